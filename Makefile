@@ -1,0 +1,106 @@
+# `make help` lists the targets. A new source file is picked up from its folder.
+
+VERSION := 0.1.0
+BUILD   ?= build
+JOBS    ?= $(shell nproc)
+# Debian's own Python, which sees the packaged PyOpenCL and pytest.
+PYTHON  ?= /usr/bin/python3
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-print-directory
+
+# ---- Flags
+
+PACKAGES := glib-2.0 jansson nettle libarchive libzstd sqlite3 libdw libelf \
+            libcurl libmicrohttpd gmime-3.0 libunwind-ptrace libunwind-generic
+LLVM ?= $(patsubst %/include/clang-c,%,\
+            $(lastword $(shell ls -dv /usr/lib/llvm-*/include/clang-c 2>/dev/null)))
+
+PACKAGE_INCLUDES := $(shell pkg-config --cflags-only-I $(PACKAGES) 2>/dev/null)
+PACKAGE_LIBS     := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null)
+
+CFLAGS ?= -O2 -g
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCRASHTOOL_VERSION='"$(VERSION)"' \
+                -DCL_TARGET_OPENCL_VERSION=300 -I. $(PACKAGE_INCLUDES:-I%=-isystem %) \
+                $(if $(LLVM),-isystem $(LLVM)/include) -fno-strict-aliasing -pthread \
+                -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+LIBS := -Wl,--as-needed $(PACKAGE_LIBS) -liberty -lm -pthread
+
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK    = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) $(filter %.o %.a,$^) -o $@
+
+# `make V=1` prints whole commands.
+step = @mkdir -p $(@D)$(if $(V),; set -x,; echo "  $(1) $@");
+
+# ---- What is built from what
+
+sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+SOURCE_FOLDERS   := core collector runner minimizer export db triage server cli
+RECORDER_SOURCES := $(call sources_in,collector/recorder) core/api.c
+TOOL_SOURCES     := $(call sources_in,cli)
+WORKER_SOURCES   := $(call sources_in,runner/worker)
+SYNTAX_SOURCES   := $(call sources_in,minimizer/syntax)
+HANDLER_SOURCES  := $(wildcard collector/handler/main.c)
+
+# All else goes into one archive, from which each program takes what it uses.
+SHARED_SOURCES := $(filter-out collector/recorder/% $(TOOL_SOURCES) $(WORKER_SOURCES) \
+                      $(SYNTAX_SOURCES) $(HANDLER_SOURCES),$(call sources_in,$(SOURCE_FOLDERS)))
+
+ARCHIVE  := $(BUILD)/obj/shared.a
+TOOL     := $(BUILD)/bin/crashtool
+RECORDER := $(BUILD)/lib/libcrashtool.so
+HANDLER  := $(BUILD)/libexec/crashtool/crashtool-handler
+WORKER   := $(BUILD)/libexec/crashtool/crashtool-worker
+SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
+
+.PHONY: all
+all: $(TOOL) ## build everything
+
+$(BUILD)/obj/%.o: %.c
+	$(call step,CC) $(COMPILE) $(SANITIZE)
+
+$(ARCHIVE): $(call objects_of,$(SHARED_SOURCES))
+	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
+
+$(TOOL): $(call objects_of,$(TOOL_SOURCES)) $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS)
+
+# The recorder lives in other people's processes: it links libc alone and hides its symbols.
+$(BUILD)/obj/pic/%.o: %.c
+	$(call step,CC) $(COMPILE) $(SANITIZE_RECORDER) -fPIC -fvisibility=hidden
+
+$(RECORDER): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(RECORDER_SOURCES))
+	$(call step,LD) $(CC) $(CFLAGS) $(SANITIZE_RECORDER) $(LDFLAGS) -shared \
+	    -Wl,-z,nodelete -Wl,-z,now $(filter %.o,$^) -o $@
+
+$(HANDLER): $(call objects_of,$(HANDLER_SOURCES)) $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS)
+
+$(WORKER): $(call objects_of,$(WORKER_SOURCES)) $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS) -lOpenCL
+
+$(SYNTAX): $(call objects_of,$(SYNTAX_SOURCES)) $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS) $(if $(LLVM),-L$(LLVM)/lib) -lclang
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+include tests/tests.mk
+
+# ---- For people
+
+.PHONY: demo clean help
+
+demo: ## install what is missing, crash an example and carry it through to the mail
+	@scripts/install-packages build run
+	@$(MAKE) -j$(JOBS) all
+	@examples/demo $(BUILD)
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile */*.mk | expand -t 18

@@ -1,0 +1,87 @@
+#include "cli/help.h"
+
+#include "cli/output.h"
+
+struct error *verb_find(const char *name, const struct verb **verb)
+{
+    for (size_t i = 0; verbs[i]; i++) {
+        if (strcmp(verbs[i]->name, name) == 0) {
+            *verb = verbs[i];
+            return NULL;
+        }
+    }
+    return error_new(ERROR_USAGE, "there is no verb '%s'; `crashtool help` lists them", name);
+}
+
+char *verb_usage(const struct verb *verb)
+{
+    const char *options = verb->options || verb->has_json ? " [OPTION...]" : "";
+    const char *arguments = verb->arguments ? verb->arguments : "";
+    return g_strchomp(g_strdup_printf("crashtool %s%s %s", verb->name, options, arguments));
+}
+
+char *option_usage(const GOptionEntry *option)
+{
+    GString *usage = g_string_new(NULL);
+    if (option->short_name)
+        g_string_append_printf(usage, "-%c, ", option->short_name);
+    g_string_append_printf(usage, "--%s", option->long_name);
+    if (option->arg_description)
+        g_string_append_printf(usage, " %s", option->arg_description);
+    return g_string_free(usage, FALSE);
+}
+
+void help_print_overview(void)
+{
+    print_line("crashtool turns an OpenCL crash into a small reproducer and a mail.\n");
+    print_line("Usage: crashtool VERB [OPTION...] [ARGUMENT...]\n");
+    for (size_t i = 0; verbs[i]; i++) {
+        if (!verbs[i]->hidden)
+            print_line("  %-10s %s", verbs[i]->name, verbs[i]->summary);
+    }
+    print_line("\nAn ID is a report's id, a unique start of one, or `last`.");
+    print_line("Start with: crashtool run -- PROGRAM");
+}
+
+void help_print_verb(const struct verb *verb)
+{
+    g_autofree char *usage = verb_usage(verb);
+    print_line("Usage: %s\n", usage);
+    print_line("%c%s.", g_ascii_toupper(verb->summary[0]), verb->summary + 1);
+    if (verb->details)
+        print_line("\n%s", verb->details);
+
+    if (verb->options || verb->has_json)
+        print_heading("Options:");
+    for (const GOptionEntry *option = verb->options; option && option->long_name; option++) {
+        g_autofree char *label = option_usage(option);
+        print_line("  %-26s %s", label, option->description);
+    }
+    if (verb->has_json)
+        print_line("  %-26s %s", "--json", "print JSON");
+
+    print_heading("Example:");
+    print_line("  %s", verb->example);
+}
+
+static struct error *run_help(struct invocation *invocation)
+{
+    if (invocation->count == 0) {
+        help_print_overview();
+        return NULL;
+    }
+
+    const struct verb *verb = NULL;
+    TRY(verb_find(invocation->arguments[0], &verb));
+    help_print_verb(verb);
+    return NULL;
+}
+
+const struct verb verb_help = {
+    .name = "help",
+    .arguments = "[VERB]",
+    .summary = "list the verbs, or explain one",
+    .example = "crashtool help replay",
+    .most_arguments = 1,
+    .run = run_help,
+};

@@ -1,0 +1,21 @@
+/* What makes two reports the same crash. It depends on report.json alone, not on the trace. */
+#pragma once
+
+#include "core/report.h"
+
+/* Raise it with any change to what a key holds: stored reports are then grouped anew. */
+enum {
+    SIGNATURE_VERSION = 1
+};
+
+struct signature {
+    char *key;   /* equal for the same crash, whatever the addresses, paths or thread */
+    char *hint;  /* the part of it that a pasted backtrace can show too */
+    char *title; /* "SIGSEGV in kernel density" */
+};
+DECLARE_SHAPE(signature)
+
+struct signature report_signature(const struct report *report);
+
+/* An assertion's text without the program's name, paths, line numbers and addresses. */
+char *message_essence(const char *message);

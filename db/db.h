@@ -1,0 +1,19 @@
+/*
+ * The SQLite database in the home folder. This folder is the only place with SQL. A `struct db` is
+ * one connection, for one thread at a time; any number may be open on one file.
+ */
+#pragma once
+
+#include "core/error.h"
+
+struct db;
+
+/* Creates or migrates it as needed. One from a later version is refused and left untouched. */
+MUST_CHECK struct error *db_open(const char *path, struct db **db);
+MUST_CHECK struct error *db_open_home(struct db **db);
+void db_free(struct db *db);
+DEFINE_AUTO(db)
+
+/* Runs `work` in one write transaction, durable on return. Inside another, it is a savepoint. */
+typedef struct error *db_work(struct db *db, void *context);
+MUST_CHECK struct error *db_transact(struct db *db, db_work *work, void *context);

@@ -1,0 +1,19 @@
+/* The findings of stored reports. Each save replaces the earlier one of its kind. */
+#pragma once
+
+#include "core/findings.h"
+#include "db/db.h"
+
+/* Replaces the row of that device alone. */
+MUST_CHECK struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay);
+MUST_CHECK struct error *db_save_diagnosis(struct db *db, const char *id,
+                                           const struct diagnosis *diagnosis);
+MUST_CHECK struct error *db_save_reproducer(struct db *db, const char *id,
+                                            const struct trace *reproducer,
+                                            const struct reduction *reduction);
+
+MUST_CHECK struct error *db_load_findings(struct db *db, const char *id, struct findings *findings);
+
+/* The other buckets that have a reproducer like this report's. */
+MUST_CHECK struct error *db_likely_duplicates(struct db *db, const char *id,
+                                              struct string_list *buckets);

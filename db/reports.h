@@ -1,0 +1,50 @@
+/* Stored reports. */
+#pragma once
+
+#include "core/report.h"
+#include "db/db.h"
+
+struct report_row {
+    char *id;
+    char *bucket;
+    int64_t time;
+    char *kind;
+    char *title;
+    char *application;
+    char *application_version;
+    char *driver;
+    char *driver_version;
+    char *origin;
+    bool minimized;
+};
+DECLARE_SHAPE(report_row)
+
+struct report_rows {
+    LIST_OF(struct report_row) rows;
+};
+DECLARE_SHAPE(report_rows)
+
+struct report_filter {
+    const char *bucket; /* or NULL */
+    int64_t since;
+    int limit; /* or 0 */
+};
+
+/*
+ * Stores the report in its bucket, with its `trusted` flag. One whose id is already stored adds
+ * nothing. `is_new` may be NULL.
+ */
+MUST_CHECK struct error *db_add_report(struct db *db, const struct report *report, bool *is_new);
+
+/* The id that `name` stands for: an id, a unique prefix, "last", or a bucket's id for its best. */
+MUST_CHECK struct error *db_resolve_report(struct db *db, const char *name, char **id);
+
+MUST_CHECK struct error *db_load_report(struct db *db, const char *id, struct report **report);
+MUST_CHECK struct error *db_report_row(struct db *db, const char *id, struct report_row *row);
+
+/* Newest first. */
+MUST_CHECK struct error *db_list_reports(struct db *db, const struct report_filter *filter,
+                                         struct report_rows *rows);
+
+/* With its findings, and the blobs that nothing else needs. */
+MUST_CHECK struct error *db_remove_report(struct db *db, const char *id);

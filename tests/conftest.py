@@ -1,0 +1,44 @@
+"""Fixtures that every test may use, and the closing count."""
+import pytest
+
+from support.crashes import Crashes
+from support.tool import Tool
+
+
+@pytest.fixture
+def tool(tmp_path):
+    """crashtool with an empty home of its own."""
+    return Tool(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def crashes(tmp_path_factory, worker_id):
+    """Test programs and their reports, each made once in a run."""
+    folder = tmp_path_factory.getbasetemp()
+    if worker_id != "master":
+        folder = folder.parent
+    return Crashes(folder / "crashes")
+
+
+@pytest.fixture
+def crashed(crashes, tool):
+    """crashed(NAME) gives `tool` a home in which `last` is that program's report."""
+    return lambda name, **how: crashes.copy_into(tool, name, "captured", **how)
+
+
+@pytest.fixture
+def minimized(crashes, tool):
+    """Like `crashed`, with the report minimized."""
+    return lambda name, **how: crashes.copy_into(tool, name, "minimized", **how)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if not reporter or hasattr(config, "workerinput"):
+        return
+
+    def count(*outcomes):
+        return sum(len(reporter.stats.get(outcome, [])) for outcome in outcomes)
+
+    skipped = f", {count('skipped')} skipped" if count("skipped") else ""
+    print(f"{count('passed')} passed, {count('failed', 'error')} failed{skipped}")

@@ -1,0 +1,67 @@
+"""Builds, crashes and minimizes each program of tests/apps once, for all tests to share."""
+import fcntl
+import shutil
+import subprocess
+import sys
+
+from support.drivers import driver_settings
+from support.paths import APPS
+from support.tool import Tool
+
+HANGING = {"guarded-barrier-in-uneven-loop", "user-event-never-set"}
+HANG_TIMEOUT = "8"
+
+
+class Crashes:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def once(self, name, make):
+        """The folder that make(folder) filled, for whichever test process asked first."""
+        folder = self.folder / name
+        with open(self.folder / f"{name}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "done").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                (folder / "done").touch()
+        return folder
+
+    def command(self, name):
+        """The command that runs tests/apps/NAME.c or NAME.py."""
+        if (APPS / f"{name}.py").exists():
+            return [sys.executable, APPS / f"{name}.py"]
+
+        def build(folder):
+            source = APPS / f"{name}.c"
+            subprocess.run(["cc", "-g", source, "-o", folder / name, "-lOpenCL", "-lpthread"],
+                           check=True)
+
+        program = self.once(f"{name}.built", build) / name
+        kernel = APPS / f"{name}.cl"
+        return [program, kernel] if kernel.exists() else [program]
+
+    def captured(self, name, driver=None):
+        def capture(folder):
+            tool = Tool(folder)
+            flags = ["--hang-timeout", HANG_TIMEOUT] if name in HANGING else []
+            done = tool.record(*self.command(name), flags=flags,
+                               env=driver_settings(driver) if driver else None)
+            assert len(tool.json("list")) == 1, done.stderr
+
+        return self.once(f"{name}.{driver}.captured", capture)
+
+    def minimized(self, name, driver=None):
+        def minimize(folder):
+            tool = Tool(folder)
+            self.copy_into(tool, name, "captured", driver=driver)
+            tool.run("minimize", "last", env=driver_settings(driver) if driver else None)
+
+        return self.once(f"{name}.{driver}.minimized", minimize)
+
+    def copy_into(self, tool, name, stage, driver=None):
+        shutil.rmtree(tool.home, ignore_errors=True)
+        shutil.copytree(getattr(self, stage)(name, driver) / "home", tool.home)
+        return tool

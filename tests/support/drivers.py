@@ -1,0 +1,25 @@
+"""The system's PoCL, and the drivers that scripts/extra-drivers sets up."""
+import os
+from pathlib import Path
+
+import pytest
+
+SYSTEM_POCL = Path("/etc/OpenCL/vendors/pocl.icd")
+EXTRA_DRIVERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "opencl-drivers"
+DRIVERS = ["pocl-3.1", "pocl-5.0", "pocl-7.1", "intel", "oclgrind", "rusticl"]
+
+
+def icd_file(driver):
+    """The driver's .icd file. Skips the test where the driver is absent."""
+    path = EXTRA_DRIVERS / driver / f"{driver}.icd"
+    if not path.exists():
+        pytest.skip(f"the driver {driver} is not set up: run scripts/extra-drivers")
+    return path
+
+
+def driver_settings(driver):
+    """The environment in which a program sees that driver alone."""
+    settings = {"OCL_ICD_VENDORS": str(icd_file(driver).parent)}
+    if driver == "rusticl":
+        settings["RUSTICL_ENABLE"] = "llvmpipe"
+    return settings

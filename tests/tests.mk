@@ -1,0 +1,67 @@
+# Tests, benchmarks and linters.
+
+UNIT_SOURCES    := $(wildcard tests/unit/*_test.c)
+SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+UNIT_TESTS      := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
+SANITIZERS      := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+PYTEST = CRASHTOOL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -n $(JOBS)
+
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(call objects_of,$(SUPPORT_SOURCES)) \
+                       $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS) -lcmocka
+
+.PHONY: test-programs test test-full test-sanitized bench lint format tidy
+
+test-programs: all $(UNIT_TESTS)
+
+test: ## install what is missing, then run the unit and end-to-end tests
+	@scripts/install-packages build run test
+	@$(MAKE) -j$(JOBS) test-programs
+	@$(PYTEST) -m 'not slow'
+
+test-full: ## run the slower suites, which `make test` leaves out
+	@scripts/install-packages build run test test-full
+	@$(MAKE) -j$(JOBS) test-programs
+	@$(PYTEST) -m slow
+
+test-sanitized: ## run the unit tests under ASan and UBSan
+	@scripts/install-packages build run test
+	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/sanitized SANITIZE='$(SANITIZERS)' test-programs
+	@CRASHTOOL_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -B -m pytest -q tests/unit
+
+# Each tests/bench/bench_NAME.py prints one table; `make bench BENCH=NAME` runs that one.
+BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))
+
+bench: ## measure speed, as ratios taken side by side
+	@scripts/install-packages build run test test-full bench
+	@$(MAKE) -j$(JOBS) all
+	@set -e; for name in $(BENCH); do \
+	    CRASHTOOL_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests \
+	        $(PYTHON) -B tests/bench/bench_$$name.py; \
+	done
+
+C_FILES = $(shell find $(SOURCE_FOLDERS) tests examples -name '*.[ch]' 2>/dev/null)
+SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples tests packaging \
+              --exclude='*.py' 2>/dev/null)
+
+lint: ## check formatting, warnings and what the linters find
+	@scripts/install-packages build test lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	@$(PYTHON) -m flake8
+	@shellcheck $(SCRIPTS)
+	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs
+	@$(MAKE) -j$(JOBS) -k tidy
+
+format: ## lay out all C as `make lint` wants it
+	@clang-format -i $(C_FILES)
+
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+# The crashing programs are built as users build theirs, with none of the project's flags.
+TIDY_FLAGS = $(SOURCE_FLAGS)
+$(BUILD)/tidy/tests/apps/%.ok $(BUILD)/tidy/examples/%.ok: TIDY_FLAGS = -Wall -Wextra -Icollector/recorder
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	$(call step,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
