@@ -46,6 +46,14 @@ SHAPE(reduction,
       STRUCT_FIELD(reduction, confirmation, replay),
       STRUCT_FIELD(reduction, fault, fault),
       FIELD(reduction, likeness));
+
+SHAPE(export_check,
+      FIELD(export_check, format),
+      FIELD(export_check, digest),
+      STRUCT_FIELD(export_check, result, replay));
+
+SHAPE(export_checks,
+      LIST_FIELD(export_checks, rows, export_check));
 /* clang-format on */
 
 void findings_clear(struct findings *findings)
@@ -53,6 +61,7 @@ void findings_clear(struct findings *findings)
     replay_table_clear(&findings->replays);
     diagnosis_clear(&findings->diagnosis);
     reduction_clear(&findings->reduction);
+    export_checks_clear(&findings->checks);
     g_clear_pointer(&findings->reproducer, trace_free);
 }
 

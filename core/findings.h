@@ -74,11 +74,25 @@ struct reduction {
 };
 DECLARE_SHAPE(reduction)
 
+/* What happened when an exported program was built and run. */
+struct export_check {
+    char *format; /* "c" or "python" */
+    char *digest; /* of its code and data: the check holds for no other program */
+    struct replay result;
+};
+DECLARE_SHAPE(export_check)
+
+struct export_checks {
+    LIST_OF(struct export_check) rows; /* one for each format at most */
+};
+DECLARE_SHAPE(export_checks)
+
 struct findings {
     struct replay_table replays;
     struct diagnosis diagnosis;
     struct trace *reproducer; /* or NULL */
     struct reduction reduction;
+    struct export_checks checks;
 };
 
 void findings_clear(struct findings *findings);
