@@ -1,0 +1,24 @@
+/* Reads crashes out of pasted text: what a debugger or a checker printed, bare or in mail. */
+#pragma once
+
+#include "core/report.h"
+
+enum {
+    IMPORT_SIZE_LIMIT = 4 << 20, /* in bytes */
+    IMPORT_CRASH_LIMIT = 1000,   /* in one text */
+};
+
+/* Owns its reports. */
+struct report_list {
+    struct report **items;
+    size_t count;
+};
+
+void report_list_clear(struct report_list *reports);
+
+/*
+ * One report for each crash in the bytes, which may be text, a mail or an mbox, in the order met.
+ * An id follows from the crash alone, so a quoted copy has that of the original. Fails with
+ * ERROR_TOO_LARGE past a limit, and with ERROR_INVALID where there is no crash. Thread-safe.
+ */
+MUST_CHECK struct error *import_text(GBytes *input, struct report_list *reports);
