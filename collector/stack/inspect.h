@@ -1,0 +1,26 @@
+/* Looks into another process at its fault: its threads' backtraces, its modules, what it hit. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "collector/stack/symbols.h"
+#include "core/report.h"
+#include "core/thread_snapshot.h"
+
+struct inspection_request {
+    /* Alive and not traced by the caller. Its threads are stopped meanwhile, where ptrace may. */
+    pid_t process;
+    /* What the faulting thread saved; it waits in its signal handler. NULL for a hang. */
+    const struct thread_snapshot *snapshot;
+    pid_t first_thread; /* without a snapshot: the thread to put first, or 0 */
+    const char *maps;   /* stands in for /proc/PID/maps where that is unreadable; or NULL */
+    bool one_thread;    /* with a snapshot: stop and unwind no other */
+    enum symbol_detail detail;
+};
+
+/*
+ * Adds to the report's `threads` and `modules`, and to its `notes` what could not be seen. From a
+ * snapshot with a signal it sets the fault's kind, signal, code, address, access and, for an abort,
+ * message. It cannot fail: a process that is gone or closed to us gives less.
+ */
+void inspect_process(const struct inspection_request *request, struct report *report);
