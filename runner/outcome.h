@@ -1,0 +1,19 @@
+/* Judges a play against the fault that a report holds. */
+#pragma once
+
+#include "core/findings.h"
+#include "runner/play.h"
+
+/* The options under which the report's fault can show: guard pages for a corrupt heap, and so on.
+ */
+struct play_options play_options_for(const struct report *report);
+
+/* Whether `seen` is the fault `expected`, as far as two runs or two drivers can agree. */
+bool fault_matches(const struct fault *expected, const struct fault *seen);
+
+/*
+ * The outcome of playing `trace`, which is the report's or was made from it. `detail`, if not NULL,
+ * receives a few words on it, or NULL; the caller frees them.
+ */
+enum outcome play_outcome(const struct report *report, const struct trace *trace,
+                          const struct play_result *result, char **detail);

@@ -1,0 +1,109 @@
+/*
+ * Plays a trace on a device, in a worker process, and tells what happened. outcome.h judges that.
+ * Any number of threads may play at once. Only our own failures are errors.
+ */
+#pragma once
+
+#include "runner/complaints.h"
+#include "runner/devices.h"
+
+/* All zero is a plain play of a stranger's trace. play_options_for() suits them to a report. */
+struct play_options {
+    bool trusted;
+    uint64_t stack_limit; /* in bytes, or 0 for ours */
+
+    const char *build_options;      /* added to every build, unfiltered */
+    const char *const *environment; /* NAME=VALUE, unfiltered; NULL ends them */
+
+    /* Every buffer ends at an inaccessible page, as `guarded` ones always do, however aligned. */
+    bool guard_buffers;
+    /* Waits for each launch from this call number on, so that a fault names one; 0 for none. */
+    uint64_t finish_from;
+    /* Plays only what shares a context with this call; 0 for all. */
+    uint64_t focus;
+    /* Stops before this call, and reads every live memory object into `contents`; 0 for none. */
+    uint64_t read_before;
+    /* Unset user events stay so at the end, where otherwise they are set to let all work run. */
+    bool expects_hang;
+
+    double hang_timeout; /* seconds of work in which no call returns; 0 for a default */
+    double time_limit;   /* seconds for the whole play; 0 for a default */
+    bool skip_stack;     /* saves time, but the fault's place then rests on the calls alone */
+    const atomic_bool *cancel;
+};
+
+enum ending {
+    ENDING_FINISHED,
+    ENDING_FAULT,        /* a signal, a device fault or a hang */
+    ENDING_REJECTED,     /* `call_number` failed, though it had not in the trace */
+    ENDING_BUILD_FAILED, /* likewise, for a build */
+    ENDING_UNSUPPORTED,
+    ENDING_TIMED_OUT,
+    ENDING_CANCELLED,
+};
+
+struct call_result {
+    bool began;
+    bool ended;
+    int status;
+};
+
+/* Where an object's memory lay in the worker. */
+struct placement {
+    uint32_t object;
+    uint64_t address;
+    uint64_t size;
+    bool guarded;
+};
+
+struct contents {
+    uint32_t object;
+    GBytes *bytes; /* an image's rows have no padding */
+};
+
+struct play_result {
+    enum ending ending;
+    char *detail;         /* the ending in a few words; NULL for a finished play */
+    struct fault fault;   /* located as a captured one is, with the trace's call numbers */
+    struct stack stack;   /* of the faulting thread; for a hang, of the blocked one */
+    uint64_t call_number; /* of the call that was rejected, else of the last that began; or 0 */
+    int status;           /* of the rejected call */
+
+    LIST_OF(struct call_result) calls; /* one for each of the trace's calls, in its order */
+    char *output;                      /* all that the driver and the kernels printed */
+    char *build_log;                   /* of the builds that failed, or NULL */
+    struct complaint_list complaints;  /* on the checker */
+    struct string_list left_out;       /* the names of calls that cannot be played */
+
+    /* Host regions, SVM, and the buffers that use host memory or are guarded. */
+    LIST_OF(struct placement) placements;
+    LIST_OF(struct contents) contents;
+    double seconds;
+};
+
+void play_result_clear(struct play_result *result);
+
+/* In a fresh process with a cold cache. */
+MUST_CHECK struct error *play(const struct trace *trace, const struct device *device,
+                              const struct play_options *options, struct play_result *result);
+
+/* The placement that the address lies in or nearest to, or NULL. Buffers come before regions. */
+const struct placement *play_nearest_placement(const struct play_result *result, uint64_t address);
+
+/* The guarded placement past whose end the play faulted, or NULL. */
+const struct placement *play_overrun(const struct play_result *result);
+
+/*
+ * A warm worker, for many plays in a row: it loads the driver once and forks for each play, on PoCL
+ * (with its single-threaded device), Intel's CPU runtime and Oclgrind; on others each play is
+ * fresh. Its plays share one address layout and one cache, so confirm what matters with play(). It
+ * serves one thread at a time, and starts anew when the settings of a play differ from the last.
+ */
+struct player;
+
+struct player *player_new(const struct device *device);
+MUST_CHECK struct error *player_play(struct player *player, const struct trace *trace,
+                                     const struct play_options *options,
+                                     struct play_result *result);
+void player_free(struct player *player);
+DEFINE_AUTO(player)

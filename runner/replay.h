@@ -1,0 +1,22 @@
+/* Replays a report on one device, as often as it takes, for one row of the device table. */
+#pragma once
+
+#include "runner/outcome.h"
+
+struct replay_request {
+    const struct report *report;
+    const struct trace *trace;          /* NULL for the report's own */
+    const struct play_options *options; /* NULL for play_options_for(report) */
+    int runs;                           /* 0: once, or a few times where the fault may be flaky */
+};
+
+/* Fails where the report has nothing to replay, or needs a sandbox that cannot be had. */
+MUST_CHECK struct error *replay_check(const struct report *report);
+
+/*
+ * Our own failures give OUTCOME_ERROR, with the message as detail. `telling`, if not NULL, receives
+ * the play that decided the outcome. Where the report knows only a window of launches, its fault
+ * names the one launch, if waiting for each keeps the fault.
+ */
+struct replay replay_on_device(const struct replay_request *request, const struct device *device,
+                               struct play_result *telling);
