@@ -1,6 +1,7 @@
 /*
  * The part of a journal's header that describes a fault and the application. The recorder writes
- * it; the handler and `crashtool run` read it. It starts as zeros, and untouched pages cost nothing.
+ * it; the handler and `crashtool run` read it. It starts as zeros, and untouched pages cost
+ * nothing.
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/user.h>
@@ -20,7 +21,6 @@ enum memory_operation {
 #if defined(__x86_64__)
 
 enum {
-    REGISTER_FRAME = 6,
     REGISTER_SP = 7,
     REGISTER_PC = 16,
     REGISTER_COUNT = 17,
@@ -49,20 +49,47 @@ static inline void registers_from_ptrace(uint64_t *registers, const struct user_
     memcpy(registers, ordered, sizeof ordered);
 }
 
+enum {
+    TRAP_PROTECTION = 13,
+    TRAP_PAGE_FAULT = 14,
+    PAGE_FAULT_BY_WRITE = 1 << 1,
+    PAGE_FAULT_BY_FETCH = 1 << 4,
+    KERNEL_UCONTEXT_SIZE = 304,
+};
+
 static inline enum memory_operation faulting_operation(const ucontext_t *context)
 {
-    enum {
-        PAGE_FAULT = 14,
-        BY_WRITE = 1 << 1,
-        BY_FETCH = 1 << 4
-    };
-    if (context->uc_mcontext.gregs[REG_TRAPNO] != PAGE_FAULT)
+    if (context->uc_mcontext.gregs[REG_TRAPNO] != TRAP_PAGE_FAULT)
         return MEMORY_UNKNOWN;
 
     greg_t cause = context->uc_mcontext.gregs[REG_ERR];
-    if (cause & BY_FETCH)
+    if (cause & PAGE_FAULT_BY_FETCH)
         return MEMORY_FETCH;
-    return cause & BY_WRITE ? MEMORY_WRITE : MEMORY_READ;
+    return cause & PAGE_FAULT_BY_WRITE ? MEMORY_WRITE : MEMORY_READ;
+}
+
+/* Rebuilds a SIGSEGV's code and address from the registers. False where they show no such fault. */
+static inline bool memory_fault_from_context(const ucontext_t *context, siginfo_t *info)
+{
+    greg_t trap = context->uc_mcontext.gregs[REG_TRAPNO];
+    if (trap != TRAP_PAGE_FAULT && trap != TRAP_PROTECTION)
+        return false;
+
+    info->si_code = trap == TRAP_PAGE_FAULT ? SEGV_MAPERR : SI_KERNEL;
+    info->si_addr = trap == TRAP_PAGE_FAULT ? (void *)context->uc_mcontext.gregs[REG_CR2] : NULL;
+    return true;
+}
+
+/* Whether a handler's arguments lie as the kernel puts them. It reads neither. */
+static inline bool is_signal_frame(const siginfo_t *info, const ucontext_t *context)
+{
+    return (uintptr_t)info - (uintptr_t)context == KERNEL_UCONTEXT_SIZE;
+}
+
+/* Where the interrupted context lies, given the stack pointer to which a handler returns. */
+static inline uint64_t signal_frame_context(uint64_t stack_pointer)
+{
+    return stack_pointer;
 }
 
 /* Turns the registers just after a call into the caller's; `top` is the word at the stack's top. */
@@ -75,7 +102,6 @@ static inline void registers_undo_call(uint64_t *registers, uint64_t top)
 #elif defined(__aarch64__)
 
 enum {
-    REGISTER_FRAME = 29,
     REGISTER_LINK = 30,
     REGISTER_SP = 31,
     REGISTER_PC = 32,
@@ -104,6 +130,23 @@ static inline enum memory_operation faulting_operation(const ucontext_t *context
 {
     (void)context;
     return MEMORY_UNKNOWN;
+}
+
+static inline bool memory_fault_from_context(const ucontext_t *context, siginfo_t *info)
+{
+    info->si_code = SEGV_MAPERR;
+    info->si_addr = (void *)context->uc_mcontext.fault_address;
+    return true;
+}
+
+static inline bool is_signal_frame(const siginfo_t *info, const ucontext_t *context)
+{
+    return (uintptr_t)context - (uintptr_t)info == sizeof *info;
+}
+
+static inline uint64_t signal_frame_context(uint64_t stack_pointer)
+{
+    return stack_pointer + sizeof(siginfo_t);
 }
 
 static inline void registers_undo_call(uint64_t *registers, uint64_t top)

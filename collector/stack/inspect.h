@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "collector/stack/symbols.h"
+#include "collector/stack/threads.h"
 #include "core/report.h"
 #include "core/thread_snapshot.h"
 
@@ -14,7 +15,10 @@ struct inspection_request {
     const struct thread_snapshot *snapshot;
     pid_t first_thread; /* without a snapshot: the thread to put first, or 0 */
     const char *maps;   /* stands in for /proc/PID/maps where that is unreadable; or NULL */
-    bool one_thread;    /* with a snapshot: stop and unwind no other */
+    const char *python; /* tracebacks as Python's faulthandler writes them; or NULL */
+    /* Where the caller has stopped the threads itself, to keep them so for longer; or NULL. */
+    const struct stopped_threads *stopped;
+    bool one_thread; /* with a snapshot: stop and unwind no other */
     enum symbol_detail detail;
 };
 

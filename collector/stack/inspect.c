@@ -1,0 +1,129 @@
+#include "collector/stack/inspect.h"
+
+#include "collector/stack/python_stacks.h"
+#include "collector/stack/signal_fault.h"
+
+struct inspection {
+    const struct inspection_request *request;
+    struct report *report;
+    struct symbols *symbols;
+    struct memory *memory;
+    struct unwinder *unwinder;
+    struct python_stacks *python;
+};
+
+static void move_python_frames(struct python_stack *from, struct stack *stack)
+{
+    if (stack->python_frames.count == 0)
+        stack->python_frames = TAKE(from->stack.python_frames);
+}
+
+/* Python knows a thread by its pthread_t, which for all but the first lies atop its stack. */
+static void claim_python_stack(struct inspection *inspection, struct stack *stack,
+                               const struct activations *activations)
+{
+    const struct maps *maps = symbols_maps(inspection->symbols);
+    uint64_t outermost = activations->items[activations->count - 1].registers[REGISTER_SP];
+    const struct mapping *mapping = maps_mapping_at(maps, outermost);
+
+    FOR_EACH (python, inspection->python->list) {
+        if (mapping && maps_mapping_at(maps, python->thread) == mapping)
+            move_python_frames(python, stack);
+    }
+}
+
+static struct stack *add_empty_thread(struct inspection *inspection, int id)
+{
+    struct stack *stack = list_add(&inspection->report->threads);
+    stack->thread_id = id;
+    stack->thread_name = thread_name(inspection->request->process, id);
+    return stack;
+}
+
+/* Python lists its first thread last. */
+static void give_main_thread_its_python_stack(struct inspection *inspection)
+{
+    size_t count = inspection->python->list.count;
+    struct python_stack *first = count ? &inspection->python->list.items[count - 1] : NULL;
+    if (!first || first->stack.python_frames.count == 0)
+        return;
+
+    FOR_EACH (stack, inspection->report->threads) {
+        if (stack->thread_id == inspection->request->process) {
+            move_python_frames(first, stack);
+            return;
+        }
+    }
+    move_python_frames(first, add_empty_thread(inspection, inspection->request->process));
+}
+
+/* Takes over the activations. */
+static void add_thread(struct inspection *inspection, int id, struct activations activations)
+{
+    struct stack *stack = add_empty_thread(inspection, id);
+    symbols_add_activations(inspection->symbols, &activations, inspection->memory, stack);
+    claim_python_stack(inspection, stack, &activations);
+
+    if (activations.count == UNWIND_FRAME_LIMIT) {
+        string_list_add(&inspection->report->notes,
+                        "The backtrace of thread %d is cut after %d functions.", id,
+                        UNWIND_FRAME_LIMIT);
+    }
+    g_free(activations.items);
+}
+
+static void add_faulting_thread(struct inspection *inspection)
+{
+    const struct thread_snapshot *snapshot = inspection->request->snapshot;
+    struct activations activations = unwind(inspection->unwinder, snapshot->registers);
+    if (snapshot->signal) {
+        fault_describe_signal(&inspection->report->fault, snapshot, &activations,
+                              inspection->symbols, inspection->memory);
+    }
+    add_thread(inspection, snapshot->thread_id, activations);
+}
+
+static void add_stopped_threads(struct inspection *inspection,
+                                const struct stopped_threads *stopped)
+{
+    int first = inspection->request->first_thread;
+    size_t missing = 0;
+
+    FOR_EACH (thread, stopped->list) {
+        if (thread->id == first && thread->has_registers)
+            add_thread(inspection, first, unwind(inspection->unwinder, thread->registers));
+    }
+    FOR_EACH (thread, stopped->list) {
+        if (!thread->has_registers)
+            missing++;
+        else if (thread->id != first)
+            add_thread(inspection, thread->id, unwind(inspection->unwinder, thread->registers));
+    }
+
+    if (missing > 0) {
+        string_list_add(&inspection->report->notes,
+                        "%zu %s no backtrace: ptrace was forbidden, or could not stop %s.", missing,
+                        missing == 1 ? "thread has" : "threads have", missing == 1 ? "it" : "them");
+    }
+}
+
+void inspect_process(const struct inspection_request *request, struct report *report)
+{
+    const struct thread_snapshot *snapshot = request->snapshot;
+    SCOPED(stopped_threads) stopped_here = {0};
+    if (!request->stopped && !(snapshot && request->one_thread))
+        stopped_here = threads_stop(request->process, snapshot ? snapshot->thread_id : 0);
+
+    g_autofree char *live_maps = maps_text_of(request->process);
+    AUTO(symbols) symbols = symbols_new(live_maps ? live_maps : request->maps, request->detail);
+    AUTO(memory) memory = memory_new(request->process, symbols_maps(symbols), snapshot);
+    AUTO(unwinder) unwinder = unwinder_new(memory, symbols_maps(symbols));
+    SCOPED(python_stacks) python = python_stacks_parse(request->python);
+    struct inspection inspection = {request, report, symbols, memory, unwinder, &python};
+
+    if (snapshot)
+        add_faulting_thread(&inspection);
+    add_stopped_threads(&inspection, request->stopped ? request->stopped : &stopped_here);
+    give_main_thread_its_python_stack(&inspection);
+    symbols_add_modules(symbols, report);
+}
