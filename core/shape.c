@@ -45,9 +45,9 @@ static json_t *strings_to_json(const struct string_list *strings)
     return array;
 }
 
-static json_t *list_to_json(const struct shape *shape, const struct any_list *list,
-                            enum shape_detail detail)
+json_t *shape_list_to_json(const struct shape *shape, const void *any, enum shape_detail detail)
 {
+    const struct any_list *list = any;
     json_t *array = json_array();
     for (size_t i = 0; i < list->count; i++)
         json_array_append_new(array, shape_to_json(shape, item_of(list, shape, i), detail));
@@ -81,7 +81,7 @@ static json_t *field_to_json(const struct field *field, const void *member,
     case FIELD_STRUCT:
         return shape_to_json(field->shape, member, detail);
     case FIELD_LIST:
-        return list_to_json(field->shape, member, detail);
+        return shape_list_to_json(field->shape, member, detail);
     }
     g_assert_not_reached();
 }

@@ -79,6 +79,9 @@ enum shape_detail {
 
 json_t *shape_to_json(const struct shape *shape, const void *value, enum shape_detail detail);
 
+/* An array, from a LIST_OF(shape). */
+json_t *shape_list_to_json(const struct shape *shape, const void *list, enum shape_detail detail);
+
 /* Fills a zeroed `value`. On failure it is cleared again. */
 MUST_CHECK struct error *shape_from_json(const struct shape *shape, const json_t *json,
                                          void *value);

@@ -3,7 +3,7 @@
 
 #include "core/report.h"
 
-/* Raise it with any change to what a key holds: stored reports are then grouped anew. */
+/* Raise it with any change to what a key holds: keys of different versions never match. */
 enum {
     SIGNATURE_VERSION = 1
 };

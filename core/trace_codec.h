@@ -8,8 +8,8 @@
 
 enum {
     TRACE_FORMAT = 1,
-    TRACE_LINE_LIMIT = 1 << 20,
-    TRACE_ENTRY_LIMIT = 4 << 20, /* lines */
+    TRACE_LINE_LIMIT = 4 << 20,
+    TRACE_ENTRY_LIMIT = 2 << 20, /* lines */
 };
 
 struct packed_trace {
