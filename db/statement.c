@@ -87,6 +87,18 @@ struct error *sql_text(struct db *db, const char *sql, const struct sql_value *v
     return sql_query(db, sql, values, read_text, text);
 }
 
+static struct error *add_text(sqlite3_stmt *row, void *texts)
+{
+    *list_add((struct string_list *)texts) = column_text(row, 0);
+    return NULL;
+}
+
+struct error *sql_texts(struct db *db, const char *sql, const struct sql_value *values,
+                        struct string_list *texts)
+{
+    return sql_query(db, sql, values, add_text, texts);
+}
+
 static void read_field(sqlite3_stmt *row, int column, const struct field *field, void *member)
 {
     switch (field->type) {

@@ -39,6 +39,10 @@ MUST_CHECK struct error *sql_integer(struct db *db, const char *sql, const struc
 MUST_CHECK struct error *sql_text(struct db *db, const char *sql, const struct sql_value *values,
                                   char **text);
 
+/* Appends the first column of every row. */
+MUST_CHECK struct error *sql_texts(struct db *db, const char *sql, const struct sql_value *values,
+                                   struct string_list *texts);
+
 /* Appends one item a row to a LIST_OF(shape), filling the fields that are named like columns. */
 MUST_CHECK struct error *sql_list(struct db *db, const char *sql, const struct sql_value *values,
                                   const struct shape *shape, void *list);

@@ -1,0 +1,59 @@
+#include "db/buckets.h"
+
+#include <inttypes.h>
+
+#include "cli/output.h"
+#include "cli/times.h"
+#include "cli/verb.h"
+
+static char *since;
+static int limit;
+
+static const GOptionEntry options[] = {
+    OPTION_INT("lines", 'n', &limit, "N", "only the N seen most recently"),
+    OPTION_TEXT("since", 0, &since, "TIME", SINCE_HELP),
+    OPTIONS_END,
+};
+
+static void print_buckets(const struct bucket_rows *buckets)
+{
+    SCOPED(table) table = table_new("BUCKET\tCOUNT\tLAST SEEN\tBLAME\tREPORT\tTITLE");
+    FOR_EACH (row, buckets->rows) {
+        g_autofree char *time = time_text(row->last_seen);
+        table_add(&table, "%s", row->id);
+        table_add(&table, "%" PRId64, row->count);
+        table_add(&table, "%s", time);
+        table_add(&table, "%s", row->blame);
+        table_add(&table, "%s", or_dash(row->report));
+        table_add(&table, "%s", row->title);
+    }
+    table_print(&table, "");
+}
+
+static struct error *run_buckets(struct invocation *invocation)
+{
+    int64_t earliest = 0;
+    TRY(time_parse_since(since, &earliest));
+    TRY(invocation_open_db(invocation));
+
+    SCOPED(bucket_rows) buckets = {0};
+    TRY(db_list_buckets(invocation->db, earliest, limit, &buckets));
+
+    if (invocation->json)
+        print_json(shape_list_to_json(&bucket_row_shape, &buckets.rows, EVERY_FIELD));
+    else if (buckets.rows.count > 0)
+        print_buckets(&buckets);
+    else
+        print_notice("no buckets; capture a crash with `crashtool run -- PROGRAM`");
+    return NULL;
+}
+
+const struct verb verb_buckets = {
+    .name = "buckets",
+    .summary = "list the groups of reports of the same crash",
+    .details = "A bucket's id works wherever a report's does, and stands for its fullest report.",
+    .example = "crashtool buckets --since today",
+    .options = options,
+    .has_json = true,
+    .run = run_buckets,
+};

@@ -1,0 +1,25 @@
+/* Byte strings, compressed and keyed by SHA-256. One lasts while some report uses it. */
+#pragma once
+
+#include "core/digest.h"
+#include "core/trace_codec.h"
+#include "db/db.h"
+
+#define USED_BY_REPORT "report"
+#define USED_BY_REPRODUCER "reproducer"
+
+struct blob_user {
+    int64_t report; /* its number */
+    const char *role;
+};
+
+/* These two belong in a transaction. */
+MUST_CHECK struct error *blob_store(struct db *db, struct blob_user user, const char *digest,
+                                    GBytes *bytes);
+MUST_CHECK struct error *blob_store_trace(struct db *db, struct blob_user user,
+                                          const char *lines_digest,
+                                          const struct packed_trace *packed);
+
+MUST_CHECK struct error *blob_load(struct db *db, const char *digest, GBytes **bytes);
+MUST_CHECK struct error *blob_load_trace(struct db *db, struct blob_user user,
+                                         const char *lines_digest, struct trace **trace);

@@ -1,0 +1,87 @@
+#include "db/buckets.h"
+
+#include "core/digest.h"
+#include "db/statement.h"
+
+/* clang-format off */
+SHAPE(bucket_row,
+      FIELD(bucket_row, id),
+      FIELD(bucket_row, title),
+      FIELD(bucket_row, kind),
+      FIELD(bucket_row, count),
+      FIELD(bucket_row, first_seen),
+      FIELD(bucket_row, last_seen),
+      FIELD(bucket_row, report),
+      FIELD(bucket_row, blame));
+
+SHAPE(bucket_rows,
+      LIST_FIELD(bucket_rows, rows, bucket_row));
+/* clang-format on */
+
+struct error *db_list_buckets(struct db *db, int64_t since, int limit, struct bucket_rows *rows)
+{
+    return sql_list(db,
+                    "SELECT * FROM buckets WHERE last_seen >= ?1"
+                    " ORDER BY last_seen DESC, rowid DESC LIMIT ?2",
+                    VALUES(INTEGER(since), INTEGER(limit ? limit : -1)), &bucket_row_shape,
+                    &rows->rows);
+}
+
+static struct error *find_by_hint(struct db *db, const struct report *report,
+                                  const struct signature *signature, char **bucket)
+{
+    if (report->origin == ORIGIN_PASTED)
+        return sql_text(
+            db, "SELECT min(id) FROM buckets WHERE hint = ?1 GROUP BY hint HAVING count(*) = 1",
+            VALUES(TEXT(signature->hint)), bucket);
+
+    return sql_text(db,
+                    "UPDATE buckets SET key = ?1, title = ?3 WHERE key = ?2 AND hint = ?2"
+                    " AND NOT EXISTS (SELECT 1 FROM buckets WHERE hint = ?2 AND key != ?2)"
+                    " RETURNING id",
+                    VALUES(TEXT(signature->key), TEXT(signature->hint), TEXT(signature->title)),
+                    bucket);
+}
+
+static struct error *make_bucket(struct db *db, const struct report *report,
+                                 const struct signature *signature, char **bucket)
+{
+    /* The id is taken where this key's bucket was taken over; that one is then the best guess. */
+    *bucket = id_from_text(signature->key);
+    return sql_run(db,
+                   "INSERT OR IGNORE INTO buckets"
+                   " (id, key, hint, signature_version, title, kind, first_seen, last_seen)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7)",
+                   VALUES(TEXT(*bucket), TEXT(signature->key), TEXT(signature->hint),
+                          INTEGER(SIGNATURE_VERSION), TEXT(signature->title),
+                          TEXT(fault_kind_names[report->fault.kind]), INTEGER(report->time)));
+}
+
+struct error *db_count_crash(struct db *db, const struct report *report,
+                             const struct signature *signature, char **bucket)
+{
+    g_autofree char *id = NULL;
+    TRY(sql_text(db, "SELECT id FROM buckets WHERE key = ?1", VALUES(TEXT(signature->key)), &id));
+    if (!id)
+        TRY(find_by_hint(db, report, signature, &id));
+    if (!id)
+        TRY(make_bucket(db, report, signature, &id));
+
+    TRY(sql_run(db,
+                "UPDATE buckets SET count = count + 1, first_seen = min(first_seen, ?2),"
+                " last_seen = max(last_seen, ?2) WHERE id = ?1",
+                VALUES(TEXT(id), INTEGER(report->time))));
+    *bucket = g_steal_pointer(&id);
+    return NULL;
+}
+
+struct error *db_raise_worth(struct db *db, const char *id, int worth)
+{
+    TRY(sql_run(db, "UPDATE reports SET worth = worth | ?2 WHERE id = ?1",
+                VALUES(TEXT(id), INTEGER(worth))));
+    return sql_run(db,
+                   "UPDATE buckets SET report = ?1 FROM reports AS raised"
+                   " WHERE raised.id = ?1 AND buckets.id = raised.bucket AND raised.worth >"
+                   " coalesce((SELECT worth FROM reports WHERE id = buckets.report), -1)",
+                   VALUES(TEXT(id)));
+}

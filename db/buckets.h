@@ -1,0 +1,47 @@
+/* Buckets: groups of reports of the same crash. */
+#pragma once
+
+#include "core/signature.h"
+#include "db/db.h"
+
+struct bucket_row {
+    char *id;
+    char *title;
+    char *kind;
+    int64_t count;
+    int64_t first_seen;
+    int64_t last_seen;
+    char *report; /* the one that has most to show */
+    char *blame;
+};
+DECLARE_SHAPE(bucket_row)
+
+struct bucket_rows {
+    LIST_OF(struct bucket_row) rows;
+};
+DECLARE_SHAPE(bucket_rows)
+
+/* The most recently seen first. A `limit` of 0 is none. */
+MUST_CHECK struct error *db_list_buckets(struct db *db, int64_t since, int limit,
+                                         struct bucket_rows *rows);
+
+/* The rest belongs in a transaction. */
+
+/*
+ * Counts the crash in its bucket, which is made if need be. A pasted report joins the one bucket
+ * that fits its hint, and a captured report takes over a bucket that has only such pasted ones.
+ */
+MUST_CHECK struct error *db_count_crash(struct db *db, const struct report *report,
+                                        const struct signature *signature, char **bucket);
+
+/* Adds to how much a report has to show, and makes it its bucket's best where it now is. */
+MUST_CHECK struct error *db_raise_worth(struct db *db, const char *id, int worth);
+
+/* Flags; a report with a higher one is worth more than any without. */
+enum report_worth {
+    WORTH_CAPTURED = 1 << 0,
+    WORTH_SOURCE = 1 << 1,
+    WORTH_DATA = 1 << 2,
+    WORTH_DIAGNOSED = 1 << 3,
+    WORTH_MINIMIZED = 1 << 4,
+};

@@ -1,0 +1,141 @@
+#include "db/findings.h"
+
+#include "db/blobs.h"
+#include "db/buckets.h"
+#include "db/statement.h"
+
+static char *encode(const struct shape *shape, const void *value)
+{
+    AUTO_JSON json = shape_to_json(shape, value, SET_FIELDS);
+    GString *text = g_string_new(NULL);
+    json_append(text, json);
+    return g_string_free(text, FALSE);
+}
+
+static struct error *decode(sqlite3_stmt *row, const struct shape *shape, void *value)
+{
+    const char *text = (const char *)sqlite3_column_text(row, 0);
+    AUTO_JSON json = NULL;
+    TRY(json_parse(text, (size_t)sqlite3_column_bytes(row, 0), &json));
+    return shape_from_json(shape, json, value);
+}
+
+/* ---- Saving */
+
+struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay)
+{
+    return sql_run(db, "INSERT OR REPLACE INTO replays VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+                   VALUES(TEXT(id), TEXT(replay->device), TEXT(replay->driver),
+                          TEXT(replay->version), TEXT(outcome_names[replay->outcome]),
+                          INTEGER(replay->hits), INTEGER(replay->runs), TEXT(replay->detail)));
+}
+
+struct saving {
+    const char *id;
+    const char *json;
+    const char *blame;
+    const char *likeness;
+    const struct packed_trace *packed;
+};
+
+static struct error *save_diagnosis(struct db *db, void *context)
+{
+    const struct saving *saving = context;
+    TRY(sql_run(db, "INSERT OR REPLACE INTO diagnoses (report, json) VALUES (?1, ?2)",
+                VALUES(TEXT(saving->id), TEXT(saving->json))));
+    TRY(sql_run(
+        db,
+        "UPDATE buckets SET blame = ?2 WHERE id = (SELECT bucket FROM reports WHERE id = ?1)"
+        " AND (?2 != 'unknown' OR report = ?1)",
+        VALUES(TEXT(saving->id), TEXT(saving->blame))));
+    return db_raise_worth(db, saving->id, WORTH_DIAGNOSED);
+}
+
+struct error *db_save_diagnosis(struct db *db, const char *id, const struct diagnosis *diagnosis)
+{
+    g_autofree char *json = encode(&diagnosis_shape, diagnosis);
+    struct saving saving = {.id = id, .json = json, .blame = blame_names[diagnosis->blame]};
+    return db_transact(db, save_diagnosis, &saving);
+}
+
+static struct error *save_reproducer(struct db *db, void *context)
+{
+    const struct saving *saving = context;
+    struct digest lines = digest_of_bytes(saving->packed->lines);
+    TRY(sql_run(
+        db,
+        "INSERT OR REPLACE INTO reproducers (report, trace, likeness, json) VALUES (?1, ?2, ?3, "
+        "?4)",
+        VALUES(TEXT(saving->id), TEXT(lines.hex), TEXT(saving->likeness), TEXT(saving->json))));
+
+    struct blob_user user = {.role = USED_BY_REPRODUCER};
+    TRY(sql_integer(db, "SELECT number FROM reports WHERE id = ?1", VALUES(TEXT(saving->id)),
+                    &user.report));
+    TRY(sql_run(db, "DELETE FROM blob_uses WHERE report = ?1 AND role = ?2",
+                VALUES(INTEGER(user.report), TEXT(user.role))));
+    TRY(blob_store_trace(db, user, lines.hex, saving->packed));
+    return db_raise_worth(db, saving->id, WORTH_MINIMIZED);
+}
+
+struct error *db_save_reproducer(struct db *db, const char *id, const struct trace *reproducer,
+                                 const struct reduction *reduction)
+{
+    g_autofree char *json = encode(&reduction_shape, reduction);
+    SCOPED(packed_trace) packed = trace_pack(reproducer);
+    struct saving saving = {
+        .id = id, .json = json, .likeness = reduction->likeness, .packed = &packed};
+    return db_transact(db, save_reproducer, &saving);
+}
+
+/* ---- Loading */
+
+struct loading {
+    struct db *db;
+    struct findings *findings;
+};
+
+static struct error *read_diagnosis(sqlite3_stmt *row, void *diagnosis)
+{
+    return decode(row, &diagnosis_shape, diagnosis);
+}
+
+static struct error *read_reproducer(sqlite3_stmt *row, void *context)
+{
+    struct loading *loading = context;
+    TRY(decode(row, &reduction_shape, &loading->findings->reduction));
+
+    struct blob_user user = {sqlite3_column_int64(row, 1), USED_BY_REPRODUCER};
+    return blob_load_trace(loading->db, user, (const char *)sqlite3_column_text(row, 2),
+                           &loading->findings->reproducer);
+}
+
+static struct error *load_findings(struct db *db, const char *id, struct findings *findings)
+{
+    TRY(sql_list(db, "SELECT * FROM replays WHERE report = ?1 ORDER BY device", VALUES(TEXT(id)),
+                 &replay_shape, &findings->replays.rows));
+    TRY(sql_query(db, "SELECT json FROM diagnoses WHERE report = ?1", VALUES(TEXT(id)),
+                  read_diagnosis, &findings->diagnosis));
+
+    struct loading loading = {db, findings};
+    return sql_query(db,
+                     "SELECT reproducers.json, number, reproducers.trace"
+                     " FROM reproducers JOIN reports ON id = report WHERE report = ?1",
+                     VALUES(TEXT(id)), read_reproducer, &loading);
+}
+
+struct error *db_load_findings(struct db *db, const char *id, struct findings *findings)
+{
+    SCOPED(findings) loaded = {0};
+    TRY(error_wrap(load_findings(db, id, &loaded), "cannot load the findings of report %s", id));
+    *findings = TAKE(loaded);
+    return NULL;
+}
+
+struct error *db_likely_duplicates(struct db *db, const char *id, struct string_list *buckets)
+{
+    return sql_texts(db,
+                     "SELECT DISTINCT bucket FROM reproducers JOIN reports ON id = report"
+                     " WHERE likeness = (SELECT likeness FROM reproducers WHERE report = ?1)"
+                     " AND bucket != (SELECT bucket FROM reports WHERE id = ?1) ORDER BY bucket",
+                     VALUES(TEXT(id)), buckets);
+}

@@ -1,0 +1,240 @@
+#include "db/reports.h"
+
+#include "core/report_file.h"
+#include "db/blobs.h"
+#include "db/buckets.h"
+#include "db/statement.h"
+
+#define SELECT_ROWS "SELECT *, id IN (SELECT report FROM reproducers) AS minimized FROM reports"
+
+/* clang-format off */
+SHAPE(report_row,
+      FIELD(report_row, id),
+      FIELD(report_row, bucket),
+      FIELD(report_row, time),
+      FIELD(report_row, kind),
+      FIELD(report_row, title),
+      FIELD(report_row, application),
+      FIELD(report_row, application_version),
+      FIELD(report_row, driver),
+      FIELD(report_row, driver_version),
+      FIELD(report_row, origin),
+      FIELD(report_row, minimized));
+
+SHAPE(report_rows,
+      LIST_FIELD(report_rows, rows, report_row));
+/* clang-format on */
+
+static struct error *no_such_report(const char *name)
+{
+    return error_new(ERROR_NOT_FOUND, "there is no report '%s'; `crashtool list` shows the ids",
+                     name);
+}
+
+/* ---- Adding */
+
+struct addition {
+    const struct report *report;
+    struct signature signature;
+    GBytes *json;
+    struct packed_trace packed;
+    bool is_new;
+};
+
+static void addition_clear(struct addition *addition)
+{
+    signature_clear(&addition->signature);
+    g_bytes_unref(addition->json);
+    packed_trace_clear(&addition->packed);
+}
+
+static int worth_of(const struct report *report)
+{
+    return (report->origin == ORIGIN_CAPTURED ? WORTH_CAPTURED : 0) |
+           (report->content >= CONTENT_SOURCE ? WORTH_SOURCE : 0) |
+           (report->content >= CONTENT_DATA ? WORTH_DATA : 0);
+}
+
+static struct error *insert_report(struct db *db, const struct addition *addition,
+                                   const char *bucket)
+{
+    const struct report *report = addition->report;
+    struct digest json = digest_of_bytes(addition->json);
+    struct digest lines = digest_of_bytes(addition->packed.lines);
+    g_autofree char *release = driver_release(&report->device);
+
+    struct blob_user user = {.role = USED_BY_REPORT};
+    TRY(sql_integer(
+        db,
+        "INSERT INTO reports (id, bucket, time, kind, title, application,"
+        " application_version, driver, driver_version, origin, trusted, json, trace, worth)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0) RETURNING number",
+        VALUES(TEXT(report->id), TEXT(bucket), INTEGER(report->time),
+               TEXT(fault_kind_names[report->fault.kind]), TEXT(addition->signature.title),
+               TEXT(report->application.name), TEXT(report->application.version),
+               TEXT(driver_name(&report->device)), TEXT(release),
+               TEXT(report_origin_names[report->origin]), INTEGER(report->trusted), TEXT(json.hex),
+               TEXT(lines.hex)),
+        &user.report));
+
+    TRY(blob_store(db, user, json.hex, addition->json));
+    return blob_store_trace(db, user, lines.hex, &addition->packed);
+}
+
+static struct error *add_report(struct db *db, void *context)
+{
+    struct addition *addition = context;
+    const struct report *report = addition->report;
+
+    int64_t exists = 0;
+    TRY(sql_integer(db, "SELECT 1 FROM reports WHERE id = ?1", VALUES(TEXT(report->id)), &exists));
+    if (exists)
+        return NULL;
+
+    g_autofree char *bucket = NULL;
+    TRY(db_count_crash(db, report, &addition->signature, &bucket));
+    TRY(insert_report(db, addition, bucket));
+    addition->is_new = true;
+    return db_raise_worth(db, report->id, worth_of(report));
+}
+
+struct error *db_add_report(struct db *db, const struct report *report, bool *is_new)
+{
+    SCOPED(addition) addition = {
+        .report = report,
+        .signature = report_signature(report),
+        .json = report_to_json(report),
+        .packed = trace_pack(report->trace),
+    };
+    TRY(db_transact(db, add_report, &addition));
+
+    if (is_new)
+        *is_new = addition.is_new;
+    return NULL;
+}
+
+/* ---- Finding */
+
+static struct error *find_last(struct db *db, char **id)
+{
+    char *last = NULL;
+    TRY(sql_text(db, "SELECT id FROM reports ORDER BY number DESC LIMIT 1", NULL, &last));
+    if (!last)
+        return error_new(ERROR_NOT_FOUND,
+                         "there is no report yet; capture one with `crashtool run -- PROGRAM`");
+    *id = last;
+    return NULL;
+}
+
+struct error *db_resolve_report(struct db *db, const char *name, char **id)
+{
+    if (strcmp(name, "last") == 0)
+        return find_last(db, id);
+    if (!*name)
+        return no_such_report(name);
+
+    SCOPED(string_list) found = {0};
+    TRY(sql_texts(db, "SELECT id FROM reports WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2",
+                  VALUES(TEXT(name)), &found));
+    if (found.count == 0)
+        TRY(sql_texts(db,
+                      "SELECT report FROM buckets WHERE id >= ?1 AND id < ?1 || '~'"
+                      " AND report IS NOT NULL LIMIT 2",
+                      VALUES(TEXT(name)), &found));
+
+    if (found.count == 0)
+        return no_such_report(name);
+    if (found.count > 1)
+        return error_new(ERROR_NOT_FOUND, "more than one id starts with '%s'; give more of it",
+                         name);
+    *id = g_steal_pointer(&found.items[0]);
+    return NULL;
+}
+
+struct error *db_report_row(struct db *db, const char *id, struct report_row *row)
+{
+    SCOPED(report_rows) found = {0};
+    TRY(sql_list(db, SELECT_ROWS " WHERE id = ?1", VALUES(TEXT(id)), &report_row_shape,
+                 &found.rows));
+    if (found.rows.count == 0)
+        return no_such_report(id);
+
+    *row = TAKE(found.rows.items[0]);
+    return NULL;
+}
+
+struct error *db_list_reports(struct db *db, const struct report_filter *filter,
+                              struct report_rows *rows)
+{
+    /* Two statements, so that SQLite can use the bucket's index. */
+    const char *sql = SELECT_ROWS " WHERE time >= ?1 AND ?3 IS NULL ORDER BY number DESC LIMIT ?2";
+    if (filter->bucket)
+        sql = SELECT_ROWS " WHERE time >= ?1 AND bucket = ?3 ORDER BY number DESC LIMIT ?2";
+
+    int limit = filter->limit ? filter->limit : -1;
+    return sql_list(db, sql, VALUES(INTEGER(filter->since), INTEGER(limit), TEXT(filter->bucket)),
+                    &report_row_shape, &rows->rows);
+}
+
+/* ---- Loading and removing */
+
+struct loading {
+    struct db *db;
+    struct report *report;
+};
+
+static struct error *read_report(sqlite3_stmt *row, void *context)
+{
+    struct loading *loading = context;
+    struct blob_user user = {sqlite3_column_int64(row, 0), USED_BY_REPORT};
+    const char *json_digest = (const char *)sqlite3_column_text(row, 1);
+    const char *lines_digest = (const char *)sqlite3_column_text(row, 2);
+
+    g_autoptr(GBytes) json = NULL;
+    AUTO(report) report = NULL;
+    TRY(blob_load(loading->db, json_digest, &json));
+    TRY(report_from_json(json, &report));
+
+    g_clear_pointer(&report->trace, trace_free);
+    TRY(blob_load_trace(loading->db, user, lines_digest, &report->trace));
+    report->trusted = sqlite3_column_int(row, 3) != 0;
+    loading->report = g_steal_pointer(&report);
+    return NULL;
+}
+
+struct error *db_load_report(struct db *db, const char *id, struct report **report)
+{
+    struct loading loading = {.db = db};
+    struct error *error =
+        sql_query(db, "SELECT number, json, trace, trusted FROM reports WHERE id = ?1",
+                  VALUES(TEXT(id)), read_report, &loading);
+    if (error) {
+        report_free(loading.report);
+        return error_wrap(error, "cannot load report %s", id);
+    }
+    if (!loading.report)
+        return no_such_report(id);
+
+    *report = loading.report;
+    return NULL;
+}
+
+static struct error *remove_report(struct db *db, void *id)
+{
+    g_autofree char *bucket = NULL;
+    TRY(sql_text(db, "DELETE FROM reports WHERE id = ?1 RETURNING bucket", VALUES(TEXT(id)),
+                 &bucket));
+    if (!bucket)
+        return no_such_report(id);
+
+    TRY(sql_run(db,
+                "UPDATE buckets SET count = count - 1, report = (SELECT id FROM reports"
+                " WHERE bucket = ?1 ORDER BY worth DESC, number LIMIT 1) WHERE id = ?1",
+                VALUES(TEXT(bucket))));
+    return sql_run(db, "DELETE FROM buckets WHERE id = ?1 AND count <= 0", VALUES(TEXT(bucket)));
+}
+
+struct error *db_remove_report(struct db *db, const char *id)
+{
+    return db_transact(db, remove_report, (char *)id);
+}
