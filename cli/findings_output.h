@@ -1,0 +1,10 @@
+/* Findings as text, for each verb that prints them. */
+#pragma once
+
+#include "core/findings.h"
+
+/* The device table, and what it says about versions. */
+void print_replay_table(const struct replay_table *replays, const char *indent);
+
+/* The evidence and the experiments. */
+void print_evidence(const struct diagnosis *diagnosis);

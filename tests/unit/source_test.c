@@ -1,0 +1,148 @@
+#include "tests/unit/unit.h"
+
+#include "core/declarations.h"
+#include "core/plain_text.h"
+#include "core/program.h"
+#include "core/tokens.h"
+
+enum {
+    PROGRAM = 1
+};
+
+static struct trace *trace_with_source(const char *text)
+{
+    struct trace *trace = trace_new();
+    struct call *create = call_new(CALL_clCreateProgramWithSource);
+    create->result = value_object(trace_add_object(trace, OBJECT_PROGRAM)->id);
+    trace_add_call(trace, create);
+    program_set_source(trace, PROGRAM, text);
+    return trace;
+}
+
+static void add_header(struct trace *trace, const char *includer, const char *operand,
+                       const char *path, const char *text)
+{
+    *list_add(&trace->headers) = (struct header){
+        PROGRAM,
+        g_strdup(includer),
+        g_strdup(operand),
+        g_strdup(path),
+        g_bytes_new(text, strlen(text)),
+    };
+}
+
+TEST(tokens_leave_out_comments_and_layout)
+{
+    assert_int_equal(count_tokens("a <<= 1e-6f; /* b */ // c \\\n d\n\"x;\\\"\" p->q"), 8);
+
+    SCOPED(token_list) tokens = tokenize("#define A \\\n 1\nint # b");
+    assert_int_equal(token_list_directive_end(&tokens, 0), 4);
+    assert_int_equal(tokens.items[4].line, 3);
+    assert_false(tokens.items[5].starts_directive);
+}
+
+TEST(headers_take_the_place_of_their_lines)
+{
+    AUTO(trace) trace =
+        trace_with_source("/*\n#include \"a.h\"\n*/\n# include PATH( a.h ) // why\nint last;\n");
+    add_header(trace, NULL, "\"a.h\"", "wrong.h", "int wrong;");
+    add_header(trace, NULL, "PATH(a.h)", "a.h", "#pragma once\n#include <b.h>\nint a;");
+    add_header(trace, "a.h", "<b.h>", "b.h", "#include \"a.h\"\nint b;\n");
+    add_header(trace, "b.h", "\"a.h\"", "a.h", "#pragma once\n#include <b.h>\nint a;");
+
+    SCOPED(source) source = program_source(trace, PROGRAM);
+    assert_null(strstr(source.text, "wrong"));
+    assert_contains(source.text, "#ifndef ONCE_");
+
+    g_autoptr(GString) origins = g_string_new(NULL);
+    for (int line = 1; line < 20; line++) {
+        g_autofree char *text = source_line(&source, line);
+        const char *path;
+        int origin = source_origin(&source, line, &path);
+        if (text && g_str_has_prefix(text, "int"))
+            g_string_append_printf(origins, "%s %s:%d ", text, path ? path : "main", origin);
+    }
+    assert_string_equal(origins->str, "int b; b.h:2 int a; a.h:3 int last; main:5 ");
+}
+
+TEST(a_kernel_has_named_parameters)
+{
+    SCOPED(kernel_declaration) found = {0};
+    assert_true(kernel_declaration_find(
+        "void add(int);\nvoid f() { add(1); }\n"
+        "kernel void add(global const float4 *restrict in, local int tile[4],\n"
+        "                uint n __attribute__((aligned(8)))) __attribute__((x)) {}",
+        "add", &found));
+
+    assert_int_equal(found.line, 3);
+    assert_int_equal(found.parameters.count, 3);
+    assert_string_equal(found.parameters.items[0].type, "global const float4 *restrict");
+    assert_string_equal(found.parameters.items[1].type, "local int *");
+    assert_string_equal(found.parameters.items[2].name, "n");
+}
+
+TEST(hidden_parameters_are_not_guessed)
+{
+    SCOPED(kernel_declaration) conditional = {0};
+    SCOPED(kernel_declaration) macro = {0};
+    assert_true(
+        kernel_declaration_find("void k(int a\n#if B\n, int b\n#endif\n) {}", "k", &conditional));
+    assert_true(kernel_declaration_find("void k(int a, MORE_ARGUMENTS) {}", "k", &macro));
+    assert_int_equal(conditional.parameters.count, 0);
+    assert_int_equal(macro.parameters.count, 0);
+}
+
+TEST(number_types_are_found_through_other_names)
+{
+    struct number_type type;
+    assert_true(number_type_find("global real *", "typedef REAL real;", "-D REAL=double3", &type));
+    assert_string_equal(type.name, "double");
+    assert_int_equal(type.width, 3);
+
+    assert_true(number_type_find("const unsigned long", NULL, NULL, &type));
+    assert_string_equal(type.name, "ulong");
+
+    assert_false(number_type_find("T", "#if A\ntypedef int T;\n#else\ntypedef long T;\n#endif",
+                                  NULL, &type));
+    assert_false(number_type_find("A", "#define A B B\n#define B A A\n", NULL, &type));
+}
+
+static void assert_number(const char *type_name, const void *element, const char *expected)
+{
+    struct number_type type;
+    assert_true(number_type_find(type_name, NULL, NULL, &type));
+    g_autofree char *text = number_text(&type, element);
+    assert_string_equal(text, expected);
+}
+
+TEST(numbers_read_as_they_were_written)
+{
+    assert_number("float", &(float){0.1f}, "0.1");
+    assert_number("float", &(float){16777215}, "16777215");
+    assert_number("double", &(double){1e300}, "1e+300");
+    assert_number("half", &(uint16_t){0xc100}, "-2.5");
+    assert_number("short", &(int16_t){-2}, "-2");
+    assert_number("uint", &(int32_t){-1}, "4294967295");
+}
+
+TEST(text_cannot_steer_a_terminal)
+{
+    g_autofree char *text = plain_text("a\033[2J\xff\r\n\xc3\xa9\xe2\x80\xae");
+    g_autofree char *line = plain_line("a\nb");
+    assert_string_equal(text, "a\\x1b[2J\\xff\n\xc3\xa9\\xe2\\x80\\xae");
+    assert_string_equal(line, "a\\x0ab");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tokens_leave_out_comments_and_layout),
+        cmocka_unit_test(headers_take_the_place_of_their_lines),
+        cmocka_unit_test(a_kernel_has_named_parameters),
+        cmocka_unit_test(hidden_parameters_are_not_guessed),
+        cmocka_unit_test(number_types_are_found_through_other_names),
+        cmocka_unit_test(numbers_read_as_they_were_written),
+        cmocka_unit_test(text_cannot_steer_a_terminal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
