@@ -13,6 +13,26 @@ struct error *verb_find(const char *name, const struct verb **verb)
     return error_new(ERROR_USAGE, "there is no verb '%s'; `crashtool help` lists them", name);
 }
 
+struct option_list verb_options(const struct verb *verb)
+{
+    struct option_list options = {0};
+    for (const GOptionEntry *option = verb->options; option && option->long_name; option++)
+        *list_add(&options) = *option;
+    if (verb->has_json)
+        *list_add(&options) = (GOptionEntry)OPTION_FLAG("json", 0, NULL, "print JSON");
+    return options;
+}
+
+void option_list_clear(struct option_list *options)
+{
+    g_free(options->items);
+}
+
+char *verb_sentence(const struct verb *verb)
+{
+    return g_strdup_printf("%c%s.", g_ascii_toupper(verb->summary[0]), verb->summary + 1);
+}
+
 char *verb_usage(const struct verb *verb)
 {
     const char *options = verb->options || verb->has_json ? " [OPTION...]" : "";
@@ -46,19 +66,18 @@ void help_print_overview(void)
 void help_print_verb(const struct verb *verb)
 {
     g_autofree char *usage = verb_usage(verb);
-    print_line("Usage: %s\n", usage);
-    print_line("%c%s.", g_ascii_toupper(verb->summary[0]), verb->summary + 1);
+    g_autofree char *summary = verb_sentence(verb);
+    print_line("Usage: %s\n\n%s", usage, summary);
     if (verb->details)
         print_line("\n%s", verb->details);
 
-    if (verb->options || verb->has_json)
+    SCOPED(option_list) options = verb_options(verb);
+    if (options.count > 0)
         print_heading("Options:");
-    for (const GOptionEntry *option = verb->options; option && option->long_name; option++) {
+    FOR_EACH (option, options) {
         g_autofree char *label = option_usage(option);
         print_line("  %-26s %s", label, option->description);
     }
-    if (verb->has_json)
-        print_line("  %-26s %s", "--json", "print JSON");
 
     print_heading("Example:");
     print_line("  %s", verb->example);

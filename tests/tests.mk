@@ -48,7 +48,8 @@ SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples tests packag
 lint: ## check formatting, warnings and what the linters find
 	@scripts/install-packages build test lint
 	@clang-format --dry-run --Werror $(C_FILES)
-	@$(PYTHON) -m flake8
+	@$(PYTHON) -m flake8 . scripts/check-includes
+	@scripts/check-includes
 	@shellcheck $(SCRIPTS)
 	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs
 	@$(MAKE) -j$(JOBS) -k tidy
