@@ -41,6 +41,7 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 SOURCE_FOLDERS   := core collector runner minimizer export db triage server cli
 RECORDER_SOURCES := $(call sources_in,collector/recorder) core/api.c
+AUDIT_SOURCES    := $(call sources_in,collector/audit)
 TOOL_SOURCES     := $(call sources_in,cli)
 WORKER_SOURCES   := $(call sources_in,runner/worker)
 SYNTAX_SOURCES   := $(call sources_in,minimizer/syntax)
@@ -48,11 +49,14 @@ HANDLER_SOURCES  := $(wildcard collector/handler/main.c)
 
 # All else goes into one archive, from which each program takes what it uses.
 SHARED_SOURCES := $(filter-out collector/recorder/% $(TOOL_SOURCES) $(WORKER_SOURCES) \
-                      $(SYNTAX_SOURCES) $(HANDLER_SOURCES),$(call sources_in,$(SOURCE_FOLDERS)))
+                      $(SYNTAX_SOURCES) $(HANDLER_SOURCES) $(AUDIT_SOURCES),\
+                      $(call sources_in,$(SOURCE_FOLDERS)))
 
 ARCHIVE  := $(BUILD)/obj/shared.a
 TOOL     := $(BUILD)/bin/crashtool
 RECORDER := $(BUILD)/lib/libcrashtool.so
+AUDIT    := $(BUILD)/lib/libcrashtool-audit.so
+SDK      := $(BUILD)/include/crashtool.h $(BUILD)/lib/pkgconfig/crashtool.pc
 HANDLER  := $(BUILD)/libexec/crashtool/crashtool-handler
 WORKER   := $(BUILD)/libexec/crashtool/crashtool-worker
 SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
@@ -76,6 +80,20 @@ $(BUILD)/obj/pic/%.o: %.c
 $(RECORDER): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(RECORDER_SOURCES))
 	$(call step,LD) $(CC) $(CFLAGS) $(SANITIZE_RECORDER) $(LDFLAGS) -shared \
 	    -Wl,-z,nodelete -Wl,-z,now $(filter %.o,$^) -o $@
+
+$(RECORDER): private override LDFLAGS += -Wl,-soname,libcrashtool.so \
+    -Wl,--version-script=collector/recorder/entry/loader_versions.map
+
+$(AUDIT): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(AUDIT_SOURCES))
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
+
+$(BUILD)/include/%.h: collector/recorder/%.h
+	$(call step,CP) cp $< $@
+
+$(BUILD)/lib/pkgconfig/%.pc: collector/recorder/%.pc.in Makefile
+	$(call step,GEN) sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+all: $(AUDIT) $(SDK)
 
 $(HANDLER): $(call objects_of,$(HANDLER_SOURCES)) $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS)

@@ -9,11 +9,27 @@
 
 #include "core/thread_snapshot.h"
 
+/* The handler finds the journal at this descriptor. */
+#define HANDLER_JOURNAL_DESCRIPTOR 3
+
+/* Names the abstract socket to which a recorder sends its journal under `crashtool run`. */
+#define SUPERVISOR_VARIABLE "CRASHTOOL_SUPERVISOR"
+
+/* Queued with one of the values below, it asks something of the recorder. It is else ignored. */
+#define REQUEST_SIGNAL SIGURG
+
+enum crash_request {
+    REQUEST_ALTERNATE_STACK = 0x63740001,
+    REQUEST_PYTHON_STACKS,
+};
+
 enum {
     CRASH_TEXT_SIZE = 256,
-    CRASH_MESSAGE_SIZE = 2048,
+    CRASH_LONG_TEXT_SIZE = 2048,
+    CRASH_PATH_SIZE = 4096,
     CRASH_ANNOTATION_COUNT = 32,
     CRASH_PYTHON_SIZE = 64 << 10,
+    CRASH_ENVIRONMENT_SIZE = 256 << 10,
     CRASH_MAPS_SIZE = 1 << 20,
 };
 
@@ -29,18 +45,36 @@ struct crash_annotation {
     char value[CRASH_TEXT_SIZE];
 };
 
+/* What was given through crashtool.h. */
+struct crash_application {
+    char name[CRASH_TEXT_SIZE];
+    char version[CRASH_TEXT_SIZE];
+    char server[CRASH_LONG_TEXT_SIZE];
+    char token[CRASH_TEXT_SIZE];
+    char consent[CRASH_TEXT_SIZE];
+    struct crash_annotation annotations[CRASH_ANNOTATION_COUNT];
+};
+
 struct journal_crash {
-    _Atomic uint32_t state;   /* enum crash_state */
-    _Atomic uint32_t exiting; /* exit() has begun */
+    _Atomic uint32_t state;     /* enum crash_state */
+    _Atomic uint32_t exiting;   /* exit() has begun */
+    _Atomic int32_t supervisor; /* the `crashtool run` that watches this process, or 0 */
     int32_t process_id;
     int32_t device_status; /* the error code of a device fault; 0 for a signal */
+    uint8_t goes_on;       /* the process is not about to die of the fault */
+    uint8_t cautious;      /* a first handler was killed, perhaps for using ptrace */
+    uint8_t has_python;
     uint64_t stack_limit;
-    char executable[4096];
-    char application_name[CRASH_TEXT_SIZE];
-    char application_version[CRASH_TEXT_SIZE];
-    struct crash_annotation annotations[CRASH_ANNOTATION_COUNT];
-    char message[CRASH_MESSAGE_SIZE]; /* of an abort or a device */
-    char python[CRASH_PYTHON_SIZE];   /* every thread's traceback, as faulthandler writes it */
-    char maps[CRASH_MAPS_SIZE];       /* /proc/self/maps, at the fault or at the last set-up call */
+
+    /* As they were when recording began. NULs part the variables, and an empty one ends them. */
+    char executable[CRASH_PATH_SIZE];
+    char folder[CRASH_PATH_SIZE];
+    char environment[CRASH_ENVIRONMENT_SIZE];
+
+    struct crash_application application;
+    char message[CRASH_LONG_TEXT_SIZE]; /* of an abort or a device */
+    char notice[CRASH_LONG_TEXT_SIZE];  /* the handler's line, for the supervisor to print */
+    char python[CRASH_PYTHON_SIZE];     /* every thread's traceback, as faulthandler writes it */
+    char maps[CRASH_MAPS_SIZE];         /* /proc/self/maps, at the fault or the last set-up call */
     struct thread_snapshot thread;
 };

@@ -2,6 +2,7 @@
 
 #include "collector/stack/python_stacks.h"
 #include "collector/stack/signal_fault.h"
+#include "core/paths.h"
 
 struct inspection {
     const struct inspection_request *request;
@@ -54,7 +55,8 @@ static void give_main_thread_its_python_stack(struct inspection *inspection)
             return;
         }
     }
-    move_python_frames(first, add_empty_thread(inspection, inspection->request->process));
+    if (inspection->report->threads.count > 0)
+        move_python_frames(first, add_empty_thread(inspection, inspection->request->process));
 }
 
 /* Takes over the activations. */
@@ -83,6 +85,23 @@ static void add_faulting_thread(struct inspection *inspection)
     add_thread(inspection, snapshot->thread_id, activations);
 }
 
+/* A thread may be waiting in the recorder's signal handler; what counts is where it came from. */
+static void add_stopped_thread(struct inspection *inspection, const struct stopped_thread *thread)
+{
+    struct activations activations = unwind(inspection->unwinder, thread->registers);
+    size_t interrupted = activations_find_interrupted(&activations);
+
+    for (size_t i = 0; i < interrupted; i++) {
+        const struct image *image = maps_image_at(symbols_maps(inspection->symbols),
+                                                  activations.items[i].registers[REGISTER_PC]);
+        if (image && g_str_has_prefix(path_last_name(image->first->path), "libcrashtool")) {
+            activations_drop_first(&activations, interrupted);
+            break;
+        }
+    }
+    add_thread(inspection, thread->id, activations);
+}
+
 static void add_stopped_threads(struct inspection *inspection,
                                 const struct stopped_threads *stopped)
 {
@@ -91,13 +110,13 @@ static void add_stopped_threads(struct inspection *inspection,
 
     FOR_EACH (thread, stopped->list) {
         if (thread->id == first && thread->has_registers)
-            add_thread(inspection, first, unwind(inspection->unwinder, thread->registers));
+            add_stopped_thread(inspection, thread);
     }
     FOR_EACH (thread, stopped->list) {
         if (!thread->has_registers)
             missing++;
         else if (thread->id != first)
-            add_thread(inspection, thread->id, unwind(inspection->unwinder, thread->registers));
+            add_stopped_thread(inspection, thread);
     }
 
     if (missing > 0) {
@@ -114,8 +133,9 @@ void inspect_process(const struct inspection_request *request, struct report *re
     if (!request->stopped && !(snapshot && request->one_thread))
         stopped_here = threads_stop(request->process, snapshot ? snapshot->thread_id : 0);
 
-    g_autofree char *live_maps = maps_text_of(request->process);
-    AUTO(symbols) symbols = symbols_new(live_maps ? live_maps : request->maps, request->detail);
+    g_autofree char *maps = request->symbols ? NULL : maps_text_of(request->process);
+    AUTO(symbols) own_symbols = request->symbols ? NULL : symbols_new(maps, request->detail);
+    struct symbols *symbols = request->symbols ? request->symbols : own_symbols;
     AUTO(memory) memory = memory_new(request->process, symbols_maps(symbols), snapshot);
     AUTO(unwinder) unwinder = unwinder_new(memory, symbols_maps(symbols));
     SCOPED(python_stacks) python = python_stacks_parse(request->python);

@@ -12,21 +12,11 @@ struct cause {
     enum memory_operation operation;
 };
 
-/* The index of the activation that an earlier signal interrupted, or 0. */
-static size_t find_interrupted(const struct activations *activations)
-{
-    for (size_t i = 1; i < activations->count; i++) {
-        if (activations->items[i].interrupted)
-            return i;
-    }
-    return 0;
-}
-
 /* Runtimes such as Python's faulthandler and StarPU print something, then raise the signal anew. */
 static void look_behind_handler(struct cause *cause, struct activations *activations,
                                 struct memory *memory)
 {
-    size_t first = find_interrupted(activations);
+    size_t first = activations_find_interrupted(activations);
     if (first == 0)
         return;
 
@@ -42,9 +32,7 @@ static void look_behind_handler(struct cause *cause, struct activations *activat
         return;
 
     *cause = (struct cause){info.si_code, (uintptr_t)info.si_addr, faulting_operation(&context)};
-    activations->count -= first;
-    memmove(activations->items, activations->items + first,
-            activations->count * sizeof *activations->items);
+    activations_drop_first(activations, first);
 }
 
 /* A large frame can leap the guard page, so the address may lie far above the stack pointer. */

@@ -177,3 +177,19 @@ struct activations unwind(struct unwinder *unwinder, const uint64_t *registers)
     }
     return found;
 }
+
+size_t activations_find_interrupted(const struct activations *activations)
+{
+    for (size_t i = 1; i < activations->count; i++) {
+        if (activations->items[i].interrupted)
+            return i;
+    }
+    return 0;
+}
+
+void activations_drop_first(struct activations *activations, size_t count)
+{
+    activations->count -= count;
+    memmove(activations->items, activations->items + count,
+            activations->count * sizeof *activations->items);
+}

@@ -29,3 +29,8 @@ DEFINE_AUTO(unwinder)
 
 /* Gives one activation at least. */
 struct activations unwind(struct unwinder *unwinder, const uint64_t *registers);
+
+/* The index of the innermost activation that a signal handler interrupted, or 0. */
+size_t activations_find_interrupted(const struct activations *activations);
+
+void activations_drop_first(struct activations *activations, size_t count);

@@ -38,3 +38,7 @@ void crash_check_status(int status, bool waited);
 
 /* What a driver told a context's error callback; the last text goes into a device fault. */
 void crash_note_device_message(const char *message);
+
+/* The description of the application, for crashtool.h; it outlasts a fork. NULL without a journal.
+ */
+struct crash_application *crash_application(void);

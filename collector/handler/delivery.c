@@ -1,0 +1,143 @@
+#include "collector/handler/delivery.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include "collector/handler/allowance.h"
+#include "collector/handler/assemble.h"
+#include "collector/upload/outbox.h"
+#include "core/files.h"
+#include "core/paths.h"
+#include "core/report_file.h"
+#include "core/signature.h"
+
+enum {
+    CALL_SIZE_ESTIMATE = 32,
+    COLLECT_POLL_US = 2000,
+    /* With nothing to send it ends at once, and then leaves the home quiet for whoever is next. */
+    COLLECT_LINGER_SHARE = 30,
+};
+
+/* Counts bytes that several values share once, as the report file does. */
+static uint64_t value_size(const struct value *value, GHashTable *seen)
+{
+    uint64_t size = 0;
+    if (value->bytes && g_hash_table_add(seen, value->bytes))
+        size = g_bytes_get_size(value->bytes);
+    FOR_EACH (item, value->list)
+        size += value_size(item, seen);
+    return size;
+}
+
+static uint64_t trace_size(const struct trace *trace)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    uint64_t size = trace->calls.count * CALL_SIZE_ESTIMATE;
+    FOR_EACH (call, trace->calls) {
+        for (int i = 0; i < call_api(*call)->parameter_count; i++)
+            size += value_size(&(*call)->arguments[i], seen);
+    }
+    return size;
+}
+
+static void drop_trace(struct report *report, const char *reason)
+{
+    trace_free(report->trace);
+    report->trace = trace_new();
+    report->content = CONTENT_STACK;
+    report->fault.call_number = 0;
+    report->fault.earliest_call_number = 0;
+    string_list_add(&report->notes, "The calls and their data were not kept: %s.", reason);
+}
+
+static struct error *save(struct report *report, const char *key)
+{
+    g_autofree char *spool = path_of_spool();
+    struct allowance allowance;
+    TRY(folder_make(spool));
+    TRY(allowance_book(key, trace_size(report->trace), report->time, &allowance));
+    if (allowance.refused_before > 0) {
+        string_list_add(&report->notes,
+                        "%" PRIu64 " crashes before this one were counted but not saved.",
+                        allowance.refused_before);
+    }
+
+    g_autofree char *path = g_strconcat(spool, "/", report->id, REPORT_FILE_SUFFIX, NULL);
+    AUTO(error) error = allowance.with_trace ? report_file_save(report, path) : NULL;
+    if (allowance.with_trace && !error)
+        return NULL;
+
+    drop_trace(report, error ? "they could not be written"
+                             : "the disk is short of room, or the day's limit is reached");
+    return report_file_save(report, path);
+}
+
+static struct error *offer(const struct report *report, const struct crash_application *application)
+{
+    g_autofree char *server = JOURNAL_TEXT(application->server);
+    g_autofree char *token = JOURNAL_TEXT(application->token);
+    g_autofree char *consent = JOURNAL_TEXT(application->consent);
+    return outbox_offer(report->id, server, token, consent);
+}
+
+/* As the user can type it. */
+static char *tool_command(void)
+{
+    g_autofree char *on_path = g_find_program_in_path("crashtool");
+    if (on_path)
+        return g_strdup("crashtool");
+
+    g_autofree char *path = path_of_part("bin/crashtool");
+    return strchr(path, ' ') ? g_shell_quote(path) : g_steal_pointer(&path);
+}
+
+char *report_deliver(struct report *report, const struct crash_application *application)
+{
+    SCOPED(signature) signature = report_signature(report);
+    AUTO(error) unsaved = save(report, signature.key);
+    if (unsaved)
+        return g_strdup_printf("%s; no report: %s", signature.title, unsaved->message);
+
+    g_autofree char *tool = tool_command();
+    AUTO(error) unsent = offer(report, application);
+    return g_strdup_printf("%s; saved as report %s%s%s%s. Next: %s show %s", signature.title,
+                           report->id, unsent ? " (not to be sent: " : "",
+                           unsent ? unsent->message : "", unsent ? ")" : "", tool, report->id);
+}
+
+static bool spool_is_empty(void)
+{
+    g_autofree char *spool = path_of_spool();
+    g_auto(GStrv) paths = NULL;
+    AUTO(error) error = folder_list(spool, REPORT_FILE_SUFFIX, &paths);
+    return error || !paths[0];
+}
+
+static void detach(void *unused G_GNUC_UNUSED)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+}
+
+void spool_collect(double seconds)
+{
+    g_autofree char *tool = path_of_part("bin/crashtool");
+    GPid collector;
+    GSpawnFlags flags =
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+
+    /* Where it cannot be started, the next verb drains the spool. */
+    if (spool_is_empty() || !g_spawn_async(NULL, (char *[]){tool, "collect", NULL}, NULL, flags,
+                                           detach, NULL, &collector, NULL))
+        return;
+
+    int64_t limit = seconds * G_USEC_PER_SEC;
+    int64_t deadline = g_get_monotonic_time() + limit;
+    while (waitpid(collector, NULL, WNOHANG) == 0 && g_get_monotonic_time() < deadline) {
+        if (spool_is_empty())
+            deadline = MIN(deadline, g_get_monotonic_time() + limit / COLLECT_LINGER_SHARE);
+        g_usleep(COLLECT_POLL_US);
+    }
+}

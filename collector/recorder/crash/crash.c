@@ -1,0 +1,167 @@
+#include "collector/recorder/crash/crash.h"
+
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "collector/recorder/crash/alternate_stack.h"
+#include "collector/recorder/crash/driver_threads.h"
+#include "collector/recorder/crash/evidence.h"
+#include "collector/recorder/crash/fault.h"
+#include "collector/recorder/crash/signals.h"
+#include "collector/recorder/crash/surroundings.h"
+#include "core/device_fault.h"
+
+/* What C++ compilers register thread-local destructors with. exit() runs those before all else. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+extern void *__dso_handle;
+
+struct watched watched;
+
+/* Guards the variables below, arming, and the search for drivers' threads. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int setups_running;
+static unsigned long long libraries_seen;
+static bool is_supervised;
+
+static struct crash_application *inherited_application;
+
+static void begin_exit(void)
+{
+    struct journal_crash *crash = watched.journal.crash;
+    if (!crash || crash->process_id != getpid())
+        return;
+
+    signals_report_abandoned();
+    crash->exiting = true;
+    fault_await_report();
+}
+
+static void end_main_thread(void *unused)
+{
+    (void)unused;
+    begin_exit();
+}
+
+/* A driver's thread may fault until the very end, and exit() must not overtake its report. */
+__attribute__((destructor)) static void finish_exit(void)
+{
+    fault_await_report();
+}
+
+void crash_start(const struct crash_journal *journal)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int errno_before = errno;
+    pthread_once(&once, alternate_stacks_start);
+
+    struct stat status = {0};
+    fstat(journal->descriptor, &status);
+    watched.journal_device = status.st_dev;
+    watched.journal_inode = status.st_ino;
+    surroundings_describe(journal->crash);
+    if (inherited_application)
+        journal->crash->application = *inherited_application;
+    watched.journal = *journal;
+
+    is_supervised = surroundings_tell_supervisor(journal->descriptor);
+    signals_arm();
+    alternate_stack_install();
+    errno = errno_before;
+}
+
+void crash_stop(void)
+{
+    static struct crash_application kept;
+    if (watched.journal.crash) {
+        kept = watched.journal.crash->application;
+        inherited_application = &kept;
+    }
+
+    watched.journal.crash = NULL;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    setups_running = 0;
+    libraries_seen = 0;
+    fault_forget();
+}
+
+struct crash_application *crash_application(void)
+{
+    return watched.journal.crash ? &watched.journal.crash->application : NULL;
+}
+
+void crash_enter_thread(void)
+{
+    int errno_before = errno;
+    alternate_stack_install();
+    if (gettid() == getpid())
+        __cxa_thread_atexit_impl(end_main_thread, NULL, &__dso_handle);
+    errno = errno_before;
+}
+
+void crash_before_setup(void)
+{
+    int errno_before = errno;
+    pthread_mutex_lock(&lock);
+    if (setups_running++ == 0)
+        driver_threads_exclude_present();
+    pthread_mutex_unlock(&lock);
+    errno = errno_before;
+}
+
+static int count_libraries(struct dl_phdr_info *library, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = library->dlpi_adds;
+    return 1;
+}
+
+static void follow_new_libraries(void)
+{
+    /* Exit handlers run newest first, and ours should come before those of a driver. */
+    atexit(begin_exit);
+
+    /* After a death in which no handler ran, these alone give names to addresses. */
+    if (is_supervised)
+        evidence_save_maps();
+}
+
+void crash_after_setup(void)
+{
+    int errno_before = errno;
+    unsigned long long libraries = 0;
+    dl_iterate_phdr(count_libraries, &libraries);
+
+    pthread_mutex_lock(&lock);
+    setups_running -= setups_running > 0;
+    if (watched.journal.crash) {
+        signals_arm();
+        driver_threads_equip_new();
+        if (libraries != libraries_seen)
+            follow_new_libraries();
+        libraries_seen = libraries;
+    }
+    pthread_mutex_unlock(&lock);
+    errno = errno_before;
+}
+
+void crash_check_status(int status, bool waited)
+{
+    if (!status_is_device_fault(status, waited))
+        return;
+
+    int errno_before = errno;
+    ucontext_t context = {0};
+    getcontext(&context);
+    fault_report_device(status, &context);
+    errno = errno_before;
+}
+
+void crash_note_device_message(const char *message)
+{
+    struct journal_crash *crash = watched.journal.crash;
+    if (crash && crash->state < CRASH_SAVED)
+        text_copy(crash->message, sizeof crash->message, message);
+}

@@ -1,0 +1,125 @@
+/* SIGNAL-SAFE. Memory that may be unreadable is copied by the kernel, which fails and no more. */
+#include "collector/recorder/crash/evidence.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+enum {
+    /* After an overflow the stack pointer lies in a guard area, or beyond it. */
+    GUARD_PAGES_SKIPPED = 4096,
+    PYTHON_STACK_SIZE = 64 << 10,
+    PYTHON_LIMIT_SECONDS = 5,
+};
+
+bool journal_descriptor_is_open(void)
+{
+    struct stat status;
+    return fstat(watched.journal.descriptor, &status) == 0 &&
+           status.st_dev == watched.journal_device && status.st_ino == watched.journal_inode;
+}
+
+static ssize_t copy_into_journal(int journal, const void *target, uintptr_t source, size_t size)
+{
+    off_t offset = (const char *)target - (const char *)watched.journal.base;
+    return syscall(SYS_pwrite64, journal, source, size, offset);
+}
+
+void evidence_save_stack(int journal, size_t limit)
+{
+    struct thread_snapshot *thread = &watched.journal.crash->thread;
+    uintptr_t page = (thread->registers[REGISTER_SP] - STACK_RED_ZONE) & -SNAPSHOT_PAGE_SIZE;
+    size_t size = 0;
+
+    for (int skipped = 0; size < limit && skipped < GUARD_PAGES_SKIPPED;) {
+        if (copy_into_journal(journal, thread->stack + size, page + size, SNAPSHOT_PAGE_SIZE) > 0) {
+            size += SNAPSHOT_PAGE_SIZE;
+        } else if (size == 0) {
+            page += SNAPSHOT_PAGE_SIZE;
+            skipped++;
+        } else {
+            break;
+        }
+    }
+    thread->stack_start = page;
+    thread->stack_size = size;
+}
+
+void evidence_save_abort_message(int journal)
+{
+    struct journal_crash *crash = watched.journal.crash;
+    const char *record = watched.abort_record ? *watched.abort_record : NULL;
+    if (record) {
+        copy_into_journal(journal, crash->message, (uintptr_t)record + sizeof(uint32_t),
+                          sizeof crash->message - 1);
+    }
+}
+
+/* The first byte comes last, as another process may be waiting for the text. */
+static void read_text(int file, char *text, size_t size)
+{
+    char first = '\0';
+    size_t length = pread(file, &first, 1, 0) == 1;
+    while (length > 0 && length < size - 1) {
+        ssize_t part = pread(file, text + length, size - 1 - length, (off_t)length);
+        if (part <= 0)
+            break;
+        length += part;
+    }
+
+    text[length] = '\0';
+    atomic_thread_fence(memory_order_release);
+    text[0] = first;
+}
+
+void evidence_save_maps(void)
+{
+    struct journal_crash *crash = watched.journal.crash;
+    int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+
+    read_text(file, crash->maps, sizeof crash->maps);
+    close(file);
+}
+
+static void give_up(int signal)
+{
+    syscall(SYS_exit, signal);
+}
+
+static int dump_python(void *file)
+{
+    static const int endings[] = {SIGSEGV, SIGBUS, SIGALRM};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        sigaction(endings[i], &(struct sigaction){.sa_handler = give_up}, NULL);
+        sigdelset(&blocked, endings[i]);
+    }
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    alarm(PYTHON_LIMIT_SECONDS);
+
+    void *interpreter = watched.python.main_interpreter();
+    if (interpreter)
+        watched.python.dump_threads(*(int *)file, interpreter, watched.python.this_thread());
+    return 0;
+}
+
+/* The interpreter's own state may be what was overwritten, so a process of its own walks it. */
+void evidence_save_python(void)
+{
+    static _Alignas(16) char stack[PYTHON_STACK_SIZE];
+    struct journal_crash *crash = watched.journal.crash;
+    int file = crash->has_python ? memfd_create("crashtool-python", MFD_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+
+    pid_t walker = clone(dump_python, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &file);
+    if (walker > 0)
+        waitpid(walker, NULL, __WALL);
+    read_text(file, crash->python, sizeof crash->python);
+    close(file);
+}

@@ -1,0 +1,15 @@
+/* Starts the handler process on the fault that the journal describes. SIGNAL-SAFE. */
+#pragma once
+
+enum {
+    /* The longest that a faulting program is held. */
+    SUMMON_LIMIT_MS = 30000
+};
+
+/* Returns once the report is written, the handler has failed, or the time is up. */
+void summon_handler(void);
+
+/* Sleeps for about a millisecond. */
+void pause_briefly(void);
+
+long monotonic_ms(void);

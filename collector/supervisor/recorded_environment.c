@@ -1,0 +1,47 @@
+#include "collector/supervisor/recorded_environment.h"
+
+#include "core/journal_crash.h"
+#include "core/paths.h"
+
+/* In front, as ocl-icd shows a program's children only the first of several layers. */
+static struct error *prepend_library(GStrv *environment, const char *variable, const char *library)
+{
+    g_autofree char *path = path_of_part(library);
+    if (access(path, R_OK) != 0)
+        return error_from_errno("cannot record without %s; build or install crashtool again", path);
+    if (strchr(path, ':'))
+        return error_new(ERROR_FAILED, "cannot record with %s: move it to a path with no colon",
+                         path);
+
+    const char *present = g_environ_getenv(*environment, variable);
+    g_auto(GStrv) entries = g_strsplit(present ? present : "", ":", -1);
+    if (g_strv_contains((const char *const *)entries, path))
+        return NULL;
+
+    g_autofree char *value = entries[0] ? g_strconcat(path, ":", present, NULL) : g_strdup(path);
+    *environment = g_environ_setenv(*environment, variable, value, TRUE);
+    return NULL;
+}
+
+struct error *recorded_environment(const struct supervision *supervision, const char *socket_name,
+                                   GStrv *environment)
+{
+    g_auto(GStrv) made = g_get_environ();
+    TRY(prepend_library(&made, "OPENCL_LAYERS", "lib/libcrashtool.so"));
+    TRY(prepend_library(&made, "LD_AUDIT", "lib/libcrashtool-audit.so"));
+
+    g_autofree char *home = path_of_home();
+    made = g_environ_setenv(made, "CRASHTOOL_HOME", home, TRUE);
+    made = g_environ_setenv(made, SUPERVISOR_VARIABLE, socket_name, TRUE);
+    if (supervision->exact)
+        made = g_environ_setenv(made, "CRASHTOOL_EXACT", "1", TRUE);
+    if (supervision->no_data)
+        made = g_environ_setenv(made, "CRASHTOOL_NO_DATA", "1", TRUE);
+    if (supervision->hang_timeout > 0) {
+        g_autofree char *seconds = g_strdup_printf("%g", supervision->hang_timeout);
+        made = g_environ_setenv(made, "CRASHTOOL_HANG_TIMEOUT", seconds, TRUE);
+    }
+
+    *environment = g_steal_pointer(&made);
+    return NULL;
+}

@@ -1,0 +1,256 @@
+#include "collector/supervisor/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include "collector/handler/delivery.h"
+#include "collector/supervisor/recorded_environment.h"
+#include "collector/supervisor/ward.h"
+#include "core/digest.h"
+#include "core/files.h"
+
+#define COLLECT_SECONDS 60.0
+
+enum {
+    TICK_MS = 100,
+    /* A longer gap between ticks means that we were suspended, and the program with us. */
+    LONGEST_TICK_US = G_USEC_PER_SEC,
+    SOCKET_NAME_DIGITS = 24,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_BY_SIGNAL = 128,
+};
+
+static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+
+struct supervisor {
+    const struct supervision *supervision;
+    int listener;
+    int signals;
+    GPtrArray *wards;
+    pid_t child;
+    bool has_ended;
+    bool has_hung;
+    bool saw_call;
+    int status;
+};
+
+static struct error *listen_for_journals(const char *name, int *listener)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_strlcpy(address.sun_path + 1, name, sizeof address.sun_path - 1);
+    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name);
+
+    *listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (*listener < 0 || bind(*listener, (struct sockaddr *)&address, size) != 0 ||
+        listen(*listener, SOMAXCONN) != 0)
+        return error_from_errno("cannot open a local socket to watch the program");
+    return NULL;
+}
+
+static struct error *start_child(struct supervisor *supervisor, char **environment)
+{
+    sigset_t watched;
+    sigset_t before;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed_signals); i++)
+        sigaddset(&watched, passed_signals[i]);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
+
+    supervisor->signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    supervisor->child = supervisor->signals < 0 ? -1 : fork();
+    if (supervisor->child != 0)
+        return supervisor->child < 0 ? error_from_errno("cannot start the program") : NULL;
+
+    char **command = supervisor->supervision->command;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGCHLD, on_child);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    execvpe(command[0], command, environment);
+
+    int exit_status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    supervisor->supervision->tell(error_from_errno("cannot run %s", command[0])->message);
+    _exit(exit_status);
+}
+
+/* Takes over the notice, which may be NULL. */
+static void announce(const struct supervisor *supervisor, char *notice)
+{
+    if (!notice)
+        return;
+
+    spool_collect(COLLECT_SECONDS);
+    supervisor->supervision->tell(notice);
+    g_free(notice);
+}
+
+static void drop_ward(struct supervisor *supervisor, guint index)
+{
+    struct ward *ward = supervisor->wards->pdata[index];
+    supervisor->saw_call |= journal_file_progress(ward->file).called;
+    announce(supervisor, ward_check_handler(ward));
+    g_ptr_array_remove_index(supervisor->wards, index);
+}
+
+static void admit_wards(struct supervisor *supervisor)
+{
+    for (;;) {
+        AUTO_FD connection = accept4(supervisor->listener, NULL, NULL, SOCK_CLOEXEC);
+        if (connection < 0)
+            return;
+        struct ward *ward = ward_receive(connection);
+        if (!ward)
+            continue;
+
+        /* The same process with a new journal has become another program. */
+        for (guint i = supervisor->wards->len; i-- > 0;) {
+            if (((struct ward *)supervisor->wards->pdata[i])->process == ward->process)
+                drop_ward(supervisor, i);
+        }
+        g_ptr_array_add(supervisor->wards, ward);
+    }
+}
+
+/* What the terminal sends has reached the program already. */
+static void pass_signals(const struct supervisor *supervisor)
+{
+    struct signalfd_siginfo info;
+    while (read(supervisor->signals, &info, sizeof info) == sizeof info) {
+        if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL &&
+            (pid_t)info.ssi_pid != supervisor->child)
+            kill(supervisor->child, (int)info.ssi_signo);
+    }
+}
+
+/* Threads that were still ours to trace when their process was killed must be collected too. */
+static void reap(struct supervisor *supervisor)
+{
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+        if (ended == supervisor->child && !WIFSTOPPED(status)) {
+            supervisor->has_ended = true;
+            supervisor->status = status;
+        }
+    }
+}
+
+/* Returns whether the process has ended. */
+static bool check_ward(struct supervisor *supervisor, struct ward *ward, double elapsed)
+{
+    bool is_child = ward->process == supervisor->child;
+    bool has_ended = is_child ? supervisor->has_ended : ward_has_ended(ward);
+    announce(supervisor, ward_check_handler(ward));
+
+    if (has_ended) {
+        int status = is_child ? supervisor->status : 0;
+        if (!is_child)
+            ward_find_status(ward, &status);
+        announce(supervisor, ward_check_death(ward, status));
+    } else if (supervisor->supervision->hang_timeout > 0) {
+        char *notice = ward_check_hang(ward, elapsed, supervisor->supervision->hang_timeout);
+        supervisor->has_hung |= notice && is_child;
+        announce(supervisor, notice);
+    }
+    return has_ended;
+}
+
+static void await_event(const struct supervisor *supervisor)
+{
+    g_autofree struct pollfd *waited = g_new(struct pollfd, supervisor->wards->len + 2);
+    nfds_t count = 0;
+    waited[count++] = (struct pollfd){.fd = supervisor->listener, .events = POLLIN};
+    waited[count++] = (struct pollfd){.fd = supervisor->signals, .events = POLLIN};
+    for (guint i = 0; i < supervisor->wards->len; i++) {
+        const struct ward *ward = supervisor->wards->pdata[i];
+        waited[count++] = (struct pollfd){.fd = ward->handle, .events = POLLIN};
+    }
+    poll(waited, count, TICK_MS);
+}
+
+static void watch(struct supervisor *supervisor)
+{
+    int64_t last_tick = g_get_monotonic_time();
+    while (!supervisor->has_ended) {
+        await_event(supervisor);
+        pass_signals(supervisor);
+        reap(supervisor);
+        admit_wards(supervisor);
+
+        int64_t now = g_get_monotonic_time();
+        double elapsed = (double)MIN(now - last_tick, LONGEST_TICK_US) / G_USEC_PER_SEC;
+        last_tick = now;
+        for (guint i = supervisor->wards->len; i-- > 0;) {
+            if (check_ward(supervisor, supervisor->wards->pdata[i], elapsed))
+                drop_ward(supervisor, i);
+        }
+    }
+
+    while (supervisor->wards->len > 0)
+        drop_ward(supervisor, 0);
+}
+
+static void explain_silence(const struct supervisor *supervisor)
+{
+    int status = supervisor->status;
+    bool never_ran = WIFEXITED(status) && (WEXITSTATUS(status) == EXIT_NOT_FOUND ||
+                                           WEXITSTATUS(status) == EXIT_CANNOT_RUN);
+    if (supervisor->saw_call || never_ran)
+        return;
+
+    g_autofree char *notice = g_strdup_printf("saw no OpenCL call from %s, so nothing was recorded",
+                                              supervisor->supervision->command[0]);
+    supervisor->supervision->tell(notice);
+}
+
+static void supervisor_clear(struct supervisor *supervisor)
+{
+    descriptor_close(&supervisor->listener);
+    descriptor_close(&supervisor->signals);
+    g_ptr_array_unref(supervisor->wards);
+}
+
+struct error *supervise(const struct supervision *supervision, int *status)
+{
+    SCOPED(supervisor) supervisor = {
+        .supervision = supervision,
+        .listener = -1,
+        .signals = -1,
+        .wards = g_ptr_array_new_with_free_func((GDestroyNotify)ward_free),
+    };
+    g_autofree char *digits = random_hex(SOCKET_NAME_DIGITS);
+    g_autofree char *socket_name = g_strconcat("crashtool-", digits, NULL);
+    g_auto(GStrv) environment = NULL;
+    TRY(recorded_environment(supervision, socket_name, &environment));
+    TRY(listen_for_journals(socket_name, &supervisor.listener));
+    TRY(start_child(&supervisor, environment));
+
+    /* A reader that has gone must not change how we end. */
+    signal(SIGPIPE, SIG_IGN);
+    watch(&supervisor);
+    explain_silence(&supervisor);
+    *status = supervisor.has_hung ? W_EXITCODE(EXIT_STATUS_HANG, 0) : supervisor.status;
+    return NULL;
+}
+
+int end_like(int status)
+{
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+
+    /* A core dump of ours would overwrite the program's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, WTERMSIG(status));
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(WTERMSIG(status));
+    return EXIT_BY_SIGNAL + WTERMSIG(status);
+}
