@@ -105,7 +105,7 @@ static enum fault_place find_place(const struct fault *fault, const struct stack
                                    const struct fault_witness *witness)
 {
     if (fault->kind == FAULT_DEVICE)
-        return witness->latest_launch ? PLACE_KERNEL : PLACE_CALL;
+        return witness->latest_launch || fault->kernel ? PLACE_KERNEL : PLACE_CALL;
     if (runs_kernel(facts, witness))
         return PLACE_KERNEL;
     if (facts->in_callback)

@@ -64,6 +64,16 @@ static void add_part(GString *key, const char *part)
     g_string_append_printf(key, "|%s", part ? part : "");
 }
 
+/* Without spaces and quote marks, which mail adds and loses. */
+static void add_solid_part(GString *key, const char *part)
+{
+    g_string_append_c(key, '|');
+    for (; *part; part++) {
+        if (*part != ' ' && *part != '>')
+            g_string_append_c(key, *part);
+    }
+}
+
 /* A function without its parameters, which tools print in different ways. */
 static void add_function(GString *key, const struct frame *frame)
 {
@@ -111,7 +121,7 @@ static GString *make_hint(const struct report *report, const char *essence)
     g_string_printf(hint, "%d|%s", SIGNATURE_VERSION, fault_name(fault));
 
     if (essence && fault->kind == FAULT_SIGNAL) {
-        add_part(hint, essence);
+        add_solid_part(hint, essence);
         return hint;
     }
 

@@ -8,6 +8,10 @@ enum {
     IMPORT_CRASH_LIMIT = 1000,   /* in one text */
 };
 
+/* A report that was read from a mail has these among its annotations. */
+#define ANNOTATION_SUBJECT "mail.subject"
+#define ANNOTATION_MESSAGE_ID "mail.message_id"
+
 /* Owns its reports. */
 struct report_list {
     struct report **items;
@@ -15,6 +19,9 @@ struct report_list {
 };
 
 void report_list_clear(struct report_list *reports);
+
+/* The refusal of text past IMPORT_SIZE_LIMIT, for a caller that stops reading there. */
+MAKES_ERROR struct error *import_too_large(void);
 
 /*
  * One report for each crash in the bytes, which may be text, a mail or an mbox, in the order met.

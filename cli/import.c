@@ -1,0 +1,72 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/verb.h"
+#include "core/files.h"
+#include "triage/paste.h"
+
+static struct error *import_file(struct db *db, const char *path, struct imported *imported)
+{
+    if (strcmp(path, "-") == 0) {
+        if (isatty(STDIN_FILENO))
+            print_notice("paste the text, then press Ctrl-D on a line of its own");
+        return error_wrap(paste_store_from(db, STDIN_FILENO, imported), "standard input");
+    }
+
+    AUTO_FD file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return error_from_errno("cannot open %s", path);
+    return error_wrap(paste_store_from(db, file, imported), "%s", path);
+}
+
+static void print_imported(const struct imported *imported, bool as_json)
+{
+    if (as_json) {
+        AUTO_JSON json = shape_to_json(&imported_shape, imported, EVERY_FIELD);
+        print_json(json_incref(json_object_get(json, "reports")));
+        return;
+    }
+
+    SCOPED(table) table = table_new("ID\tBUCKET\tSTORED\tTITLE");
+    FOR_EACH (report, imported->reports) {
+        table_add(&table, "%s", report->id);
+        table_add(&table, "%s", report->bucket);
+        table_add(&table, "%s", report->is_new ? "now" : "before");
+        table_add(&table, "%s", report->title);
+    }
+    if (imported->reports.count)
+        table_print(&table, "");
+}
+
+static struct error *run_import(struct invocation *invocation)
+{
+    TRY(invocation_open_db(invocation));
+
+    char *standard_input[] = {"-", NULL};
+    SCOPED(imported) imported = {0};
+    for (char **path = invocation->count ? invocation->arguments : standard_input; *path; path++) {
+        AUTO(error) error = import_file(invocation->db, *path, &imported);
+        if (error) {
+            print_notice("%s", error->message);
+            invocation->exit_status = EXIT_FAILURE;
+        }
+    }
+
+    print_imported(&imported, invocation->json);
+    return NULL;
+}
+
+const struct verb verb_import = {
+    .name = "import",
+    .arguments = "[FILE...]",
+    .summary = "store a report file, or the crashes in a pasted backtrace or mail",
+    .details = "Reads what gdb, lldb, cuda-gdb, valgrind, AddressSanitizer, eu-stack, LLVM and\n"
+               "Python's faulthandler print: bare, quoted or wrapped, or in an .eml or mbox file.\n"
+               "With no FILE, or for -, it reads standard input. A file that is refused makes the\n"
+               "exit status 1; the others are still stored.",
+    .example = "crashtool import backtrace.txt",
+    .most_arguments = ANY_NUMBER,
+    .has_json = true,
+    .run = run_import,
+};

@@ -1,0 +1,214 @@
+#include "collector/import/import.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "collector/import/evidence.h"
+#include "collector/import/mail.h"
+#include "collector/import/records.h"
+#include "collector/import/sheet.h"
+#include "core/digest.h"
+#include "core/locate.h"
+
+enum {
+    FRAME_BUDGET = 1 << 20, /* bytes in one report, which must stay within REPORT_JSON_LIMIT */
+    FIELD_COST = 64,
+};
+
+void report_list_clear(struct report_list *reports)
+{
+    FOR_EACH (report, *reports)
+        report_free(*report);
+    g_free(reports->items);
+    *reports = (struct report_list){0};
+}
+
+/* ---- From a crash to a report */
+
+static size_t cost_of(const char *field)
+{
+    return FIELD_COST + (field ? strlen(field) : 0);
+}
+
+static size_t frame_cost(const struct frame *frame)
+{
+    size_t cost = cost_of(frame->function) + cost_of(frame->file) + cost_of(frame->module);
+    FOR_EACH (argument, frame->arguments)
+        cost += cost_of(argument->name) + cost_of(argument->value);
+    return cost;
+}
+
+static struct stack take_stack(struct thread *thread, size_t *spent)
+{
+    struct stack stack = {.thread_id = thread->id, .thread_name = g_steal_pointer(&thread->name)};
+    FOR_EACH (entry, thread->frames) {
+        *spent += frame_cost(&entry->frame);
+        if (*spent > FRAME_BUDGET)
+            break;
+
+        struct frame *frame =
+            thread->is_python ? list_add(&stack.python_frames) : list_add(&stack.frames);
+        *frame = TAKE(entry->frame);
+    }
+    return stack;
+}
+
+static void take_stacks(struct report *report, struct crash *crash)
+{
+    const struct thread *first = crash->threads.items;
+    size_t count = crash->threads.count ? first->frames.count : 0;
+    if (count && first->frames.items[count - 1].number >= (int)count)
+        string_list_add(&report->notes,
+                        "The text leaves out some frames; the others are numbered anew.");
+    if (count && first->is_python && !crash->faulting_thread && crash->fault.signal)
+        string_list_add(&report->notes,
+                        "The text names no faulting thread: it may be one of the driver's.");
+
+    size_t spent = 0;
+    FOR_EACH (thread, crash->threads) {
+        if (spent <= FRAME_BUDGET)
+            *list_add(&report->threads) = take_stack(thread, &spent);
+    }
+    if (crash->was_shortened || spent > FRAME_BUDGET)
+        string_list_add(&report->notes, "The backtraces were too long to keep whole.");
+    if (report->threads.count)
+        evidence_drop_handler(report->threads.items);
+}
+
+/* Spaces are left out, as mail may have lost or added some. */
+static char *id_of(const struct report *report)
+{
+    const struct fault *fault = &report->fault;
+    g_autoptr(GString) text = g_string_new(fault->message);
+    g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
+
+    const struct stack *stack = report_stack(report);
+    bool is_python = stack->python_frames.count > 0;
+    size_t count = is_python ? stack->python_frames.count : stack->frames.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame =
+            (is_python ? stack->python_frames.items : stack->frames.items) + i;
+        g_string_append_printf(
+            text, "|%" PRIx64 "%s%s%s:%d", frame->address, frame->function ? frame->function : "",
+            frame->module ? frame->module : "", frame->file ? frame->file : "", frame->line);
+    }
+
+    g_auto(GStrv) words = g_strsplit(text->str, " ", -1);
+    g_autofree char *solid = g_strjoinv("", words);
+    return id_from_text(solid);
+}
+
+static void locate(struct report *report, const struct crash *crash)
+{
+    struct fault *fault = &report->fault;
+    evidence_complete_fault(fault, report_stack(report));
+    evidence_find_driver(report);
+
+    /* An error code explains the fault only where the application gave up of its own accord. */
+    SCOPED(fault) rejected = fault_copy(fault);
+    evidence_find_error(&rejected, crash->said_before, crash->said_after);
+    fault_locate(&rejected, report_stack(report), &(struct fault_witness){0});
+    if (rejected.place == PLACE_REJECTED_CALL && fault->signal == SIGABRT) {
+        fault_clear(fault);
+        *fault = TAKE(rejected);
+        return;
+    }
+
+    fault_locate(fault, report_stack(report), &(struct fault_witness){0});
+    if (rejected.status)
+        string_list_add(&report->notes, "Before the crash the text mentions error %d.",
+                        rejected.status);
+}
+
+static void annotate(struct report *report, const char *name, const char *value)
+{
+    if (value)
+        *list_add(&report->application.annotations) =
+            (struct pair){g_strdup(name), g_strdup(value)};
+}
+
+static struct report *report_of(struct crash *crash, const struct letter *letter)
+{
+    struct report *report = report_new();
+    report->origin = ORIGIN_PASTED;
+    report->content = CONTENT_STACK;
+    if (letter->time > 0 && letter->time < report->time)
+        report->time = letter->time;
+
+    report->application.name = g_steal_pointer(&crash->program);
+    annotate(report, ANNOTATION_SUBJECT, letter->subject);
+    annotate(report, ANNOTATION_MESSAGE_ID, letter->message_id);
+    report->device.platform = g_strdup(crash->platform);
+    report->notes = TAKE(crash->notes);
+    take_stacks(report, crash);
+    report->fault = TAKE(crash->fault);
+    locate(report, crash);
+
+    g_free(report->id);
+    report->id = id_of(report);
+    return report;
+}
+
+/* ---- From bytes to reports */
+
+static void add_report(struct report_list *reports, struct report *report)
+{
+    FOR_EACH (earlier, *reports) {
+        if (strcmp((*earlier)->id, report->id) == 0) {
+            report_free(report);
+            return;
+        }
+    }
+    *list_add(reports) = report;
+}
+
+static struct error *read_letter(const struct letter *letter, struct report_list *reports)
+{
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(letter->text, &size);
+    SCOPED(sheet) sheet = sheet_new(size ? bytes : "", size);
+    SCOPED(crashes) crashes = {0};
+    records_read(sheet_span(&sheet), IMPORT_CRASH_LIMIT, &crashes);
+
+    bool is_whole = crashes.gathered.count <= IMPORT_CRASH_LIMIT;
+    for (size_t i = 0; is_whole && i < crashes.gathered.count; i++)
+        add_report(reports, report_of(&crashes.gathered.items[i], letter));
+
+    if (!is_whole || reports->count > IMPORT_CRASH_LIMIT)
+        return error_new(ERROR_TOO_LARGE, "the text has more than %d crashes; import it in parts",
+                         IMPORT_CRASH_LIMIT);
+    return NULL;
+}
+
+static struct error *read_letters(struct letters found, struct report_list *reports)
+{
+    SCOPED(letters) letters = found;
+    FOR_EACH (letter, letters)
+        TRY(read_letter(letter, reports));
+    return NULL;
+}
+
+struct error *import_too_large(void)
+{
+    return error_new(ERROR_TOO_LARGE,
+                     "the text is larger than %d MiB; import only the part with the crash",
+                     IMPORT_SIZE_LIMIT >> 20);
+}
+
+struct error *import_text(GBytes *input, struct report_list *reports)
+{
+    if (g_bytes_get_size(input) > IMPORT_SIZE_LIMIT)
+        return import_too_large();
+
+    /* Pasted text may start with what only looks like a mail's headers. */
+    SCOPED(report_list) found = {0};
+    TRY(read_letters(letters_of_mail(input), &found));
+    if (found.count == 0)
+        TRY(read_letters(letters_of_text(input), &found));
+    if (found.count == 0)
+        return error_new(ERROR_INVALID, "there is no crash in the text: no backtrace, fatal signal "
+                                        "or failed assertion; include what the debugger printed");
+
+    *reports = TAKE(found);
+    return NULL;
+}
