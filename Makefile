@@ -107,6 +107,7 @@ $(SYNTAX): $(call objects_of,$(SYNTAX_SOURCES)) $(ARCHIVE)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 include tests/tests.mk
+include tests/fuzz/fuzz.mk
 
 # ---- For people
 
@@ -121,4 +122,4 @@ clean: ## remove what was built
 	rm -rf $(BUILD)
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' Makefile */*.mk | expand -t 18
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18

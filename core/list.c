@@ -1,13 +1,14 @@
 #include "core/list.h"
 
-void *list_grow(void **items, size_t *count, size_t item_size)
+void *list_grow(void *any, size_t item_size)
 {
-    bool is_full = (*count & (*count - 1)) == 0;
+    struct any_list *list = any;
+    bool is_full = (list->count & (list->count - 1)) == 0;
     if (is_full)
-        *items = g_realloc_n(*items, MAX(*count * 2, 1), item_size);
+        list->items = g_realloc_n(list->items, MAX(list->count * 2, 1), item_size);
 
-    char *item = (char *)*items + *count * item_size;
-    ++*count;
+    char *item = (char *)list->items + list->count * item_size;
+    list->count++;
     return memset(item, 0, item_size);
 }
 

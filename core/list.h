@@ -9,10 +9,14 @@
         size_t count;                                                                              \
     }
 
+/* The layout of every list, for code that handles any. */
+struct any_list {
+    void *items;
+    size_t count;
+};
+
 /* Appends a zeroed item and points to it. Earlier pointers into the list become stale. */
-#define list_add(list)                                                                             \
-    ((typeof((list)->items))list_grow((void **)&(list)->items, &(list)->count,                     \
-                                      sizeof *(list)->items))
+#define list_add(list) ((typeof((list)->items))list_grow(list, sizeof *(list)->items))
 
 /* Closes the gap left by an item that the caller has cleared. */
 #define list_remove(list, index)                                                                   \
@@ -24,7 +28,7 @@
          item++)
 
 /* The capacity follows from the count, so `items` must only ever be allocated by list_add(). */
-__attribute__((returns_nonnull)) void *list_grow(void **items, size_t *count, size_t item_size);
+__attribute__((returns_nonnull)) void *list_grow(void *list, size_t item_size);
 void list_close_gap(void *items, size_t *count, size_t item_size, size_t index);
 
 /* Owns its strings. */

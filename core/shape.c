@@ -2,11 +2,6 @@
 
 #include <limits.h>
 
-struct any_list {
-    void *items;
-    size_t count;
-};
-
 static void *member_of(const void *value, const struct field *field)
 {
     return (char *)value + field->offset;
@@ -171,7 +166,7 @@ static struct error *field_from_json(const struct field *field, const json_t *js
     if (field->type == FIELD_LIST && json_is_array(json)) {
         struct any_list *list = member;
         for (size_t i = 0; i < json_array_size(json); i++) {
-            void *item = list_grow(&list->items, &list->count, field->shape->size);
+            void *item = list_grow(list, field->shape->size);
             TRY(shape_from_json(field->shape, json_array_get(json, i), item));
         }
         return NULL;
@@ -216,7 +211,7 @@ static void copy_field(const struct field *field, void *to, const void *from)
         const struct any_list *list = from;
         struct any_list *copy = to;
         for (size_t i = 0; i < list->count; i++) {
-            void *item = list_grow(&copy->items, &copy->count, field->shape->size);
+            void *item = list_grow(copy, field->shape->size);
             shape_copy(field->shape, item, item_of(list, field->shape, i));
         }
     } else {

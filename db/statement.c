@@ -128,13 +128,13 @@ static void read_field(sqlite3_stmt *row, int column, const struct field *field,
 
 struct list_reading {
     const struct shape *shape;
-    LIST_OF(void) *list;
+    void *list;
 };
 
 static struct error *read_item(sqlite3_stmt *row, void *context)
 {
     struct list_reading *reading = context;
-    char *item = list_grow(&reading->list->items, &reading->list->count, reading->shape->size);
+    char *item = list_grow(reading->list, reading->shape->size);
 
     for (int column = 0; column < sqlite3_column_count(row); column++) {
         for (const struct field *field = reading->shape->fields; field->name; field++) {

@@ -2,13 +2,16 @@
 
 #include <signal.h>
 
+#define KERNEL_SOURCE                                                                              \
+    "#include \"a.h\"\n"                                                                           \
+    "kernel void add(global float *sum, int n, local uint4 *tile) { sum[n] = 1; }\n"
+
 static const char *const texts[] = {
     "",
     "add",
     "-D N=4 -cl-mad-enable",
     "quote \" slash \\ close */ trigraph ?\?/ newline \n escape \033[2J invalid \xff\xfe %s %n",
-    "#include \"a.h\"\nkernel void add(global float *sum, int n, local uint4 *tile) { sum[n] = 1; "
-    "}\n",
+    KERNEL_SOURCE,
 };
 
 struct dice {

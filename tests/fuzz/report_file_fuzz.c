@@ -1,0 +1,54 @@
+/* A report file. The seeds are plain tar, as a change to compressed bytes rarely gets far. */
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "core/files.h"
+#include "core/report_file.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/unit/random_trace.h"
+
+enum {
+    SEEDS = 40,
+    CALLS = 4,
+    LIMIT = 1 << 20
+};
+
+static void add_report(const struct report *report)
+{
+    static char compressed[LIMIT];
+    static char plain[LIMIT];
+
+    AUTO_FD file = memfd_create("seed", 0);
+    g_assert_null(report_file_write(report, file));
+
+    size_t size = (size_t)pread(file, compressed, sizeof compressed, 0);
+    add_seed(compressed, size);
+    add_seed(plain, ZSTD_decompress(plain, sizeof plain, compressed, size));
+}
+
+void write_seeds(void)
+{
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        AUTO(report) report = random_report(seed, CALLS);
+        report->fault.message = g_strdup("app: /src/a.c:7: f: Assertion `p != 0x7f001000' failed.");
+        report->device.platform = g_strdup("Portable Computing Language");
+        report->device.driver_version = g_strdup("3.1+debian");
+
+        struct frame *frame = list_add(&list_add(&report->threads)->frames);
+        frame->function = g_strdup("_pocl_kernel_add_workgroup");
+        frame->module = g_strdup("/home/ann/add/64-1-1/add.so");
+        *list_add(&frame->arguments) = (struct pair){g_strdup("p"), g_strdup("0x0")};
+        add_report(report);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) file = g_bytes_new_static(data, size);
+    AUTO(report) report = NULL;
+    AUTO(error) error = report_file_parse(file, LIMIT, &report);
+    if (!error)
+        use_report(report);
+    return 0;
+}
