@@ -44,12 +44,13 @@ RECORDER_SOURCES := $(call sources_in,collector/recorder) core/api.c
 AUDIT_SOURCES    := $(call sources_in,collector/audit)
 TOOL_SOURCES     := $(call sources_in,cli)
 WORKER_SOURCES   := $(call sources_in,runner/worker)
+INSPECTOR_SOURCES := $(call sources_in,runner/inspector)
 SYNTAX_SOURCES   := $(call sources_in,minimizer/syntax)
 HANDLER_SOURCES  := $(wildcard collector/handler/main.c)
 
 # All else goes into one archive, from which each program takes what it uses.
 SHARED_SOURCES := $(filter-out collector/recorder/% $(TOOL_SOURCES) $(WORKER_SOURCES) \
-                      $(SYNTAX_SOURCES) $(HANDLER_SOURCES) $(AUDIT_SOURCES),\
+                      $(INSPECTOR_SOURCES) $(SYNTAX_SOURCES) $(HANDLER_SOURCES) $(AUDIT_SOURCES),\
                       $(call sources_in,$(SOURCE_FOLDERS)))
 
 ARCHIVE  := $(BUILD)/obj/shared.a
@@ -59,6 +60,7 @@ AUDIT    := $(BUILD)/lib/libcrashtool-audit.so
 SDK      := $(BUILD)/include/crashtool.h $(BUILD)/lib/pkgconfig/crashtool.pc
 HANDLER  := $(BUILD)/libexec/crashtool/crashtool-handler
 WORKER   := $(BUILD)/libexec/crashtool/crashtool-worker
+INSPECTOR := $(BUILD)/libexec/crashtool/crashtool-inspector
 SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
 
 .PHONY: all
@@ -100,6 +102,11 @@ $(HANDLER): $(call objects_of,$(HANDLER_SOURCES)) $(ARCHIVE)
 
 $(WORKER): $(call objects_of,$(WORKER_SOURCES)) $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) -lOpenCL
+
+$(INSPECTOR): $(call objects_of,$(INSPECTOR_SOURCES)) $(ARCHIVE)
+	$(call step,LD) $(LINK) $(LIBS)
+
+all: $(WORKER) $(INSPECTOR)
 
 $(SYNTAX): $(call objects_of,$(SYNTAX_SOURCES)) $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) $(if $(LLVM),-L$(LLVM)/lib) -lclang

@@ -57,7 +57,7 @@ static struct stack_facts read_stack(const struct stack *stack)
 
 /* ---- The place */
 
-static bool is_heap_complaint(const char *message)
+bool is_heap_complaint(const char *message)
 {
     static const char *const starts[] = {
         "free()",

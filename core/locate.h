@@ -13,6 +13,9 @@ struct fault_witness {
     const struct call *latest_launch;
 };
 
+/* Whether the message, which may be NULL, is the allocator's. */
+bool is_heap_complaint(const char *message);
+
 /* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
 void fault_locate(struct fault *fault, const struct stack *stack,
                   const struct fault_witness *witness);

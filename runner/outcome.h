@@ -8,6 +8,9 @@
  */
 struct play_options play_options_for(const struct report *report);
 
+/* Whether the allocator complained: a kernel that wrote past a buffer may be why. */
+bool fault_may_be_overrun(const struct fault *fault);
+
 /* Whether `seen` is the fault `expected`, as far as two runs or two drivers can agree. */
 bool fault_matches(const struct fault *expected, const struct fault *seen);
 

@@ -23,6 +23,7 @@ test: ## install what is missing, then run the unit and end-to-end tests
 test-full: ## run the slower suites, which `make test` leaves out
 	@scripts/install-packages build run test test-full
 	@$(MAKE) -j$(JOBS) test-programs
+	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
 	@$(PYTEST) -m slow
 
 test-sanitized: ## run the unit tests under ASan and UBSan

@@ -1,0 +1,213 @@
+#include "runner/replay.h"
+
+#include "core/program.h"
+
+enum {
+    RUNS_TO_CONFIRM = 3, /* of a fault that depends on timing */
+    RUNS_TO_FIND = 5,    /* before such a fault is taken to be absent */
+    RETRY_SECONDS = 20,  /* of play, after which no run is added unasked */
+};
+
+/* The runs on one device so far. */
+struct attempt {
+    const struct replay_request *request;
+    const struct trace *trace;
+    const struct device *device;
+    struct play_options options;
+
+    struct replay row;
+    struct play_result telling;
+    double seconds;
+};
+
+struct error *replay_check(const struct report *report)
+{
+    if (report->origin == ORIGIN_PASTED)
+        return error_new(ERROR_NOT_FOUND,
+                         "report %s was read from pasted text and has no calls to replay; ask for "
+                         "a capture with `crashtool run`",
+                         report->id);
+    if (report->content == CONTENT_STACK)
+        return error_new(ERROR_NOT_FOUND,
+                         "report %s was sent without its calls, so it cannot be replayed; ask for "
+                         "it with CRASHTOOL_CONSENT=data",
+                         report->id);
+    if (report->trace->calls.count == 0)
+        return error_new(ERROR_NOT_FOUND, "report %s holds no OpenCL call to replay%s", report->id,
+                         report->fault.place == PLACE_APPLICATION
+                             ? ": the crash lies outside OpenCL"
+                             : "; see `crashtool show`");
+    return sandbox_check(report->trusted);
+}
+
+/* Whether threads, callbacks, exit or freed memory leave the outcome to chance. */
+static bool depends_on_timing(const struct attempt *attempt)
+{
+    const struct fault *fault = &attempt->request->report->fault;
+    if (fault->place == PLACE_APPLICATION || fault->place == PLACE_REJECTED_CALL ||
+        fault->kind == FAULT_HANG)
+        return false;
+    if (fault->during_exit)
+        return true;
+
+    FOR_EACH (call, attempt->trace->calls) {
+        if ((*call)->thread != attempt->trace->calls.items[0]->thread ||
+            (*call)->id == CALL_hostFree)
+            return true;
+    }
+    return false;
+}
+
+static bool has_foreign_binary(const struct attempt *attempt)
+{
+    const struct device_info *captured = &attempt->request->report->device;
+    if (!driver_name(captured) || device_has_driver(attempt->device, captured))
+        return false;
+
+    FOR_EACH (call, attempt->trace->calls) {
+        if ((*call)->id != CALL_clCreateProgramWithBinary)
+            continue;
+
+        SCOPED(source) source = program_source(attempt->trace, (*call)->result.object);
+        if (!source.text)
+            return true;
+    }
+    return false;
+}
+
+/* Among runs that disagree, the most telling one speaks for the row. */
+static int weight_of(enum outcome outcome)
+{
+    if (outcome == OUTCOME_REPRODUCED)
+        return 3;
+    if (outcome == OUTCOME_PASSED)
+        return 0;
+    return outcome == OUTCOME_ERROR ? 1 : 2;
+}
+
+static void run_once(struct attempt *attempt, const struct play_options *options)
+{
+    SCOPED(play_result) result = {0};
+    AUTO(error) error = play(attempt->trace, attempt->device, options, &result);
+
+    g_autofree char *detail = error ? g_strdup(error->message) : NULL;
+    enum outcome outcome =
+        error ? OUTCOME_ERROR
+              : play_outcome(attempt->request->report, attempt->trace, &result, &detail);
+
+    struct replay *row = &attempt->row;
+    attempt->seconds += result.seconds;
+    row->hits += outcome == OUTCOME_REPRODUCED;
+    if (row->runs++ > 0 && weight_of(outcome) <= weight_of(row->outcome))
+        return;
+
+    row->outcome = outcome;
+    g_free(row->detail);
+    row->detail = g_steal_pointer(&detail);
+    play_result_clear(&attempt->telling);
+    attempt->telling = TAKE(result);
+}
+
+static bool is_worth_another_run(const struct attempt *attempt)
+{
+    const struct replay *row = &attempt->row;
+    const struct report *report = attempt->request->report;
+    if (attempt->options.cancel && *attempt->options.cancel)
+        return false;
+    if (attempt->request->runs > 0)
+        return row->runs < attempt->request->runs;
+
+    bool may_vary = row->outcome == OUTCOME_REPRODUCED || row->outcome == OUTCOME_PASSED ||
+                    row->outcome == OUTCOME_DIFFERENT;
+    if (!may_vary || attempt->seconds > RETRY_SECONDS)
+        return false;
+    if (row->hits > 0)
+        return row->runs < RUNS_TO_CONFIRM && (row->hits < row->runs || depends_on_timing(attempt));
+
+    /* Where the application failed, a pass is a surprise. */
+    bool is_changed = attempt->trace != report->trace || attempt->options.build_options ||
+                      attempt->options.environment;
+    bool should_fail = !is_changed && device_has_driver(attempt->device, &report->device) &&
+                       report->fault.place != PLACE_APPLICATION &&
+                       report->fault.place != PLACE_REJECTED_CALL;
+    return row->runs < RUNS_TO_FIND && (should_fail || depends_on_timing(attempt));
+}
+
+static void restart_count(struct attempt *attempt)
+{
+    attempt->row.runs = 0;
+    attempt->row.hits = 0;
+}
+
+/* Waiting for each launch of the window names the one at fault. It may also hide the fault. */
+static void narrow(struct attempt *attempt)
+{
+    const struct fault *fault = &attempt->request->report->fault;
+    if (fault->place != PLACE_KERNEL || !fault->earliest_call_number || fault->kind == FAULT_HANG ||
+        attempt->options.finish_from || depends_on_timing(attempt))
+        return;
+
+    struct play_options options = attempt->options;
+    options.finish_from = fault->earliest_call_number;
+    run_once(attempt, &options);
+
+    struct replay *row = &attempt->row;
+    const struct fault *seen = &attempt->telling.fault;
+    if (row->outcome == OUTCOME_PASSED || row->outcome == OUTCOME_DIFFERENT) {
+        restart_count(attempt);
+    } else if (row->hits && seen->call_number && !seen->earliest_call_number) {
+        g_autofree char *detail = row->detail;
+        row->detail =
+            g_strdup_printf("%s, narrowed to call %" G_GUINT64_FORMAT, detail, seen->call_number);
+    }
+}
+
+/* The allocator may find the damage inside a call, where a plain play is tried first. */
+static void try_guard_pages(struct attempt *attempt)
+{
+    if (attempt->row.outcome != OUTCOME_PASSED && attempt->row.outcome != OUTCOME_DIFFERENT)
+        return;
+    if (attempt->options.guard_buffers || !fault_may_be_overrun(&attempt->request->report->fault))
+        return;
+
+    struct play_options options = attempt->options;
+    options.guard_buffers = true;
+    int runs = attempt->row.runs;
+    run_once(attempt, &options);
+
+    attempt->options.guard_buffers = attempt->row.hits > 0;
+    attempt->row.runs = attempt->row.hits > 0 ? 1 : runs;
+}
+
+struct replay replay_on_device(const struct replay_request *request, const struct device *device,
+                               struct play_result *telling)
+{
+    struct attempt attempt = {
+        .request = request,
+        .trace = request->trace ?: request->report->trace,
+        .device = device,
+        .options = request->options ? *request->options : play_options_for(request->report),
+        .row.device = g_strdup(device->name),
+        .row.driver = g_strdup(driver_name(&device->info)),
+        .row.version = driver_release(&device->info),
+    };
+
+    if (!device->problem && has_foreign_binary(&attempt)) {
+        g_autofree char *driver = driver_label(&request->report->device);
+        attempt.row.outcome = OUTCOME_UNSUPPORTED;
+        attempt.row.detail = g_strdup_printf("a program exists only as a binary for %s", driver);
+        attempt.telling.ending = ENDING_UNSUPPORTED;
+    } else {
+        narrow(&attempt);
+        if (attempt.row.runs == 0)
+            run_once(&attempt, &attempt.options);
+        try_guard_pages(&attempt);
+        while (is_worth_another_run(&attempt))
+            run_once(&attempt, &attempt.options);
+    }
+
+    if (telling)
+        *telling = TAKE(attempt.telling);
+    play_result_clear(&attempt.telling);
+    return attempt.row;
+}

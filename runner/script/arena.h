@@ -1,0 +1,19 @@
+/* Lays out the memory that stands for the application's: host regions and guarded buffers. */
+#pragma once
+
+#include "runner/script/staging.h"
+
+enum {
+    GUARD_SIZE = 256 << 10
+};
+
+/* Gives those objects their `place`, and adds the steps that make the guard pages. */
+void arena_plan(struct staging *staging);
+
+/* Adds the step after which the region cannot be touched. */
+struct step *arena_forbid(struct staging *staging, const struct staged_object *region);
+
+static inline struct operand operand_in_arena(uint64_t place)
+{
+    return (struct operand){.kind = OPERAND_ARENA, .number = place};
+}

@@ -1,0 +1,105 @@
+#include "triage/device_table.h"
+
+#include "core/files.h"
+#include "core/launch.h"
+#include "core/program.h"
+#include "db/findings.h"
+#include "runner/drivers.h"
+
+enum {
+    SOURCE_LIMIT = 64 << 20
+};
+
+static struct error *load_reproducer(struct db *db, const char *id, struct trace **trace)
+{
+    SCOPED(findings) findings = {0};
+    TRY(db_load_findings(db, id, &findings));
+    if (!findings.reproducer)
+        return error_new(ERROR_NOT_FOUND,
+                         "report %s has no reproducer; run `crashtool minimize %s`", id, id);
+    *trace = g_steal_pointer(&findings.reproducer);
+    return NULL;
+}
+
+/* That of the call at fault, else of the last kernel that was launched, else the only one; or 0. */
+static uint32_t faulting_program(const struct trace *trace, const struct fault *fault)
+{
+    const struct call *call = trace_call(trace, fault->call_number);
+    if (call && call_argument(call, "program")->object)
+        return call_argument(call, "program")->object;
+
+    SCOPED(launch) launch = {0};
+    if (call && launch_describe(trace, call, &launch))
+        return launch.program;
+    for (size_t i = trace->calls.count; i-- > 0;) {
+        call = trace->calls.items[i];
+        if (call_is(call, TRAIT_LAUNCH) && launch_describe(trace, call, &launch))
+            return launch.program;
+    }
+
+    SCOPED(program_list) programs = trace_source_programs(trace);
+    return programs.count == 1 ? programs.items[0] : 0;
+}
+
+static struct error *replace_source(struct trace *trace, const struct fault *fault,
+                                    const char *path)
+{
+    g_autoptr(GBytes) text = NULL;
+    TRY(file_read(path, SOURCE_LIMIT, &text));
+
+    uint32_t program = faulting_program(trace, fault);
+    SCOPED(source) recorded = program_source(trace, program);
+    if (!recorded.text)
+        return error_new(ERROR_NOT_FOUND,
+                         "--source needs a fault in a program whose source was recorded");
+
+    /* The new text will have the same #include lines, so the recorded headers stay. */
+    typeof(trace->headers) headers = TAKE(trace->headers);
+    program_set_source(trace, program, g_bytes_get_data(text, NULL) ?: "");
+    trace->headers = headers;
+    return NULL;
+}
+
+struct error *replay_plan_make(struct db *db, const struct report *report,
+                               const struct replay_changes *changes, struct replay_plan *plan)
+{
+    TRY(settings_check(changes->environment));
+    TRY(replay_check(report));
+
+    AUTO(trace) trace = NULL;
+    if (changes->use_reproducer)
+        TRY(load_reproducer(db, report->id, &trace));
+    if (changes->source_file) {
+        trace = trace ?: trace_copy(report->trace);
+        TRY(replace_source(trace, &report->fault, changes->source_file));
+    }
+
+    struct play_options options = play_options_for(report);
+    options.build_options = changes->build_options;
+    options.environment = changes->environment;
+    options.guard_buffers |= changes->guard_buffers;
+    options.hang_timeout = changes->timeout;
+    options.time_limit = changes->timeout > 0 ? G_MAXDOUBLE : 0;
+
+    bool is_changed =
+        trace || changes->build_options || changes->environment || changes->guard_buffers;
+    *plan = (struct replay_plan){report, g_steal_pointer(&trace), options, is_changed};
+    return NULL;
+}
+
+void replay_plan_clear(struct replay_plan *plan)
+{
+    g_clear_pointer(&plan->trace, trace_free);
+}
+
+struct error *device_table_add(struct db *db, const struct replay_plan *plan,
+                               const struct device *device, int runs, struct replay_table *table)
+{
+    struct replay_request request = {plan->report, plan->trace, &plan->options, runs};
+    struct replay *row = list_add(&table->rows);
+    *row = replay_on_device(&request, device, NULL);
+
+    if (plan->options.cancel && *plan->options.cancel)
+        return error_new(ERROR_FAILED, "the replay was interrupted");
+    return plan->is_changed ? NULL : db_save_replay(db, plan->report->id, row);
+}
