@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "cli/findings_output.h"
 #include "cli/output.h"
 #include "cli/sandbox_option.h"
 #include "triage/device_table.h"
@@ -61,23 +62,6 @@ static struct error *find_devices(const struct report *report, struct device_lis
     return NULL;
 }
 
-static void print_table(const struct replay_table *replays)
-{
-    SCOPED(table) table = table_new("DEVICE\tDRIVER\tOUTCOME\tHITS\tDETAIL");
-    FOR_EACH (row, replays->rows) {
-        table_add(&table, "%s", row->device);
-        table_add(&table, "%s %s", or_dash(row->driver), row->version ?: "");
-        table_add(&table, "%s", replay_outcome_text(row));
-        table_add(&table, "%d/%d", row->hits, row->runs);
-        table_add(&table, "%s", row->detail ?: "");
-    }
-    table_print(&table, "");
-
-    g_autofree char *summary = replay_table_version_summary(replays);
-    if (summary)
-        print_line("\nIt %s.", summary);
-}
-
 static int exit_status_of(const struct replay_table *replays)
 {
     int status = EXIT_SUCCESS;
@@ -132,7 +116,7 @@ static struct error *run_replay(struct invocation *invocation)
     if (invocation->json)
         print_json(shape_list_to_json(&replay_shape, &replays.rows, EVERY_FIELD));
     else
-        print_table(&replays);
+        print_replay_table(&replays, "");
     invocation->exit_status = exit_status_of(&replays);
     return NULL;
 }

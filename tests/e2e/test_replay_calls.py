@@ -1,0 +1,217 @@
+"""Each kind of call and host step is played as it was recorded."""
+import struct
+
+import pytest
+
+from support.handmade import (IN_KERNEL, OUTPUT, SIGSEGV, TRIPWIRE, USE_HOST_PTR, Handmade, ints,
+                              pointer, replay, wild)
+
+MAP_WRITE = 1 << 1
+FINE_GRAINED = 1 | 1 << 10
+INT_PIXELS = [0x10B5, 0x10D9]  # CL_RGBA, CL_SIGNED_INT32
+IMAGE_2D = 0x10F1
+ORIGIN = [0, 0, 0]
+
+
+def reproduces(tool, trace, fault=IN_KERNEL, *flags):
+    row = replay(trace.store(tool, fault), *flags)
+    assert row["outcome"] == "reproduced", row
+    return row
+
+
+def through_transfers(trace):
+    """Write, copy, rectangles, a sub-buffer and a map."""
+    first, second, third = (trace.buffer(1024) for _ in range(3))
+    trace.clEnqueueFillBuffer(buffer=first, pattern=ints(7), pattern_size=4, size=1024)
+    trace.clEnqueueWriteBuffer(buffer=first, offset=8, size=4,
+                               pointer=pointer(trace.region(4), 0, ints(42)))
+    trace.clEnqueueCopyBuffer(**{"from": first}, to=second, from_offset=8, to_offset=16, size=4)
+    trace.clEnqueueCopyBufferRect(**{"from": second}, to=third, from_origin=[16, 0, 0],
+                                  to_origin=[512, 0, 0], region=[4, 1, 1])
+    trace.clEnqueueReadBufferRect(buffer=third, blocking=1, origin=ORIGIN, host_origin=ORIGIN,
+                                  region=[8, 2, 1], pointer=pointer(trace.region(16), 16))
+    trace.clEnqueueMigrateMemObjects(count=2, mems=[first, third])
+    return trace.make("mem", "clCreateSubBuffer", {"size": 4}, buffer=third, type=0x1220,
+                      region=[512, 4])
+
+
+def through_mapping(trace):
+    buffer = trace.buffer(64)
+    mapping = trace.make("mapping", "clEnqueueMapBuffer", {"size": 64}, queue=trace.queue,
+                         buffer=buffer, blocking=1, flags=MAP_WRITE, size=64)
+    trace.hostWrite(pointer=pointer(mapping, 0, ints(42)))
+    trace.clEnqueueUnmapMemObject(mem=buffer, pointer=pointer(mapping))
+    return buffer
+
+
+def through_image(trace):
+    image = trace.make("mem", "clCreateImage", {"size": 64}, context=trace.context,
+                       format=INT_PIXELS, desc=[IMAGE_2D, 2, 2, 0, 0, 0, 0, 0, 0, None])
+    trace.clEnqueueFillImage(image=image, color=ints(1, 1, 1, 1), origin=ORIGIN, region=[2, 2, 1])
+    trace.clEnqueueWriteImage(image=image, origin=[1, 1, 0], region=[1, 1, 1],
+                              pointer=pointer(trace.region(16), 0, ints(42, 0, 0, 0)))
+    buffer = trace.buffer(16)
+    trace.clEnqueueCopyImageToBuffer(**{"from": image}, to=buffer, from_origin=[1, 1, 0],
+                                     region=[1, 1, 1])
+    return buffer
+
+
+def through_threads(trace):
+    """Each write must come after the one before it, on another thread."""
+    buffer = trace.buffer(4)
+    for value in range(43):
+        trace.clEnqueueWriteBuffer(buffer=buffer, blocking=1, size=4, entry={"thread": value % 3},
+                                   pointer=pointer(trace.region(4), 0, ints(value)))
+    return buffer
+
+
+def through_callback(trace):
+    """The write waits behind an event that only the callback sets."""
+    buffer = trace.buffer(4)
+    ready, gate = (trace.make("event", "clCreateUserEvent", context=trace.context) for _ in "12")
+    written, callback = trace.object("event"), trace.object("callback")
+    trace.clEnqueueWriteBuffer(buffer=buffer, size=4, pointer=pointer(trace.region(4), 0, ints(42)),
+                               wait_count=2, wait_list=[ready, gate], event=written)
+    trace.clSetEventCallback(event=ready, state=0, notify=callback)
+    trace.clSetUserEventStatus(event=ready, state=0)
+    trace.clSetUserEventStatus(event=gate, state=0,
+                               entry={"thread": 1, "callback": callback["object"]})
+    trace.clFlush(queue=trace.queue)
+    trace.hostPoll(event=written)
+    return buffer
+
+
+def through_repeats(trace):
+    buffer = trace.buffer(4, ints(2))
+    count = trace.kernel("count", "kernel void count(global int *n) { ++*n; }")
+    trace.launch(count, buffer, entry={"repeats": 39})
+    return buffer
+
+
+@pytest.mark.parametrize("route", [
+    through_transfers, through_callback, through_threads,
+    pytest.param(through_mapping, marks=pytest.mark.slow),
+    pytest.param(through_image, marks=pytest.mark.slow),
+    pytest.param(through_repeats, marks=pytest.mark.slow),
+])
+def test_value_arrives(tool, route):
+    trace = Handmade()
+    trace.trip_on(route(trace), 42)
+    assert reproduces(tool, trace, IN_KERNEL, "--runs", 1)["detail"] == "SIGSEGV in kernel tripwire"
+
+
+def test_svm_addresses_inside_data_are_moved(tool):
+    trace = Handmade()
+    addresses = [0x5000000, 0x6000000]
+    head, tail = (trace.make("svm", "clSVMAlloc", {"size": 64, "address": address},
+                             context=trace.context, flags=FINE_GRAINED, size=64)
+                  for address in addresses)
+    trace.hostWrite(pointer=pointer(tail, 0, ints(42), offset=16))
+    trace.hostWrite(pointer=pointer(head, 0, struct.pack("Q", addresses[1] + 16), offset=8))
+
+    # A stale address would fault too, so here the right value is what avoids the fault.
+    follow = trace.kernel("follow", TRIPWIRE + "kernel void follow(global ulong *link)"
+                          "{ trip(*(global int *)*link != 42, 1); }")
+    trace.clSetKernelExecInfo(kernel=follow, name=0x11B6, size=8, value=[pointer(tail)])
+    trace.launch(follow, pointer(head, offset=8))
+    assert replay(trace.store(tool))["outcome"] == "passed"
+
+
+@pytest.mark.slow
+def test_units_are_compiled_linked_and_their_kernels_found_by_name(tool):
+    trace = Handmade()
+    header = trace.program("#define WANTED 42\n")
+    unit = trace.program('#include "wanted.h"\n' + TRIPWIRE +
+                         "kernel void other(global int *data) { trip(*data, WANTED); }")
+    trace.clCompileProgram(program=unit, header_count=1, headers=[header],
+                           header_names=["wanted.h"], **trace.on_device)
+    linked = trace.make("program", "clLinkProgram", context=trace.context, input_count=1,
+                        inputs=[unit], **trace.on_device)
+    kernels = [trace.object("kernel", name=name) for name in ("other", "tripwire")]
+    trace.clCreateKernelsInProgram(program=linked, capacity=2, kernels=kernels)
+    trace.launch(kernels[0], trace.buffer(4, ints(42)))
+    assert reproduces(tool, trace)["detail"] == "SIGSEGV in kernel other"
+
+
+def test_several_devices_become_the_chosen_one(tool):
+    trace = Handmade()
+    other = trace.object("device")
+    context = trace.make("context", "clCreateContext", device_count=2, devices=[trace.device, other],
+                         properties=[0x1084, trace.platform, 0])
+    trace.make("queue", "clCreateCommandQueueWithProperties", context=context, device=other,
+               properties=[0x1093, 2, 0])
+    trace.make("context", "clCreateContextFromType", type=1 << 2)  # a GPU
+    trace.store(tool)
+    assert [row["outcome"] for row in tool.json("replay", "last", "-a")] == ["passed", "passed"]
+
+
+def test_only_the_faulting_context_is_played(tool):
+    trace = Handmade()
+    other = trace.make("context", "clCreateContext", **trace.on_device)
+    trace.make("program", "clCreateProgramWithBuiltInKernels", context=other, names="nowhere",
+               **trace.on_device)
+    rejected = trace.clCreateBuffer(context=trace.context, size=0, entry={"status": -61})
+    reproduces(tool, trace, {"signal": 6, "place": "rejected-call", "status": -61,
+                             "call_number": rejected["began"]})
+
+
+def test_wild_handle_reaches_the_driver(tool):
+    trace = Handmade()
+    trace.clGetMemObjectInfo(mem=wild(0x1FFFF000E), name=0x1102, value_size=8, value=OUTPUT,
+                             entry={"ended": 0})
+    row = reproduces(tool, trace, {"signal": SIGSEGV, "place": "call", "call": "clGetMemObjectInfo"})
+    assert "clGetMemObjectInfo" in row["detail"]
+
+
+def test_freed_host_memory_is_gone_for_a_pending_write(tool):
+    trace = Handmade()
+    gate = trace.make("event", "clCreateUserEvent", context=trace.context)
+    region = trace.region(4096)
+    trace.clEnqueueWriteBuffer(buffer=trace.buffer(4096), size=4096, pointer=pointer(region, 4096),
+                               wait_count=1, wait_list=[gate])
+    trace.hostFree(pointer=pointer(region))
+    reproduces(tool, trace, {"signal": SIGSEGV, "place": "driver"})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("low_bits", [4, 48])
+def test_host_pointer_keeps_its_alignment(tool, low_bits):
+    trace = Handmade()
+    region = trace.region(64, address=0x7F0000001000 + low_bits)
+    buffer = trace.buffer(64, flags=USE_HOST_PTR, host_ptr=pointer(region, 64))
+    bits = trace.kernel("bits", TRIPWIRE + "kernel void bits(global char *p, int wanted)"
+                        "{ trip((ulong)p % 4096, wanted); }")
+    trace.launch(bits, buffer, low_bits)
+    reproduces(tool, trace)
+
+
+def test_guard_page_catches_the_overrun_behind_a_corrupt_heap(tool):
+    trace = Handmade()
+    fill = trace.kernel("fill", "kernel void fill(global int *out) { out[get_global_id(0)] = 1; }")
+    trace.launch(fill, trace.buffer(4 * 999), items=1000)
+    row = reproduces(tool, trace, {"signal": 6, "place": "heap", "message": "free(): invalid size"})
+    assert row["detail"] == "SIGSEGV in kernel fill, at a guard page"
+
+
+def test_window_of_launches_is_narrowed_to_one(tool):
+    trace = Handmade()
+    tripwire, buffer = trace.kernel("tripwire"), trace.buffer(4, ints(17))
+    launches = [trace.launch(tripwire, buffer, wanted)["began"] for wanted in range(50)]
+    window = {**IN_KERNEL, "earliest_call_number": launches[0], "call_number": launches[-1]}
+    assert reproduces(tool, trace, window)["detail"].endswith(f"narrowed to call {launches[17]}")
+
+
+def test_deadlock_is_a_hang(tool):
+    trace = Handmade()
+    gate = trace.make("event", "clCreateUserEvent", context=trace.context)
+    trace.clWaitForEvents(wait_count=1, wait_list=[gate], entry={"ended": 0})
+    assert "clWaitForEvents" in reproduces(tool, trace, {"kind": "hang"})["detail"]
+
+
+def test_what_cannot_be_played_is_named_and_never_passes(tool):
+    trace = Handmade()
+    done = trace.object("event")
+    trace.clEnqueueNativeKernel(event=done)
+    trace.clWaitForEvents(wait_count=1, wait_list=[done])
+    row = replay(trace.store(tool), status=125)
+    assert row["outcome"] == "unsupported" and "clEnqueueNativeKernel" in row["detail"]
