@@ -13,6 +13,10 @@
 /* The checker numbers buffers in an address's top 16 bits. */
 #define CHECKER_REACH ((int64_t)1 << 47)
 
+enum {
+    LONGEST_DETAIL = 240
+};
+
 struct aftermath {
     const struct staging *staging;
     const struct worker_files *files;
@@ -200,6 +204,19 @@ static void read_fault(const struct aftermath *after, struct play_result *result
     end_in_fault(after, thread_id, result);
 }
 
+/* The log's first error, without the name of the driver's temporary file; or NULL. */
+static char *first_build_error(const char *log)
+{
+    g_autoptr(GRegex) error = g_regex_new("^.*error.*$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!log || !g_regex_match(error, log, 0, &match))
+        return NULL;
+
+    g_autofree char *line = g_match_info_fetch(match, 0);
+    g_autoptr(GRegex) place = g_regex_new("[^ :]*:(\\d+):\\d+:?", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(place, line, (gssize)MIN(strlen(line), LONGEST_DETAIL), 0, "line \\1:", 0, NULL);
+}
+
 static void read_rejection(const struct aftermath *after, struct play_result *result)
 {
     const struct staging *staging = after->staging;
@@ -220,10 +237,14 @@ static void read_rejection(const struct aftermath *after, struct play_result *re
         return;
     }
 
-    g_autofree char *status = status_text(result->status);
-    result->detail = g_strdup_printf("%s returned %s", call_api(call)->name, status);
-    if (call_is(call, TRAIT_BUILD))
+    if (call_is(call, TRAIT_BUILD)) {
         result->ending = ENDING_BUILD_FAILED;
+        result->detail = first_build_error(result->build_log);
+    }
+
+    g_autofree char *status = status_text(result->status);
+    if (!result->detail)
+        result->detail = g_strdup_printf("%s returned %s", call_api(call)->name, status);
 }
 
 static bool ended_well(const struct progress *progress)

@@ -70,6 +70,16 @@ static void show(struct string_list *words, const char *path)
     }
 }
 
+/* A link stays one: drivers find their files by paths such as /lib/../share. */
+static void show_system_path(struct string_list *words, const char *path)
+{
+    g_autofree char *target = g_file_read_link(path, NULL);
+    if (target && lies_in(path, "/usr"))
+        add_words(words, "--symlink", target, path, NULL);
+    else
+        show(words, path);
+}
+
 struct string_list bubblewrap_words(const struct sandbox_job *job, const char *program)
 {
     struct string_list words = {0};
@@ -79,7 +89,7 @@ struct string_list bubblewrap_words(const struct sandbox_job *job, const char *p
     add_words(&words, "--size", TEMPORARY_SIZE, "--tmpfs", "/tmp", NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
-        show(&words, system_paths[i]);
+        show_system_path(&words, system_paths[i]);
     FOR_EACH (path, job->readable)
         show(&words, *path);
     if (!lies_in(program, job->folder) && !lies_in(program, "/usr"))
