@@ -1,17 +1,21 @@
 #include "core/digest.h"
 
 #include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <unistd.h>
 
 struct digest digest_of(const void *data, size_t size)
 {
     struct sha256_ctx state;
-    uint8_t sum[SHA256_DIGEST_SIZE];
     sha256_init(&state);
     if (size > 0)
         sha256_update(&state, size, data);
-    sha256_digest(&state, sizeof sum, sum);
+    return digest_finish(&state);
+}
+
+struct digest digest_finish(struct sha256_ctx *state)
+{
+    uint8_t sum[SHA256_DIGEST_SIZE];
+    sha256_digest(state, sizeof sum, sum);
 
     struct digest digest = {0};
     base16_encode_update(digest.hex, sizeof sum, sum);

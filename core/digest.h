@@ -1,6 +1,8 @@
 /* SHA-256, as the hexadecimal text that names blobs, buckets and tokens. */
 #pragma once
 
+#include <nettle/sha2.h>
+
 #include "core/scope.h"
 
 enum {
@@ -14,6 +16,9 @@ struct digest {
 
 struct digest digest_of(const void *data, size_t size);
 struct digest digest_of_bytes(GBytes *bytes);
+
+/* For data that came in pieces, through Nettle's sha256_init() and sha256_update(). */
+struct digest digest_finish(struct sha256_ctx *state);
 
 /* The start of the text's digest; the caller frees it. */
 char *id_from_text(const char *text);

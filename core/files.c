@@ -129,6 +129,18 @@ struct error *file_replace(const char *path, const void *data, size_t size)
     return file_replace_with(path, write_bytes, bytes);
 }
 
+struct error *file_without_name(const char *folder, int *descriptor)
+{
+    g_autofree char *path = g_build_filename(folder, "scratch-XXXXXX", NULL);
+    int file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, PRIVATE_FILE);
+    if (file < 0)
+        return error_from_errno("cannot create a file in %s", folder);
+
+    unlink(path);
+    *descriptor = file;
+    return NULL;
+}
+
 struct error *folder_make(const char *path)
 {
     if (g_mkdir_with_parents(path, PRIVATE_FOLDER) < 0)

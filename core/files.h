@@ -24,6 +24,9 @@ MUST_CHECK struct error *file_replace_with(const char *path, file_filler *fill,
                                            const void *context);
 MUST_CHECK struct error *file_replace(const char *path, const void *data, size_t size);
 
+/* Opens a scratch file in that folder, which is gone once it is closed. */
+MUST_CHECK struct error *file_without_name(const char *folder, int *descriptor);
+
 /* Makes the parents too. An existing folder is fine. */
 MUST_CHECK struct error *folder_make(const char *path);
 

@@ -3,8 +3,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 
-#include "core/digest.h"
 #include "core/files.h"
 
 #define JSON_MEMBER "report.json"
@@ -158,6 +158,8 @@ struct reading {
     size_t unpacked;
     struct report *report;
     struct packed_trace packed;
+    struct report_sink *sink; /* or NULL */
+    bool has_passed_trace;    /* to the sink, without keeping it */
 };
 
 static void reading_clear(struct reading *reading)
@@ -181,24 +183,49 @@ static struct error *past_limit(const char *what, size_t limit)
     return error_new(ERROR_TOO_LARGE, "%s unpacks to more than the limit of %s", what, size);
 }
 
-static struct error *read_contents(struct reading *reading, size_t size, GBytes **contents)
+static struct error *count_member(struct reading *reading, size_t size)
 {
     if (size > reading->limit || reading->unpacked + MEMBER_OVERHEAD + size > reading->limit)
         return past_limit("the report", reading->limit);
     reading->unpacked += MEMBER_OVERHEAD + size;
+    return NULL;
+}
 
-    g_autofree char *data = g_try_malloc(size + 1);
-    if (!data)
-        return error_new(ERROR_TOO_LARGE, "there is not enough memory to unpack the report");
-
+static struct error *read_exactly(struct reading *reading, char *data, size_t size)
+{
     for (size_t done = 0; done < size;) {
         la_ssize_t got = archive_read_data(reading->archive, data + done, size - done);
         if (got <= 0)
             return archive_failure(reading->archive, ERROR_INVALID);
         done += (size_t)got;
     }
+    return NULL;
+}
 
-    *contents = g_bytes_new_take(g_steal_pointer(&data), size);
+/* Keeps the member in `contents` unless that is NULL, and passes it to the sink if there is one. */
+static struct error *read_contents(struct reading *reading, enum report_member member, size_t size,
+                                   GBytes **contents, struct digest *digest)
+{
+    g_autofree char *data = g_try_malloc((contents ? size : MIN(size, REPORT_PIECE_SIZE)) + 1);
+    if (!data)
+        return error_new(ERROR_TOO_LARGE, "there is not enough memory to unpack the report");
+
+    struct sha256_ctx sum;
+    sha256_init(&sum);
+    for (size_t done = 0; done < size; done += REPORT_PIECE_SIZE) {
+        char *piece = contents ? data + done : data;
+        size_t length = MIN(size - done, REPORT_PIECE_SIZE);
+        TRY(read_exactly(reading, piece, length));
+        sha256_update(&sum, length, (uint8_t *)piece);
+        if (reading->sink)
+            TRY(reading->sink->take_piece(reading->sink, piece, length));
+    }
+
+    *digest = digest_finish(&sum);
+    if (reading->sink)
+        reading->sink->end_member(reading->sink, member, digest);
+    if (contents)
+        *contents = g_bytes_new_take(g_steal_pointer(&data), size);
     return NULL;
 }
 
@@ -208,20 +235,47 @@ static struct error *read_json(struct reading *reading, size_t size)
         return past_limit(JSON_MEMBER, REPORT_JSON_LIMIT);
 
     g_autoptr(GBytes) json = NULL;
-    TRY(read_contents(reading, size, &json));
+    struct digest digest;
+    TRY(read_contents(reading, MEMBER_JSON, size, &json, &digest));
     return report_from_json(json, &reading->report);
+}
+
+static struct error *read_trace(struct reading *reading, size_t size)
+{
+    struct digest digest;
+    reading->has_passed_trace = reading->sink && size > REPORT_PIECE_SIZE;
+    return read_contents(reading, MEMBER_TRACE, size,
+                         reading->has_passed_trace ? NULL : &reading->packed.lines, &digest);
+}
+
+/* Checking a trace takes its blobs' sizes alone, so zeros that use no memory stand in for them. */
+static GBytes *stand_in(size_t size)
+{
+    static void *zeros;
+    if (g_once_init_enter(&zeros))
+        g_once_init_leave(&zeros, mmap(NULL, REPORT_UNPACKED_LIMIT, PROT_READ,
+                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+
+    if (zeros == MAP_FAILED || size > REPORT_UNPACKED_LIMIT)
+        return g_bytes_new_take(g_malloc0(size), size);
+    return g_bytes_new_static(zeros, size);
 }
 
 static struct error *read_blob(struct reading *reading, const char *name, size_t size)
 {
-    g_autoptr(GBytes) blob = NULL;
-    TRY(read_contents(reading, size, &blob));
+    g_autoptr(GBytes) blob = reading->sink ? stand_in(size) : NULL;
+    struct digest digest;
+    TRY(read_contents(reading, MEMBER_BLOB, size, blob ? NULL : &blob, &digest));
 
-    struct digest digest = digest_of_bytes(blob);
     if (strcmp(digest.hex, name) != 0)
         return error_new(ERROR_INVALID, "a blob does not match its name");
     g_hash_table_replace(reading->packed.blobs, g_strdup(name), g_steal_pointer(&blob));
     return NULL;
+}
+
+static bool has_trace(const struct reading *reading)
+{
+    return reading->packed.lines || reading->has_passed_trace;
 }
 
 static bool is_blob_name(const char *name)
@@ -235,15 +289,14 @@ static struct error *read_member(struct reading *reading, ArchiveEntry *entry)
     const char *name = archive_entry_pathname(entry);
     size_t size = (size_t)archive_entry_size(entry);
     bool is_file = archive_entry_filetype(entry) == AE_IFREG;
+    TRY(count_member(reading, size));
 
-    if (g_strcmp0(name, BLOB_FOLDER) == 0) {
-        g_autoptr(GBytes) nothing = NULL;
-        return read_contents(reading, size, &nothing);
-    }
+    if (g_strcmp0(name, BLOB_FOLDER) == 0)
+        return NULL;
     if (is_file && g_strcmp0(name, JSON_MEMBER) == 0 && !reading->report)
         return read_json(reading, size);
-    if (is_file && g_strcmp0(name, TRACE_MEMBER) == 0 && !reading->packed.lines)
-        return read_contents(reading, size, &reading->packed.lines);
+    if (is_file && g_strcmp0(name, TRACE_MEMBER) == 0 && !has_trace(reading))
+        return read_trace(reading, size);
     if (is_file && name && is_blob_name(name))
         return read_blob(reading, name + strlen(BLOB_FOLDER), size);
     return error_new(ERROR_INVALID, "it holds '%.80s', which belongs in no report",
@@ -259,11 +312,17 @@ static struct error *read_members(struct reading *reading)
 
     if (status != ARCHIVE_EOF)
         return archive_failure(reading->archive, ERROR_INVALID);
-    if (!reading->report || !reading->packed.lines)
+    if (!reading->report || !has_trace(reading))
         return error_new(ERROR_INVALID, "it lacks " JSON_MEMBER " or " TRACE_MEMBER);
 
-    g_clear_pointer(&reading->report->trace, trace_free);
-    return trace_unpack(&reading->packed, &reading->report->trace);
+    AUTO(trace) trace = NULL;
+    if (reading->packed.lines)
+        TRY(trace_unpack(&reading->packed, &trace));
+    if (!reading->sink) {
+        trace_free(reading->report->trace);
+        reading->report->trace = g_steal_pointer(&trace);
+    }
+    return NULL;
 }
 
 static struct error *finish_reading(struct reading *reading, int opened, struct report **report)
@@ -277,21 +336,27 @@ static struct error *finish_reading(struct reading *reading, int opened, struct 
     return NULL;
 }
 
-struct error *report_file_read(int descriptor, size_t limit, struct report **report)
+struct error *report_file_stream(GBytes *file, int descriptor, size_t limit,
+                                 struct report_sink *sink, struct report **report)
 {
     SCOPED(reading) reading = reading_new(limit);
-    int opened = archive_read_open_fd(reading.archive, descriptor, BLOCK_SIZE);
+    reading.sink = sink;
+
+    size_t size = 0;
+    const void *data = file ? g_bytes_get_data(file, &size) : NULL;
+    int opened = file ? archive_read_open_memory(reading.archive, size ? data : "", size)
+                      : archive_read_open_fd(reading.archive, descriptor, BLOCK_SIZE);
     return finish_reading(&reading, opened, report);
+}
+
+struct error *report_file_read(int descriptor, size_t limit, struct report **report)
+{
+    return report_file_stream(NULL, descriptor, limit, NULL, report);
 }
 
 struct error *report_file_parse(GBytes *file, size_t limit, struct report **report)
 {
-    size_t size;
-    const void *data = g_bytes_get_data(file, &size);
-
-    SCOPED(reading) reading = reading_new(limit);
-    int opened = archive_read_open_memory(reading.archive, size ? data : "", size);
-    return finish_reading(&reading, opened, report);
+    return report_file_stream(file, -1, limit, NULL, report);
 }
 
 struct error *report_file_load(const char *path, size_t limit, struct report **report)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/digest.h"
 #include "core/report.h"
 #include "core/trace_codec.h"
 
@@ -13,6 +14,7 @@
 enum {
     REPORT_FORMAT = 1,
     REPORT_JSON_LIMIT = 8 << 20,
+    REPORT_PIECE_SIZE = 1 << 20,
 };
 
 /* report.json alone. A report read from it has an empty trace. */
@@ -27,6 +29,26 @@ MUST_CHECK struct error *report_file_write(const struct report *report, int desc
 MUST_CHECK struct error *report_file_load(const char *path, size_t limit, struct report **report);
 MUST_CHECK struct error *report_file_read(int descriptor, size_t limit, struct report **report);
 MUST_CHECK struct error *report_file_parse(GBytes *file, size_t limit, struct report **report);
+
+enum report_member {
+    MEMBER_JSON,
+    MEMBER_TRACE,
+    MEMBER_BLOB,
+};
+
+/* Is given each member in pieces of at most REPORT_PIECE_SIZE bytes, and then its digest. */
+struct report_sink {
+    struct error *(*take_piece)(struct report_sink *sink, const void *data, size_t size);
+    void (*end_member)(struct report_sink *sink, enum report_member member,
+                       const struct digest *digest);
+};
+
+/*
+ * Reads `file`, or the descriptor where that is NULL, in little memory whatever its size. The
+ * report comes back with an empty trace. A trace longer than one piece is passed on unchecked.
+ */
+MUST_CHECK struct error *report_file_stream(GBytes *file, int descriptor, size_t limit,
+                                            struct report_sink *sink, struct report **report);
 
 /* Whether data that starts with these bytes claims to be a report file. */
 bool report_file_has_magic(const void *start, size_t size);

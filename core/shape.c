@@ -32,7 +32,7 @@ int name_index(const char *const *names, const char *name)
 
 /* ---- Writing */
 
-static json_t *strings_to_json(const struct string_list *strings)
+json_t *strings_to_json(const struct string_list *strings)
 {
     json_t *array = json_array();
     FOR_EACH (string, *strings)

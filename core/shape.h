@@ -82,6 +82,8 @@ json_t *shape_to_json(const struct shape *shape, const void *value, enum shape_d
 /* An array, from a LIST_OF(shape). */
 json_t *shape_list_to_json(const struct shape *shape, const void *list, enum shape_detail detail);
 
+json_t *strings_to_json(const struct string_list *strings);
+
 /* Fills a zeroed `value`. On failure it is cleared again. */
 MUST_CHECK struct error *shape_from_json(const struct shape *shape, const json_t *json,
                                          void *value);

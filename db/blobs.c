@@ -9,8 +9,7 @@ enum {
     COMPRESSION_LEVEL = 1,
 };
 
-static struct error *store_part(struct db *db, const char *digest, size_t part, const char *data,
-                                size_t size)
+struct error *blob_compress_part(const void *data, size_t size, GBytes **compressed)
 {
     size_t capacity = ZSTD_compressBound(size);
     g_autofree char *buffer = g_malloc(capacity);
@@ -18,12 +17,17 @@ static struct error *store_part(struct db *db, const char *digest, size_t part, 
     if (ZSTD_isError(used))
         return error_new(ERROR_FAILED, "cannot compress: %s", ZSTD_getErrorName(used));
 
-    g_autoptr(GBytes) compressed = g_bytes_new_static(buffer, used);
+    *compressed = g_bytes_new_take(g_steal_pointer(&buffer), used);
+    return NULL;
+}
+
+struct error *blob_store_part(struct db *db, const char *digest, size_t part, GBytes *compressed)
+{
     return sql_run(db, "INSERT INTO blobs VALUES (?1, ?2, ?3)",
                    VALUES(TEXT(digest), INTEGER(part), BLOB(compressed)));
 }
 
-struct error *blob_store(struct db *db, struct blob_user user, const char *digest, GBytes *bytes)
+struct error *blob_use(struct db *db, struct blob_user user, const char *digest, bool *is_stored)
 {
     TRY(sql_run(db, "INSERT OR IGNORE INTO blob_uses VALUES (?1, ?2, ?3)",
                 VALUES(INTEGER(user.report), TEXT(user.role), TEXT(digest))));
@@ -31,11 +35,22 @@ struct error *blob_store(struct db *db, struct blob_user user, const char *diges
     int64_t exists = 0;
     TRY(sql_integer(db, "SELECT 1 FROM blobs WHERE digest = ?1 LIMIT 1", VALUES(TEXT(digest)),
                     &exists));
+    *is_stored = exists;
+    return NULL;
+}
+
+struct error *blob_store(struct db *db, struct blob_user user, const char *digest, GBytes *bytes)
+{
+    bool is_stored = false;
+    TRY(blob_use(db, user, digest, &is_stored));
 
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    for (size_t done = 0; !exists && done < size; done += PART_SIZE)
-        TRY(store_part(db, digest, done / PART_SIZE, data + done, MIN(size - done, PART_SIZE)));
+    for (size_t done = 0; !is_stored && done < size; done += PART_SIZE) {
+        g_autoptr(GBytes) part = NULL;
+        TRY(blob_compress_part(data + done, MIN(size - done, PART_SIZE), &part));
+        TRY(blob_store_part(db, digest, done / PART_SIZE, part));
+    }
     return NULL;
 }
 

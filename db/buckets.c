@@ -1,6 +1,7 @@
 #include "db/buckets.h"
 
 #include "core/digest.h"
+#include "db/counts.h"
 #include "db/statement.h"
 
 /* clang-format off */
@@ -51,7 +52,7 @@ static struct error *make_bucket(struct db *db, const struct report *report,
     return sql_run(db,
                    "INSERT OR IGNORE INTO buckets"
                    " (id, key, hint, signature_version, title, kind, first_seen, last_seen)"
-                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7)",
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, min(?7, unixepoch()), 0)",
                    VALUES(TEXT(*bucket), TEXT(signature->key), TEXT(signature->hint),
                           INTEGER(SIGNATURE_VERSION), TEXT(signature->title),
                           TEXT(fault_kind_names[report->fault.kind]), INTEGER(report->time)));
@@ -67,12 +68,21 @@ struct error *db_count_crash(struct db *db, const struct report *report,
     if (!id)
         TRY(make_bucket(db, report, signature, &id));
 
-    TRY(sql_run(db,
-                "UPDATE buckets SET count = count + 1, first_seen = min(first_seen, ?2),"
-                " last_seen = max(last_seen, ?2) WHERE id = ?1",
-                VALUES(TEXT(id), INTEGER(report->time))));
+    SCOPED(sighting) sighting = report_sighting(report, signature->key);
+    bool was_counted = false;
+    TRY(db_was_counted(db, &sighting, &was_counted));
+    if (!was_counted)
+        TRY(db_count_sighting(db, id, &sighting));
+
     *bucket = g_steal_pointer(&id);
     return NULL;
+}
+
+int worth_of(enum report_origin origin, enum report_content content)
+{
+    return (origin == ORIGIN_CAPTURED ? WORTH_CAPTURED : 0) |
+           (content >= CONTENT_SOURCE ? WORTH_SOURCE : 0) |
+           (content >= CONTENT_DATA ? WORTH_DATA : 0);
 }
 
 struct error *db_raise_worth(struct db *db, const char *id, int worth)

@@ -39,9 +39,12 @@ MUST_CHECK struct error *db_raise_worth(struct db *db, const char *id, int worth
 
 /* Flags; a report with a higher one is worth more than any without. */
 enum report_worth {
-    WORTH_CAPTURED = 1 << 0,
-    WORTH_SOURCE = 1 << 1,
-    WORTH_DATA = 1 << 2,
-    WORTH_DIAGNOSED = 1 << 3,
+    WORTH_DIAGNOSED = 1 << 0, /* lowest, so that a report with more in it gets its turn */
+    WORTH_CAPTURED = 1 << 1,
+    WORTH_SOURCE = 1 << 2,
+    WORTH_DATA = 1 << 3,
     WORTH_MINIMIZED = 1 << 4,
 };
+
+/* Of a report that has no findings yet. */
+int worth_of(enum report_origin origin, enum report_content content);

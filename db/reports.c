@@ -3,9 +3,12 @@
 #include "core/report_file.h"
 #include "db/blobs.h"
 #include "db/buckets.h"
+#include "db/counts.h"
+#include "db/report_entry.h"
 #include "db/statement.h"
 
 #define SELECT_ROWS "SELECT *, id IN (SELECT report FROM reproducers) AS minimized FROM reports"
+#define MATCHES_FILTER " time >= ?1 AND trusted >= ?4 ORDER BY number DESC LIMIT ?2"
 
 /* clang-format off */
 SHAPE(report_row,
@@ -33,84 +36,118 @@ static struct error *no_such_report(const char *name)
 
 /* ---- Adding */
 
+static struct error *insert_report(struct db *db, struct report_entry *entry)
+{
+    const struct report *report = entry->report;
+    g_autofree char *release = driver_release(&report->device);
+
+    TRY(sql_run(
+        db,
+        "INSERT INTO reports (id, bucket, time, kind, title, application,"
+        " application_version, driver, driver_version, origin, trusted, json, trace,"
+        " received, worth)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, nullif(?14, 0), 0)",
+        VALUES(TEXT(report->id), TEXT(entry->bucket), INTEGER(report->time),
+               TEXT(fault_kind_names[report->fault.kind]), TEXT(entry->signature.title),
+               TEXT(report->application.name), TEXT(report->application.version),
+               TEXT(driver_name(&report->device)), TEXT(release),
+               TEXT(report_origin_names[report->origin]), INTEGER(report->trusted),
+               TEXT(entry->json.hex), TEXT(entry->lines.hex), INTEGER(entry->received))));
+    entry->number = sql_last_rowid(db);
+    return NULL;
+}
+
+struct error *db_enter_report(struct db *db, struct report_entry *entry)
+{
+    const struct report *report = entry->report;
+    TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(report->id)),
+                 &entry->bucket));
+    if (entry->bucket)
+        return NULL;
+
+    TRY(db_count_crash(db, report, &entry->signature, &entry->bucket));
+    TRY(insert_report(db, entry));
+    return db_raise_worth(db, report->id, worth_of(report->origin, report->content));
+}
+
+void report_entry_clear(struct report_entry *entry)
+{
+    signature_clear(&entry->signature);
+    g_free(entry->bucket);
+}
+
 struct addition {
-    const struct report *report;
-    struct signature signature;
+    struct report_entry entry;
     GBytes *json;
     struct packed_trace packed;
-    bool is_new;
 };
 
 static void addition_clear(struct addition *addition)
 {
-    signature_clear(&addition->signature);
+    report_entry_clear(&addition->entry);
     g_bytes_unref(addition->json);
     packed_trace_clear(&addition->packed);
 }
 
-static int worth_of(const struct report *report)
+static struct addition addition_of(const struct report *report)
 {
-    return (report->origin == ORIGIN_CAPTURED ? WORTH_CAPTURED : 0) |
-           (report->content >= CONTENT_SOURCE ? WORTH_SOURCE : 0) |
-           (report->content >= CONTENT_DATA ? WORTH_DATA : 0);
+    struct addition addition = {
+        .entry = {.report = report, .signature = report_signature(report)},
+        .json = report_to_json(report),
+        .packed = trace_pack(report->trace),
+    };
+    addition.entry.json = digest_of_bytes(addition.json);
+    addition.entry.lines = digest_of_bytes(addition.packed.lines);
+    return addition;
 }
 
-static struct error *insert_report(struct db *db, const struct addition *addition,
-                                   const char *bucket)
+static struct error *store_blobs(struct db *db, const struct addition *addition)
 {
-    const struct report *report = addition->report;
-    struct digest json = digest_of_bytes(addition->json);
-    struct digest lines = digest_of_bytes(addition->packed.lines);
-    g_autofree char *release = driver_release(&report->device);
-
-    struct blob_user user = {.role = USED_BY_REPORT};
-    TRY(sql_integer(
-        db,
-        "INSERT INTO reports (id, bucket, time, kind, title, application,"
-        " application_version, driver, driver_version, origin, trusted, json, trace, worth)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0) RETURNING number",
-        VALUES(TEXT(report->id), TEXT(bucket), INTEGER(report->time),
-               TEXT(fault_kind_names[report->fault.kind]), TEXT(addition->signature.title),
-               TEXT(report->application.name), TEXT(report->application.version),
-               TEXT(driver_name(&report->device)), TEXT(release),
-               TEXT(report_origin_names[report->origin]), INTEGER(report->trusted), TEXT(json.hex),
-               TEXT(lines.hex)),
-        &user.report));
-
-    TRY(blob_store(db, user, json.hex, addition->json));
-    return blob_store_trace(db, user, lines.hex, &addition->packed);
+    struct blob_user user = {addition->entry.number, USED_BY_REPORT};
+    TRY(blob_store(db, user, addition->entry.json.hex, addition->json));
+    return blob_store_trace(db, user, addition->entry.lines.hex, &addition->packed);
 }
 
 static struct error *add_report(struct db *db, void *context)
 {
     struct addition *addition = context;
-    const struct report *report = addition->report;
-
-    int64_t exists = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM reports WHERE id = ?1", VALUES(TEXT(report->id)), &exists));
-    if (exists)
-        return NULL;
-
-    g_autofree char *bucket = NULL;
-    TRY(db_count_crash(db, report, &addition->signature, &bucket));
-    TRY(insert_report(db, addition, bucket));
-    addition->is_new = true;
-    return db_raise_worth(db, report->id, worth_of(report));
+    TRY(db_enter_report(db, &addition->entry));
+    return addition->entry.number ? store_blobs(db, addition) : NULL;
 }
 
 struct error *db_add_report(struct db *db, const struct report *report, bool *is_new)
 {
-    SCOPED(addition) addition = {
-        .report = report,
-        .signature = report_signature(report),
-        .json = report_to_json(report),
-        .packed = trace_pack(report->trace),
-    };
+    SCOPED(addition) addition = addition_of(report);
     TRY(db_transact(db, add_report, &addition));
 
     if (is_new)
-        *is_new = addition.is_new;
+        *is_new = addition.entry.number != 0;
     return NULL;
+}
+
+static struct error *rewrite_report(struct db *db, void *context)
+{
+    struct addition *addition = context;
+    struct report_entry *entry = &addition->entry;
+    int worth = worth_of(entry->report->origin, entry->report->content);
+    TRY(sql_integer(db,
+                    "UPDATE reports SET json = ?2, trace = ?3, worth = worth & ?4 | ?5"
+                    " WHERE id = ?1 RETURNING number",
+                    VALUES(TEXT(entry->report->id), TEXT(entry->json.hex), TEXT(entry->lines.hex),
+                           INTEGER(WORTH_DIAGNOSED | WORTH_MINIMIZED), INTEGER(worth)),
+                    &entry->number));
+    if (entry->number == 0)
+        return no_such_report(entry->report->id);
+
+    TRY(sql_run(db, "DELETE FROM blob_uses WHERE report = ?1 AND role = ?2",
+                VALUES(INTEGER(entry->number), TEXT(USED_BY_REPORT))));
+    return store_blobs(db, addition);
+}
+
+struct error *db_rewrite_report(struct db *db, const struct report *report)
+{
+    SCOPED(addition) addition = addition_of(report);
+    return db_transact(db, rewrite_report, &addition);
 }
 
 /* ---- Finding */
@@ -167,12 +204,14 @@ struct error *db_list_reports(struct db *db, const struct report_filter *filter,
                               struct report_rows *rows)
 {
     /* Two statements, so that SQLite can use the bucket's index. */
-    const char *sql = SELECT_ROWS " WHERE time >= ?1 AND ?3 IS NULL ORDER BY number DESC LIMIT ?2";
+    const char *sql = SELECT_ROWS " WHERE ?3 IS NULL AND" MATCHES_FILTER;
     if (filter->bucket)
-        sql = SELECT_ROWS " WHERE time >= ?1 AND bucket = ?3 ORDER BY number DESC LIMIT ?2";
+        sql = SELECT_ROWS " WHERE bucket = ?3 AND" MATCHES_FILTER;
 
     int limit = filter->limit ? filter->limit : -1;
-    return sql_list(db, sql, VALUES(INTEGER(filter->since), INTEGER(limit), TEXT(filter->bucket)),
+    return sql_list(db, sql,
+                    VALUES(INTEGER(filter->since), INTEGER(limit), TEXT(filter->bucket),
+                           INTEGER(filter->only_own)),
                     &report_row_shape, &rows->rows);
 }
 
@@ -221,6 +260,8 @@ struct error *db_load_report(struct db *db, const char *id, struct report **repo
 
 static struct error *remove_report(struct db *db, void *id)
 {
+    TRY(db_uncount_report(db, id));
+
     g_autofree char *bucket = NULL;
     TRY(sql_text(db, "DELETE FROM reports WHERE id = ?1 RETURNING bucket", VALUES(TEXT(id)),
                  &bucket));

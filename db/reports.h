@@ -27,7 +27,8 @@ DECLARE_SHAPE(report_rows)
 struct report_filter {
     const char *bucket; /* or NULL */
     int64_t since;
-    int limit; /* or 0 */
+    int limit;     /* or 0 */
+    bool only_own; /* captured here, by this user */
 };
 
 /*
@@ -35,6 +36,9 @@ struct report_filter {
  * nothing. `is_new` may be NULL.
  */
 MUST_CHECK struct error *db_add_report(struct db *db, const struct report *report, bool *is_new);
+
+/* Puts another form of a stored report in its place. Its bucket and its findings stay. */
+MUST_CHECK struct error *db_rewrite_report(struct db *db, const struct report *report);
 
 /* The id that `name` stands for: an id, a unique prefix, "last", or a bucket's id for its best. */
 MUST_CHECK struct error *db_resolve_report(struct db *db, const char *name, char **id);

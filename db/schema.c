@@ -78,6 +78,83 @@ static const char *const migrations[] = {
     "  likeness TEXT,"
     "  json TEXT NOT NULL);"
     "CREATE INDEX reproducers_by_likeness ON reproducers (likeness);",
+
+    /* The service: states, counts by day and version, jobs and tokens. */
+    "ALTER TABLE buckets ADD state TEXT NOT NULL DEFAULT 'open';"
+    "ALTER TABLE buckets ADD note TEXT;"
+    "ALTER TABLE buckets ADD link TEXT;"
+    "ALTER TABLE buckets ADD fixed_in TEXT;"
+    "ALTER TABLE buckets ADD duplicate_of TEXT;"
+    "ALTER TABLE buckets ADD reopened_by TEXT;"   /* the version that crashed after the fix */
+    "ALTER TABLE buckets ADD queued_report TEXT;" /* the last whose triage was queued */
+    "CREATE INDEX buckets_by_state ON buckets (state);"
+    "CREATE INDEX buckets_by_count ON buckets (count);"
+    "CREATE INDEX buckets_by_age ON buckets (first_seen);"
+    "CREATE INDEX buckets_by_original ON buckets (duplicate_of) WHERE duplicate_of IS NOT NULL;"
+    "CREATE INDEX buckets_to_triage ON buckets (id) WHERE report IS NOT queued_report;"
+
+    "ALTER TABLE reports ADD received INTEGER;" /* NULL unless it was uploaded */
+    "CREATE INDEX reports_by_receipt ON reports (received) WHERE received IS NOT NULL;"
+
+    "CREATE TABLE bucket_days ("
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE,"
+    "  day INTEGER NOT NULL," /* since 1970, in UTC */
+    "  count INTEGER NOT NULL,"
+    "  PRIMARY KEY (bucket, day)) WITHOUT ROWID;"
+    "INSERT INTO bucket_days SELECT bucket, time / 86400, count(*) FROM reports GROUP BY 1, 2;"
+
+    "CREATE TABLE bucket_versions ("
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE,"
+    "  subject TEXT NOT NULL," /* 'application' or 'driver' */
+    "  name TEXT NOT NULL,"
+    "  version TEXT NOT NULL," /* '' where it is unknown */
+    "  count INTEGER NOT NULL,"
+    "  PRIMARY KEY (bucket, subject, name, version)) WITHOUT ROWID;"
+    "INSERT INTO bucket_versions"
+    "  SELECT bucket, 'application', application, ifnull(application_version, ''), count(*)"
+    "  FROM reports WHERE application IS NOT NULL GROUP BY 1, 3, 4;"
+    "INSERT INTO bucket_versions"
+    "  SELECT bucket, 'driver', driver, ifnull(driver_version, ''), count(*)"
+    "  FROM reports WHERE driver IS NOT NULL GROUP BY 1, 3, 4;"
+
+    /* Crashes that count although their report is not stored, so that none counts twice. */
+    "CREATE TABLE counted ("
+    "  time INTEGER NOT NULL,"
+    "  report TEXT NOT NULL,"
+    "  PRIMARY KEY (time, report)) WITHOUT ROWID;"
+
+    "CREATE TABLE jobs ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  kind TEXT NOT NULL,"
+    "  report TEXT NOT NULL REFERENCES reports (id) ON DELETE CASCADE,"
+    "  bucket TEXT NOT NULL,"
+    "  device TEXT,"
+    "  requested INTEGER NOT NULL DEFAULT 0,"
+    "  state TEXT NOT NULL DEFAULT 'queued',"
+    "  attempts INTEGER NOT NULL DEFAULT 0,"
+    "  not_before INTEGER NOT NULL DEFAULT 0,"
+    "  handle TEXT,"
+    "  created INTEGER NOT NULL,"
+    "  started INTEGER,"
+    "  ended INTEGER,"
+    "  problem TEXT,"
+    "  progress TEXT NOT NULL DEFAULT '');"
+    "CREATE INDEX jobs_by_report ON jobs (report);"
+    "CREATE INDEX jobs_by_bucket ON jobs (bucket);"
+    "CREATE INDEX jobs_in_turn ON jobs (state, requested DESC, id);"
+    "CREATE TABLE known_devices (name TEXT PRIMARY KEY);"
+
+    "CREATE TABLE tokens ("
+    "  id TEXT NOT NULL UNIQUE,"
+    "  digest TEXT NOT NULL UNIQUE,"
+    "  kind TEXT NOT NULL,"
+    "  name TEXT,"
+    "  created INTEGER NOT NULL,"
+    "  expires INTEGER,"
+    "  parent TEXT REFERENCES tokens (id) ON DELETE CASCADE,"
+    "  job INTEGER REFERENCES jobs ON DELETE CASCADE);"
+    "CREATE TRIGGER end_job_tokens AFTER UPDATE OF state ON jobs WHEN new.state != 'running'"
+    "  BEGIN DELETE FROM tokens WHERE job = new.id; END;",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

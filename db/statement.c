@@ -163,3 +163,8 @@ int sql_changes(struct db *db)
 {
     return sqlite3_changes(db->sqlite);
 }
+
+int64_t sql_last_rowid(struct db *db)
+{
+    return sqlite3_last_insert_rowid(db->sqlite);
+}

@@ -52,3 +52,4 @@ MUST_CHECK struct error *sql_script(struct db *db, const char *script);
 
 /* How many rows the last statement changed. */
 int sql_changes(struct db *db);
+int64_t sql_last_rowid(struct db *db);

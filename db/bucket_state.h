@@ -1,0 +1,46 @@
+/* What the maintainer has decided about a bucket, and when a new crash overturns it. */
+#pragma once
+
+#include "core/sighting.h"
+#include "db/db.h"
+
+enum bucket_state {
+    BUCKET_OPEN,
+    BUCKET_FIXED,
+    BUCKET_IGNORED,
+    BUCKET_DUPLICATE,
+    BUCKET_STATE_COUNT,
+};
+
+extern const char *const bucket_state_names[];
+
+/* Strings may be NULL. */
+struct verdict {
+    enum bucket_state state;
+    char *note;
+    char *link;
+    char *fixed_in;     /* the application's version, "2.1", or a name with one, "PoCL 7.1" */
+    char *duplicate_of; /* a bucket's id */
+    char *reopened_by;  /* the version that crashed in spite of the fix */
+};
+DECLARE_SHAPE(verdict)
+
+MUST_CHECK struct error *db_load_verdict(struct db *db, const char *bucket,
+                                         struct verdict *verdict);
+
+/* Fails with ERROR_INVALID for one that makes no sense. Drops what does not suit its state. */
+MUST_CHECK struct error *db_save_verdict(struct db *db, const char *bucket,
+                                         const struct verdict *verdict);
+
+/*
+ * Sets `version` to the crash's version that should have had the fix, else leaves it. A fix with no
+ * version stands until one crashes that is later than all seen so far. A duplicate's crash is held
+ * against its original's fix.
+ */
+MUST_CHECK struct error *db_find_unfixed_version(struct db *db, const char *bucket,
+                                                 const struct sighting *sighting, char **version);
+MUST_CHECK struct error *db_reopen_if_unfixed(struct db *db, const char *bucket,
+                                              const struct sighting *sighting);
+
+/* What the crash's victim may be told: "fixed in PoCL 7.1". Notes and links are never part. */
+MUST_CHECK struct error *db_what_is_known(struct db *db, const char *bucket, char **known);

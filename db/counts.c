@@ -1,0 +1,137 @@
+#include "db/counts.h"
+
+#include <time.h>
+
+#include "db/bucket_state.h"
+#include "db/statement.h"
+
+/* Names come from strangers, and stand in every list. */
+#define CUT(value) "substr(" value ", 1, 100)"
+
+enum {
+    MOST_VERSIONS = 500
+};
+
+/* clang-format off */
+SHAPE(version_count,
+      FIELD(version_count, subject),
+      FIELD(version_count, name),
+      FIELD(version_count, version),
+      FIELD(version_count, count));
+
+SHAPE(version_counts, LIST_FIELD(version_counts, rows, version_count));
+/* clang-format on */
+
+static int compare_versions(const void *a, const void *b)
+{
+    const struct version_count *first = a;
+    const struct version_count *second = b;
+    int order = strcmp(first->subject, second->subject);
+    if (order == 0)
+        order = strcmp(first->name, second->name);
+    return order ? order : version_compare(first->version, second->version);
+}
+
+struct error *db_version_counts(struct db *db, const char *bucket, struct version_counts *counts)
+{
+    TRY(sql_list(db,
+                 "SELECT subject, name, nullif(version, '') AS version, count FROM bucket_versions"
+                 " WHERE bucket = ?1 AND count > 0 ORDER BY count DESC LIMIT ?2",
+                 VALUES(TEXT(bucket), INTEGER(MOST_VERSIONS)), &version_count_shape,
+                 &counts->rows));
+
+    if (counts->rows.count)
+        qsort(counts->rows.items, counts->rows.count, sizeof *counts->rows.items, compare_versions);
+    return NULL;
+}
+
+static struct error *read_day(sqlite3_stmt *row, void *counts)
+{
+    ((int64_t *)counts)[sqlite3_column_int64(row, 0)] = sqlite3_column_int64(row, 1);
+    return NULL;
+}
+
+struct error *db_daily_counts(struct db *db, const char *bucket, int days, int64_t *counts)
+{
+    int64_t today = time(NULL) / SECONDS_IN_A_DAY;
+    memset(counts, 0, days * sizeof *counts);
+    return sql_query(
+        db, "SELECT day - ?2, count FROM bucket_days WHERE bucket = ?1 AND day BETWEEN ?2 AND ?3",
+        VALUES(TEXT(bucket), INTEGER(today - days + 1), INTEGER(today)), read_day, counts);
+}
+
+static struct error *add_to_version(struct db *db, const char *bucket, const char *subject,
+                                    const char *name, const char *version, int change)
+{
+    if (!name)
+        return NULL;
+
+    return sql_run(db,
+                   "INSERT INTO bucket_versions VALUES (?1, ?2, " CUT("?3") ", " //
+                   CUT("ifnull(?4, '')") ", ?5) ON CONFLICT DO UPDATE SET count = count + ?5",
+                   VALUES(TEXT(bucket), TEXT(subject), TEXT(name), TEXT(version), INTEGER(change)));
+}
+
+/* A client's clock may be ahead, which would keep its crash at the top of every list. */
+static int64_t believable_time(const struct sighting *sighting)
+{
+    return MIN(sighting->time, time(NULL));
+}
+
+static struct error *add_to_counts(struct db *db, const char *bucket,
+                                   const struct sighting *sighting, int change)
+{
+    TRY(sql_run(db,
+                "INSERT INTO bucket_days VALUES (?1, ?2, max(?3, 0))"
+                " ON CONFLICT DO UPDATE SET count = max(count + ?3, 0)",
+                VALUES(TEXT(bucket), INTEGER(believable_time(sighting) / SECONDS_IN_A_DAY),
+                       INTEGER(change))));
+    TRY(add_to_version(db, bucket, SUBJECT_APPLICATION, sighting->application,
+                       sighting->application_version, change));
+    return add_to_version(db, bucket, SUBJECT_DRIVER, sighting->driver, sighting->driver_version,
+                          change);
+}
+
+struct error *db_count_sighting(struct db *db, const char *bucket, const struct sighting *sighting)
+{
+    TRY(db_reopen_if_unfixed(db, bucket, sighting));
+
+    /* Times seldom change within a burst, and an index is rewritten whenever its column is set. */
+    const struct sql_value *values = VALUES(TEXT(bucket), INTEGER(believable_time(sighting)));
+    TRY(sql_run(db, "UPDATE buckets SET count = count + 1 WHERE id = ?1", VALUES(TEXT(bucket))));
+    TRY(sql_run(
+        db,
+        "UPDATE buckets SET first_seen = min(first_seen, ?2), last_seen = max(last_seen, ?2)"
+        " WHERE id = ?1 AND ?2 NOT BETWEEN first_seen AND last_seen",
+        values));
+    return add_to_counts(db, bucket, sighting, 1);
+}
+
+static struct error *uncount_row(sqlite3_stmt *row, void *db)
+{
+    struct sighting sighting = {
+        .time = sqlite3_column_int64(row, 1),
+        .application = (char *)sqlite3_column_text(row, 2),
+        .application_version = (char *)sqlite3_column_text(row, 3),
+        .driver = (char *)sqlite3_column_text(row, 4),
+        .driver_version = (char *)sqlite3_column_text(row, 5),
+    };
+    return add_to_counts(db, (const char *)sqlite3_column_text(row, 0), &sighting, -1);
+}
+
+struct error *db_uncount_report(struct db *db, const char *id)
+{
+    return sql_query(db,
+                     "SELECT bucket, time, application, application_version, driver, driver_version"
+                     " FROM reports WHERE id = ?1",
+                     VALUES(TEXT(id)), uncount_row, db);
+}
+
+struct error *db_was_counted(struct db *db, const struct sighting *sighting, bool *was_counted)
+{
+    int64_t found = 0;
+    TRY(sql_integer(db, "SELECT 1 FROM counted WHERE time = ?1 AND report = ?2",
+                    VALUES(INTEGER(sighting->time), TEXT(sighting->report)), &found));
+    *was_counted = found;
+    return NULL;
+}

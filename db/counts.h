@@ -1,0 +1,46 @@
+/* How often a bucket's crash was seen: in all, by day and by version. Counts outlast reports. */
+#pragma once
+
+#include "core/sighting.h"
+#include "db/db.h"
+
+#define SUBJECT_APPLICATION "application"
+#define SUBJECT_DRIVER "driver"
+
+enum {
+    SECONDS_IN_A_DAY = 24 * 60 * 60
+};
+
+struct version_count {
+    char *subject;
+    char *name;
+    char *version; /* or NULL */
+    int64_t count;
+};
+DECLARE_SHAPE(version_count)
+
+struct version_counts {
+    LIST_OF(struct version_count) rows;
+};
+DECLARE_SHAPE(version_counts)
+
+/* By subject, name and version. */
+MUST_CHECK struct error *db_version_counts(struct db *db, const char *bucket,
+                                           struct version_counts *counts);
+
+/* Fills one count for each of the last `days` days in UTC, ending with today. */
+MUST_CHECK struct error *db_daily_counts(struct db *db, const char *bucket, int days,
+                                         int64_t *counts);
+
+/* The rest belongs in a transaction. */
+
+/* Reopens the bucket where the crash shows that its fix has failed. */
+MUST_CHECK struct error *db_count_sighting(struct db *db, const char *bucket,
+                                           const struct sighting *sighting);
+
+/* Takes a stored report out of the counts by day and by version. */
+MUST_CHECK struct error *db_uncount_report(struct db *db, const char *id);
+
+/* Whether it is in the counts although its report is not stored. */
+MUST_CHECK struct error *db_was_counted(struct db *db, const struct sighting *sighting,
+                                        bool *was_counted);

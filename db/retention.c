@@ -1,0 +1,110 @@
+#include "db/retention.h"
+
+#include <time.h>
+
+#include "core/strip.h"
+#include "db/buckets.h"
+#include "db/counts.h"
+#include "db/reports.h"
+#include "db/statement.h"
+
+#define MOST_MICROSECONDS (G_USEC_PER_SEC / 4)
+
+enum {
+    MOST_AT_ONCE = 1000,
+    /* Longer than a client keeps trying, so that a repeated upload is still known for one. */
+    COUNTED_SECONDS = 60 * SECONDS_IN_A_DAY,
+};
+
+struct round {
+    const struct retention *retention;
+    int64_t cutoff;
+    int pruned;
+};
+
+/* Reports that were received up to this time are to go. */
+static struct error *find_cutoff(struct db *db, struct round *round)
+{
+    const struct retention *retention = round->retention;
+    int64_t size = 0;
+    TRY(sql_integer(db,
+                    "SELECT (page_count - freelist_count) * page_size"
+                    " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                    NULL, &size));
+
+    if (retention->size && (uint64_t)size > retention->size)
+        round->cutoff = INT64_MAX;
+    else if (retention->days > 0)
+        round->cutoff = time(NULL) - (int64_t)MIN(retention->days * SECONDS_IN_A_DAY, INT32_MAX);
+    else
+        round->cutoff = 0;
+    return NULL;
+}
+
+static struct error *remove_if_due(struct db *db, struct round *round, const char *id)
+{
+    TRY(find_cutoff(db, round));
+    const struct sql_value *values = VALUES(TEXT(id), INTEGER(round->cutoff));
+    TRY(sql_run(db,
+                "INSERT OR IGNORE INTO counted"
+                " SELECT time, id FROM reports WHERE id = ?1 AND received <= ?2",
+                values));
+    TRY(sql_run(db, "DELETE FROM reports WHERE id = ?1 AND received <= ?2", values));
+    round->pruned += sql_changes(db);
+    return NULL;
+}
+
+static struct error *remove_spare_reports(struct db *db, void *context)
+{
+    struct round *round = context;
+    gint64 deadline = g_get_monotonic_time() + MOST_MICROSECONDS;
+
+    SCOPED(string_list) ids = {0};
+    TRY(sql_texts(db,
+                  "SELECT id FROM reports WHERE received <= ?1 AND NOT worth & ?2"
+                  " AND id IS NOT (SELECT report FROM buckets WHERE id = bucket)"
+                  " AND NOT EXISTS (SELECT 1 FROM jobs WHERE report = reports.id"
+                  "                 AND +state IN ('queued', 'running'))"
+                  " ORDER BY received LIMIT ?3",
+                  VALUES(INTEGER(round->cutoff), INTEGER(WORTH_MINIMIZED), INTEGER(MOST_AT_ONCE)),
+                  &ids));
+
+    FOR_EACH (id, ids) {
+        TRY(remove_if_due(db, round, *id));
+        if (g_get_monotonic_time() > deadline)
+            break;
+    }
+    return sql_run(db, "DELETE FROM counted WHERE time < unixepoch() - ?1",
+                   VALUES(INTEGER(COUNTED_SECONDS)));
+}
+
+static struct error *strip_oldest_minimized(struct db *db, struct round *round)
+{
+    g_autofree char *id = NULL;
+    TRY(sql_text(db,
+                 "SELECT id FROM reproducers CROSS JOIN reports ON id = report"
+                 " WHERE received <= ?1 AND worth & ?2 ORDER BY received LIMIT 1",
+                 VALUES(INTEGER(round->cutoff), INTEGER(WORTH_DATA)), &id));
+    if (!id)
+        return NULL;
+
+    AUTO(report) report = NULL;
+    TRY(db_load_report(db, id, &report));
+    report_strip(report, CONTENT_SOURCE);
+    round->pruned++;
+    return db_rewrite_report(db, report);
+}
+
+struct error *db_apply_retention(struct db *db, const struct retention *retention, int *pruned)
+{
+    struct round round = {.retention = retention};
+    TRY(find_cutoff(db, &round));
+    TRY(db_transact(db, remove_spare_reports, &round));
+    if (round.pruned == 0)
+        TRY(strip_oldest_minimized(db, &round));
+
+    if (round.pruned)
+        TRY(sql_script(db, "PRAGMA incremental_vacuum"));
+    *pruned = round.pruned;
+    return NULL;
+}

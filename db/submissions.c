@@ -1,0 +1,191 @@
+#include "db/submissions.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "core/files.h"
+#include "core/paths.h"
+#include "core/report_file.h"
+#include "db/blobs.h"
+#include "db/bucket_state.h"
+#include "db/buckets.h"
+#include "db/counts.h"
+#include "db/report_entry.h"
+#include "db/statement.h"
+
+enum {
+    MOST_STAGED_IN_MEMORY = 256 * 1024
+};
+
+/* ---- Staging */
+
+struct staged_part {
+    GBytes *bytes; /* or NULL where it lies in the file */
+    off_t offset;
+    size_t size;
+};
+
+struct staged_blob {
+    struct digest digest;
+    size_t parts_end; /* its parts begin where the blob before it ends */
+};
+
+struct staged_report {
+    struct report_sink sink;
+    struct report *report;
+    struct report_entry entry;
+    LIST_OF(struct staged_part) parts;
+    LIST_OF(struct staged_blob) blobs;
+    size_t size;
+    int file;
+};
+
+static struct error *stage_piece(struct report_sink *sink, const void *data, size_t size)
+{
+    struct staged_report *staged = (struct staged_report *)sink;
+    g_autoptr(GBytes) compressed = NULL;
+    TRY(blob_compress_part(data, size, &compressed));
+
+    struct staged_part *part = list_add(&staged->parts);
+    part->size = g_bytes_get_size(compressed);
+    staged->size += size;
+    if (staged->size <= MOST_STAGED_IN_MEMORY) {
+        part->bytes = g_steal_pointer(&compressed);
+        return NULL;
+    }
+
+    if (staged->file < 0) {
+        g_autofree char *home = path_of_home();
+        TRY(file_without_name(home, &staged->file));
+    }
+    part->offset = lseek(staged->file, 0, SEEK_CUR);
+    return descriptor_write_all(staged->file, g_bytes_get_data(compressed, NULL), part->size);
+}
+
+static void end_member(struct report_sink *sink, enum report_member member,
+                       const struct digest *digest)
+{
+    struct staged_report *staged = (struct staged_report *)sink;
+    *list_add(&staged->blobs) = (struct staged_blob){*digest, staged->parts.count};
+
+    if (member == MEMBER_JSON)
+        staged->entry.json = *digest;
+    if (member == MEMBER_TRACE)
+        staged->entry.lines = *digest;
+}
+
+struct error *report_stage(GBytes *file, int descriptor, size_t limit, struct staged_report **made)
+{
+    AUTO(staged_report) staged = g_new0(struct staged_report, 1);
+    staged->sink = (struct report_sink){stage_piece, end_member};
+    staged->file = -1;
+    TRY(report_file_stream(file, descriptor, limit, &staged->sink, &staged->report));
+
+    staged->entry.report = staged->report;
+    staged->entry.signature = report_signature(staged->report);
+    staged->entry.received = time(NULL);
+    *made = g_steal_pointer(&staged);
+    return NULL;
+}
+
+void staged_report_free(struct staged_report *staged)
+{
+    FOR_EACH (part, staged->parts)
+        g_bytes_unref(part->bytes);
+    g_free(staged->parts.items);
+    g_free(staged->blobs.items);
+    descriptor_close(&staged->file);
+    report_entry_clear(&staged->entry);
+    report_free(staged->report);
+    g_free(staged);
+}
+
+/* ---- Reports */
+
+static struct error *fetch_part(const struct staged_report *staged, const struct staged_part *part,
+                                GBytes **bytes)
+{
+    if (part->bytes) {
+        *bytes = g_bytes_ref(part->bytes);
+        return NULL;
+    }
+
+    g_autofree void *data = g_malloc(part->size);
+    if (pread(staged->file, data, part->size, part->offset) != (ssize_t)part->size)
+        return error_from_errno("cannot read the upload back");
+    *bytes = g_bytes_new_take(g_steal_pointer(&data), part->size);
+    return NULL;
+}
+
+static struct error *store_blobs(struct db *db, const struct staged_report *staged)
+{
+    struct blob_user user = {staged->entry.number, USED_BY_REPORT};
+    size_t start = 0;
+    FOR_EACH (blob, staged->blobs) {
+        bool is_stored = false;
+        TRY(blob_use(db, user, blob->digest.hex, &is_stored));
+
+        for (size_t i = start; !is_stored && i < blob->parts_end; i++) {
+            g_autoptr(GBytes) part = NULL;
+            TRY(fetch_part(staged, &staged->parts.items[i], &part));
+            TRY(blob_store_part(db, blob->digest.hex, i - start, part));
+        }
+        start = blob->parts_end;
+    }
+    return NULL;
+}
+
+struct error *db_submit_report(struct db *db, struct staged_report *staged, struct receipt *receipt,
+                               bool *is_new)
+{
+    TRY(db_enter_report(db, &staged->entry));
+    *is_new = staged->entry.number != 0;
+    if (*is_new)
+        TRY(store_blobs(db, staged));
+
+    receipt->id = g_strdup(staged->report->id);
+    receipt->bucket = g_strdup(staged->entry.bucket);
+    return db_what_is_known(db, receipt->bucket, &receipt->known);
+}
+
+/* ---- Sightings */
+
+static struct error *decide_on_report(struct db *db, const struct sighting *sighting, int samples,
+                                      struct receipt *receipt)
+{
+    int64_t has_enough = 0;
+    TRY(sql_integer(db,
+                    "SELECT worth >= ?2 AND EXISTS (SELECT 1 FROM reports WHERE bucket = ?1"
+                    "                               LIMIT 1 OFFSET ?3 - 1)"
+                    " FROM reports WHERE id = (SELECT report FROM buckets WHERE id = ?1)",
+                    VALUES(TEXT(receipt->bucket),
+                           INTEGER(worth_of(ORIGIN_CAPTURED, sighting->content)), INTEGER(samples)),
+                    &has_enough));
+
+    g_autofree char *unfixed = NULL;
+    TRY(db_find_unfixed_version(db, receipt->bucket, sighting, &unfixed));
+    receipt->wants_report = !has_enough || unfixed;
+    return unfixed ? NULL : db_what_is_known(db, receipt->bucket, &receipt->known);
+}
+
+struct error *db_submit_sighting(struct db *db, const struct sighting *sighting, int samples,
+                                 struct receipt *receipt)
+{
+    receipt->id = g_strdup(sighting->report);
+    TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(sighting->report)),
+                 &receipt->bucket));
+    if (receipt->bucket)
+        return db_what_is_known(db, receipt->bucket, &receipt->known);
+
+    TRY(sql_text(db, "SELECT id FROM buckets WHERE key = ?1", VALUES(TEXT(sighting->signature)),
+                 &receipt->bucket));
+    receipt->wants_report = true;
+    if (receipt->bucket)
+        TRY(decide_on_report(db, sighting, samples, receipt));
+    if (receipt->wants_report)
+        return NULL;
+
+    TRY(sql_run(db, "INSERT OR IGNORE INTO counted VALUES (?1, ?2)",
+                VALUES(INTEGER(sighting->time), TEXT(sighting->report))));
+    return sql_changes(db) ? db_count_sighting(db, receipt->bucket, sighting) : NULL;
+}

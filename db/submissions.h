@@ -1,0 +1,29 @@
+/*
+ * What clients send. A report file is first staged, on any thread and without a connection: it is
+ * checked and compressed for storage in little memory. The write lock is then held only to copy.
+ */
+#pragma once
+
+#include "core/sighting.h"
+#include "db/db.h"
+
+struct staged_report;
+
+/* Reads `file`, or the descriptor where that is NULL. `limit` bounds the unpacked size. */
+MUST_CHECK struct error *report_stage(GBytes *file, int descriptor, size_t limit,
+                                      struct staged_report **staged);
+void staged_report_free(struct staged_report *staged);
+DEFINE_AUTO(staged_report)
+
+/* The rest belongs in a transaction, and fills a zeroed receipt. */
+
+/* Stores it as untrusted. One whose id is stored already adds nothing. */
+MUST_CHECK struct error *db_submit_report(struct db *db, struct staged_report *staged,
+                                          struct receipt *receipt, bool *is_new);
+
+/*
+ * Counts the crash, once, unless its report is wanted: because the bucket has fewer than `samples`,
+ * because it would have more to show than they do, or because it would reopen the bucket.
+ */
+MUST_CHECK struct error *db_submit_sighting(struct db *db, const struct sighting *sighting,
+                                            int samples, struct receipt *receipt);
