@@ -69,7 +69,13 @@ all: $(TOOL) ## build everything
 $(BUILD)/obj/%.o: %.c
 	$(call step,CC) $(COMPILE) $(SANITIZE)
 
-$(ARCHIVE): $(call objects_of,$(SHARED_SOURCES))
+# The pages go into the program. Their folders are named too, so that a removed file is noticed.
+PAGES := $(sort $(shell find web-static -type f 2>/dev/null))
+
+$(BUILD)/obj/pages.o: scripts/embed-pages server/pages.h $(shell find web-static 2>/dev/null)
+	$(call step,CC) scripts/embed-pages $(PAGES) | $(CC) -I. $(CFLAGS) -x c -c - -o $@
+
+$(ARCHIVE): $(call objects_of,$(SHARED_SOURCES)) $(BUILD)/obj/pages.o
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
 
 $(TOOL): $(call objects_of,$(TOOL_SOURCES)) $(ARCHIVE)

@@ -1,0 +1,93 @@
+/* What applications send. Nothing is acknowledged before it is on the disk. */
+#include <unistd.h>
+
+#include "core/digest.h"
+#include "db/submissions.h"
+#include "server/routes.h"
+
+struct submission {
+    struct sighting sighting;
+    int samples;
+    struct staged_report *staged;
+    bool is_new;
+    struct receipt receipt;
+};
+
+static void submission_clear(struct submission *submission)
+{
+    sighting_clear(&submission->sighting);
+    g_clear_pointer(&submission->staged, staged_report_free);
+    receipt_clear(&submission->receipt);
+}
+
+/* Whatever fails here is the server's fault, and must not make the client give up. */
+static struct error *commit(struct request *request, db_work *work, struct submission *submission)
+{
+    AUTO(error) error = group_commit_run(request->server->submissions, work, submission);
+    request->server->is_failing = error != NULL;
+    if (error)
+        return error_new(ERROR_FAILED, "%s", error->message);
+
+    reply_shape(request, &receipt_shape, &submission->receipt);
+    return NULL;
+}
+
+static struct error *submit_sighting(struct db *db, void *context)
+{
+    struct submission *submission = context;
+    return db_submit_sighting(db, &submission->sighting, submission->samples, &submission->receipt);
+}
+
+struct error *post_signature(struct request *request)
+{
+    SCOPED(submission) submission = {.samples = request->server->options->samples};
+    struct sighting *sighting = &submission.sighting;
+    TRY(request_shape(request, &sighting_shape, sighting));
+    if (!id_is_valid(sighting->report) || !sighting->signature || sighting->time < 0)
+        return error_new(ERROR_INVALID, "this needs a signature, a time, and the report's id");
+
+    return commit(request, submit_sighting, &submission);
+}
+
+static struct error *submit_report(struct db *db, void *context)
+{
+    struct submission *submission = context;
+    return db_submit_report(db, submission->staged, &submission->receipt, &submission->is_new);
+}
+
+static struct error *stage(struct request *request, struct staged_report **staged)
+{
+    const struct body *body = &request->body;
+    g_autoptr(GBytes) file = NULL;
+    if (body->file < 0)
+        TRY(request_bytes(request, &file));
+    else
+        lseek(body->file, 0, SEEK_SET);
+
+    sem_t *turns = &request->server->unpacking_turns;
+    TEMP_FAILURE_RETRY(sem_wait(turns));
+    struct error *error =
+        report_stage(file, body->file, request->server->options->most_unpacked, staged);
+    sem_post(turns);
+    return error;
+}
+
+struct error *post_report(struct request *request)
+{
+    SCOPED(submission) submission = {0};
+    TRY(stage(request, &submission.staged));
+    TRY(commit(request, submit_report, &submission));
+
+    request->reply.status = submission.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;
+    return NULL;
+}
+
+struct error *get_health(struct request *request)
+{
+    if (request->server->is_failing)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                              "the last submission could not be stored; see the server's log");
+
+    reply_json(request, json_pack("{ss ss}", "status", "ok", "version", CRASHTOOL_VERSION));
+    return NULL;
+}

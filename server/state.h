@@ -1,0 +1,34 @@
+/* The inside of a running server, for the files of this folder. All of it is safe on any thread. */
+#pragma once
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+#include "db/group_commit.h"
+#include "db/pool.h"
+#include "server/listener.h"
+#include "server/rate_limit.h"
+#include "server/server.h"
+
+struct server {
+    const struct server_options *options;
+    int home_lock;
+    struct listener listener;
+    struct MHD_Daemon *daemon;
+    GBytes *tls_certificate;
+    GBytes *tls_key;
+
+    /* Tokens have connections of their own, so that slow pages hold up no submission. */
+    struct db_pool *token_connections;
+    struct db_pool *connections;
+    struct group_commit *submissions;
+    struct rate_limit *rate_limit;
+    struct queue *queue;
+    sem_t unpacking_turns; /* bounds the memory that uploads take together */
+
+    atomic_int open_connections;
+    atomic_int open_requests;
+    atomic_bool is_failing;
+    atomic_bool is_stopping;
+    gint64 next_pruning;
+};
