@@ -1,13 +1,15 @@
 #include "cli/verb.h"
+#include "triage/uploads.h"
 
 static struct error *run_collect(struct invocation *invocation)
 {
-    return invocation_open_db(invocation);
+    TRY(invocation_open_db(invocation));
+    return uploads_send_in_background(invocation->db);
 }
 
 const struct verb verb_collect = {
     .name = "collect",
-    .summary = "store what waits in the spool; the handler starts this after a crash",
+    .summary = "store and send what waits; the handler starts this after a crash",
     .example = "crashtool collect",
     .hidden = true,
     .run = run_collect,

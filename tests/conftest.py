@@ -2,6 +2,7 @@
 import pytest
 
 from support.crashes import Crashes
+from support.service import Server
 from support.tool import Tool
 
 
@@ -30,6 +31,20 @@ def crashed(crashes, tool):
 def minimized(crashes, tool):
     """Like `crashed`, with the report minimized."""
     return lambda name, **how: crashes.copy_into(tool, name, "minimized", **how)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """serve(OPTION...) starts a server with a home of its own, or with that of `tool=`."""
+    servers = []
+
+    def start(*options, tool=None, **how):
+        servers.append(Server(tool or Tool(tmp_path / f"server{len(servers)}"), *options, **how))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.stop()
 
 
 def pytest_unconfigure(config):

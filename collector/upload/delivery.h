@@ -1,0 +1,17 @@
+/* Sends one report: its signature first, and the report itself only if the server wants it. */
+#pragma once
+
+#include "collector/upload/outbox.h"
+#include "core/sighting.h"
+
+/* Strips the report to what the consent allows, and gives what is sent first. */
+struct sighting delivery_prepare(struct report *report, enum consent consent);
+
+/* The report file that follows. */
+MUST_CHECK struct error *delivery_pack(const struct report *report, GBytes **file);
+
+/* Makes one attempt and notes its result in the ticket, which it does not save. */
+void delivery_attempt(struct ticket *ticket, struct report *report);
+
+/* How long to wait after that many failures. `chance`, from 0 to 1, keeps clients out of step. */
+int delivery_back_off(int attempts, double chance);

@@ -1,0 +1,131 @@
+#include "collector/upload/transport.h"
+
+#include <curl/curl.h>
+
+enum {
+    CONNECT_SECONDS = 10,
+    SILENT_SECONDS = 20,
+    /* The server is silent while it stores a report, and a large one takes longer. */
+    BYTES_PER_FURTHER_SECOND = 4 << 20,
+    ANSWER_LIMIT = 64 * 1024,
+};
+
+struct transport {
+    const struct upload_settings *settings;
+    CURL *curl;
+    GString *received;
+    char problem[CURL_ERROR_SIZE];
+};
+
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    GString *received = context;
+    if (received->len + size * count > ANSWER_LIMIT)
+        return 0;
+
+    g_string_append_len(received, data, (gssize)(size * count));
+    return size * count;
+}
+
+struct transport *transport_new(const struct upload_settings *settings)
+{
+    struct transport *transport = g_new0(struct transport, 1);
+    transport->settings = settings;
+    transport->received = g_string_new(NULL);
+
+    CURL *curl = transport->curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "crashtool/" CRASHTOOL_VERSION);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transport->problem);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transport->received);
+
+    if (settings->proxy)
+        curl_easy_setopt(curl, CURLOPT_PROXY, settings->proxy);
+    if (settings->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, settings->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    return transport;
+}
+
+void transport_free(struct transport *transport)
+{
+    curl_easy_cleanup(transport->curl);
+    g_string_free(transport->received, TRUE);
+    g_free(transport);
+}
+
+void answer_clear(struct answer *answer)
+{
+    json_decref(answer->json);
+    *answer = (struct answer){0};
+}
+
+static struct curl_slist *make_headers(const struct transport *transport, const char *media_type)
+{
+    g_autofree char *type = g_strconcat("Content-Type: ", media_type, NULL);
+    struct curl_slist *headers = curl_slist_append(NULL, type);
+    if (!transport->settings->token)
+        return headers;
+
+    g_autofree char *token =
+        g_strconcat("Authorization: Bearer ", transport->settings->token, NULL);
+    return curl_slist_append(headers, token);
+}
+
+static CURLcode perform(struct transport *transport, const char *route, const char *media_type,
+                        GBytes *body)
+{
+    CURL *curl = transport->curl;
+    g_autofree char *url = g_strconcat(transport->settings->server, "/api/v1/", route, NULL);
+    struct curl_slist *headers = make_headers(transport, media_type);
+    size_t size = g_bytes_get_size(body);
+
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)size);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, g_bytes_get_data(body, NULL));
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
+                     (long)(SILENT_SECONDS + size / BYTES_PER_FURTHER_SECOND));
+
+    g_string_truncate(transport->received, 0);
+    CURLcode result = curl_easy_perform(curl);
+    curl_slist_free_all(headers);
+    return result;
+}
+
+static void read_answer(const struct transport *transport, struct answer *answer)
+{
+    long status = 0;
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(transport->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(transport->curl, CURLINFO_RETRY_AFTER, &retry_after);
+
+    answer->status = (int)status;
+    answer->retry_after = MAX(retry_after, 0);
+    answer->json = json_loadb(transport->received->str, transport->received->len, 0, NULL);
+}
+
+struct error *transport_post(struct transport *transport, const char *route, const char *media_type,
+                             GBytes *body, struct answer *answer)
+{
+    const char *server = transport->settings->server;
+    CURLcode result = perform(transport, route, media_type, body);
+    answer_clear(answer);
+    if (result != CURLE_OK) {
+        bool is_distrusted = result == CURLE_PEER_FAILED_VERIFICATION;
+        return error_new(ERROR_FAILED, "cannot reach %s: %s%s", server,
+                         *transport->problem ? transport->problem : curl_easy_strerror(result),
+                         is_distrusted ? "; CRASHTOOL_CA_FILE can name the one to trust" : "");
+    }
+
+    read_answer(transport, answer);
+    if (answer->status / 100 == 2)
+        return NULL;
+
+    const char *reason = json_string_value(json_object_get(answer->json, "error"));
+    return error_new(ERROR_FAILED, "%s answered %d%s%.300s", server, answer->status,
+                     reason ? ": " : "", reason ? reason : "");
+}
