@@ -1,0 +1,179 @@
+#include "export/c/data.h"
+
+#include <inttypes.h>
+
+#include "export/c/helpers.h"
+#include "export/listing/constants.h"
+#include "export/listing/contents.h"
+#include "export/quoting.h"
+
+static const char *const handle_types[] = {
+    [OBJECT_PLATFORM] = "cl_platform_id",
+    [OBJECT_DEVICE] = "cl_device_id",
+    [OBJECT_CONTEXT] = "cl_context",
+    [OBJECT_QUEUE] = "cl_command_queue",
+    [OBJECT_MEM] = "cl_mem",
+    [OBJECT_SAMPLER] = "cl_sampler",
+    [OBJECT_PROGRAM] = "cl_program",
+    [OBJECT_KERNEL] = "cl_kernel",
+    [OBJECT_EVENT] = "cl_event",
+};
+
+const char *c_handle_type(enum object_kind kind)
+{
+    return handle_types[kind];
+}
+
+const char *c_type_before_name(struct listing *listing, const struct variable *variable)
+{
+    if (variable_is_region(variable))
+        return listing_format(listing, "cl_%s *", variable->type.name);
+    return listing_format(listing, "%s ", c_handle_type(variable->object->kind));
+}
+
+const char *c_target(struct listing *listing, const struct variable *variable)
+{
+    const char *type =
+        variable->is_shared || variable->is_made ? "" : c_type_before_name(listing, variable);
+    return listing_format(listing, "%s%s", type, variable->name);
+}
+
+/* ---- Constants */
+
+static const char *suffix(const struct elements *elements)
+{
+    return elements->type.is_float && elements->type.size == sizeof(float) ? "f" : "";
+}
+
+static const char *literal(struct listing *listing, const struct elements *elements, size_t index)
+{
+    g_autofree char *digits = element_text(elements, index);
+    return listing_format(listing, "%s%s", digits, suffix(elements));
+}
+
+static const char *table(struct listing *listing, const char *stem, const struct elements *elements,
+                         GBytes *bytes)
+{
+    size_t offset = 0;
+    if (constant_goes_to_file(listing, bytes, &offset)) {
+        listing->needs |= C_DATA_FILE;
+        return offset ? listing_format(listing, "stored + %zu", offset) : "stored";
+    }
+
+    bool is_new = false;
+    const char *name = constant_name(listing, stem, elements->type.name, bytes, &is_new);
+    if (is_new) {
+        SCOPED(string_list) items = elements_texts(elements, suffix(elements));
+        g_string_append_printf(listing->constants, "\nstatic const cl_%s %s[] = {",
+                               elements->type.name, name);
+        constant_add_items(listing, &items);
+        g_string_append(listing->constants, "};\n");
+    }
+    return name;
+}
+
+const char *c_numbers(struct listing *listing, const char *stem, const struct elements *elements,
+                      GBytes *bytes)
+{
+    if (elements->count == 0)
+        return "\"\"";
+    if (elements->count == 1)
+        return listing_format(listing, "&(cl_%s){%s}", elements->type.name,
+                              literal(listing, elements, 0));
+    if (elements->count > MOST_LITERAL_NUMBERS)
+        return table(listing, stem, elements, bytes);
+
+    SCOPED(string_list) items = elements_texts(elements, suffix(elements));
+    return listing_format(listing, "(cl_%s[]){%s}", elements->type.name,
+                          listing_join(listing, &items));
+}
+
+const char *c_named_string(struct listing *listing, const char *stem, GBytes *bytes)
+{
+    g_autoptr(GBytes) text = bytes ? g_bytes_ref(bytes) : g_bytes_new("", 0);
+    bool is_new = false;
+    const char *name = constant_name(listing, stem, "string", text, &is_new);
+    if (!is_new)
+        return name;
+
+    SCOPED(string_list) lines = quote_lines(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+    g_string_append_printf(listing->constants, "\nstatic const char *%s =", name);
+    FOR_EACH (line, lines)
+        g_string_append_printf(listing->constants, "\n    %s", *line);
+    g_string_append(listing->constants, ";\n");
+    return name;
+}
+
+const char *c_string(struct listing *listing, const char *stem, GBytes *bytes)
+{
+    struct elements text = elements_of(unsigned_type(1), bytes);
+    const char *quoted = listing_keep(listing, quote_string((const char *)text.data, text.count));
+    return strlen(quoted) <= LONGEST_INLINE_STRING ? quoted : c_named_string(listing, stem, bytes);
+}
+
+/* ---- Host memory */
+
+const char *c_allocation(struct listing *listing, const struct variable *region)
+{
+    if (region->object->guarded) {
+        listing->needs |= C_GUARD_PAGE;
+        return listing_format(listing, "before_guard_page(%" PRIu64 ")", region->size);
+    }
+    if (region->is_adopted || region->is_freed) {
+        listing->needs |= C_PAGE_OFFSET;
+        return listing_format(listing, "at_page_offset(%" PRIu64 ", %u)", MAX(region->size, 1),
+                              variable_page_offset(region));
+    }
+    return listing_format(listing, "calloc(%" PRIu64 ", sizeof(cl_%s))",
+                          region->size / region->type.size, region->type.name);
+}
+
+void c_allocate(struct listing *listing, struct variable *region)
+{
+    unsigned alignment = variable_weak_alignment(region);
+    const char *remark =
+        alignment ? listing_format(listing, " /* %u-byte aligned */", alignment) : "";
+    listing_line(listing, "%s = %s;%s", c_target(listing, region), c_allocation(listing, region),
+                 remark);
+}
+
+static const char *slice_address(struct listing *listing, struct slice slice)
+{
+    if (slice.start == 0)
+        return slice.region->name;
+    return listing_format(listing, "%s + %" PRIu64, slice.region->name, slice.start);
+}
+
+void c_clear(struct listing *listing, struct slice slice)
+{
+    listing->needs |= C_STRING;
+    listing_line(listing, "memset(%s, 0, %" PRIu64 ");", slice_address(listing, slice),
+                 slice.count * slice.region->type.size);
+}
+
+void c_set_run(struct listing *listing, struct slice slice, const struct elements *elements,
+               const struct run *run)
+{
+    const char *name = slice.region->name;
+    const char *value = literal(listing, elements, run->start);
+    if (slice.count == 1) {
+        listing_line(listing, "%s[%" PRIu64 "] = %s;", name, slice.start, value);
+        return;
+    }
+
+    const char *index = listing_keep(listing, counter_text(slice.start, 1, "n"));
+    if (run->stride)
+        value = listing_keep(listing, counter_text(run->first, run->stride, "n"));
+    listing_line(listing, "for (long n = 0; n < %" PRIu64 "; n++)", slice.count);
+    listing_line(listing, "    %s[%s] = %s;", name, index, value);
+}
+
+void c_copy(struct listing *listing, struct slice slice, GBytes *bytes)
+{
+    struct elements elements = elements_of(slice.region->type, bytes);
+    const char *from = table(listing, contents_table_stem(listing, slice.region), &elements, bytes);
+
+    listing->needs |= C_STRING;
+    listing_line(listing, "memcpy(%s, %s, %zu);", slice_address(listing, slice), from,
+                 g_bytes_get_size(bytes));
+}

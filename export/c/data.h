@@ -1,0 +1,32 @@
+/* Host memory, numbers and strings in C. Strings last as listing.h says. */
+#pragma once
+
+#include "export/listing/listing.h"
+
+const char *c_handle_type(enum object_kind kind);
+
+/* Of the variable: "cl_mem " or "cl_float *", ready for its name. */
+const char *c_type_before_name(struct listing *listing, const struct variable *variable);
+
+/* "cl_mem out_buf" where this is its declaration, else the name alone. */
+const char *c_target(struct listing *listing, const struct variable *variable);
+
+/* An expression for the region's zeroed memory. */
+const char *c_allocation(struct listing *listing, const struct variable *region);
+
+/* An expression for the address of these numbers. */
+const char *c_numbers(struct listing *listing, const char *stem, const struct elements *elements,
+                      GBytes *bytes);
+
+/* A literal, or the name of a constant if it is long. `bytes` may be NULL. */
+const char *c_string(struct listing *listing, const char *stem, GBytes *bytes);
+
+/* Always the name of a constant. */
+const char *c_named_string(struct listing *listing, const char *stem, GBytes *bytes);
+
+/* For struct language. */
+void c_allocate(struct listing *listing, struct variable *region);
+void c_clear(struct listing *listing, struct slice slice);
+void c_set_run(struct listing *listing, struct slice slice, const struct elements *elements,
+               const struct run *run);
+void c_copy(struct listing *listing, struct slice slice, GBytes *bytes);

@@ -1,0 +1,135 @@
+#include "export/c/helpers.h"
+
+#include "export/listing/routines.h"
+
+static const struct {
+    const char *name;
+    unsigned needed_by;
+} headers[] = {
+    {"pthread.h", C_THREADS},
+    {"sched.h", C_AWAIT},
+    {"stdatomic.h", C_AWAIT | C_AWAIT_BRIEFLY},
+    {"stdio.h", C_CHECK},
+    {"stdlib.h", C_CHECK},
+    {"string.h", C_STRING},
+    {"sys/mman.h", C_PAGE_OFFSET | C_GUARD_PAGE | C_TAKE_AWAY},
+    {"unistd.h", C_GUARD_PAGE | C_TAKE_AWAY | C_AWAIT_BRIEFLY | C_LINGER},
+};
+
+#define MAP_ZEROS "PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0"
+
+static const struct {
+    enum c_need need;
+    const char *text;
+} helpers[] = {
+    {C_CHECK, "#define CHECK(status) check(status, __LINE__)\n"
+              "static void check(cl_int status, int line)\n"
+              "{\n"
+              "    if (status != CL_SUCCESS) {\n"
+              "        fprintf(stderr, \"OpenCL error %d at line %d\\n\", status, line);\n"
+              "        exit(1);\n"
+              "    }\n"
+              "}\n"},
+    {C_PAGE_OFFSET,
+     "/* Zeros that start this far into a page, as the application's memory did. */\n"
+     "static void *at_page_offset(size_t size, size_t offset)\n"
+     "{\n"
+     "    char *pages = mmap(NULL, offset + size, " MAP_ZEROS ");\n"
+     "    return pages + offset;\n"
+     "}\n"},
+    {C_GUARD_PAGE,
+     "/* Zeros that end at inaccessible pages, so that an overrun faults at once. */\n"
+     "static void *before_guard_page(size_t size)\n"
+     "{\n"
+     "    size_t page = sysconf(_SC_PAGESIZE), room = (size + page - 1) / page * page;\n"
+     "    char *pages = mmap(NULL, room + (64 << 20), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, "
+     "0);\n"
+     "    mprotect(pages, room, PROT_READ | PROT_WRITE);\n"
+     "    return pages + room - size;\n"
+     "}\n"},
+    {C_TAKE_AWAY, "/* Stands for the application's free(), which gave these pages back. */\n"
+                  "static void take_away(void *memory, size_t size)\n"
+                  "{\n"
+                  "    size_t offset = (size_t)memory % sysconf(_SC_PAGESIZE);\n"
+                  "    mprotect((char *)memory - offset, offset + size, PROT_NONE);\n"
+                  "}\n"},
+    {C_DATA_FILE, "static char *read_file(const char *name, size_t size)\n"
+                  "{\n"
+                  "    char *contents = malloc(size);\n"
+                  "    FILE *file = fopen(name, \"rb\");\n"
+                  "    if (!file || fread(contents, 1, size, file) != size) {\n"
+                  "        fprintf(stderr, \"%s must be in the current folder\\n\", name);\n"
+                  "        exit(1);\n"
+                  "    }\n"
+                  "    fclose(file);\n"
+                  "    return contents;\n"
+                  "}\n"},
+    {C_POLL, "static void poll_until_complete(cl_event event)\n"
+             "{\n"
+             "    cl_int state = CL_QUEUED;\n"
+             "    while (state > CL_COMPLETE)\n"
+             "        CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, "
+             "&state, NULL));\n"
+             "}\n"},
+    {C_AWAIT, "/* Keeps the threads' calls in the order that the application's had. */\n"
+              "static void await(int milestone)\n"
+              "{\n"
+              "    while (!reached[milestone])\n"
+              "        sched_yield();\n"
+              "}\n"},
+    {C_AWAIT_BRIEFLY, "/* Gives up after two seconds: a driver may call back at another time. */\n"
+                      "static void await_briefly(int milestone)\n"
+                      "{\n"
+                      "    for (int tries = 0; tries < 2000 && !reached[milestone]; tries++)\n"
+                      "        usleep(1000);\n"
+                      "}\n"},
+    {C_LINGER, "/* A slow exit handler: the driver's threads run on after its destructors. */\n"
+               "static void linger(void)\n"
+               "{\n"
+               "    sleep(1);\n"
+               "}\n"},
+};
+
+static const struct {
+    const char *parameters;
+    const char *unused;
+} callbacks[] = {
+    [CALLBACK_CONTEXT_ERROR] = {"const char *what, const void *info, size_t size, void *user",
+                                "(void)what, (void)info, (void)size"},
+    [CALLBACK_CONTEXT] = {"cl_context subject, void *user", "(void)subject"},
+    [CALLBACK_MEM] = {"cl_mem subject, void *user", "(void)subject"},
+    [CALLBACK_PROGRAM] = {"cl_program subject, void *user", "(void)subject"},
+    [CALLBACK_EVENT] = {"cl_event subject, cl_int state, void *user", "(void)subject, (void)state"},
+    [CALLBACK_SVM_FREE] = {"cl_command_queue subject, cl_uint count, void **all, void *user",
+                           "(void)subject, (void)count, (void)all"},
+};
+
+void c_append_includes(GString *code, unsigned needs)
+{
+    g_string_append(code, "#include <CL/cl.h>\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        if (needs & headers[i].needed_by)
+            g_string_append_printf(code, "#include <%s>\n", headers[i].name);
+    }
+}
+
+void c_append_callback_head(GString *code, const char *name, enum api_callback callback)
+{
+    g_string_append_printf(code, "\nstatic void CL_CALLBACK %s(%s)\n{\n    %s, (void)user;\n", name,
+                           callbacks[callback].parameters, callbacks[callback].unused);
+}
+
+void c_append_helpers(GString *code, unsigned needs)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(helpers); i++) {
+        if (needs & helpers[i].need)
+            g_string_append_printf(code, "\n%s", helpers[i].text);
+    }
+
+    for (size_t callback = 0; callback < G_N_ELEMENTS(callbacks); callback++) {
+        if (needs & (C_IDLE_CALLBACKS << callback)) {
+            c_append_callback_head(code, callback_name(callback), callback);
+            g_string_append(code, "}\n");
+        }
+    }
+}

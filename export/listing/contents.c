@@ -1,0 +1,188 @@
+#include "export/listing/contents.h"
+
+#include "core/api_constants.h"
+
+enum {
+    MOST_RUNS = 12,
+};
+
+static void allocate_region(const struct mention *mention, void *context)
+{
+    struct listing *listing = context;
+    struct variable *region = variable_of(&listing->variables, mention->object);
+    if (!region || region->object->kind != OBJECT_HOST || region->is_made || region->maker ||
+        listing_is_anonymous(listing, region))
+        return;
+
+    listing->language->allocate(listing, region);
+    listing_assign(listing, region);
+    listing_end_step(listing);
+}
+
+static void copy_all_but_zeros(struct listing *listing, struct slice slice, GBytes *bytes,
+                               const struct elements *elements)
+{
+    size_t first = 0;
+    size_t end = elements->count;
+    while (element_is_zero(elements, first))
+        first++;
+    while (element_is_zero(elements, end - 1))
+        end--;
+
+    size_t size = elements->type.size;
+    g_autoptr(GBytes) middle = g_bytes_new_from_bytes(bytes, first * size, (end - first) * size);
+    slice.start += first;
+    slice.count = end - first;
+    listing->language->copy(listing, slice, middle);
+}
+
+static void set_contents(struct listing *listing, struct variable *region,
+                         const struct value *pointer)
+{
+    size_t size = region->type.size;
+    struct elements elements = elements_of(region->type, pointer->bytes);
+    struct slice whole = {region, pointer->number / size,
+                          MAX(pointer->size / size, elements.count)};
+    if (whole.start > region->size / size || whole.count > region->size / size - whole.start)
+        return;
+
+    SCOPED(runs) runs = elements_runs(&elements, MOST_RUNS);
+    bool is_covered = runs.count == 1 && runs.items[0].count == whole.count;
+    bool is_copied_whole = runs.count > MOST_RUNS && elements.count == whole.count &&
+                           !element_is_zero(&elements, 0) &&
+                           !element_is_zero(&elements, elements.count - 1);
+    bool may_hold_more = region->is_dirty || region->object->kind != OBJECT_HOST;
+    if (may_hold_more && !is_covered && !is_copied_whole && whole.count > 0)
+        listing->language->clear(listing, whole);
+
+    if (runs.count > MOST_RUNS) {
+        copy_all_but_zeros(listing, whole, pointer->bytes, &elements);
+    } else {
+        FOR_EACH (run, runs) {
+            struct slice slice = {region, whole.start + run->start, run->count};
+            listing->language->set_run(listing, slice, &elements, run);
+        }
+    }
+
+    region->is_dirty |= runs.count > 0;
+    listing_end_step(listing);
+}
+
+/* Memory that the device shares already holds what the calls so far have put there. */
+static bool needs_setting(const struct call *call, const struct variable *region,
+                          const struct value *pointer)
+{
+    if (pointer->exactness == DATA_MISSING && !pointer->bytes)
+        return false;
+    if (call->id == CALL_hostWrite)
+        return true;
+    if (region->object->kind != OBJECT_HOST)
+        return pointer->bytes != NULL;
+
+    /* Setting it anew would disturb a transfer that is still reading it. */
+    return !region->written || !value_equal(region->written, pointer);
+}
+
+static void prepare_pointer(struct listing *listing, const struct call *call, int position)
+{
+    const struct value *pointer = &call->arguments[position];
+    struct variable *region = variable_of(&listing->variables, pointer->object);
+    if (pointer->kind != VALUE_POINTER || !region || !variable_is_region(region) ||
+        !region->is_made)
+        return;
+
+    bool is_read = call_api(call)->parameters[position].role == ROLE_READ_POINTER;
+    if (is_read && needs_setting(call, region, pointer))
+        set_contents(listing, region, pointer);
+
+    bool others_write = !is_read || region->is_adopted;
+    region->written = others_write ? NULL : pointer;
+    region->is_dirty |= others_write;
+}
+
+void contents_prepare(struct listing *listing, const struct call *call)
+{
+    call_visit_objects(call, allocate_region, listing);
+    for (int i = 0; i < call_api(call)->parameter_count; i++)
+        prepare_pointer(listing, call, i);
+}
+
+struct elements contents_as_numbers(const struct listing *listing, const struct call *call,
+                                    const struct value *value)
+{
+    size_t size = value_byte_count(value);
+    struct number_type type = unsigned_type(size == 2 || size == 8 ? size : 4);
+
+    const struct parameter *parameter = parameter_set_by(listing->parameters, call);
+    if (parameter && parameter->type.name && !parameter->is_pointer)
+        type = parameter->type;
+
+    const struct variable *filled =
+        variable_of(&listing->variables, call_argument(call, "buffer")->object);
+    if (filled && filled->label)
+        type = filled->type;
+
+    return elements_of(type_suiting(type, value->bytes), value->bytes);
+}
+
+const char *contents_as_counter(struct listing *listing, const struct elements *numbers)
+{
+    int64_t counter = 0;
+    if (numbers->count != 1 || numbers->type.is_float || !element_as_counter(numbers, 0, &counter))
+        return NULL;
+    return listing_counter(listing, counter);
+}
+
+struct stale_search {
+    const struct listing *listing;
+    const struct call *call;
+    const struct variable *found;
+};
+
+static void find_stale(const struct mention *mention, void *context)
+{
+    struct stale_search *search = context;
+    const struct variable *variable = variable_of(&search->listing->variables, mention->object);
+    if (variable && variable->last_release && variable->last_release->began < search->call->began)
+        search->found = variable;
+}
+
+const struct variable *contents_stale_handle(const struct listing *listing, const struct call *call)
+{
+    struct stale_search search = {listing, call, NULL};
+    call_visit_objects(call, find_stale, &search);
+    return search.found;
+}
+
+const char *contents_remark(struct listing *listing, const struct call *call)
+{
+    const struct variable *stale = contents_stale_handle(listing, call);
+    if (stale)
+        return listing_format(listing, "%s was released", stale->name);
+    if (call->status != 0)
+        return listing_format(
+            listing, "returned %s",
+            listing_keep(listing, api_constant_text(CONSTANTS_STATUS, call->status)));
+
+    const struct parameter *parameter = parameter_set_by(listing->parameters, call);
+    const struct variable *given =
+        variable_of(&listing->variables, object_set_by(listing->parameters, call));
+    if (!parameter || !parameter->name || (given && g_strcmp0(given->label, parameter->name) == 0))
+        return NULL;
+
+    bool is_wild =
+        parameter->is_pointer && !given && !bytes_are_zeros(call_argument(call, "value")->bytes);
+    return listing_format(listing, "%s%s", parameter->name, is_wild ? ": not a memory object" : "");
+}
+
+const struct variable *contents_as_handle(const struct listing *listing, const struct call *call)
+{
+    const struct variable *handle =
+        variable_of(&listing->variables, object_set_by(listing->parameters, call));
+    return call->id == CALL_clSetKernelArg && handle && !variable_is_region(handle) ? handle : NULL;
+}
+
+const char *contents_table_stem(struct listing *listing, const struct variable *region)
+{
+    return region && region->label ? listing_format(listing, "%s_values", region->label) : "values";
+}

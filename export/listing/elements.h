@@ -1,0 +1,48 @@
+/* Bytes seen as numbers of one type, and those numbers as runs that few statements can set. */
+#pragma once
+
+#include "core/declarations.h"
+
+struct elements {
+    struct number_type type; /* a scalar */
+    const unsigned char *data;
+    size_t count;
+};
+
+/* `count` elements from `start` on are `first`, `first + stride` and so on. */
+struct run {
+    size_t start;
+    size_t count;
+    int64_t first; /* set only with a stride; else the run repeats the element at `start` */
+    int64_t stride;
+};
+
+struct runs {
+    struct run *items;
+    size_t count;
+};
+
+struct number_type unsigned_type(size_t size);
+
+/* The scalar of `wanted` if it suits these bytes, else the nearest unsigned type that does. */
+struct number_type type_suiting(struct number_type wanted, GBytes *bytes);
+
+bool bytes_are_zeros(GBytes *bytes);
+
+/* The type must suit the bytes, which may be NULL and must outlive the result. */
+struct elements elements_of(struct number_type type, GBytes *bytes);
+bool element_is_zero(const struct elements *elements, size_t index);
+
+/* Digits that give the element back in C and in Python, "1.0" for a float. The caller frees them.
+ */
+char *element_text(const struct elements *elements, size_t index);
+
+/* The text of each, followed by `suffix`. */
+struct string_list elements_texts(const struct elements *elements, const char *suffix);
+
+/* Whether the element is a whole number that is small enough to count with. */
+bool element_as_counter(const struct elements *elements, size_t index, int64_t *counter);
+
+/* Covers all that is not zero, or gives up once there are more than `most` runs. */
+struct runs elements_runs(const struct elements *elements, size_t most);
+void runs_clear(struct runs *runs);

@@ -1,0 +1,238 @@
+#include "export/listing/listing.h"
+
+#include "export/listing/constants.h"
+#include "export/listing/contents.h"
+#include "export/listing/staging.h"
+
+enum {
+    CHUNK_SIZE = 4096
+};
+
+void program_text_clear(struct program_text *text)
+{
+    g_free(text->code);
+    g_bytes_unref(text->data);
+    g_free(text->data_name);
+    *text = (struct program_text){0};
+}
+
+/* ---- For languages */
+
+const char *listing_keep(struct listing *listing, char *string)
+{
+    g_autofree char *owned = string;
+    return g_string_chunk_insert(listing->scratch, owned);
+}
+
+const char *listing_format(struct listing *listing, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    return listing_keep(listing, text);
+}
+
+const char *listing_join(struct listing *listing, const struct string_list *items)
+{
+    GString *joined = g_string_new(NULL);
+    FOR_EACH (item, *items)
+        g_string_append_printf(joined, "%s%s", item == items->items ? "" : ", ", *item);
+    return listing_keep(listing, g_string_free(joined, FALSE));
+}
+
+void listing_line(struct listing *listing, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(listing->step, format, arguments);
+    va_end(arguments);
+
+    g_string_append_c(listing->step, '\n');
+}
+
+void listing_end_step(struct listing *listing)
+{
+    if (listing->step->len == 0)
+        return;
+
+    listing->pending.text = g_string_chunk_insert_const(listing->texts, listing->step->str);
+    *list_add(&listing->routine->steps) = TAKE(listing->pending);
+    g_string_truncate(listing->step, 0);
+}
+
+const char *listing_take_lines(struct listing *listing)
+{
+    const char *lines = g_string_chunk_insert(listing->scratch, listing->step->str);
+    g_string_truncate(listing->step, 0);
+    return lines;
+}
+
+const char *listing_counter(struct listing *listing, int64_t number)
+{
+    listing->pending.counter = number;
+    return COUNTER_MARK;
+}
+
+void listing_assign(struct listing *listing, struct variable *variable)
+{
+    variable->is_made = true;
+    g_hash_table_add(listing->routine->assigned, variable->name);
+}
+
+bool listing_is_rejected(const struct listing *listing, const struct call *call)
+{
+    return listing->fault->place == PLACE_REJECTED_CALL &&
+           call->began == listing->fault->call_number;
+}
+
+bool listing_is_anonymous(const struct listing *listing, const struct variable *region)
+{
+    const struct call *call = listing->trace->calls.items[region->first];
+    return region->object->kind == OBJECT_HOST && region->mentions == 1 && !region->has_contents &&
+           !region->is_shared && !region->is_adopted && !region->object->guarded &&
+           call->repeats == 0 && !call_is(call, TRAIT_HOST);
+}
+
+const struct variable *listing_chosen(const struct listing *listing, enum object_kind kind)
+{
+    FOR_EACH (variable, listing->variables) {
+        if (variable->object->kind == kind && variable->uses > 0 && variable_is_chosen(variable))
+            return variable;
+    }
+    return NULL;
+}
+
+/* ---- Writing */
+
+enum topic {
+    TOPIC_SAME, /* as the call before */
+    TOPIC_CONTEXT,
+    TOPIC_PROGRAM,
+    TOPIC_MEMORY,
+    TOPIC_LAUNCH,
+};
+
+static enum topic topic_of(const struct call *call)
+{
+    enum object_kind made = call_api(call)->result_kind;
+    if (made == OBJECT_CONTEXT || made == OBJECT_QUEUE)
+        return TOPIC_CONTEXT;
+    if (made == OBJECT_PROGRAM || made == OBJECT_KERNEL)
+        return TOPIC_PROGRAM;
+    if (made == OBJECT_MEM || made == OBJECT_SVM)
+        return TOPIC_MEMORY;
+    if (call_is(call, TRAIT_LAUNCH) || call->id == CALL_clSetKernelArg)
+        return TOPIC_LAUNCH;
+    return TOPIC_SAME;
+}
+
+static void write_awaits(struct listing *listing, const struct call_place *place)
+{
+    FOR_EACH (index, place->awaited) {
+        const struct call_place *earlier = &listing->routines.places[*index];
+        bool briefly =
+            listing->routine->callback || listing->routines.all.items[earlier->routine].callback;
+
+        listing->language->await(listing, listing_counter(listing, earlier->milestone), briefly);
+        listing_end_step(listing);
+    }
+}
+
+static void write_repeated_call(struct listing *listing, const struct call *call)
+{
+    listing->language->write_call(listing, call);
+
+    if (call->repeats > 0 && listing->step->len > 0) {
+        uint64_t rounds = MIN(call->repeats, UINT64_MAX - 1) + 1;
+        g_autofree char *loop =
+            loop_text(listing->language->loops, "again", rounds, listing->step->str);
+        g_string_assign(listing->step, loop);
+    }
+    listing_end_step(listing);
+}
+
+static void write_call(struct listing *listing, const struct call *call,
+                       const struct call_place *place)
+{
+    write_awaits(listing, place);
+    contents_prepare(listing, call);
+
+    if (call->id == CALL_hostExit)
+        listing->routine->exits = true;
+    else if (call->id != CALL_hostWrite)
+        write_repeated_call(listing, call);
+
+    if (place->is_awaited) {
+        listing->language->reach(listing, listing_counter(listing, place->milestone));
+        listing_end_step(listing);
+    }
+}
+
+static void write_calls(struct listing *listing)
+{
+    enum topic last_topic = TOPIC_CONTEXT;
+    for (size_t i = 0; i < listing->trace->calls.count && !listing->obstacle; i++) {
+        const struct call *call = listing->trace->calls.items[i];
+        const struct call_place *place = &listing->routines.places[i];
+
+        enum topic topic = topic_of(call) == TOPIC_SAME ? last_topic : topic_of(call);
+        listing->pending.opens_paragraph |= topic != last_topic;
+        last_topic = topic;
+
+        listing->routine = &listing->routines.all.items[place->routine];
+        write_call(listing, call, place);
+        g_string_chunk_clear(listing->scratch);
+    }
+
+    FOR_EACH (routine, listing->routines.all)
+        steps_fold(&routine->steps, listing->language->loops, listing->texts);
+}
+
+static void listing_clear(struct listing *listing)
+{
+    constants_end(listing);
+    g_string_free(listing->step, TRUE);
+    g_string_chunk_free(listing->scratch);
+    g_string_chunk_free(listing->texts);
+
+    variables_clear(&listing->variables);
+    routines_clear(&listing->routines);
+    parameters_free(listing->parameters);
+    trace_free(listing->trace);
+}
+
+struct error *listing_write(const struct language *language, const struct trace *trace,
+                            const struct fault *fault, const struct privacy *privacy,
+                            struct program_text *text)
+{
+    SCOPED(listing) listing = {
+        .language = language,
+        .trace = stage_trace(trace, fault, privacy),
+        .fault = fault,
+        .step = g_string_new(NULL),
+        .scratch = g_string_chunk_new(CHUNK_SIZE),
+        .texts = g_string_chunk_new(CHUNK_SIZE),
+    };
+    listing.parameters = parameters_new(listing.trace);
+    listing.routines = routines_plan(listing.trace);
+    listing.variables = variables_plan(listing.trace, fault, &listing.routines, listing.parameters);
+    constants_begin(&listing);
+
+    write_calls(&listing);
+    TRY(listing.obstacle);
+
+    GString *code = g_string_new(NULL);
+    language->assemble(&listing, code);
+
+    *text = (struct program_text){
+        .code = g_string_free(code, FALSE),
+        .has_threads = routines_count_threads(&listing.routines) > 0,
+    };
+    if (listing.data->len > 0) {
+        text->data_name = g_strdup(constants_file_name(&listing));
+        text->data = g_byte_array_free_to_bytes(g_steal_pointer(&listing.data));
+    }
+    return NULL;
+}

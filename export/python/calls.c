@@ -1,0 +1,107 @@
+#include "export/python/calls.h"
+
+#include "export/listing/contents.h"
+#include "export/python/arguments.h"
+#include "export/python/data.h"
+#include "export/python/templates.h"
+
+/* What PyOpenCL is built to prevent, or NULL. */
+static const char *find_obstacle(const struct listing *listing, const struct call *call)
+{
+    if (listing->routine->callback)
+        return "a call inside a callback, which it moves to a thread of its own";
+    if (call->id == CALL_hostFree)
+        return "host memory that is freed while a transfer needs it";
+    if (listing->fault->during_exit)
+        return "an exit with work unfinished";
+    if (contents_stale_handle(listing, call))
+        return "the use of a released object";
+    return NULL;
+}
+
+/* PyOpenCL counts references itself; of the rest, only a buffer's end can matter to a fault. */
+static bool can_be_left_out(const struct listing *listing, const struct call *call)
+{
+    if (call->ended == 0 || call->began == listing->fault->call_number)
+        return false;
+
+    if (call->id == CALL_clReleaseMemObject) {
+        const struct variable *buffer = variable_of(&listing->variables, call->arguments[0].object);
+        return !buffer || buffer->last_release != call;
+    }
+
+    bool only_registers =
+        call_api(call)->parameter_count == 3 && api_find_role(call->id, ROLE_CALLBACK) != API_NONE;
+    return call_is(call, TRAIT_RETAIN | TRAIT_RELEASE | TRAIT_QUERY | TRAIT_UNREPLAYABLE) ||
+           only_registers || call->id == CALL_clSVMFree || call->id == CALL_clUnloadCompiler;
+}
+
+/* The name that takes the object, or NULL where no later call needs it. */
+static const char *target(struct listing *listing, uint32_t object)
+{
+    struct variable *made = variable_of(&listing->variables, object);
+    if (!made || made->uses == 0)
+        return NULL;
+
+    listing_assign(listing, made);
+    return made->name;
+}
+
+static const char *statement(struct listing *listing, const struct call *call,
+                             const char *expression)
+{
+    const char *result = target(listing, call->result.object);
+    const char *event =
+        call_is(call, TRAIT_ENQUEUE) ? target(listing, call_argument(call, "event")->object) : NULL;
+
+    if (call_api(call)->result_kind == OBJECT_MAPPING)
+        return listing_format(listing, "%s, %s*_ = %s", result ? result : "mapped",
+                              event ? listing_format(listing, "%s, ", event) : "", expression);
+    if (result || event)
+        return listing_format(listing, "%s = %s", result ? result : event, expression);
+
+    /* The event of a transfer waits for it when it is dropped. */
+    if (api_find_parameter(call->id, "blocking") != API_NONE && !call_blocks(call)) {
+        listing->needs |= PYTHON_PENDING;
+        return listing_format(listing, "pending.append(%s)", expression);
+    }
+    return expression;
+}
+
+static void write_statement(struct listing *listing, const struct call *call, const char *text)
+{
+    const char *remark = contents_remark(listing, call);
+    if (remark)
+        text = listing_format(listing, "%s  # %s", text, remark);
+
+    if (listing_is_rejected(listing, call)) {
+        listing->needs |= PYTHON_ABORT;
+        listing_line(listing, "try:\n    %s", text);
+        listing_line(listing, "except cl.Error as error:");
+        listing_line(listing, "    print(\"%s returned\", error.code, file=sys.stderr)",
+                     call_api(call)->name);
+        listing_line(listing, "    os.abort()  # as the application did");
+    } else if (call->status != 0) {
+        listing->needs |= PYTHON_SUPPRESS;
+        listing_line(listing, "with contextlib.suppress(cl.Error):\n    %s", text);
+    } else {
+        listing_line(listing, "%s", text);
+    }
+}
+
+void python_write_call(struct listing *listing, const struct call *call)
+{
+    const char *obstacle = find_obstacle(listing, call);
+    if (obstacle) {
+        python_refuse(listing, obstacle);
+        return;
+    }
+    if (can_be_left_out(listing, call))
+        return;
+
+    const char *expression = python_expression(listing, call);
+    if (expression)
+        write_statement(listing, call, statement(listing, call, expression));
+    else
+        python_refuse(listing, listing_format(listing, "this call of %s", call_api(call)->name));
+}

@@ -1,0 +1,151 @@
+#include "export/python/language.h"
+
+#include "export/listing/constants.h"
+#include "export/python/calls.h"
+#include "export/python/data.h"
+
+enum {
+    INDENT = 4
+};
+
+static const struct {
+    const char *name;
+    unsigned needed_by;
+} modules[] = {
+    {"contextlib", PYTHON_SUPPRESS},
+    {"ctypes", PYTHON_GUARD_PAGE},
+    {"mmap", PYTHON_GUARD_PAGE | PYTHON_PAGE_OFFSET},
+    {"os", PYTHON_ABORT | PYTHON_SETTINGS},
+    {"pathlib", PYTHON_DATA_FILE},
+    {"sys", PYTHON_ALWAYS},
+    {"threading", PYTHON_THREADS},
+};
+
+static const struct {
+    enum python_need need;
+    const char *text;
+} helpers[] = {
+    {PYTHON_PAGE_OFFSET,
+     "def at_page_offset(count, dtype, offset):\n"
+     "    \"\"\"Zeros that start this far into a page, as the application's memory did.\"\"\"\n"
+     "    pages = mmap.mmap(-1, offset + count * np.dtype(dtype).itemsize)\n"
+     "    return np.frombuffer(pages, dtype, count, offset)\n"},
+    {PYTHON_GUARD_PAGE,
+     "def before_guard_page(count, dtype):\n"
+     "    \"\"\"Zeros that end at inaccessible pages, so that an overrun faults at once.\"\"\"\n"
+     "    size, guard = count * np.dtype(dtype).itemsize, 64 << 20\n"
+     "    start = -size % mmap.PAGESIZE\n"
+     "    array = np.frombuffer(mmap.mmap(-1, start + size + guard), dtype, count, start)\n"
+     "    ctypes.CDLL(None).mprotect(ctypes.c_void_p(array.ctypes.data + size), guard, 0)\n"
+     "    return array\n"},
+};
+
+static void await(struct listing *listing, const char *milestone, bool briefly G_GNUC_UNUSED)
+{
+    listing_line(listing, "reached[%s].wait()", milestone);
+}
+
+static void reach(struct listing *listing, const char *milestone)
+{
+    listing_line(listing, "reached[%s].set()", milestone);
+}
+
+/* It may add constants and needs, so it is written before them. */
+static const char *opening(struct listing *listing)
+{
+    listing->needs |= PYTHON_ALWAYS;
+    FOR_EACH (setting, listing->trace->environment) {
+        g_autoptr(GBytes) name = g_bytes_new(setting->name, strlen(setting->name));
+        g_autoptr(GBytes) value = g_bytes_new(setting->value, strlen(setting->value));
+        listing->needs |= PYTHON_SETTINGS;
+        listing_line(listing, "os.environ.setdefault(%s, %s)",
+                     python_string(listing, "setting", name),
+                     python_string(listing, "setting", value));
+    }
+
+    listing_line(listing, "platform = cl.get_platforms()[int(sys.argv[1]) if sys.argv[1:] else 0]");
+    listing_line(listing,
+                 "device = platform.get_devices()[int(sys.argv[2]) if sys.argv[2:] else 0]");
+    if (listing->needs & PYTHON_DATA_FILE)
+        listing_line(listing, "stored = pathlib.Path(__file__).with_name(\"%s\").read_bytes()",
+                     constants_file_name(listing));
+    if (listing->needs & PYTHON_PENDING)
+        listing_line(listing,
+                     "pending = []  # PyOpenCL waits for a transfer whose event is dropped");
+    if (listing->routines.milestones > 0)
+        listing_line(listing, "reached = [threading.Event() for _ in range(%zu)]",
+                     listing->routines.milestones);
+
+    for (size_t i = 1; i < listing->routines.all.count; i++) {
+        const char *name = listing->routines.all.items[i].name;
+        listing->needs |= PYTHON_THREADS;
+        listing_line(listing, "running_%s = threading.Thread(target=%s, daemon=True)", name, name);
+        listing_line(listing, "running_%s.start()", name);
+    }
+    return listing_take_lines(listing);
+}
+
+static void append_imports(GString *code, unsigned needs)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
+        if (needs & modules[i].needed_by)
+            g_string_append_printf(code, "import %s\n", modules[i].name);
+    }
+    g_string_append(code, "\nimport numpy as np\nimport pyopencl as cl\n");
+}
+
+/* Its variables are global so that its objects outlive it. */
+static void append_thread(GString *code, const struct routine *routine)
+{
+    g_string_append_printf(code, "\n\ndef %s():\n", routine->name);
+
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(routine->assigned), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next)
+        g_string_append_printf(code, "    global %s\n", (const char *)name->data);
+
+    steps_append(code, routine->steps.items, routine->steps.count, INDENT);
+    if (routine->steps.count == 0)
+        g_string_append(code, "    pass\n");
+}
+
+static void append_functions(const struct listing *listing, GString *code)
+{
+    size_t length_before = code->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(helpers); i++) {
+        if (listing->needs & helpers[i].need)
+            g_string_append_printf(code, "\n\n%s", helpers[i].text);
+    }
+    for (size_t i = 1; i < listing->routines.all.count; i++)
+        append_thread(code, &listing->routines.all.items[i]);
+
+    g_string_append(code, code->len > length_before ? "\n\n" : "\n");
+}
+
+static void assemble(struct listing *listing, GString *code)
+{
+    const char *first_lines = opening(listing);
+    const struct steps *steps = &listing->routines.all.items[0].steps;
+
+    append_imports(code, listing->needs);
+    g_string_append(code, listing->constants->str);
+    append_functions(listing, code);
+
+    lines_append(code, first_lines, 0);
+    steps_append(code, steps->items, steps->count, 0);
+    for (size_t i = 1; i < listing->routines.all.count; i++)
+        g_string_append_printf(code, "running_%s.join()\n", listing->routines.all.items[i].name);
+    g_string_append(code, "print(\"No fault.\")\n");
+}
+
+const struct language python_language = {
+    .loops = LOOP_INDENTATION,
+    .write_call = python_write_call,
+    .allocate = python_allocate,
+    .clear = python_clear,
+    .set_run = python_set_run,
+    .copy = python_copy,
+    .await = await,
+    .reach = reach,
+    .assemble = assemble,
+};

@@ -1,0 +1,6 @@
+/* Python with PyOpenCL and NumPy, as a language for listings. */
+#pragma once
+
+#include "export/listing/listing.h"
+
+extern const struct language python_language;

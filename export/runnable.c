@@ -1,0 +1,204 @@
+#include "export/runnable.h"
+
+#include <inttypes.h>
+
+#include "core/call_text.h"
+#include "core/signature.h"
+#include "export/c/language.h"
+#include "export/python/language.h"
+#include "export/quoting.h"
+
+enum {
+    COMMENT_WIDTH = 77,
+    LABEL_WIDTH = 9,
+    LONGEST_REMARK = 600, /* in characters */
+};
+
+static const struct replay *find_check(const struct findings *findings, const char *digest)
+{
+    FOR_EACH (check, findings->checks.rows) {
+        if (g_strcmp0(check->digest, digest) == 0)
+            return &check->result;
+    }
+    return NULL;
+}
+
+struct error *runnable_new(const struct report *report, const struct findings *findings,
+                           const char *format, struct runnable *runnable)
+{
+    struct runnable made = {
+        .report = report,
+        .findings = findings,
+        .is_python = strcmp(format, "python") == 0,
+        .trace = findings->reproducer ? findings->reproducer : report->trace,
+        .fault = &report->fault,
+    };
+    if (made.trace->calls.count == 0)
+        return error_new(ERROR_INVALID,
+                         "report %s holds no OpenCL calls to make a program of; use --format mail",
+                         report->id);
+
+    /* An overrun or a rejected call has no fault of its own in a replay. */
+    enum fault_place place = report->fault.place;
+    if (findings->reproducer && findings->reduction.fault.place != PLACE_UNKNOWN &&
+        place != PLACE_HEAP && place != PLACE_REJECTED_CALL)
+        made.fault = &findings->reduction.fault;
+
+    AUTO(privacy) privacy = privacy_new(report);
+    TRY(listing_write(made.is_python ? &python_language : &c_language, made.trace, made.fault,
+                      privacy, &made.text));
+
+    /* The code names the data by its digest, so this stands for both. */
+    made.digest = digest_of(made.text.code, strlen(made.text.code));
+    made.check = find_check(findings, made.digest.hex);
+    *runnable = made;
+    return NULL;
+}
+
+void runnable_clear(struct runnable *runnable)
+{
+    program_text_clear(&runnable->text);
+}
+
+bool runnable_is_reproducer(const struct runnable *runnable)
+{
+    return runnable->check && runnable->check->outcome == OUTCOME_REPRODUCED;
+}
+
+/* ---- In words */
+
+char *runnable_expectation(const struct runnable *runnable)
+{
+    const struct fault *fault = runnable->fault;
+    const char *name = fault->kind == FAULT_HANG     ? "A hang"
+                       : fault->kind == FAULT_DEVICE ? "An error from the device"
+                                                     : fault_name(fault);
+    const char *call = fault->call ? fault->call : "an OpenCL call";
+    g_autofree char *status = status_text(fault->status);
+    g_autofree char *kernel =
+        fault->kernel ? g_strconcat("kernel ", fault->kernel, NULL) : g_strdup("a kernel");
+
+    switch (fault->place) {
+    case PLACE_KERNEL:
+        return g_strdup_printf("%s while %s runs", name, kernel);
+    case PLACE_COMPILER:
+        return g_strdup_printf("%s while the driver compiles %s", name, kernel);
+    case PLACE_CALL:
+        return g_strdup_printf("%s inside %s", name, call);
+    case PLACE_DRIVER:
+        return g_strdup_printf("%s on a thread of the driver", name);
+    case PLACE_REJECTED_CALL:
+        return g_strdup_printf("SIGABRT after %s returns %s", call, status);
+    case PLACE_HEAP:
+        return g_strdup("SIGSEGV at a guard page, where the application's heap was damaged");
+    case PLACE_APPLICATION:
+        return g_strdup("No fault, as the application's lies outside OpenCL");
+    default:
+        return g_strdup(name);
+    }
+}
+
+char *runnable_verdict(const struct runnable *runnable)
+{
+    const struct replay *check = runnable->check;
+    if (!check)
+        return g_strdup("This program has not been built or run.");
+
+    const char *detail = check->detail ? check->detail : outcome_names[check->outcome];
+    if (check->outcome == OUTCOME_ERROR)
+        return g_strdup_printf("This program could not be checked: %s.", detail);
+
+    g_autofree char *driver =
+        g_strjoin(" ", check->driver ? check->driver : "an unknown driver", check->version, NULL);
+    if (check->outcome != OUTCOME_REPRODUCED)
+        return g_strdup_printf("This program was tried on %s and did not show the fault: %s.",
+                               driver, detail);
+
+    return g_strdup_printf(
+        "This reproducer was %s on %s. It faulted that way in %d of %d runs%s%s.",
+        runnable->is_python ? "run" : "compiled and run", driver, check->hits, check->runs,
+        check->detail ? ", " : "", check->detail ? check->detail : "");
+}
+
+char *runnable_build_command(const struct runnable *runnable)
+{
+    return g_strdup_printf("cc repro.c -o repro -lOpenCL%s",
+                           runnable->text.has_threads ? " -pthread" : "");
+}
+
+/* ---- The head comment */
+
+struct comment {
+    GString *text;
+    const char *margin;
+    const struct privacy *privacy;
+};
+
+static void add_remark(struct comment *comment, const char *label, const char *text)
+{
+    g_autofree char *hidden = privacy_hide(comment->privacy, text);
+    g_autofree char *quoted = quote_comment(hidden);
+    g_autofree char *short_enough = shorten(quoted, LONGEST_REMARK);
+
+    int indent = *label ? LABEL_WIDTH : 0;
+    SCOPED(string_list) lines = wrap_prose(short_enough, COMMENT_WIDTH - indent);
+    FOR_EACH (line, lines)
+        g_string_append_printf(comment->text, "%s %-*s%s\n", comment->margin, indent,
+                               line == lines.items ? label : "", *line);
+}
+
+static void add_needs(struct comment *comment, const struct runnable *runnable)
+{
+    if (runnable->text.data_name) {
+        g_autofree char *file =
+            g_strdup_printf("%s, which goes beside this file", runnable->text.data_name);
+        add_remark(comment, "Needs:", file);
+    }
+
+    uint64_t limit = runnable->report->host.stack_limit;
+    if (runnable->fault->access == ACCESS_STACK_OVERFLOW && limit > 0 && limit < INT64_MAX) {
+        g_autofree char *stack = g_strdup_printf("ulimit -s %" PRIu64, limit / 1024);
+        add_remark(comment, "Needs:", stack);
+    }
+}
+
+static void add_head(struct comment *comment, const struct runnable *runnable)
+{
+    SCOPED(signature) signature = report_signature(runnable->report);
+    g_autofree char *driver = driver_label(&runnable->report->device);
+    g_autofree char *title = g_strdup_printf("%s, on %s", signature.title, driver);
+    add_remark(comment, "", title);
+    g_string_append_printf(comment->text, "%s\n", comment->margin);
+
+    if (runnable->findings->diagnosis.cause)
+        add_remark(comment, "Cause:", runnable->findings->diagnosis.cause);
+
+    g_autofree char *build = runnable_build_command(runnable);
+    if (!runnable->is_python)
+        add_remark(comment, "Build:", build);
+    add_remark(comment, "Run:",
+               runnable->is_python
+                   ? "python3 repro.py [PLATFORM [DEVICE]], numbered as by clinfo -l"
+                   : "./repro [PLATFORM [DEVICE]], numbered as by clinfo -l");
+    add_needs(comment, runnable);
+
+    g_autofree char *expectation = runnable_expectation(runnable);
+    g_autofree char *verdict = runnable_verdict(runnable);
+    add_remark(comment, "Expect:", expectation);
+    add_remark(comment, "Result:", verdict);
+}
+
+char *runnable_file(const struct runnable *runnable)
+{
+    AUTO(privacy) privacy = privacy_new(runnable->report);
+    struct comment comment = {
+        .text = g_string_new(runnable->is_python ? "" : "/*\n"),
+        .margin = runnable->is_python ? "#" : " *",
+        .privacy = privacy,
+    };
+
+    add_head(&comment, runnable);
+    g_string_append(comment.text, runnable->is_python ? "" : " */\n");
+    g_string_append(comment.text, runnable->text.code);
+    return g_string_free(comment.text, FALSE);
+}
