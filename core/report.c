@@ -77,6 +77,15 @@ const struct stack *report_stack(const struct report *report)
     return report->threads.count ? &report->threads.items[0] : &none;
 }
 
+const char *report_annotation(const struct report *report, const char *name)
+{
+    FOR_EACH (annotation, report->application.annotations) {
+        if (g_strcmp0(annotation->name, name) == 0)
+            return annotation->value;
+    }
+    return NULL;
+}
+
 const struct call *report_call(const struct report *report)
 {
     return trace_call(report->trace, report->fault.call_number);

@@ -19,6 +19,10 @@ enum report_content {
 extern const char *const report_origin_names[];
 extern const char *const report_content_names[];
 
+/* A report that was read from a mail has these among its annotations. */
+#define ANNOTATION_SUBJECT "mail.subject"
+#define ANNOTATION_MESSAGE_ID "mail.message_id"
+
 struct application {
     char *name;
     char *version;
@@ -74,6 +78,9 @@ DEFINE_AUTO(report)
 
 /* The faulting thread's stack; an empty one where there is none. */
 const struct stack *report_stack(const struct report *report);
+
+/* The value of an annotation, or NULL. */
+const char *report_annotation(const struct report *report, const char *name);
 
 /* The call at fault in the trace, or NULL. */
 const struct call *report_call(const struct report *report);

@@ -17,11 +17,15 @@ struct export_request {
     const char *in_reply_to;
 };
 
+/* Fails with ERROR_USAGE where an address or the message id is malformed. */
+MUST_CHECK struct error *export_request_check(const struct export_request *request);
+
 struct exported {
     GBytes *contents;
     /* What a program needs but was too large to inline, and the name that it opens; or NULL. */
     GBytes *data;
     char *data_name;
+    char *verdict; /* of a program: the sentence on its check that it holds; else NULL */
 };
 
 void exported_clear(struct exported *exported);

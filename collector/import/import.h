@@ -8,10 +8,6 @@ enum {
     IMPORT_CRASH_LIMIT = 1000,   /* in one text */
 };
 
-/* A report that was read from a mail has these among its annotations. */
-#define ANNOTATION_SUBJECT "mail.subject"
-#define ANNOTATION_MESSAGE_ID "mail.message_id"
-
 /* Owns its reports. */
 struct report_list {
     struct report **items;

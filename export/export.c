@@ -1,0 +1,92 @@
+#include "export/export.h"
+
+#include <sys/mman.h>
+
+#include "core/files.h"
+#include "core/report_file.h"
+#include "export/prose/mail.h"
+#include "export/prose/mail_headers.h"
+#include "export/prose/markdown.h"
+#include "export/runnable.h"
+
+struct error *export_request_check(const struct export_request *request)
+{
+    g_autoptr(GString) headers = g_string_new(NULL);
+    return mail_append_addresses(headers, request);
+}
+
+void exported_clear(struct exported *exported)
+{
+    g_bytes_unref(exported->contents);
+    g_bytes_unref(exported->data);
+    g_free(exported->data_name);
+    g_free(exported->verdict);
+    *exported = (struct exported){0};
+}
+
+static struct error *write_program(const struct export_request *request, const char *format,
+                                   struct exported *exported)
+{
+    SCOPED(runnable) runnable = {0};
+    TRY(runnable_new(request->report, request->findings, format, &runnable));
+
+    char *file = runnable_file(&runnable);
+    *exported = (struct exported){
+        .contents = g_bytes_new_take(file, strlen(file)),
+        .verdict = runnable_verdict(&runnable),
+        .data = g_steal_pointer(&runnable.text.data),
+        .data_name = g_steal_pointer(&runnable.text.data_name),
+    };
+    return NULL;
+}
+
+static struct error *write_c(const struct export_request *request, struct exported *exported)
+{
+    return write_program(request, "c", exported);
+}
+
+static struct error *write_python(const struct export_request *request, struct exported *exported)
+{
+    return write_program(request, "python", exported);
+}
+
+static struct error *write_report(const struct export_request *request, struct exported *exported)
+{
+    AUTO_FD memory = memfd_create("report", MFD_CLOEXEC);
+    if (memory < 0)
+        return error_from_errno("cannot make room for report %s", request->report->id);
+    TRY(report_file_write(request->report, memory));
+
+    GError *failure = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(memory, FALSE, &failure);
+    if (!file)
+        return error_from_glib(failure);
+
+    *exported = (struct exported){.contents = g_mapped_file_get_bytes(file)};
+    return NULL;
+}
+
+const struct export_format export_formats[] = {
+    {"c", "repro.c", "text/x-c; charset=utf-8", "c", write_c},
+    {"python", "repro.py", "text/x-python; charset=utf-8", "python", write_python},
+    {"mail", "report.eml", "message/rfc822", "c", mail_write},
+    {"markdown", "report.md", "text/markdown; charset=utf-8", "c", markdown_write},
+    {"report", "report" REPORT_FILE_SUFFIX, "application/zstd", NULL, write_report},
+    {0},
+};
+
+struct error *export_format_find(const char *name, const struct export_format **format)
+{
+    SCOPED(string_list) names = {0};
+    for (const struct export_format *known = export_formats; known->name; known++) {
+        if (g_strcmp0(known->name, name) == 0) {
+            *format = known;
+            return NULL;
+        }
+        string_list_add(&names, "%s", known->name);
+    }
+
+    g_autofree char *all = string_list_in_prose(&names);
+    return error_new(ERROR_USAGE, "there is no format '%s'; the formats are %s", name ? name : "",
+                     all);
+}

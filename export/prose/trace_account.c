@@ -1,0 +1,121 @@
+#include "export/prose/trace_account.h"
+
+#include "core/call_text.h"
+#include "core/declarations.h"
+#include "core/launch.h"
+#include "core/program.h"
+
+enum {
+    LINES_AROUND_FAULT = 4,
+    SOURCE_LINES = 60,
+    LAST_CALLS = 10,
+    MOST_ARGUMENTS = 64,
+};
+
+static void add_source_lines(struct document *document, const char *source, int first, int last,
+                             int marked)
+{
+    g_autoptr(GString) spaced = g_string_new(source);
+    g_string_replace(spaced, "\t", "    ", 0);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
+    last = MIN(last, (int)g_strv_length(lines));
+
+    document_begin(document, BLOCK_LINES, "the kernel's source");
+    for (int line = MAX(first, 1); line <= last; line++)
+        document_add(document, "%c %4d  %s", line == marked ? '>' : ' ', line,
+                     g_strchomp(lines[line - 1]));
+}
+
+static void add_arguments(struct document *document, const struct trace *trace,
+                          const struct launch *launch)
+{
+    if (launch->arguments.count == 0)
+        return;
+
+    document_begin(document, BLOCK_TABLE, "the kernel's arguments")->columns = 2;
+    document_add(document, "Argument");
+    document_add(document, "Value");
+
+    for (size_t i = 0; i < MIN(launch->arguments.count, MOST_ARGUMENTS); i++) {
+        const struct launch_argument *argument = &launch->arguments.items[i];
+        const char *type = argument->type ? argument->type : "";
+        g_autofree char *value = launch_argument_text(trace, launch, i);
+
+        if (argument->name)
+            document_add(document, "%s%s%s", type, g_str_has_suffix(type, "*") ? "" : " ",
+                         argument->name);
+        else
+            document_add(document, "%zu", i);
+        document_add(document, "%s", value);
+    }
+}
+
+static void add_faulting_line(struct document *document, const struct trace *trace,
+                              const struct diagnosis *diagnosis)
+{
+    SCOPED(source) source = program_source(trace, diagnosis->program);
+    int line = diagnosis->line;
+    if (source.text && line > 0 && line < INT_MAX - LINES_AROUND_FAULT)
+        add_source_lines(document, source.text, line - LINES_AROUND_FAULT,
+                         line + LINES_AROUND_FAULT, line);
+}
+
+void account_for_launch(struct document *document, const struct report *report,
+                        const struct diagnosis *diagnosis)
+{
+    const struct call *call = report_call(report);
+    SCOPED(launch) launch = {0};
+    if (call && call_is(call, TRAIT_LAUNCH) && launch_describe(report->trace, call, &launch)) {
+        g_autofree char *range = launch_range_text(&launch);
+        g_autofree char *options = program_options(report->trace, launch.program);
+
+        document_heading(document, "The application's launch");
+        document_begin(document, BLOCK_FACTS, "the launch");
+        document_add_fact(document, "Kernel", launch.name);
+        document_add_fact(document, "Range", range);
+        document_add_fact(document, "Options", options);
+        add_arguments(document, report->trace, &launch);
+    }
+    add_faulting_line(document, report->trace, diagnosis);
+}
+
+void account_for_source(struct document *document, const struct trace *trace,
+                        const struct fault *fault)
+{
+    const struct call *call = trace_call(trace, fault->call_number);
+    if (!call)
+        return;
+
+    SCOPED(launch) launch = {0};
+    bool has_kernel = launch_describe(trace, call, &launch);
+    SCOPED(source) source =
+        program_source(trace, has_kernel ? launch.program : call_argument(call, "program")->object);
+    if (!source.text)
+        return;
+
+    SCOPED(kernel_declaration) declaration = {0};
+    g_autofree char *line_too_many = source_line(&source, SOURCE_LINES + 1);
+    bool is_long = line_too_many != NULL;
+    if (has_kernel && is_long)
+        kernel_declaration_find(source.text, launch.name, &declaration);
+
+    int first = MAX(declaration.line, 1);
+    document_prose(document, is_long ? "This is part of the source:" : "This is the source:");
+    add_source_lines(document, source.text, first, first + SOURCE_LINES - 1, 0);
+}
+
+void account_for_last_calls(struct document *document, const struct report *report)
+{
+    const struct trace *trace = report->trace;
+    const struct call *at_fault = report_call(report);
+    size_t end = at_fault ? trace_call_index(trace, at_fault->began) + 1 : trace->calls.count;
+    if (end == 0)
+        return;
+
+    document_prose(document, "These OpenCL calls came last:");
+    document_begin(document, BLOCK_LINES, "the last calls");
+    for (size_t i = end - MIN(end, LAST_CALLS); i < end; i++) {
+        g_autofree char *text = call_text(trace, trace->calls.items[i]);
+        document_add(document, "%s", text);
+    }
+}
