@@ -87,6 +87,13 @@ struct error *db_save_reproducer(struct db *db, const char *id, const struct tra
     return db_transact(db, save_reproducer, &saving);
 }
 
+struct error *db_save_export_check(struct db *db, const char *id, const struct export_check *check)
+{
+    g_autofree char *json = encode(&export_check_shape, check);
+    return sql_run(db, "INSERT OR REPLACE INTO export_checks VALUES (?1, ?2, ?3)",
+                   VALUES(TEXT(id), TEXT(check->format), TEXT(json)));
+}
+
 /* ---- Loading */
 
 struct loading {
@@ -97,6 +104,12 @@ struct loading {
 static struct error *read_diagnosis(sqlite3_stmt *row, void *diagnosis)
 {
     return decode(row, &diagnosis_shape, diagnosis);
+}
+
+static struct error *read_check(sqlite3_stmt *row, void *context)
+{
+    struct export_checks *checks = context;
+    return decode(row, &export_check_shape, list_add(&checks->rows));
 }
 
 static struct error *read_reproducer(sqlite3_stmt *row, void *context)
@@ -115,6 +128,8 @@ static struct error *load_findings(struct db *db, const char *id, struct finding
                  &replay_shape, &findings->replays.rows));
     TRY(sql_query(db, "SELECT json FROM diagnoses WHERE report = ?1", VALUES(TEXT(id)),
                   read_diagnosis, &findings->diagnosis));
+    TRY(sql_query(db, "SELECT json FROM export_checks WHERE report = ?1 ORDER BY format",
+                  VALUES(TEXT(id)), read_check, &findings->checks));
 
     struct loading loading = {db, findings};
     return sql_query(db,

@@ -12,6 +12,10 @@ MUST_CHECK struct error *db_save_reproducer(struct db *db, const char *id,
                                             const struct trace *reproducer,
                                             const struct reduction *reduction);
 
+/* Replaces the check of that format alone. */
+MUST_CHECK struct error *db_save_export_check(struct db *db, const char *id,
+                                              const struct export_check *check);
+
 MUST_CHECK struct error *db_load_findings(struct db *db, const char *id, struct findings *findings);
 
 /* The other buckets that have a reproducer like this report's. */

@@ -72,6 +72,12 @@ static const char *const migrations[] = {
     "  report TEXT PRIMARY KEY REFERENCES reports (id) ON DELETE CASCADE,"
     "  json TEXT NOT NULL);"
 
+    "CREATE TABLE export_checks ("
+    "  report TEXT NOT NULL REFERENCES reports (id) ON DELETE CASCADE,"
+    "  format TEXT NOT NULL,"
+    "  json TEXT NOT NULL,"
+    "  PRIMARY KEY (report, format));"
+
     "CREATE TABLE reproducers ("
     "  report TEXT PRIMARY KEY REFERENCES reports (id) ON DELETE CASCADE,"
     "  trace TEXT NOT NULL," /* the digest of its lines */
