@@ -4,12 +4,12 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "collector/recorder/crash/alternate_stack.h"
 #include "collector/recorder/crash/driver_threads.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/fault.h"
+#include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/crash/signals.h"
 #include "collector/recorder/crash/surroundings.h"
 #include "core/device_fault.h"
@@ -26,12 +26,10 @@ static int setups_running;
 static unsigned long long libraries_seen;
 static bool is_supervised;
 
-static struct crash_application *inherited_application;
-
 static void begin_exit(void)
 {
-    struct journal_crash *crash = watched.journal.crash;
-    if (!crash || crash->process_id != getpid())
+    struct journal_crash *crash = own_crash();
+    if (!crash)
         return;
 
     signals_report_abandoned();
@@ -57,16 +55,8 @@ void crash_start(const struct crash_journal *journal)
     int errno_before = errno;
     pthread_once(&once, alternate_stacks_start);
 
-    struct stat status = {0};
-    fstat(journal->descriptor, &status);
-    watched.journal_device = status.st_dev;
-    watched.journal_inode = status.st_ino;
-    surroundings_describe(journal->crash);
-    if (inherited_application)
-        journal->crash->application = *inherited_application;
-    watched.journal = *journal;
-
-    is_supervised = surroundings_tell_supervisor(journal->descriptor);
+    surroundings_look_up();
+    is_supervised = process_adopt_journal(journal);
     signals_arm();
     alternate_stack_install();
     errno = errno_before;
@@ -74,22 +64,12 @@ void crash_start(const struct crash_journal *journal)
 
 void crash_stop(void)
 {
-    static struct crash_application kept;
-    if (watched.journal.crash) {
-        kept = watched.journal.crash->application;
-        inherited_application = &kept;
-    }
-
+    watched.process = getpid();
     watched.journal.crash = NULL;
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     setups_running = 0;
     libraries_seen = 0;
     fault_forget();
-}
-
-struct crash_application *crash_application(void)
-{
-    return watched.journal.crash ? &watched.journal.crash->application : NULL;
 }
 
 void crash_enter_thread(void)
@@ -136,7 +116,7 @@ void crash_after_setup(void)
 
     pthread_mutex_lock(&lock);
     setups_running -= setups_running > 0;
-    if (watched.journal.crash) {
+    if (own_crash()) {
         signals_arm();
         driver_threads_equip_new();
         if (libraries != libraries_seen)
@@ -161,7 +141,7 @@ void crash_check_status(int status, bool waited)
 
 void crash_note_device_message(const char *message)
 {
-    struct journal_crash *crash = watched.journal.crash;
+    struct journal_crash *crash = own_crash();
     if (crash && crash->state < CRASH_SAVED)
         text_copy(crash->message, sizeof crash->message, message);
 }

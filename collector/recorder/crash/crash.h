@@ -16,7 +16,7 @@ struct crash_journal {
 /* Installs the signal handlers. Call it when the journal exists, and for a new one after a fork. */
 void crash_start(const struct crash_journal *journal);
 
-/* In a forked child, until it has a journal of its own: its faults are not reported. */
+/* In a forked child, which no longer has its parent's journal. */
 void crash_stop(void);
 
 /* On a thread's first call: gives it a stack on which to handle an overflow of its own. */
@@ -38,7 +38,3 @@ void crash_check_status(int status, bool waited);
 
 /* What a driver told a context's error callback; the last text goes into a device fault. */
 void crash_note_device_message(const char *message);
-
-/* The description of the application, for crashtool.h; it outlasts a fork. NULL without a journal.
- */
-struct crash_application *crash_application(void);

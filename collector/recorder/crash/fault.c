@@ -2,6 +2,7 @@
 #include "collector/recorder/crash/fault.h"
 
 #include "collector/recorder/crash/evidence.h"
+#include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/crash/summon.h"
 
 enum {
@@ -14,19 +15,13 @@ enum {
 
 static _Atomic pid_t reporter;
 static atomic_bool has_reported;
+static atomic_bool goes_on;
 static atomic_bool snapshot_is_busy;
 
 static void change_state(enum crash_state from, enum crash_state to)
 {
     uint32_t expected = from;
     atomic_compare_exchange_strong(&watched.journal.crash->state, &expected, to);
-}
-
-/* A child of vfork() or of a bare clone() has our memory, but is not the process it describes. */
-static struct journal_crash *own_crash(void)
-{
-    struct journal_crash *crash = watched.journal.crash;
-    return crash && crash->process_id == getpid() ? crash : NULL;
 }
 
 void fault_suspect(const siginfo_t *info, const ucontext_t *context)
@@ -44,14 +39,13 @@ void fault_suspect(const siginfo_t *info, const ucontext_t *context)
 
 void fault_dismiss(void)
 {
-    if (watched.journal.crash)
+    if (own_crash())
         change_state(CRASH_SUSPECTED, CRASH_NONE);
 }
 
 void fault_await_report(void)
 {
-    struct journal_crash *crash = own_crash();
-    if (!crash || !reporter || reporter == gettid())
+    if (watched.process != getpid() || !reporter || reporter == gettid())
         return;
 
     long deadline = monotonic_ms() + SUMMON_LIMIT_MS;
@@ -59,7 +53,7 @@ void fault_await_report(void)
         pause_briefly();
 
     deadline = monotonic_ms() + DEATH_WAIT_MS;
-    while (!crash->goes_on && monotonic_ms() < deadline)
+    while (!goes_on && monotonic_ms() < deadline)
         pause_briefly();
 }
 
@@ -75,10 +69,26 @@ static bool claim_report(void)
     return true;
 }
 
-static void report(const siginfo_t *info, const ucontext_t *context, int status, bool goes_on)
+static void save_and_summon(const siginfo_t *info, const ucontext_t *context, int status)
 {
-    struct journal_crash *crash = own_crash();
+    if (!watched.journal.crash)
+        process_start_bare_journal();
+    struct journal_crash *crash = watched.journal.crash;
     if (!crash)
+        return;
+
+    thread_snapshot_take(&crash->thread, info, context);
+    crash->device_status = status;
+    crash->goes_on = goes_on;
+    if (status == 0)
+        crash->message[0] = '\0';
+    crash->state = CRASH_SAVED;
+    summon_handler();
+}
+
+static void report(const siginfo_t *info, const ucontext_t *context, int status, bool survives)
+{
+    if (watched.process != getpid())
         return;
 
     sigset_t all;
@@ -87,13 +97,8 @@ static void report(const siginfo_t *info, const ucontext_t *context, int status,
     sigprocmask(SIG_SETMASK, &all, &before);
 
     if (claim_report()) {
-        thread_snapshot_take(&crash->thread, info, context);
-        crash->device_status = status;
-        crash->goes_on = goes_on;
-        if (status == 0)
-            crash->message[0] = '\0';
-        crash->state = CRASH_SAVED;
-        summon_handler();
+        goes_on = survives;
+        save_and_summon(info, context, status);
         has_reported = true;
     } else {
         fault_await_report();

@@ -163,7 +163,7 @@ void signal_take_request(int signal, siginfo_t *info, void *context)
 
     if (is_request(info, REQUEST_ALTERNATE_STACK))
         alternate_stack_adopt(context);
-    if (is_request(info, REQUEST_PYTHON_STACKS) && watched.journal.crash)
+    if (is_request(info, REQUEST_PYTHON_STACKS) && own_crash())
         evidence_save_python();
     errno = errno_before;
 }

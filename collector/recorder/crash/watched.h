@@ -18,18 +18,27 @@ struct python_functions {
 };
 
 struct watched {
+    pid_t process;
     struct crash_journal journal; /* its `crash` is NULL while there is none */
     dev_t journal_device;
     ino_t journal_inode;
+    uint32_t journal_flags;
     char handler[CRASH_PATH_SIZE];
 
     uintptr_t abort_start; /* the code of abort() */
     uintptr_t abort_end;
-    const char *const *abort_record; /* where glibc keeps what it printed before aborting */
-    struct python_functions python;  /* NULLs outside Python */
+    const char *const *abort_record;      /* where glibc keeps what it printed before aborting */
+    struct python_functions python;       /* NULLs outside Python */
+    struct crash_application application; /* the journal has a copy, but a forked child has none */
 };
 
 extern struct watched watched;
+
+/* NULL also in a child of vfork() or a bare clone(), which has our variables but no journal. */
+static inline struct journal_crash *own_crash(void)
+{
+    return watched.process == getpid() ? watched.journal.crash : NULL;
+}
 
 /* Copies as much as fits, with a NUL. NULL gives "". SIGNAL-SAFE. */
 static inline void text_copy(char *target, size_t size, const char *text)

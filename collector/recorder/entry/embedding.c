@@ -1,4 +1,4 @@
-/* The functions of crashtool.h. They write straight into the journal, where a handler finds it. */
+/* The functions of crashtool.h. What they are given goes into the journal, for the handler. */
 #include <pthread.h>
 
 #include "collector/recorder/crash/watched.h"
@@ -13,7 +13,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* NULL where there is no journal; else the lock is held. */
 static struct crash_application *lock_application(void)
 {
-    struct crash_application *application = recorder_journal() ? crash_application() : NULL;
+    struct crash_application *application = recorder_journal() ? &watched.application : NULL;
     if (application)
         pthread_mutex_lock(&lock);
     return application;
@@ -21,6 +21,7 @@ static struct crash_application *lock_application(void)
 
 static int unlock_application(int result)
 {
+    recorder_journal()->crash.application = watched.application;
     pthread_mutex_unlock(&lock);
     return result;
 }
