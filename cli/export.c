@@ -1,0 +1,122 @@
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/sandbox_option.h"
+#include "cli/verb.h"
+#include "core/files.h"
+#include "db/findings.h"
+#include "export/export.h"
+#include "triage/export_check.h"
+
+static char *format_name;
+static char *output;
+static char *to;
+static char *from;
+static char *in_reply_to;
+static gboolean skips_check;
+
+static const GOptionEntry options[] = {
+    OPTION_TEXT("format", 'f', &format_name, "FORMAT", "c, python, mail, markdown or report"),
+    OPTION_TEXT("output", 'o', &output, "FILE", "write here instead of to standard output"),
+    OPTION_TEXT("to", 0, &to, "ADDRESS", "whom the mail is for"),
+    OPTION_TEXT("from", 0, &from, "ADDRESS", "whom the mail is from"),
+    OPTION_TEXT("in-reply-to", 0, &in_reply_to, "ID", "the message that the mail answers"),
+    OPTION_FLAG("no-check", 0, &skips_check, "do not build and run the program first"),
+    OPTION_NO_SANDBOX,
+    OPTIONS_END,
+};
+
+static bool writes_to_file(void)
+{
+    return output && strcmp(output, "-") != 0;
+}
+
+static struct error *choose_format(const struct export_format **format)
+{
+    if (!format_name)
+        return error_new(ERROR_USAGE,
+                         "say what to write: --format c, python, mail, markdown or report");
+    TRY(export_format_find(format_name, format));
+
+    if ((to || from || in_reply_to) && strcmp(format_name, "mail") != 0)
+        return error_new(ERROR_USAGE, "--to, --from and --in-reply-to need --format mail");
+    if (strcmp(format_name, "report") == 0 && !writes_to_file() && isatty(STDOUT_FILENO))
+        return error_new(ERROR_USAGE, "a report file is not text; name a file with -o");
+    return NULL;
+}
+
+/* A device, a pipe or a link is written through, not replaced. */
+static struct error *save(const char *path, GBytes *bytes)
+{
+    size_t size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return file_write(path, data, size);
+    return file_replace(path, data, size);
+}
+
+static struct error *save_data(const struct exported *exported)
+{
+    bool has_folder = writes_to_file() && !g_str_has_prefix(output, "/dev/");
+    g_autofree char *folder = g_path_get_dirname(has_folder ? output : "");
+    g_autofree char *path = g_build_filename(folder, exported->data_name, NULL);
+    TRY(save(path, exported->data));
+
+    print_notice("wrote %s, the data that is too large to inline; keep it beside the program",
+                 path);
+    return NULL;
+}
+
+static struct error *deliver(const struct exported *exported)
+{
+    if (exported->data)
+        TRY(save_data(exported));
+    if (writes_to_file())
+        return save(output, exported->contents);
+
+    size_t size = 0;
+    const void *data = g_bytes_get_data(exported->contents, &size);
+    return error_wrap(descriptor_write_all(STDOUT_FILENO, data, size), "standard output");
+}
+
+static struct error *run_export(struct invocation *invocation)
+{
+    const struct export_format *format = NULL;
+    AUTO(report) report = NULL;
+    SCOPED(findings) findings = {0};
+    TRY(choose_format(&format));
+    TRY(invocation_load_report(invocation, &report));
+    TRY(db_load_findings(invocation->db, report->id, &findings));
+
+    const struct export_request request = {report, &findings, to, from, in_reply_to};
+    TRY(export_request_check(&request));
+    if (format->program && !skips_check)
+        TRY(triage_check_export(invocation->db, report, &findings, format->program));
+
+    SCOPED(exported) exported = {0};
+    TRY(format->write(&request, &exported));
+    TRY(deliver(&exported));
+
+    if (exported.verdict)
+        print_notice("%s", exported.verdict);
+    return NULL;
+}
+
+const struct verb verb_export = {
+    .name = "export",
+    .arguments = "ID --format FORMAT",
+    .summary = "write a report as a program, a mail, an issue or a file",
+    .details =
+        "A program is the reproducer if there is one, else the whole trace. It is first built "
+        "and run on the report's device, and says how that went. Data too large to inline "
+        "goes in a file beside it, or in the current folder for standard output.",
+    .example = "crashtool export last --format c -o repro.c",
+    .options = options,
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run_export,
+};
