@@ -121,6 +121,7 @@ $(SYNTAX): $(call objects_of,$(SYNTAX_SOURCES)) $(ARCHIVE)
 
 include tests/tests.mk
 include tests/fuzz/fuzz.mk
+include packaging/packaging.mk
 
 # ---- For people
 
