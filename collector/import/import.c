@@ -75,7 +75,7 @@ static void take_stacks(struct report *report, struct crash *crash)
         evidence_drop_handler(report->threads.items);
 }
 
-/* Spaces are left out, as mail may have lost or added some. */
+/* Spaces and quote marks are left out, as mail may have lost or added some. */
 static char *id_of(const struct report *report)
 {
     const struct fault *fault = &report->fault;
@@ -93,7 +93,7 @@ static char *id_of(const struct report *report)
             frame->module ? frame->module : "", frame->file ? frame->file : "", frame->line);
     }
 
-    g_auto(GStrv) words = g_strsplit(text->str, " ", -1);
+    g_auto(GStrv) words = g_strsplit_set(text->str, " >", -1);
     g_autofree char *solid = g_strjoinv("", words);
     return id_from_text(solid);
 }
