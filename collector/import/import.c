@@ -9,6 +9,7 @@
 #include "collector/import/sheet.h"
 #include "core/digest.h"
 #include "core/locate.h"
+#include "core/signature.h"
 
 enum {
     FRAME_BUDGET = 1 << 20, /* bytes in one report, which must stay within REPORT_JSON_LIMIT */
@@ -79,7 +80,8 @@ static void take_stacks(struct report *report, struct crash *crash)
 static char *id_of(const struct report *report)
 {
     const struct fault *fault = &report->fault;
-    g_autoptr(GString) text = g_string_new(fault->message);
+    g_autofree char *essence = message_essence(fault->message);
+    g_autoptr(GString) text = g_string_new(essence);
     g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
 
     const struct stack *stack = report_stack(report);
@@ -180,12 +182,19 @@ static struct error *read_letter(const struct letter *letter, struct report_list
     return NULL;
 }
 
-static struct error *read_letters(struct letters found, struct report_list *reports)
+static struct error *read_as_mail(GBytes *input, struct report_list *reports)
 {
-    SCOPED(letters) letters = found;
+    SCOPED(letters) letters = {0};
+    TRY(letters_of_mail(input, &letters));
     FOR_EACH (letter, letters)
         TRY(read_letter(letter, reports));
     return NULL;
+}
+
+static struct error *read_as_text(GBytes *input, struct report_list *reports)
+{
+    g_autoptr(GBytes) text = bare_text_decode(input);
+    return read_letter(&(struct letter){.text = text}, reports);
 }
 
 struct error *import_too_large(void)
@@ -202,9 +211,9 @@ struct error *import_text(GBytes *input, struct report_list *reports)
 
     /* Pasted text may start with what only looks like a mail's headers. */
     SCOPED(report_list) found = {0};
-    TRY(read_letters(letters_of_mail(input), &found));
+    TRY(read_as_mail(input, &found));
     if (found.count == 0)
-        TRY(read_letters(letters_of_text(input), &found));
+        TRY(read_as_text(input, &found));
     if (found.count == 0)
         return error_new(ERROR_INVALID, "there is no crash in the text: no backtrace, fatal signal "
                                         "or failed assertion; include what the debugger printed");

@@ -7,9 +7,10 @@
 enum {
     HEADER_LENGTH = 500, /* kept of a subject or an id */
     NESTING_LIMIT = 16,
+    PART_LIMIT = 20000,
 };
 
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool bytes_match(GBytes *bytes, const char *pattern)
 {
@@ -87,6 +88,19 @@ static void add_parts(struct letters *letters, GMimeMessage *message, GMimeObjec
     }
 }
 
+/* GMime's parser of addresses overflows the stack on nested groups, and none are needed. */
+static void rename_address_headers(GByteArray *mail)
+{
+    static const char header[] = "(?im)^(?:Resent-)?(?:From|Sender|Reply-To|To|Cc|Bcc)[ \\t]*:";
+
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(pattern_of(header), (char *)mail->data, mail->len, 0, 0, &match, NULL);
+    for (int start = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+        mail->data[start] = 'X';
+    }
+}
+
 static GMimeParser *parser_new(GBytes *input)
 {
     static size_t is_ready;
@@ -95,41 +109,60 @@ static GMimeParser *parser_new(GBytes *input)
         g_once_init_leave(&is_ready, 1);
     }
 
-    size_t size = 0;
-    const char *data = g_bytes_get_data(input, &size);
-    size_t skipped = bytes_match(input, "^\\xef\\xbb\\xbf") ? strlen(byte_order_mark) : 0;
-    GMimeStream *stream = g_mime_stream_mem_new_with_buffer(data + skipped, size - skipped);
+    GByteArray *mail = g_bytes_unref_to_array(g_bytes_ref(input));
+    if (bytes_match(input, "^" BYTE_ORDER_MARK))
+        g_byte_array_remove_range(mail, 0, strlen(BYTE_ORDER_MARK));
+    rename_address_headers(mail);
+
+    GMimeStream *stream = g_mime_stream_mem_new_with_byte_array(mail);
     GMimeParser *parser = g_mime_parser_new_with_stream(stream);
     g_object_unref(stream);
 
-    if (bytes_match(input, "^(?:\\xef\\xbb\\xbf)?From "))
+    if (bytes_match(input, "^(?:" BYTE_ORDER_MARK ")?From "))
         g_mime_parser_set_format(parser, GMIME_FORMAT_MBOX);
     return parser;
 }
 
-struct letters letters_of_mail(GBytes *input)
+/* Of the lines that may start a mail or a part, each of which costs far more than its bytes. */
+static size_t count_boundaries(GBytes *input)
 {
-    static const char headers[] = "^(?:\\xef\\xbb\\xbf)?(?:From .*\\n)?"
-                                  "(?:[!-9;-~]+:.*\\n|[ \\t].*\\n){0,500}?"
+    size_t size = 0;
+    const char *data = g_bytes_get_data(input, &size);
+
+    size_t count = 0;
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(pattern_of("\\n(?:--|From )"), data, size, 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+        count++;
+    return count;
+}
+
+struct error *letters_of_mail(GBytes *input, struct letters *letters)
+{
+    static const char headers[] = "^(?:" BYTE_ORDER_MARK ")?(?:From .*\\n)?"
+                                  "(?:[!-9;-~]+:.*\\n(?:[ \\t].*\\n)*+){0,200}?"
                                   "(?i:From|Subject|Message-Id|MIME-Version|Content-Type):";
-    struct letters letters = {0};
     if (!bytes_match(input, headers))
-        return letters;
+        return NULL;
+    if (count_boundaries(input) > PART_LIMIT)
+        return error_new(ERROR_TOO_LARGE,
+                         "there are more than %d mails and parts; import fewer at a time",
+                         PART_LIMIT);
 
     GMimeParser *parser = parser_new(input);
     while (!g_mime_parser_eos(parser)) {
         GMimeMessage *message = g_mime_parser_construct_message(parser, NULL);
         if (!message)
             break;
-        add_parts(&letters, message, g_mime_message_get_mime_part(message), 0);
+        add_parts(letters, message, g_mime_message_get_mime_part(message), 0);
         g_object_unref(message);
     }
 
     g_object_unref(parser);
-    return letters;
+    return NULL;
 }
 
-static GBytes *decoded_text(GBytes *input)
+GBytes *bare_text_decode(GBytes *input)
 {
     size_t size = 0;
     const char *data = g_bytes_get_data(input, &size);
@@ -141,8 +174,8 @@ static GBytes *decoded_text(GBytes *input)
         return g_bytes_new_take(text, length);
 
     /* gdb's own lines may end in "=", but then "=" also stands before what is no pair of digits. */
-    bool is_quoted_printable =
-        bytes_match(input, "=\\r?\\n") && !bytes_match(input, "=(?![0-9A-F]{2}|\\r?\\n|$)");
+    bool is_quoted_printable = bytes_match(input, "(?m)^.{70,75}=\\r?$|=3D") &&
+                               !bytes_match(input, "=(?![0-9A-F]{2}|\\r?\\n|$)");
     if (!is_quoted_printable)
         return g_bytes_ref(input);
 
@@ -150,13 +183,6 @@ static GBytes *decoded_text(GBytes *input)
     g_mime_encoding_init_decode(&decoder, GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
     text = g_malloc(g_mime_encoding_outlen(&decoder, size));
     return g_bytes_new_take(text, g_mime_encoding_flush(&decoder, data, size, text));
-}
-
-struct letters letters_of_text(GBytes *input)
-{
-    struct letters letters = {0};
-    list_add(&letters)->text = decoded_text(input);
-    return letters;
 }
 
 void letters_clear(struct letters *letters)

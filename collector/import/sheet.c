@@ -89,24 +89,27 @@ static GStrv plain_lines(const char *bytes, size_t size)
     return g_strsplit_set(text ? text : "", "\n", -1);
 }
 
-static size_t width_of(const char *line)
+/*
+ * The column at which a terminal cut the long lines, or 0. Wrapping at words does not count: it
+ * ends as many lines just short of its column as at it.
+ */
+static size_t find_cut_column(char **lines)
 {
-    return MIN(g_utf8_strlen(line, -1), WIDEST_COLUMN);
-}
+    size_t lines_of_width[WIDEST_COLUMN + 1] = {0};
+    for (char **line = lines; *line; line++)
+        lines_of_width[MIN(g_utf8_strlen(*line, -1), WIDEST_COLUMN)]++;
 
-/* A terminal cuts all long lines at one column. Wrapping at words ends as many just short of it. */
-static bool is_cut_column(const size_t *lines_of_width, size_t width)
-{
-    if (width < NARROWEST_COLUMN || width + NEAR_WIDTHS >= WIDEST_COLUMN)
-        return false;
+    size_t longer = lines_of_width[WIDEST_COLUMN];
+    for (size_t width = WIDEST_COLUMN - 1; width >= NARROWEST_COLUMN; width--) {
+        size_t shorter = 0;
+        for (size_t distance = 1; distance <= NEAR_WIDTHS; distance++)
+            shorter += lines_of_width[width - distance];
 
-    size_t shorter = 0;
-    size_t longer = 0;
-    for (size_t distance = 1; distance <= NEAR_WIDTHS; distance++) {
-        shorter += lines_of_width[width - distance];
-        longer += lines_of_width[width + distance];
+        if (lines_of_width[width] > shorter + 2 * longer + 1)
+            return width;
+        longer += lines_of_width[width];
     }
-    return longer == 0 && lines_of_width[width] > shorter + 1;
+    return 0;
 }
 
 static void add_line(struct sheet *sheet, const char *line, bool is_cut, enum gap *gap)
@@ -127,15 +130,13 @@ static void add_line(struct sheet *sheet, const char *line, bool is_cut, enum ga
 struct sheet sheet_new(const char *bytes, size_t size)
 {
     g_auto(GStrv) lines = plain_lines(bytes, size);
-    size_t lines_of_width[WIDEST_COLUMN + 1] = {0};
-    for (char **line = lines; *line; line++)
-        lines_of_width[width_of(*line)]++;
+    size_t column = find_cut_column(lines);
 
     struct sheet sheet = {g_string_new(NULL), g_string_new(NULL)};
     struct quoting quoting = {0};
     enum gap gap = GAP_LINE;
     for (char **line = lines; *line; line++) {
-        bool is_cut = is_cut_column(lines_of_width, width_of(*line));
+        bool is_cut = column && (size_t)g_utf8_strlen(*line, -1) == column;
         add_line(&sheet, quoting_remove(&quoting, *line), is_cut, &gap);
     }
 
