@@ -10,6 +10,10 @@ enum {
     LONGEST_NAME = 80,
 };
 
+/* Clues are parts of a key with a mark of their own, which no message or name holds. */
+#define CLUE_START "|\t"
+#define PASTED_END "|pasted"
+
 /* clang-format off */
 SHAPE(signature,
       FIELD(signature, key),
@@ -74,16 +78,22 @@ static void add_solid_part(GString *key, const char *part)
     }
 }
 
-/* A function without its parameters, which tools print in different ways. */
+/* Of a function without its parameters, which tools print in different ways. */
+static size_t name_length(const char *name)
+{
+    size_t length = strcspn(name, "(@");
+    while (g_str_has_prefix(name + length, "(anonymous"))
+        length += 1 + strcspn(name + length + 1, "(@");
+    return length;
+}
+
 static void add_function(GString *key, const struct frame *frame)
 {
     if (!frame)
         return;
 
     if (frame->function) {
-        const char *name = frame->function;
-        size_t length = *name ? 1 + strcspn(name + 1, "(@") : 0;
-        g_string_append_printf(key, "|%.*s", (int)length, name);
+        g_string_append_printf(key, "|%.*s", (int)name_length(frame->function), frame->function);
     } else {
         g_string_append_printf(key, "|%s+%" G_GINT64_MODIFIER "x", path_last_name(frame->module),
                                frame->module ? frame->offset : 0);
@@ -113,6 +123,12 @@ static void add_caller(GString *key, const struct stack *stack)
     add_named_frames(key, stack, OWNER_APPLICATION);
 }
 
+static bool is_on_host(const struct fault *fault)
+{
+    return fault->place != PLACE_KERNEL && fault->place != PLACE_COMPILER &&
+           fault->place != PLACE_DRIVER;
+}
+
 static GString *make_hint(const struct report *report, const char *essence)
 {
     const struct fault *fault = &report->fault;
@@ -125,16 +141,62 @@ static GString *make_hint(const struct report *report, const char *essence)
         return hint;
     }
 
-    add_part(hint, fault_place_names[fault->place]);
+    add_part(hint, is_on_host(fault) ? "host" : fault_place_names[fault->place]);
     if (fault->place == PLACE_KERNEL)
         add_part(hint, fault->kernel);
     else if (fault->place == PLACE_COMPILER)
         add_named_frames(hint, stack, OWNER_COMPILER);
     else if (fault->place == PLACE_DRIVER)
         add_named_frames(hint, stack, OWNER_DRIVER);
-    else
-        add_function(hint, stack_user_frame(stack));
     return hint;
+}
+
+static void add_clue(GString *key, const char *name, const char *value, size_t length)
+{
+    if (value)
+        g_string_append_printf(key, CLUE_START "%s=%.*s", name, (int)MIN(length, strlen(value)),
+                               value);
+}
+
+/* glibc writes "program: file.c:12: function: Assertion …". */
+static void add_assertion_file(GString *key, const char *message)
+{
+    g_autofree char *place = g_strndup(message, LONGEST_MESSAGE);
+    char *end = strstr(place, ": Assertion");
+    for (char *colon = strchr(place, ':'); colon && end && colon < end;
+         colon = strchr(colon + 1, ':')) {
+        if (g_ascii_isdigit(colon[1])) {
+            *colon = '\0';
+            const char *word = strrchr(place, ' ');
+            add_clue(key, "asserted", path_last_name(word ? word + 1 : place), SIZE_MAX);
+            return;
+        }
+    }
+}
+
+/* What one tool's backtrace shows and another's does not. Returns whether any names a place. */
+static bool add_clues(GString *key, const struct report *report, bool has_message)
+{
+    const struct fault *fault = &report->fault;
+    if (has_message && fault->kind == FAULT_SIGNAL) {
+        add_assertion_file(key, fault->message);
+        return true;
+    }
+    if (!is_on_host(fault))
+        return true;
+
+    /* Only a capture can be sure that a call failed before the application gave up. */
+    enum fault_place place = fault->place == PLACE_REJECTED_CALL ? PLACE_APPLICATION : fault->place;
+    if (place != PLACE_UNKNOWN)
+        add_clue(key, "place", fault_place_names[place], SIZE_MAX);
+    add_clue(key, "call", fault->call, SIZE_MAX);
+
+    const struct frame *caller = stack_user_frame(report_stack(report));
+    if (caller && caller->function)
+        add_clue(key, "function", caller->function, name_length(caller->function));
+    if (caller && caller->file)
+        add_clue(key, "file", path_last_name(caller->file), SIZE_MAX);
+    return fault->call || (caller && caller->function);
 }
 
 /* What only a captured report can tell. */
@@ -179,8 +241,26 @@ static char *make_key(const struct report *report, const char *hint, bool has_me
         add_part(key, report->application.name);
     } else if (report->origin == ORIGIN_CAPTURED) {
         add_captured_facts(key, report, has_message);
+        add_clues(key, report, has_message);
+    } else {
+        bool is_telling = add_clues(key, report, has_message);
+        g_string_append(key, is_telling ? PASTED_END : "|vague");
     }
     return g_string_free(key, FALSE);
+}
+
+bool signature_key_fits(const char *pasted, const char *other)
+{
+    if (!g_str_has_suffix(pasted, PASTED_END))
+        return false;
+
+    g_autofree char *others = g_strconcat(other, "|", NULL);
+    for (const char *clue = pasted; (clue = strstr(clue, CLUE_START)); clue++) {
+        g_autofree char *part = g_strndup(clue, strchr(clue + 1, '|') + 1 - clue);
+        if (!strstr(others, part))
+            return false;
+    }
+    return true;
 }
 
 /* ---- The title */

@@ -10,12 +10,18 @@ enum {
 
 struct signature {
     char *key;   /* equal for the same crash, whatever the addresses, paths or thread */
-    char *hint;  /* the part of it that a pasted backtrace can show too */
+    char *hint;  /* the part of it that any pasted backtrace shows too */
     char *title; /* "SIGSEGV in kernel density" */
 };
 DECLARE_SHAPE(signature)
 
 struct signature report_signature(const struct report *report);
+
+/*
+ * Of two keys with one hint: whether the first is a pasted crash's, and all that it shows (the
+ * call, the user's function and file) is in the other too. One that shows too little fits nothing.
+ */
+bool signature_key_fits(const char *pasted, const char *other);
 
 /* An assertion's text without the program's name, paths, line numbers and addresses. */
 char *message_essence(const char *message);

@@ -28,20 +28,47 @@ struct error *db_list_buckets(struct db *db, int64_t since, int limit, struct bu
                     &rows->rows);
 }
 
-static struct error *find_by_hint(struct db *db, const struct report *report,
-                                  const struct signature *signature, char **bucket)
-{
-    if (report->origin == ORIGIN_PASTED)
-        return sql_text(
-            db, "SELECT min(id) FROM buckets WHERE hint = ?1 GROUP BY hint HAVING count(*) = 1",
-            VALUES(TEXT(signature->hint)), bucket);
+/* The buckets of one hint that show more than a key, and those that show only a part of it. */
+struct relatives {
+    const char *key;
+    struct string_list fuller;
+    struct string_list poorer;
+};
 
-    return sql_text(db,
-                    "UPDATE buckets SET key = ?1, title = ?3 WHERE key = ?2 AND hint = ?2"
-                    " AND NOT EXISTS (SELECT 1 FROM buckets WHERE hint = ?2 AND key != ?2)"
-                    " RETURNING id",
-                    VALUES(TEXT(signature->key), TEXT(signature->hint), TEXT(signature->title)),
-                    bucket);
+static void relatives_clear(struct relatives *relatives)
+{
+    string_list_clear(&relatives->fuller);
+    string_list_clear(&relatives->poorer);
+}
+
+static struct error *read_relative(sqlite3_stmt *row, void *context)
+{
+    struct relatives *relatives = context;
+    const char *id = (const char *)sqlite3_column_text(row, 0);
+    const char *key = (const char *)sqlite3_column_text(row, 1);
+
+    if (signature_key_fits(relatives->key, key))
+        string_list_add(&relatives->fuller, "%s", id);
+    else if (signature_key_fits(key, relatives->key))
+        string_list_add(&relatives->poorer, "%s", id);
+    return NULL;
+}
+
+static struct error *find_by_hint(struct db *db, const struct signature *signature, char **bucket)
+{
+    SCOPED(relatives) relatives = {.key = signature->key};
+    TRY(sql_query(db, "SELECT id, key FROM buckets WHERE hint = ?1", VALUES(TEXT(signature->hint)),
+                  read_relative, &relatives));
+
+    if (relatives.fuller.count == 1)
+        *bucket = g_strdup(relatives.fuller.items[0]);
+    if (relatives.fuller.count > 0 || relatives.poorer.count != 1)
+        return NULL;
+
+    return sql_text(
+        db, "UPDATE buckets SET key = ?2, title = ?3 WHERE id = ?1 RETURNING id",
+        VALUES(TEXT(relatives.poorer.items[0]), TEXT(signature->key), TEXT(signature->title)),
+        bucket);
 }
 
 static struct error *make_bucket(struct db *db, const struct report *report,
@@ -64,7 +91,7 @@ struct error *db_count_crash(struct db *db, const struct report *report,
     g_autofree char *id = NULL;
     TRY(sql_text(db, "SELECT id FROM buckets WHERE key = ?1", VALUES(TEXT(signature->key)), &id));
     if (!id)
-        TRY(find_by_hint(db, report, signature, &id));
+        TRY(find_by_hint(db, signature, &id));
     if (!id)
         TRY(make_bucket(db, report, signature, &id));
 

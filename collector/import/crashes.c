@@ -1,7 +1,6 @@
 #include "collector/import/crashes.h"
 
 #include "collector/import/threads.h"
-#include "core/frames.h"
 
 enum {
     UNNUMBERED_THREADS = 1 << 30 /* above any number that is read from text */
@@ -74,17 +73,23 @@ static void crash_absorb(struct crash *crash, struct crash *other)
         thread_absorb(crash->threads.items, other->threads.items);
 }
 
-/* Valgrind also complains about the dynamic loader, in programs that have no fault. */
-static int fallback_rank(const struct crash *crash)
+enum rank {
+    RANK_NOTHING,
+    RANK_SIGNAL,
+    RANK_LOADER, /* valgrind complains about the dynamic loader in programs that have no fault */
+    RANK_BACKTRACE,
+};
+
+static enum rank fallback_rank(const struct crash *crash)
 {
     if (!crash->threads.count)
-        return crash->fault.signal != 0;
+        return crash->fault.signal ? RANK_SIGNAL : RANK_NOTHING;
 
     FOR_EACH (entry, crash->threads.items[0].frames) {
-        if (frame_owner(&entry->frame) != OWNER_SYSTEM)
-            return 3;
+        if (entry->frame.function && g_str_has_prefix(entry->frame.function, "_dl_"))
+            return RANK_LOADER;
     }
-    return 2;
+    return RANK_BACKTRACE;
 }
 
 void crashes_end(struct crashes *crashes)
@@ -183,7 +188,7 @@ void crashes_add_frame(struct crashes *crashes, int number, struct frame *frame)
 void crashes_finish(struct crashes *crashes)
 {
     crashes_end(crashes);
-    if (crashes->gathered.count == 0 && fallback_rank(&crashes->fallback) > 0)
+    if (crashes->gathered.count == 0 && fallback_rank(&crashes->fallback) > RANK_NOTHING)
         *list_add(&crashes->gathered) = TAKE(crashes->fallback);
 }
 

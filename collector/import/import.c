@@ -9,7 +9,6 @@
 #include "collector/import/sheet.h"
 #include "core/digest.h"
 #include "core/locate.h"
-#include "core/signature.h"
 
 enum {
     FRAME_BUDGET = 1 << 20, /* bytes in one report, which must stay within REPORT_JSON_LIMIT */
@@ -76,12 +75,13 @@ static void take_stacks(struct report *report, struct crash *crash)
         evidence_drop_handler(report->threads.items);
 }
 
-/* Spaces and quote marks are left out, as mail may have lost or added some. */
+/* Without spaces, quote marks and the program's name, which mail can run into its neighbours. */
 static char *id_of(const struct report *report)
 {
     const struct fault *fault = &report->fault;
-    g_autofree char *essence = message_essence(fault->message);
-    g_autoptr(GString) text = g_string_new(essence);
+    const char *program = report->application.name;
+    bool names_program = program && fault->message && g_str_has_prefix(fault->message, program);
+    g_autoptr(GString) text = g_string_new(names_program ? fault->message + strlen(program) : fault->message);
     g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
 
     const struct stack *stack = report_stack(report);
