@@ -81,7 +81,8 @@ static char *id_of(const struct report *report)
     const struct fault *fault = &report->fault;
     const char *program = report->application.name;
     bool names_program = program && fault->message && g_str_has_prefix(fault->message, program);
-    g_autoptr(GString) text = g_string_new(names_program ? fault->message + strlen(program) : fault->message);
+    g_autoptr(GString) text =
+        g_string_new(names_program ? fault->message + strlen(program) : fault->message);
     g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
 
     const struct stack *stack = report_stack(report);
