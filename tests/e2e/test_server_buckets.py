@@ -1,0 +1,187 @@
+"""Buckets through the API: counting, searching, states, pastes and retention."""
+import os
+import sqlite3
+import time
+
+import pytest
+
+from support.service import made_up_report, made_up_sighting, wait_for
+
+DAY = 24 * 60 * 60
+
+
+def sight(server, *arguments, **fields):
+    return server.request("POST", "signatures", made_up_sighting(*arguments, **fields), "submit",
+                          status=200).json
+
+
+def decide(server, bucket, status=200, **verdict):
+    return server.request("PATCH", f"buckets/{bucket}", verdict, status=status).json
+
+
+def titles(server, query):
+    return [bucket["title"].split()[-1] for bucket in server.get(f"buckets?{query}")["buckets"]]
+
+
+def test_a_bucket_with_enough_samples_is_only_counted(serve):
+    server = serve("--samples", 2)
+    for _ in range(2):
+        assert sight(server)["wants_report"]
+        bucket = server.send(made_up_report())["bucket"]
+
+    again = {"report": "0123456789ab", "time": int(time.time()), "driver": "5.0"}
+    for _ in range(2):
+        assert sight(server, **again) == {"id": again["report"], "bucket": bucket,
+                                          "wants_report": False, "known": None}
+    assert len(server.get("reports")["reports"]) == 2
+
+    server.send(made_up_report(id=again["report"], time=again["time"], driver="5.0"))
+    shown = server.get(f"buckets/{bucket}")
+    assert shown["count"] == sum(shown["trend"]) == 3
+    assert [(row["name"], row["version"], row["count"]) for row in shown["versions"]] == [
+        ("viewer", "1.0", 3), ("PoCL", "3.1", 2), ("PoCL", "5.0", 1)]
+
+
+def test_a_report_with_more_in_it_is_wanted_anyway(serve):
+    server = serve("--samples", 1)
+    bucket = server.send(made_up_report(content="stack"))["bucket"]
+    assert not sight(server, content="stack")["wants_report"]
+    assert sight(server, content="source")["wants_report"]
+
+    better = server.send(made_up_report(content="source"))["id"]
+    assert server.get(f"buckets/{bucket}")["report"] == better
+
+
+def test_search_filters_order_and_pages(serve):
+    server = serve()
+    now = int(time.time())
+    for age in 3, 2, 2:
+        blur = server.send(made_up_report("blur", time=now - age * DAY))["bucket"]
+    server.send(made_up_report("scan", driver="7.1", time=now - DAY))
+    server.send(made_up_report("sort", application={"name": "solver"}, time=now + 900 * DAY))
+    decide(server, blur, state="ignored", note="100% Harmless")
+
+    assert titles(server, "") == ["sort", "scan", "blur"]
+    assert titles(server, "sort=count&limit=1") == ["blur"]
+    assert titles(server, "limit=1&offset=1") == ["scan"]
+    assert titles(server, "q=SCAN+sigsegv") == titles(server, "q=pocl+7.1") == ["scan"]
+    assert titles(server, "q=%25+harmless") == titles(server, f"q={blur}") == ["blur"]
+    assert titles(server, "q=%27%22%ff") == titles(server, "kind=hang") == []
+    assert titles(server, "application=solver&driver=pocl&blame=unknown") == ["sort"]
+    assert titles(server, f"since={now - DAY}") == ["sort", "scan"]
+
+    page = server.get("buckets?state=open&application=viewer")
+    assert (page["total"], page["states"]["open"], page["states"]["ignored"]) == (1, 1, 1)
+    assert [days for days in server.get(f"buckets/{blur}")["trend"] if days] == [1, 2]
+    assert server.get("buckets")["buckets"][0]["last_seen"] <= time.time()
+
+    for query in "state=closed", "limit=-1", "limit=1001", "sort=title", "since=then":
+        assert query.split("=")[0] in server.request("GET", f"buckets?{query}").json["error"]
+
+
+@pytest.mark.parametrize("fixed_in, older, newer, culprit", [
+    ("1.10", {"version": "1.9", "driver": "9.0"}, {"version": "1.10"}, "viewer 1.10"),
+    ("PoCL 7.1", {"version": "8.0", "driver": "5.0"}, {"driver": "7.2"}, "PoCL 7.2"),
+    (None, {"version": "0.9"}, {"version": "1.1"}, "viewer 1.1"),
+])
+def test_a_fixed_bucket_reopens_for_a_later_version(serve, fixed_in, older, newer, culprit):
+    server = serve("--samples", 1)
+    bucket = server.send(made_up_report())["bucket"]
+    decide(server, bucket, state="fixed", fixed_in=fixed_in, note="private",
+           link="https://tracker.example/1")
+
+    receipt = sight(server, **older)
+    assert receipt["known"] == f"fixed in {fixed_in or 'a later version'}"
+    assert not receipt["wants_report"]
+    assert server.get(f"buckets/{bucket}")["state"] == "fixed"
+
+    assert sight(server, **newer)["wants_report"]
+    assert server.send(made_up_report(**newer))["known"] is None
+    shown = server.get(f"buckets/{bucket}")
+    assert (shown["state"], shown["reopened_by"], shown["note"]) == ("open", culprit, "private")
+
+
+def test_a_duplicate_follows_its_original(serve):
+    server = serve()
+    first, second, third = (server.send(made_up_report(name))["bucket"] for name in "abc")
+    decide(server, first, state="duplicate", duplicate_of=second)
+    decide(server, second, 400, state="duplicate", duplicate_of=first)
+    decide(server, second, state="duplicate", duplicate_of=third)
+    assert set(decide(server, third, state="fixed", fixed_in="2")["duplicates"]) == {first, second}
+
+    assert server.send(made_up_report("a"))["known"] == "fixed in 2"
+    server.send(made_up_report("a", version="2.0.1"))
+    assert server.get(f"buckets/{third}")["state"] == "open"
+    assert decide(server, first, state="open")["duplicate_of"] is None
+
+
+def test_a_verdict_that_makes_no_sense_changes_nothing(serve):
+    server = serve()
+    bucket = server.send(made_up_report())["bucket"]
+    before = decide(server, bucket, note="kept")
+    for verdict in ({"state": "closed"}, {"link": "javascript:alert(1)"}, {"fixed_in": "soon"},
+                    {"state": "duplicate"}, {"state": "duplicate", "duplicate_of": bucket},
+                    {"state": "duplicate", "duplicate_of": "0"}, {"count": 0}, {"note": 1}):
+        decide(server, bucket, 400, **verdict)
+
+    assert server.get(f"buckets/{bucket}") == before
+    assert decide(server, bucket, note=None)["note"] is None
+    decide(server, "0" * 12, 404, note="lost")
+
+
+def test_a_report_is_shown_exported_and_removed(serve):
+    server = serve()
+    first, second = server.send(made_up_report()), server.send(made_up_report(version="2"))
+    assert server.get(f"reports/{first['bucket']}") == server.tool.json("show", first["id"])
+
+    formats = {row["name"]: row for row in server.get("formats")["formats"]}
+    reply = server.request("GET", f"reports/{first['id']}/exports/markdown", status=200)
+    assert b"blur" in reply.body
+    assert formats["markdown"]["file_name"] in reply.headers["Content-Disposition"]
+    server.request("GET", f"reports/{first['id']}/exports/pdf", status=400)
+
+    server.request("DELETE", f"reports/{first['id']}", status=204)
+    server.request("GET", f"reports/{first['id']}", status=404)
+    shown = server.get(f"buckets/{first['bucket']}")
+    assert (shown["report"], shown["count"], sum(shown["trend"])) == (second["id"], 1, 1)
+    assert [row["version"] for row in shown["versions"]] == ["2", "3.1"]
+
+
+def test_a_pasted_backtrace_makes_a_bucket(serve):
+    server = serve()
+    text = ("Program received signal SIGSEGV, Segmentation fault.\n"
+            "#0  0x0000555555555131 in load_mesh (path=0x0) at mesh.c:14\n"
+            "#1  0x0000555555555160 in main () at main.c:5\n")
+    [report] = server.request("POST", "pastes", text, status=201).json["reports"]
+    assert "load_mesh" in server.get(f"buckets/{report['bucket']}")["title"]
+    server.request("POST", "pastes", "no crash here", status=400)
+
+
+def test_retention_by_age_keeps_counts_and_the_best_report(serve):
+    server = serve("--keep-days", 30)
+    reports = [made_up_report(data=os.urandom(100_000)) for _ in range(4)]
+    best, *_, recent = (server.send(report) for report in reports)
+    server.stop()
+    with sqlite3.connect(server.tool.home / "crashtool.db") as db:
+        db.execute("UPDATE reports SET received = received - ? WHERE id != ?",
+                   (31 * DAY, recent["id"]))
+
+    server.start()
+    wait_for(lambda: "pruned" in server.log.read_text() and len(server.get("reports")["reports"]) < 3)
+    assert [row["id"] for row in server.get("reports")["reports"]] == [recent["id"], best["id"]]
+
+    server.send(reports[1])
+    shown = server.get(f"buckets/{best['bucket']}")
+    assert shown["count"] == sum(shown["trend"]) == 4
+
+
+def test_retention_by_size_prunes_the_oldest_and_shrinks_the_file(serve):
+    server = serve()
+    ids = [server.send(made_up_report(data=os.urandom(1 << 20)))["id"] for _ in range(6)]
+    server.stop()
+
+    server.start("--keep-size", "3.9M")
+    wait_for(lambda: len(server.get("reports")["reports"]) == 3)
+    server.stop()
+    assert [row["id"] for row in server.tool.json("list")] == [ids[5], ids[4], ids[0]]
+    assert (server.tool.home / "crashtool.db").stat().st_size < 4 << 20
