@@ -64,7 +64,7 @@ INSPECTOR := $(BUILD)/libexec/crashtool/crashtool-inspector
 SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
 
 .PHONY: all
-all: $(TOOL) ## build everything
+all: $(TOOL) $(SYNTAX) ## build everything
 
 $(BUILD)/obj/%.o: %.c
 	$(call step,CC) $(COMPILE) $(SANITIZE)

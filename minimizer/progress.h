@@ -4,8 +4,9 @@
 #include "core/scope.h"
 
 struct progress {
-    const char *step; /* "statements", "confirming" */
-    uint64_t calls;   /* of the best trace so far, as in struct reduction */
+    const char *step;  /* "statements", "confirming" */
+    bool is_milestone; /* a step that tries no candidates, and is told of only once */
+    uint64_t calls;    /* of the best trace so far, as in struct reduction */
     uint64_t tokens;
     uint64_t data;
     uint64_t candidates;

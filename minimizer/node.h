@@ -1,0 +1,98 @@
+/*
+ * The syntax tree that crashtool-syntax makes with libclang, and the messages to and from it.
+ * Positions are indexes into the list that tokenize() gives for the same text.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum node_kind {
+    NODE_UNIT,
+
+    NODE_FUNCTION,
+    NODE_PARAMETER,
+    NODE_VARIABLE,
+    NODE_TYPEDEF,
+    NODE_RECORD, /* a struct, union or enum */
+    NODE_ENUMERATOR,
+    NODE_FIELD,
+
+    /* A statement includes its semicolon. */
+    NODE_BLOCK,
+    NODE_DECLARATION,
+    NODE_EVALUATION, /* an expression and a semicolon */
+    NODE_IF,
+    NODE_FOR,
+    NODE_CONTROL, /* while, do or switch */
+    NODE_LABEL,   /* case and default too */
+    NODE_RETURN,
+    NODE_JUMP, /* or any other statement without parts */
+
+    NODE_NAME,
+    NODE_LITERAL,
+    NODE_CALL,
+    NODE_POSTFIX, /* a subscript, a member or a vector's component */
+    NODE_PARENTHESES,
+    NODE_UNARY, /* casts too */
+    NODE_BINARY,
+    NODE_EXPRESSION,
+
+    NODE_KINDS
+};
+
+enum node_trait {
+    NODE_IS_NUMERIC = 1 << 0, /* a scalar or a vector */
+    NODE_IS_POINTER = 1 << 1,
+    NODE_IS_VOLATILE = 1 << 2,
+    NODE_IS_DEFINITION = 1 << 3,
+};
+
+/* Nodes stand in a list, each before its descendants. The first is the whole unit. */
+struct node {
+    uint32_t kind;
+    uint32_t traits;
+    uint32_t parent;
+    uint32_t descendants;
+    uint32_t begin;
+    uint32_t end;
+    uint32_t name;   /* of a declaration; for one with none, where libclang places it */
+    uint32_t record; /* `name` of the struct that a declaration is or points to, plus 1; or 0 */
+    uint32_t size;   /* of a record or field, in bytes */
+    uint32_t offset; /* of a field */
+};
+
+/* The build options and the source follow. */
+struct syntax_request {
+    uint32_t options_size;
+    uint32_t source_size;
+};
+
+/* The nodes follow; there are none for a source with errors. */
+struct syntax_reply {
+    uint64_t warnings; /* a bit for each kind, by the hash of its name */
+    uint64_t node_count;
+};
+
+static inline bool node_is_statement(const struct node *node)
+{
+    return node->kind >= NODE_BLOCK && node->kind <= NODE_JUMP;
+}
+
+static inline bool node_is_expression(const struct node *node)
+{
+    return node->kind >= NODE_NAME;
+}
+
+/* The node after its descendants. */
+static inline const struct node *node_after(const struct node *node)
+{
+    return node + 1 + node->descendants;
+}
+
+#define FOR_EACH_CHILD(child, parent)                                                              \
+    for (const struct node *child = (parent) + 1; child < node_after(parent);                      \
+         child = node_after(child))
+
+#define FOR_EACH_DESCENDANT(below, above)                                                          \
+    for (const struct node *below = (above) + 1; below < node_after(above); below++)

@@ -1,0 +1,73 @@
+/* Shorter buffers. Sizes are tried from the smallest up, where a candidate is cheap to play. */
+#include "core/api_types.h"
+#include "minimizer/calls.h"
+#include "minimizer/pass.h"
+
+enum {
+    SMALLEST_BUFFER = 4,
+    LARGE_BUFFER = 64 << 10,
+    LARGE_STEP = 8,
+};
+
+static bool is_larger(const struct subject *subject, const struct call *call, uint64_t size)
+{
+    if (!call_makes_buffer(call) || call_argument(call, "size")->number <= size)
+        return false;
+
+    /* A call that was rejected must go on being so for the same reason. */
+    const struct call *fault = trace_call(subject->trace, subject->clues->call_number);
+    return !fault || fault->status == 0 || !call_uses(fault, call->result.object);
+}
+
+struct trace *cap_large_buffers(const struct subject *subject)
+{
+    const struct trace *trace = subject->trace;
+    uint64_t largest = 0;
+    FOR_EACH (call, trace->calls) {
+        if (is_larger(subject, *call, largest))
+            largest = call_argument(*call, "size")->number;
+    }
+
+    for (uint64_t cap = LARGE_BUFFER; cap && cap <= largest / 2; cap *= LARGE_STEP) {
+        if (!IS_NEW(subject, cap))
+            continue;
+
+        struct trace *candidate = trace_copy(trace);
+        for (size_t i = 0; i < trace->calls.count; i++) {
+            if (is_larger(subject, trace->calls.items[i], cap))
+                trace_resize_buffer(candidate, i, cap);
+        }
+        return candidate;
+    }
+    return NULL;
+}
+
+struct trace *shorten_buffer(const struct subject *subject)
+{
+    for (uint64_t size = SMALLEST_BUFFER; size && is_larger(subject, subject->call, size);
+         size *= 2) {
+        if (!IS_NEW(subject, subject->call->began, size))
+            continue;
+
+        struct trace *candidate = trace_copy(subject->trace);
+        trace_resize_buffer(candidate, subject->index, size);
+        return candidate;
+    }
+    return NULL;
+}
+
+/* A buffer that the driver owns is easier to read about than one that lives in the host's memory.
+ */
+struct trace *copy_host_memory(const struct subject *subject)
+{
+    uint64_t flags = call_argument(subject->call, "flags")->number;
+    if (!call_makes_buffer(subject->call) || !(flags & CL_MEM_USE_HOST_PTR) ||
+        !IS_NEW(subject, subject->call->began))
+        return NULL;
+
+    struct call *maker = NULL;
+    struct trace *candidate = copy_for_call(subject, &maker);
+    call_edit_argument(maker, "flags")->number =
+        (flags & ~CL_MEM_USE_HOST_PTR) | CL_MEM_COPY_HOST_PTR;
+    return candidate;
+}

@@ -1,0 +1,180 @@
+/* Fewer and plainer calls. */
+#include "minimizer/calls.h"
+
+#include "minimizer/pass.h"
+
+static const struct call *faulting_call(const struct subject *subject)
+{
+    return trace_call(subject->trace, subject->clues->call_number);
+}
+
+static bool works_after_returning(const struct call *call)
+{
+    return call_is(call, TRAIT_ENQUEUE) && !call_blocks(call);
+}
+
+static struct trace *ending_at_fault(const struct subject *subject, const bool *keep)
+{
+    const struct call *fault = faulting_call(subject);
+    struct trace *candidate = trace_with_calls(subject->trace, keep);
+    if (works_after_returning(fault))
+        trace_add_finish(candidate, fault);
+
+    if (candidate->calls.count < subject->trace->calls.count)
+        return candidate;
+    trace_free(candidate);
+    return NULL;
+}
+
+struct trace *keep_needed_calls(const struct subject *subject)
+{
+    if (!faulting_call(subject) || !IS_NEW(subject, 0))
+        return NULL;
+
+    g_autofree bool *needed = trace_needed_calls(subject->trace, subject->clues->call_number);
+    return ending_at_fault(subject, needed);
+}
+
+struct trace *cut_tail(const struct subject *subject)
+{
+    if (!faulting_call(subject) || !IS_NEW(subject, 0))
+        return NULL;
+
+    g_autofree bool *keep = g_new(bool, subject->trace->calls.count);
+    for (size_t i = 0; i < subject->trace->calls.count; i++)
+        keep[i] = subject->trace->calls.items[i]->began <= subject->clues->call_number;
+    return ending_at_fault(subject, keep);
+}
+
+/* ---- Runs of calls, by their numbers, which outlast the calls around them */
+
+/* A replay waits for all work at its end. A program does not, so its last wait must stay. */
+static void keep_last_wait(const struct subject *subject, bool *kept)
+{
+    const struct call *fault = faulting_call(subject);
+    if (fault && !works_after_returning(fault))
+        return;
+
+    for (size_t i = subject->trace->calls.count; i-- > 0;) {
+        const struct call *call = subject->trace->calls.items[i];
+        if (call->began <= subject->clues->call_number || call->id == CALL_hostExit)
+            return;
+        if (call_blocks(call)) {
+            kept[i] = true;
+            return;
+        }
+    }
+}
+
+static bool has_no_spare_call(const struct halving *halving, size_t begin, size_t end)
+{
+    const struct trace *trace = halving->subject->trace;
+    const bool *needed = halving->things;
+    for (size_t i = trace_call_index(trace, begin); i < trace_call_index(trace, end); i++) {
+        if (!needed[i])
+            return false;
+    }
+    return true;
+}
+
+static struct trace *without_calls(const struct halving *halving, size_t begin, size_t end)
+{
+    if (!IS_NEW(halving->subject, begin, g_bit_storage(end - begin - 1), end - begin == 1))
+        return NULL;
+
+    const struct trace *trace = halving->subject->trace;
+    const bool *needed = halving->things;
+    g_autofree bool *keep = g_new(bool, trace->calls.count);
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        uint64_t number = trace->calls.items[i]->began;
+        keep[i] = needed[i] || number < begin || number >= end;
+    }
+    return trace_with_calls(trace, keep);
+}
+
+struct trace *drop_calls(const struct subject *subject)
+{
+    const struct trace *trace = subject->trace;
+    if (trace->calls.count == 0)
+        return NULL;
+
+    g_autofree bool *needed = trace_needed_calls(trace, subject->clues->call_number);
+    keep_last_wait(subject, needed);
+
+    struct halving halving = {subject, needed, without_calls, has_no_spare_call};
+    return propose_halves(&halving, trace->calls.items[trace->calls.count - 1]->began + 1);
+}
+
+/* ---- Single calls */
+
+struct trace *drop_repeats(const struct subject *subject)
+{
+    uint64_t repeats = subject->call->repeats;
+    for (uint64_t fewer = 0; fewer < repeats; fewer = fewer * 2 + 1) {
+        if (!IS_NEW(subject, subject->call->began, fewer))
+            continue;
+
+        struct call *call = NULL;
+        struct trace *candidate = copy_for_call(subject, &call);
+        call->repeats = fewer;
+        return candidate;
+    }
+    return NULL;
+}
+
+static struct trace *with_call(const struct subject *subject, struct call *call)
+{
+    call->began = subject->call->began;
+    call->ended = subject->call->ended;
+    call->thread = subject->call->thread;
+    call->callback = subject->call->callback;
+    call->site = subject->call->site;
+
+    struct trace *candidate = trace_copy(subject->trace);
+    trace_replace_call(candidate, subject->index, call);
+    trace_drop_unused(candidate);
+    return candidate;
+}
+
+static struct trace *finish_for_read(const struct subject *subject)
+{
+    if (trace_uses(subject->trace, call_argument(subject->call, "event")->object))
+        return NULL;
+
+    struct call *finish = call_new(CALL_clFinish);
+    finish->arguments[clFinish_queue] = value_copy(call_argument(subject->call, "queue"));
+    return with_call(subject, finish);
+}
+
+/* Making every kernel of a program would keep them all in its source. */
+static struct trace *make_one_kernel(const struct subject *subject)
+{
+    const struct object *used = NULL;
+    FOR_EACH (kernel, call_argument(subject->call, "kernels")->list) {
+        if (!trace_uses(subject->trace, kernel->object))
+            continue;
+        if (used)
+            return NULL;
+        used = trace_object(subject->trace, kernel->object);
+    }
+    if (!used || !used->name)
+        return NULL;
+
+    struct call *call = call_new(CALL_clCreateKernel);
+    call->arguments[clCreateKernel_program] = value_copy(call_argument(subject->call, "program"));
+    call->arguments[clCreateKernel_name] = value_string(used->name);
+    call->arguments[api_find_role(call->id, ROLE_STATUS)] = value_output();
+    call->result = value_object(used->id);
+    return with_call(subject, call);
+}
+
+struct trace *simplify_call(const struct subject *subject)
+{
+    const struct call *call = subject->call;
+    bool is_read = call_blocks(call) && api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
+    bool makes_kernels = call->id == CALL_clCreateKernelsInProgram;
+    if (call == faulting_call(subject) || !(is_read || makes_kernels) ||
+        !IS_NEW(subject, call->began))
+        return NULL;
+    return is_read ? finish_for_read(subject) : make_one_kernel(subject);
+}

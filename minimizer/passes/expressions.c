@@ -1,0 +1,73 @@
+/*
+ * Simpler expressions: each becomes one of its operands, 0 or 1. No other constant is ever planted,
+ * so a wild value can only go on coming from where it came.
+ */
+#include "minimizer/pass.h"
+
+static bool is_callee(const struct node *expression, const struct node *part)
+{
+    return expression->kind == NODE_CALL && part->begin == expression->begin;
+}
+
+static struct trace *propose_operand(const struct subject *subject, const struct node *operand)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *node = subject->node;
+    if (!IS_NEW(subject, node_key(unit, node), operand->begin - node->begin,
+                operand->end - node->begin))
+        return NULL;
+
+    SCOPED(edit) edit = {.unit = unit};
+    if (node->kind == NODE_PARENTHESES) {
+        edit_replace(&edit, node->begin, operand->begin, "");
+        edit_replace(&edit, operand->end, node->end, "");
+    } else {
+        edit_substitute(&edit, node, operand);
+    }
+    return with_edit(subject, &edit);
+}
+
+static struct trace *propose_constant(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *node = subject->node;
+    bool is_value = (node->traits & NODE_IS_NUMERIC) && !node_is_written(unit, node) &&
+                    node_parent(unit, node)->kind != NODE_EVALUATION;
+    if (!is_value || node->end - node->begin == 1)
+        return NULL;
+
+    PROPOSE(propose_text(subject, node->begin, node->end, "0"));
+    return propose_text(subject, node->begin, node->end, "1");
+}
+
+/* Of a list of initializers, or of a function such as printf that takes any number. */
+static struct trace *propose_fewer_items(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *node = subject->node;
+    const struct node *last = node_last_child(node);
+    bool is_list = unit_has(unit, node->begin, "{") || unit_has(unit, node->begin, "printf");
+    if (!is_list || !last || !unit_has(unit, last->begin - 1, ","))
+        return NULL;
+
+    const struct node *first = node->kind == NODE_CALL ? call_nth_argument(node, 0) : node + 1;
+    if (first && first != last)
+        PROPOSE(propose_text(subject, first->end, last->end, ""));
+    return propose_text(subject, last->begin - 1, last->end, "");
+}
+
+struct trace *simplify_expression(const struct subject *subject)
+{
+    const struct node *node = subject->node;
+    if (!node_is_expression(node))
+        return NULL;
+
+    PROPOSE(propose_constant(subject));
+    FOR_EACH_CHILD (operand, node) {
+        bool is_constant = operand->kind == NODE_LITERAL && node->kind != NODE_PARENTHESES &&
+                           node->kind != NODE_UNARY;
+        if (node_is_expression(operand) && !is_callee(node, operand) && !is_constant)
+            PROPOSE(propose_operand(subject, operand));
+    }
+    return propose_fewer_items(subject);
+}

@@ -1,0 +1,182 @@
+/* Fewer fields in a struct. The host's data is laid out anew to match. */
+#include "minimizer/calls.h"
+#include "minimizer/pass.h"
+
+/* One struct, before and after the edit. */
+struct layouts {
+    const struct unit *old_unit;
+    const struct unit *new_unit;
+    const struct node *old_record;
+    const struct node *new_record;
+};
+
+static const struct node *record_of(const struct unit *unit, const struct node *declaration)
+{
+    FOR_EACH_NODE (node, unit) {
+        if (node->kind == NODE_RECORD && node->name + 1 == declaration->record && node->size > 0)
+            return node;
+    }
+    return NULL;
+}
+
+/* False where either declaration is no struct or pointer to one. */
+static bool find_records(struct layouts *layouts, const struct node *old, const struct node *new)
+{
+    layouts->old_record = record_of(layouts->old_unit, old);
+    layouts->new_record = new ? record_of(layouts->new_unit, new) : NULL;
+    return layouts->old_record && layouts->new_record;
+}
+
+static const struct node *new_field(const struct layouts *layouts, const struct node *old)
+{
+    uint64_t name = unit_key(layouts->old_unit, old->name, old->name + 1);
+    FOR_EACH_CHILD (field, layouts->new_record) {
+        if (field->kind == NODE_FIELD &&
+            unit_key(layouts->new_unit, field->name, field->name + 1) == name)
+            return field;
+    }
+    return NULL;
+}
+
+static bool fits(const struct node *field, const struct node *record)
+{
+    return (uint64_t)field->offset + field->size <= record->size;
+}
+
+static void copy_fields(const struct layouts *layouts, const char *from, char *to)
+{
+    FOR_EACH_CHILD (old, layouts->old_record) {
+        const struct node *new = old->kind == NODE_FIELD ? new_field(layouts, old) : NULL;
+        if (!new || !fits(old, layouts->old_record) || !fits(new, layouts->new_record))
+            continue;
+
+        struct layouts inner = *layouts;
+        bool is_nested = new->size < old->size &&find_records(&inner, old, new) &&
+                         inner.old_record->size == old->size &&inner.new_record->size ==
+                             new->size &&inner.old_record != layouts->old_record;
+        if (is_nested)
+            copy_fields(&inner, from + old->offset, to + new->offset);
+        else
+            memcpy(to + new->offset, from + old->offset, MIN(old->size, new->size));
+    }
+}
+
+/* Of as many structs as the value has bytes for, the last perhaps without its trailing zeros. */
+static GBytes *repack(const struct layouts *layouts, const struct value *value)
+{
+    size_t old_size = layouts->old_record->size;
+    size_t new_size = layouts->new_record->size;
+    size_t count = (value_byte_count(value) + old_size - 1) / old_size;
+
+    g_autofree char *from = g_malloc0(count * old_size + 1);
+    if (count > 0)
+        memcpy(from, g_bytes_get_data(value->bytes, NULL), value_byte_count(value));
+
+    char *to = g_malloc0(count * new_size + 1);
+    for (size_t i = 0; i < count; i++)
+        copy_fields(layouts, from + i * old_size, to + i * new_size);
+    return g_bytes_new_take(to, count * new_size);
+}
+
+/* It reads from `before`, so a buffer that is set twice comes out the same. */
+static void repack_buffer(struct trace *trace, const struct trace *before, uint32_t buffer,
+                          const struct layouts *layouts)
+{
+    size_t index = trace_maker_index(before, buffer);
+    const struct call *maker = index < before->calls.count ? before->calls.items[index] : NULL;
+    if (!maker || !call_makes_buffer(maker) || !call_upload(maker)->bytes)
+        return;
+
+    uint64_t count = call_argument(maker, "size")->number / layouts->old_record->size;
+    if (count == 0)
+        return;
+
+    g_autoptr(GBytes) contents = repack(layouts, call_upload(maker));
+    call_set_upload(trace_edit_call(trace, index), contents);
+    trace_resize_buffer(trace, index, count * layouts->new_record->size);
+}
+
+static void repack_scalar(struct call *setter, const struct layouts *layouts)
+{
+    g_autoptr(GBytes) bytes = repack(layouts, call_scalar(setter));
+    size_t size = g_bytes_get_size(bytes);
+    setter->arguments[clSetKernelArg_size].number = size;
+    value_replace(&setter->arguments[clSetKernelArg_value],
+                  value_bytes(g_bytes_get_data(bytes, NULL), size));
+}
+
+static void repack_argument(const struct subject *subject, const struct unit *new_unit,
+                            struct trace *trace, size_t index)
+{
+    const struct call *setter = subject->trace->calls.items[index];
+    uint32_t kernel = call_argument(setter, "kernel")->object;
+    const struct node *old_function = NULL;
+    if (draft_find_kernel(subject->draft, kernel, &old_function) != subject->unit)
+        return;
+
+    uint64_t position = call_argument(setter, "index")->number;
+    const struct node *new_function = unit_function(new_unit, trace_object(trace, kernel)->name);
+    const struct node *old = node_nth_child(old_function, NODE_PARAMETER, position);
+    struct layouts layouts = {.old_unit = subject->unit, .new_unit = new_unit};
+    if (!old || !new_function ||
+        !find_records(&layouts, old, node_nth_child(new_function, NODE_PARAMETER, position)) ||
+        layouts.new_record->size > layouts.old_record->size)
+        return;
+
+    if (value_byte_count(call_scalar(setter)) == layouts.old_record->size)
+        repack_scalar(trace_edit_call(trace, index), &layouts);
+    else
+        repack_buffer(trace, subject->trace, call_argument(setter, "value")->object, &layouts);
+}
+
+static struct trace *without_fields(const struct halving *halving, size_t begin, size_t end)
+{
+    const struct subject *subject = halving->subject;
+    const struct unit *unit = subject->unit;
+    const struct node *const *fields = halving->things;
+    if (!IS_NEW(subject, unit_key(unit, fields[begin]->begin, fields[end - 1]->end)))
+        return NULL;
+
+    SCOPED(edit) edit = {.unit = unit};
+    for (size_t i = begin; i < end; i++)
+        edit_remove_declarator(&edit, fields[i]);
+
+    g_autofree char *text = edit_result(&edit);
+    SCOPED(unit) edited = unit_make(unit->program, text, unit->options);
+    if (!parser_parse(subject->parser, &edited))
+        return NULL;
+
+    struct trace *candidate = with_source(subject, text);
+    for (size_t i = 0; i < candidate->calls.count; i++) {
+        if (candidate->calls.items[i]->id == CALL_clSetKernelArg)
+            repack_argument(subject, &edited, candidate, i);
+    }
+    return candidate;
+}
+
+static bool is_selected(const struct unit *unit, const struct node *field)
+{
+    for (size_t i = field->end; i < unit->tokens.count; i++) {
+        if (unit_same_token(unit, i, field->name) && !unit_mentions(unit, i, field->name))
+            return true;
+    }
+    return false;
+}
+
+struct trace *drop_fields(const struct subject *subject)
+{
+    if (subject->node->kind != NODE_RECORD)
+        return NULL;
+
+    g_autoptr(GPtrArray) unused = g_ptr_array_new();
+    size_t count = 0;
+    FOR_EACH_CHILD (field, subject->node) {
+        count += field->kind == NODE_FIELD;
+        if (field->kind == NODE_FIELD && !is_selected(subject->unit, field))
+            g_ptr_array_add(unused, (void *)field);
+    }
+
+    /* A struct needs one field. */
+    size_t spare = unused->len == count && count > 0 ? count - 1 : unused->len;
+    return propose_halves(&(struct halving){subject, unused->pdata, without_fields, NULL}, spare);
+}

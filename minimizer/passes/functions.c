@@ -1,0 +1,102 @@
+/* Fewer functions: one that is called once moves into its caller. */
+#include "minimizer/pass.h"
+
+/* Whether the body can only be left at its end. */
+static bool runs_through(const struct node *body)
+{
+    const struct node *last = node_last_child(body);
+    FOR_EACH_DESCENDANT (node, body) {
+        if (node->kind == NODE_RETURN && node != last)
+            return false;
+    }
+    return true;
+}
+
+static void append_slice(GString *text, const struct unit *unit, size_t begin, size_t end)
+{
+    const char *start = unit_start(unit, begin);
+    g_string_append_len(text, start, unit_end(unit, begin, end) - start);
+}
+
+/* Each parameter becomes a variable, unless its argument is already one of that name. */
+static void append_parameters(GString *text, const struct unit *unit, const struct node *function,
+                              const struct node *call)
+{
+    for (size_t i = 0;; i++) {
+        const struct node *parameter = node_nth_child(function, NODE_PARAMETER, i);
+        const struct node *argument = call_nth_argument(call, i);
+        if (!parameter || !argument)
+            return;
+        if (argument->kind == NODE_NAME && unit_same_token(unit, argument->begin, parameter->name))
+            continue;
+
+        append_slice(text, unit, parameter->begin, parameter->end);
+        g_string_append(text, " = ");
+        append_slice(text, unit, argument->begin, argument->end);
+        g_string_append(text, "; ");
+    }
+}
+
+/* The statement that holds the call and stands directly in a block, or NULL. */
+static const struct node *statement_around(const struct unit *unit, const struct node *node)
+{
+    while (node != unit->nodes && node_parent(unit, node)->kind != NODE_BLOCK)
+        node = node_parent(unit, node);
+    return node == unit->nodes ? NULL : node;
+}
+
+static struct trace *inline_body(const struct subject *subject, const struct node *function,
+                                 const struct node *statement)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *call = subject->node;
+    const struct node *body = node_last_child(function);
+    const struct node *last = node_last_child(body);
+    bool returns = last && last->kind == NODE_RETURN;
+
+    g_autoptr(GString) prelude = g_string_new(NULL);
+    append_parameters(prelude, unit, function, call);
+    append_slice(prelude, unit, body->begin + 1, returns ? last->begin : body->end - 1);
+
+    SCOPED(edit) edit = {.unit = unit};
+    edit_remove(&edit, function);
+    edit_replace(&edit, statement->begin, statement->begin, prelude->str);
+    if (returns && last->descendants > 0)
+        edit_substitute(&edit, call, last + 1);
+    else
+        edit_remove(&edit, node_parent(unit, call));
+    return with_edit(subject, &edit);
+}
+
+struct trace *inline_call(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *call = subject->node;
+    const struct node *function = call->kind == NODE_CALL ? call_callee(unit, call) : NULL;
+    if (!function || !IS_NEW(subject, node_key(unit, call), node_key(unit, function)))
+        return NULL;
+
+    const struct node *statement = statement_around(unit, call);
+    const struct node *body = node_last_child(function);
+    bool is_only_call = unit_count_mentions(unit, 0, unit->tokens.count, function->name) == 2;
+    if (!statement || !body || body->kind != NODE_BLOCK || !is_only_call || !runs_through(body))
+        return NULL;
+    return inline_body(subject, function, statement);
+}
+
+struct trace *drop_result(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *function = subject->node;
+    if (function->kind != NODE_FUNCTION || function->name <= function->begin ||
+        unit_has(unit, function->name - 1, "void") || !IS_NEW(subject, node_key(unit, function)))
+        return NULL;
+
+    SCOPED(edit) edit = {.unit = unit};
+    edit_replace(&edit, function->begin, function->name, "void");
+    FOR_EACH_DESCENDANT (node, function) {
+        if (node->kind == NODE_RETURN)
+            edit_replace(&edit, node->begin, node->begin + 1, "");
+    }
+    return with_edit(subject, &edit);
+}

@@ -1,0 +1,98 @@
+/* Fewer threads, queues and events. */
+#include "minimizer/calls.h"
+#include "minimizer/pass.h"
+
+struct trace *use_one_thread(const struct subject *subject)
+{
+    FOR_EACH (call, subject->trace->calls) {
+        if ((*call)->thread == 0 || (*call)->callback)
+            continue;
+        if (!IS_NEW(subject, 0))
+            return NULL;
+
+        struct trace *candidate = trace_copy(subject->trace);
+        trace_use_one_thread(candidate);
+        return candidate;
+    }
+    return NULL;
+}
+
+static bool makes_queue(const struct call *call)
+{
+    return call_api(call)->result_kind == OBJECT_QUEUE && call->result.object;
+}
+
+/* The first queue that was made in the same context, or 0. */
+static uint32_t earlier_queue(const struct subject *subject)
+{
+    uint32_t context = call_argument(subject->call, "context")->object;
+    for (size_t i = 0; i < subject->index; i++) {
+        const struct call *call = subject->trace->calls.items[i];
+        if (makes_queue(call) && call_argument(call, "context")->object == context)
+            return call->result.object;
+    }
+    return 0;
+}
+
+struct trace *merge_queue(const struct subject *subject)
+{
+    uint32_t into = makes_queue(subject->call) ? earlier_queue(subject) : 0;
+    if (!into || !IS_NEW(subject, subject->call->began))
+        return NULL;
+
+    AUTO(trace) moved = trace_copy(subject->trace);
+    g_autofree bool *keep = g_new(bool, moved->calls.count);
+    for (size_t i = 0; i < moved->calls.count; i++) {
+        const struct call *call = moved->calls.items[i];
+        keep[i] = i != subject->index;
+        if (call_argument(call, "queue")->object == subject->call->result.object &&
+            !call_is(call, TRAIT_RETAIN | TRAIT_RELEASE))
+            call_edit_argument(trace_edit_call(moved, i), "queue")->object = into;
+    }
+    return trace_with_calls(moved, keep);
+}
+
+static struct trace *without_event(const struct subject *subject)
+{
+    const struct value *event = call_argument(subject->call, "event");
+    if (event->kind == VALUE_NULL || subject->call->id == CALL_clEnqueueMarker ||
+        !IS_NEW(subject, subject->call->began) || trace_uses(subject->trace, event->object))
+        return NULL;
+
+    struct call *call = NULL;
+    struct trace *candidate = copy_for_call(subject, &call);
+    value_clear(call_edit_argument(call, "event"));
+    trace_drop_unused(candidate);
+    return candidate;
+}
+
+static struct trace *without_waits(const struct halving *halving, size_t begin, size_t end)
+{
+    const struct subject *subject = halving->subject;
+    const struct value *waits = halving->things;
+    if (!IS_NEW(subject, subject->call->began, waits->list.items[begin].object, end - begin))
+        return NULL;
+
+    struct value left = {0};
+    for (size_t i = 0; i < waits->list.count; i++) {
+        if (i < begin || i >= end)
+            value_append(&left, value_copy(&waits->list.items[i]));
+    }
+
+    struct call *call = NULL;
+    struct trace *candidate = copy_for_call(subject, &call);
+    call_edit_argument(call, "wait_count")->number = left.list.count;
+    value_replace(call_edit_argument(call, "wait_list"), left);
+    return candidate;
+}
+
+struct trace *drop_events(const struct subject *subject)
+{
+    if (!call_is(subject->call, TRAIT_ENQUEUE))
+        return NULL;
+
+    const struct value *waits = call_argument(subject->call, "wait_list");
+    PROPOSE(
+        propose_halves(&(struct halving){subject, waits, without_waits, NULL}, waits->list.count));
+    return without_event(subject);
+}

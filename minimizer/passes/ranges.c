@@ -1,0 +1,121 @@
+/* Fewer work-items, down to the one that faults or its group. */
+#include "core/launch.h"
+#include "minimizer/isolate.h"
+#include "minimizer/pass.h"
+
+struct range {
+    uint64_t offset[MAX_DIMENSIONS];
+    uint64_t global[MAX_DIMENSIONS];
+    uint64_t local[MAX_DIMENSIONS]; /* ones where the driver chooses */
+};
+
+static struct range range_of(const struct call *call)
+{
+    struct range range = {0};
+    for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
+        range.offset[i] = value_item(call_argument(call, "offset"), i)->number;
+        range.global[i] = MAX(value_item(call_argument(call, "global"), i)->number, 1);
+        range.local[i] = MAX(value_item(call_argument(call, "local"), i)->number, 1);
+    }
+    return range;
+}
+
+static bool is_narrower(const struct range *range, const struct range *whole)
+{
+    bool is_smaller = false;
+    for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
+        if (range->global[i] == 0 || range->global[i] > whole->global[i])
+            return false;
+        is_smaller |= range->global[i] < whole->global[i];
+    }
+    return is_smaller;
+}
+
+static struct trace *propose_range(const struct subject *subject, struct range range)
+{
+    struct range whole = range_of(subject->call);
+    if (!is_narrower(&range, &whole) ||
+        !IS_NEW(subject, subject->call->began, hash_bytes(&range, sizeof range)))
+        return NULL;
+
+    struct call *launch = NULL;
+    struct trace *candidate = copy_for_call(subject, &launch);
+    launch_set_range(launch, range.offset, range.global, range.local);
+    return candidate;
+}
+
+/* One group, of at most `side` work-items each way, around the work-item `id`. */
+static struct range group_around(struct range range, const uint64_t *id, uint64_t side)
+{
+    for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
+        range.global[i] = range.local[i] = MIN(range.local[i], side);
+        range.offset[i] = id[i] - (id[i] - range.offset[i]) % range.local[i];
+    }
+    return range;
+}
+
+/* For a kernel that finds its place from the number of its group, which no offset changes. */
+static struct range groups_up_to(struct range range, const uint64_t *id)
+{
+    for (size_t i = 0; i < MAX_DIMENSIONS; i++)
+        range.global[i] = ((id[i] - range.offset[i]) / range.local[i] + 1) * range.local[i];
+    return range;
+}
+
+static struct trace *propose_half(const struct subject *subject, size_t dimension)
+{
+    struct range lower = range_of(subject->call);
+    struct range upper = lower;
+    uint64_t half = lower.global[dimension] / lower.local[dimension] / 2 * lower.local[dimension];
+    if (half == 0)
+        half = lower.local[dimension] = upper.local[dimension] = lower.global[dimension] / 2;
+
+    lower.global[dimension] = half;
+    upper.global[dimension] -= half;
+    upper.offset[dimension] += half;
+    PROPOSE(propose_range(subject, lower));
+    return propose_range(subject, upper);
+}
+
+static bool has_valid_range(const struct call *call)
+{
+    uint64_t dimensions = call_argument(call, "dimensions")->number;
+    const struct value *global = call_argument(call, "global");
+    const struct value *local = call_argument(call, "local");
+    if (call->id != CALL_clEnqueueNDRangeKernel || call->status != 0 ||
+        dimensions > MAX_DIMENSIONS || global->list.count != dimensions ||
+        (local->kind != VALUE_NULL && local->list.count != dimensions))
+        return false;
+
+    for (size_t i = 0; i < dimensions; i++) {
+        uint64_t group = local->kind == VALUE_NULL ? 1 : local->list.items[i].number;
+        if (group == 0 || group > global->list.items[i].number)
+            return false;
+    }
+    return true;
+}
+
+struct trace *narrow_range(const struct subject *subject)
+{
+    const struct clues *clues = subject->clues;
+    if (!has_valid_range(subject->call))
+        return NULL;
+
+    /* Others are better dropped than narrowed, while there are many. */
+    static const size_t few_calls = 64;
+    bool is_at_fault = subject->call->began == clues->call_number;
+    if (!is_at_fault && subject->trace->calls.count > few_calls)
+        return NULL;
+
+    struct range whole = range_of(subject->call);
+    const uint64_t *id = is_at_fault && clues->has_work_item ? clues->work_item : whole.offset;
+    PROPOSE(propose_range(subject, group_around(whole, id, 1)));
+    PROPOSE(propose_range(subject, group_around(whole, id, 2)));
+    PROPOSE(propose_range(subject, group_around(whole, id, UINT64_MAX)));
+    PROPOSE(propose_range(subject, group_around(whole, whole.offset, 1)));
+    PROPOSE(propose_range(subject, groups_up_to(whole, id)));
+
+    for (size_t dimension = 0; dimension < MAX_DIMENSIONS; dimension++)
+        PROPOSE(propose_half(subject, dimension));
+    return NULL;
+}

@@ -1,0 +1,72 @@
+/* Fewer build options, flags of queues, and variables of the environment. */
+#include "minimizer/calls.h"
+#include "minimizer/options.h"
+#include "minimizer/pass.h"
+
+static struct trace *without_options(const struct halving *halving, size_t begin, size_t end)
+{
+    const struct subject *subject = halving->subject;
+    const struct string_list *options = halving->things;
+    if (!IS_NEW(subject, subject->call->began, hash_text(options->items[begin]), end - begin))
+        return NULL;
+
+    SCOPED(string_list) left = {0};
+    for (size_t i = 0; i < options->count; i++) {
+        if (i < begin || i >= end)
+            string_list_add(&left, "%s", options->items[i]);
+    }
+
+    struct call *build = NULL;
+    struct trace *candidate = copy_for_call(subject, &build);
+    call_set_options(build, &left);
+    return candidate;
+}
+
+struct trace *drop_build_options(const struct subject *subject)
+{
+    if (!call_is(subject->call, TRAIT_BUILD))
+        return NULL;
+
+    SCOPED(string_list) options = options_of_call(subject->call);
+    return propose_halves(&(struct halving){subject, &options, without_options, NULL},
+                          options.count);
+}
+
+struct trace *drop_queue_flags(const struct subject *subject)
+{
+    if (call_api(subject->call)->result_kind != OBJECT_QUEUE)
+        return NULL;
+
+    bool has_flags = call_argument(subject->call, "flags")->number != 0;
+    bool has_properties = call_argument(subject->call, "properties")->list.count > 0;
+    if (!(has_flags || has_properties) || !IS_NEW(subject, subject->call->began))
+        return NULL;
+
+    struct call *maker = NULL;
+    struct trace *candidate = copy_for_call(subject, &maker);
+    if (has_flags)
+        call_edit_argument(maker, "flags")->number = 0;
+    else
+        value_clear(call_edit_argument(maker, "properties"));
+    return candidate;
+}
+
+static struct trace *without_variables(const struct halving *halving, size_t begin, size_t end)
+{
+    const struct trace *trace = halving->subject->trace;
+    if (!IS_NEW(halving->subject, hash_text(trace->environment.items[begin].name), end - begin))
+        return NULL;
+
+    struct trace *candidate = trace_copy(trace);
+    for (size_t i = end; i-- > begin;) {
+        pair_clear(&candidate->environment.items[i]);
+        list_remove(&candidate->environment, i);
+    }
+    return candidate;
+}
+
+struct trace *drop_environment(const struct subject *subject)
+{
+    struct halving halving = {subject, NULL, without_variables, NULL};
+    return propose_halves(&halving, subject->trace->environment.count);
+}

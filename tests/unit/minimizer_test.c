@@ -1,0 +1,385 @@
+/* The engine and the passes, with tests of the bug that need no device. */
+#include "minimizer/minimizer.h"
+
+#include "core/api_types.h"
+#include "core/program.h"
+#include "core/trace_check.h"
+#include "minimizer/calls.h"
+#include "minimizer/pass.h"
+#include "tests/unit/random_trace.h"
+#include "tests/unit/unit.h"
+
+enum {
+    WORDS = 16,
+    MARKED_WORD = 7,
+    MARK = 0x5eed,
+};
+
+static const char gather_source[] =
+    "#define SCALE 3\n"
+    "typedef float real;\n"
+    "typedef struct { int weight; int link; } cell;\n"
+    "real twice(real x) { return x + x; }\n"
+    "int follow(global const cell *cells, int at) { int next = cells[at].link; return next; }\n"
+    "kernel void other(global real *out) { out[0] = twice(1); }\n"
+    "kernel void gather(global real *out, global const cell *cells, int count)\n"
+    "{\n"
+    "    int i = get_global_id(0), unused;\n"
+    "    real sum = 0;\n"
+    "    for (int k = 0; k < count; k++) {\n"
+    "        if (k % 2) sum += twice(k) * SCALE; else { sum -= 1; }\n"
+    "    }\n"
+    "    do { sum /= 2; } while (sum > 8);\n"
+    "    out[follow(cells, i)] = sum;\n"
+    "}\n";
+
+/* ---- A trace to reduce */
+
+static struct call *add_call(struct trace *trace, enum call_id id, const char *name,
+                             uint32_t object)
+{
+    struct call *call = call_new(id);
+    *call_edit_argument(call, name) = value_object(object);
+    if (call_api(call)->result == RESULT_OBJECT)
+        call->result = value_object(trace_add_object(trace, call_api(call)->result_kind)->id);
+    trace_add_call(trace, call);
+    return call;
+}
+
+static uint32_t add_buffer(struct trace *trace, uint32_t context)
+{
+    uint32_t words[WORDS];
+    for (int i = 0; i < WORDS; i++)
+        words[i] = i == MARKED_WORD ? MARK : i + 1;
+    g_autoptr(GBytes) contents = g_bytes_new(words, sizeof words);
+
+    struct object *region = trace_add_object(trace, OBJECT_HOST);
+    region->size = sizeof words;
+    struct value pointer = value_pointer(region->id, 0, sizeof words, contents);
+
+    struct call *call = add_call(trace, CALL_clCreateBuffer, "context", context);
+    call->arguments[clCreateBuffer_flags] = value_number(CL_MEM_COPY_HOST_PTR);
+    call->arguments[clCreateBuffer_size] = value_number(sizeof words);
+    call->arguments[clCreateBuffer_host_ptr] = pointer;
+    return call->result.object;
+}
+
+static void set_argument(struct trace *trace, uint32_t kernel, int index, uint32_t buffer)
+{
+    uint64_t bytes = 5;
+    struct call *call = add_call(trace, CALL_clSetKernelArg, "kernel", kernel);
+    call->arguments[clSetKernelArg_index] = value_number(index);
+    call->arguments[clSetKernelArg_size] = value_number(sizeof bytes);
+    call->arguments[clSetKernelArg_value] = value_bytes(&bytes, sizeof bytes);
+    call->arguments[clSetKernelArg_value].object = buffer;
+}
+
+static uint32_t add_kernel(struct trace *trace, uint32_t context, const char *source,
+                           const char *name)
+{
+    struct call *call = add_call(trace, CALL_clCreateProgramWithSource, "context", context);
+    uint32_t program = call->result.object;
+    call->arguments[clCreateProgramWithSource_count] = value_number(1);
+    value_append(&call->arguments[clCreateProgramWithSource_sources], value_string(source));
+
+    call = add_call(trace, CALL_clBuildProgram, "program", program);
+    call->arguments[clBuildProgram_device_count] = value_number(0);
+    call->arguments[clBuildProgram_options] = value_string("-D N=4 -cl-mad-enable -w");
+
+    call = add_call(trace, CALL_clCreateKernel, "program", program);
+    call->arguments[clCreateKernel_name] = value_string(name);
+    trace_object(trace, call->result.object)->name = g_strdup(name);
+    return call->result.object;
+}
+
+/* Three launches of the kernel, on two buffers and a number. The last is the one at fault. */
+static struct trace *sample_trace(const char *source, const char *name, struct clues *clues)
+{
+    struct trace *trace = trace_new();
+    uint32_t context = trace_add_object(trace, OBJECT_CONTEXT)->id;
+    uint32_t queue = trace_add_object(trace, OBJECT_QUEUE)->id;
+    uint32_t kernel = add_kernel(trace, context, source, name);
+    set_argument(trace, kernel, 0, add_buffer(trace, context));
+    set_argument(trace, kernel, 1, add_buffer(trace, context));
+
+    for (int i = 0; i < 3; i++) {
+        set_argument(trace, kernel, 2, 0);
+        struct call *launch = add_call(trace, CALL_clEnqueueNDRangeKernel, "queue", queue);
+        launch->arguments[clEnqueueNDRangeKernel_kernel] = value_object(kernel);
+        launch->arguments[clEnqueueNDRangeKernel_dimensions] = value_number(1);
+        launch->arguments[clEnqueueNDRangeKernel_global] = value_sizes((uint64_t[]){64}, 1);
+        launch->arguments[clEnqueueNDRangeKernel_wait_count] = value_number(0);
+        clues->call_number = launch->began;
+        trace_add_finish(trace, launch);
+    }
+    return trace;
+}
+
+static char *source_of(const struct trace *trace)
+{
+    SCOPED(program_list) programs = trace_source_programs(trace);
+    SCOPED(source) source = program_source(trace, programs.count ? programs.items[0] : 0);
+    return g_strdup(source.text ? source.text : "");
+}
+
+/* The index of the mark among the words of the last buffer that has it, or -1. */
+static int find_mark(const struct trace *trace)
+{
+    int found = -1;
+    FOR_EACH (call, trace->calls) {
+        const struct value *upload = call_upload(*call);
+        for (size_t at = 0; at + sizeof(uint16_t) <= value_byte_count(upload);
+             at += sizeof(uint32_t)) {
+            uint16_t word;
+            memcpy(&word, (const char *)g_bytes_get_data(upload->bytes, NULL) + at, sizeof word);
+            found = word == MARK ? (int)(at / sizeof(uint32_t)) : found;
+        }
+    }
+    return found;
+}
+
+/* ---- A bug that is a pattern in the source */
+
+struct pattern_bug {
+    const char *pattern;
+    const char *real_pattern; /* that the stand-in does not see, or NULL */
+    bool needs_mark;
+    int hands;
+    int stop_after; /* so many verdicts, or 0 */
+
+    atomic_int verdicts;
+    atomic_bool stop;
+};
+
+static bool matches(const char *pattern, const struct trace *trace)
+{
+    g_autofree char *source = source_of(trace);
+    return !pattern || g_regex_match_simple(pattern, source, G_REGEX_DOTALL, 0);
+}
+
+static enum verdict judge(void *context, const struct trace *trace, enum rigour rigour,
+                          int hand G_GNUC_UNUSED)
+{
+    struct pattern_bug *bug = context;
+    if (++bug->verdicts == bug->stop_after)
+        bug->stop = true;
+
+    bool is_shown = matches(bug->pattern, trace) && (!bug->needs_mark || find_mark(trace) >= 0) &&
+                    (rigour == RIGOUR_STAND_IN || matches(bug->real_pattern, trace));
+    return is_shown ? VERDICT_SHOWN : VERDICT_INVALID;
+}
+
+static bool confirm(void *bug, const struct trace *trace)
+{
+    return judge(bug, trace, RIGOUR_FRESH, 0) == VERDICT_SHOWN;
+}
+
+static struct minimized reduce(const char *source, const char *kernel, struct pattern_bug *bug)
+{
+    struct bug_test test = {bug, RIGOUR_STAND_IN, .judge = judge, .confirm = confirm};
+    AUTO(trace) trace = sample_trace(source, kernel, &test.clues);
+    AUTO(crew) crew = crew_new(MAX(bug->hands, 1));
+    struct minimizer_job job = {.test = &test, .crew = crew, .trusted = true, .stop = &bug->stop};
+
+    struct minimized result = {0};
+    assert_ok(minimize(trace, &job, &result));
+    assert_ok(trace_check(result.trace));
+    return result;
+}
+
+static void assert_source(const struct minimized *result, const char *expected)
+{
+    g_autofree char *source = source_of(result->trace);
+    assert_string_equal(source, expected);
+}
+
+static const char link_pattern[] = "\\.link.*out\\[[^]]*(next|follow|link)";
+
+TEST(everything_shrinks_and_data_follows_its_struct)
+{
+    SCOPED(minimized) result =
+        reduce(gather_source, "gather",
+               &(struct pattern_bug){.pattern = "out\\[.*\\.link|\\.link.*out\\[(next|follow)",
+                                     .needs_mark = true});
+
+    assert_true(result.finished);
+    assert_source(&result, "typedef struct {\n"
+                           "    int link;\n"
+                           "} cell;\n"
+                           "\n"
+                           "kernel void gather(global float *out, global cell *cells)\n"
+                           "{\n"
+                           "    out[cells[0].link];\n"
+                           "}\n");
+
+    struct size size = trace_size(result.trace);
+    assert_int_equal(size.of[MEASURE_CALLS], 9);
+    assert_int_equal(size.of[MEASURE_SETTINGS], 0);
+    assert_int_equal(size.of[MEASURE_WORK_ITEMS], 1);
+    assert_int_equal(size.of[MEASURE_DATA], 2);
+}
+
+TEST(the_number_of_hands_does_not_change_the_result)
+{
+    SCOPED(minimized) alone =
+        reduce(gather_source, "gather", &(struct pattern_bug){.pattern = link_pattern});
+    SCOPED(minimized) together =
+        reduce(gather_source, "gather", &(struct pattern_bug){.pattern = link_pattern, .hands = 3});
+
+    assert_int_equal(trace_fingerprint(together.trace), trace_fingerprint(alone.trace));
+    assert_int_equal(together.candidates, alone.candidates);
+}
+
+TEST(what_the_stand_in_loses_is_taken_back)
+{
+    struct pattern_bug bug = {.pattern = "gather", .real_pattern = "while"};
+    SCOPED(minimized) result = reduce(gather_source, "gather", &bug);
+
+    assert_true(result.finished);
+    assert_source(&result, "kernel void gather()\n"
+                           "{\n"
+                           "    do\n"
+                           "        ;\n"
+                           "    while (0);\n"
+                           "}\n");
+}
+
+TEST(a_stop_keeps_the_best_so_far)
+{
+    struct pattern_bug bug = {.pattern = link_pattern, .stop_after = 4, .hands = 2};
+    SCOPED(minimized) result = reduce(gather_source, "gather", &bug);
+
+    assert_false(result.finished);
+    assert_true(matches(link_pattern, result.trace));
+    assert_false(matches("other", result.trace));
+    assert_true(matches("sum", result.trace));
+}
+
+TEST(no_variable_loses_its_value)
+{
+    static const char source[] = "kernel void k(global int *a) { int x; x = a[1]; a[x] = x * x; }";
+    SCOPED(minimized) result = reduce(source, "k", &(struct pattern_bug){.pattern = "x \\* x"});
+    assert_true(matches("x = ", result.trace));
+}
+
+TEST(source_that_does_not_parse_shrinks_by_brackets)
+{
+    static const char source[] = "int idle(int x) { return x @ 2; }\n"
+                                 "kernel void k(global int *a) {\n"
+                                 "    int y = idle(3);\n"
+                                 "    if (y) { a[0] = 1; a[y + 1] = y @ (2 + idle(y)) * 4; }\n"
+                                 "}";
+    SCOPED(minimized) result = reduce(
+        source, "k", &(struct pattern_bug){.pattern = "^kernel void k.*y @|\nkernel void k.*y @"});
+    g_autofree char *text = source_of(result.trace);
+
+    assert_contains(text, "y @");
+    assert_in_range(count_tokens(text), 1, 16);
+}
+
+TEST(names_do_not_count_for_likeness)
+{
+    static const char *const sources[] = {
+        "kernel void k(global int *a, global int *b) { b[0] = 2; a[b[1]] = 1; }",
+        "__kernel void j(__global int *x, __global int *y) { x[y[1]] = 1; }",
+        "kernel void k(global int *a, global int *b) { b[a[1]] = 1; }",
+    };
+    static const char nested[] = "\\[\\w\\[1\\]\\] = 1";
+    SCOPED(minimized) first = reduce(sources[0], "k", &(struct pattern_bug){.pattern = nested});
+    SCOPED(minimized) renamed = reduce(sources[1], "j", &(struct pattern_bug){.pattern = nested});
+    SCOPED(minimized) other = reduce(sources[2], "k", &(struct pattern_bug){.pattern = nested});
+
+    assert_string_equal(renamed.likeness, first.likeness);
+    assert_string_not_equal(other.likeness, first.likeness);
+}
+
+/* ---- No pass grows its input */
+
+static void assert_no_larger(const struct pass *pass, const struct draft *draft,
+                             const struct trace *candidate)
+{
+    struct size size = trace_size(candidate);
+    bool may_add_tokens = pass->propose == expand_macros;
+    if (size_compare(&size, &draft->size) > 0 ||
+        (!may_add_tokens && size.of[MEASURE_TOKENS] > draft->size.of[MEASURE_TOKENS]))
+        fail_msg("%s made a trace larger", pass->id);
+    assert_ok(trace_check(candidate));
+}
+
+/* Checks every candidate of every pass, and gives a random one of those that parse; or NULL. */
+static struct trace *check_all_passes(struct subject subject, GRand *random, size_t *counts)
+{
+    enum {
+        MOST_PER_PASS = 200
+    };
+    AUTO(offers) offers = offers_new();
+    subject.offers = offers;
+
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    for (size_t i = 0; i < pass_count; i++) {
+        struct trace *candidate = NULL;
+        for (int n = 0; n < MOST_PER_PASS && (candidate = pass_propose(&passes[i], subject)); n++) {
+            g_ptr_array_add(candidates, candidate);
+            assert_no_larger(&passes[i], subject.draft, candidate);
+            counts[i]++;
+        }
+    }
+
+    while (candidates->len > 0) {
+        AUTO(trace) chosen =
+            g_ptr_array_steal_index(candidates, g_rand_int_range(random, 0, (int)candidates->len));
+        if (draft_polish(subject.draft, chosen, subject.parser))
+            return g_steal_pointer(&chosen);
+    }
+    return NULL;
+}
+
+static void walk_at_random(struct trace *start, const struct clues *clues, int steps, uint32_t seed,
+                           struct parser *parser, size_t *counts)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    AUTO(trace) trace = start;
+    for (int step = 0; trace && step < steps; step++) {
+        AUTO(draft) draft = draft_new(trace, NULL, parser);
+        struct subject subject = {draft, draft->trace, clues, .parser = parser};
+        trace = check_all_passes(subject, random, counts);
+    }
+}
+
+TEST(no_pass_grows_its_input)
+{
+    AUTO(parser) parser = NULL;
+    assert_ok(parser_new(true, &parser));
+    g_autofree size_t *counts = g_new0(size_t, pass_count);
+
+    for (uint32_t seed = 1; seed <= 4; seed++) {
+        struct clues clues = {0};
+        struct trace *trace = sample_trace(gather_source, "gather", &clues);
+        walk_at_random(trace, &clues, 20, seed, parser, counts);
+    }
+    for (uint32_t seed = 1; seed <= 30; seed++) {
+        AUTO(report) report = random_report(seed, 60);
+        struct clues clues = {.call_number = report->fault.call_number};
+        walk_at_random(trace_copy(report->trace), &clues, 2, seed, parser, counts);
+    }
+
+    for (size_t i = 0; i < pass_count; i++) {
+        if (counts[i] == 0)
+            fail_msg("%s proposed nothing", passes[i].id);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(everything_shrinks_and_data_follows_its_struct),
+        cmocka_unit_test(the_number_of_hands_does_not_change_the_result),
+        cmocka_unit_test(what_the_stand_in_loses_is_taken_back),
+        cmocka_unit_test(a_stop_keeps_the_best_so_far),
+        cmocka_unit_test(no_variable_loses_its_value),
+        cmocka_unit_test(source_that_does_not_parse_shrinks_by_brackets),
+        cmocka_unit_test(names_do_not_count_for_likeness),
+        cmocka_unit_test(no_pass_grows_its_input),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
