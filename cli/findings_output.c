@@ -38,3 +38,16 @@ void print_evidence(const struct diagnosis *diagnosis)
     }
     table_print(&table, "  ");
 }
+
+void print_reproducer_text(const struct view_reproducer *reproducer, const char *indent)
+{
+    g_autofree char *source = g_strdup(reproducer->source ? reproducer->source : "");
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(source), "\n", -1);
+    for (char **line = lines; *line; line++)
+        print_line("%s%s", **line ? indent : "", *line);
+    if (*lines)
+        return;
+
+    FOR_EACH (call, reproducer->calls)
+        print_line("%s%s", indent, *call);
+}

@@ -1,10 +1,13 @@
 /* Findings as text, for each verb that prints them. */
 #pragma once
 
-#include "core/findings.h"
+#include "triage/view.h"
 
 /* The device table, and what it says about versions. */
 void print_replay_table(const struct replay_table *replays, const char *indent);
 
 /* The evidence and the experiments. */
 void print_evidence(const struct diagnosis *diagnosis);
+
+/* Its source, or its calls where it has none. */
+void print_reproducer_text(const struct view_reproducer *reproducer, const char *indent);

@@ -179,13 +179,7 @@ static void print_reproducer(const struct view *view)
     print_heading("Reproducer: %" PRIu64 " tokens and %" PRIu64 " calls, faulting in %d of %d runs",
                   reduction->tokens_after, reduction->calls_after, reduction->confirmation.hits,
                   reduction->confirmation.runs);
-
-    g_autofree char *text = g_strdup(view->reproducer.source ? view->reproducer.source : "");
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
-    for (char **line = lines; *line; line++)
-        print_line("  %s", *line);
-    if (!*lines)
-        print_indented(&view->reproducer.calls);
+    print_reproducer_text(&view->reproducer, "  ");
 }
 
 static void print_modules(const struct report *report)

@@ -13,7 +13,6 @@ struct minimize_options {
     int jobs;                    /* candidates tried at once; 0 for one on each core */
     double time_limit;           /* in seconds; confirming the result comes on top */
     bool restart;                /* from the whole trace, though a reproducer is stored */
-    bool without_sandbox;        /* even for a stranger's report */
     const atomic_bool *stop;     /* setting it acts like the time limit */
     progress_listener *listener; /* or NULL */
     void *context;

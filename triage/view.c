@@ -199,7 +199,7 @@ static void set_list(json_t *object, const char *key, const struct shape *shape,
     json_object_set_new(object, key, shape_list_to_json(shape, list, EVERY_FIELD));
 }
 
-static json_t *reproducer_to_json(const struct view *view)
+json_t *view_reproducer_to_json(const struct view *view)
 {
     if (!view->findings.reproducer)
         return json_null();
@@ -225,7 +225,7 @@ json_t *view_to_json(const struct view *view)
                         view->cause
                             ? shape_to_json(&diagnosis_shape, &findings->diagnosis, EVERY_FIELD)
                             : json_null());
-    json_object_set_new(json, "reproducer", reproducer_to_json(view));
+    json_object_set_new(json, "reproducer", view_reproducer_to_json(view));
 
     set_list(json, "environment", &pair_shape, &report->trace->environment);
     json_object_update_missing_new(json, shape_to_json(&report_shape, report, EVERY_FIELD));

@@ -58,3 +58,6 @@ void view_clear(struct view *view);
 
 /* One object with the fields of the view, of the report and of the findings. */
 json_t *view_to_json(const struct view *view);
+
+/* Its member `reproducer` alone, with the figures of the reduction; null where there is none. */
+json_t *view_reproducer_to_json(const struct view *view);

@@ -1,0 +1,72 @@
+#include "triage/bad_access.h"
+
+enum {
+    NEAR = 4096,
+    /* An access this far out misses all that a small program has mapped. */
+    SURELY_WILD = 1 << 30,
+};
+
+void bad_access_clear(struct bad_access *access)
+{
+    g_free(access->kernel);
+    g_free(access->space);
+    *access = (struct bad_access){0};
+}
+
+static bool is_access(const struct complaint *complaint)
+{
+    return complaint->kind == COMPLAINT_INVALID_READ ||
+           complaint->kind == COMPLAINT_INVALID_WRITE || complaint->kind == COMPLAINT_UNALIGNED ||
+           complaint->kind == COMPLAINT_ARRAY_INDEX;
+}
+
+bool bad_access_find(const struct trace *trace, const struct play_result *checked,
+                     struct bad_access *access)
+{
+    const struct complaint *first = checked->complaints.items;
+    if (checked->complaints.count == 0 || !is_access(first))
+        return false;
+
+    const struct object *buffer = trace_object(trace, first->object);
+    *access = (struct bad_access){
+        .kind = first->kind,
+        .kernel = g_strdup(first->kernel),
+        .space = g_strdup(first->space),
+        .buffer = buffer ? buffer->id : 0,
+        .buffer_size = buffer ? buffer->size : 0,
+        .is_before = first->offset < 0,
+        .has_work_item = first->has_work_item,
+        .is_alone = true,
+    };
+    memcpy(access->work_item, first->work_item, sizeof access->work_item);
+
+    uint64_t offset = first->offset;
+    access->distance = access->is_before ? -offset : offset - MIN(offset, access->buffer_size);
+    FOR_EACH (complaint, checked->complaints)
+        access->is_alone &= !is_access(complaint) || complaint->object == first->object;
+    return true;
+}
+
+bool bad_access_is_near(const struct bad_access *access)
+{
+    return access->buffer && access->distance < NEAR;
+}
+
+/* A shorter buffer would turn a good access into a near one. */
+static bool is_as_far_out(const struct bad_access *original, const struct bad_access *access)
+{
+    if (bad_access_is_near(original))
+        return bad_access_is_near(access) && access->buffer_size == original->buffer_size;
+    return access->distance >= MIN(original->distance, SURELY_WILD);
+}
+
+bool bad_access_recurs(const struct bad_access *original, const struct trace *trace,
+                       const struct play_result *checked)
+{
+    SCOPED(bad_access) access = {0};
+    return bad_access_find(trace, checked, &access) && access.kind == original->kind &&
+           g_strcmp0(access.kernel, original->kernel) == 0 &&
+           g_strcmp0(access.space, original->space) == 0 && access.buffer == original->buffer &&
+           access.is_before == original->is_before && (access.is_alone || !original->is_alone) &&
+           is_as_far_out(original, &access);
+}

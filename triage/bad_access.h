@@ -1,0 +1,31 @@
+/* A bad access as the checker sees it, and what makes another one the same. */
+#pragma once
+
+#include "runner/play.h"
+
+struct bad_access {
+    enum complaint_kind kind;
+    char *kernel;
+    char *space;
+    uint32_t buffer; /* or 0, for private and local memory */
+    uint64_t buffer_size;
+    bool is_before;    /* the buffer, rather than past it */
+    uint64_t distance; /* in bytes, from the nearer end */
+
+    bool has_work_item;
+    uint64_t work_item[3];
+    bool is_alone; /* no other buffer is accessed badly */
+};
+
+void bad_access_clear(struct bad_access *access);
+
+/* False where the checker's first complaint, if any, is about something else. */
+bool bad_access_find(const struct trace *trace, const struct play_result *checked,
+                     struct bad_access *access);
+
+/* Whether it is so close to its buffer that it takes a guard page to make it fault. */
+bool bad_access_is_near(const struct bad_access *access);
+
+/* Whether the checker still sees it: in that kernel, buffer and direction, and about as far out. */
+bool bad_access_recurs(const struct bad_access *original, const struct trace *trace,
+                       const struct play_result *checked);

@@ -1,0 +1,73 @@
+#include "triage/cures.h"
+
+#include "core/launch.h"
+#include "minimizer/calls.h"
+#include "minimizer/isolate.h"
+
+void cure_list_clear(struct cure_list *cures)
+{
+    g_free(cures->items);
+    *cures = (struct cure_list){0};
+}
+
+static int larger_buffer_first(const void *a, const void *b, void *trace)
+{
+    uint64_t first = call_upload(trace_call(trace, ((const struct cure *)a)->call_number))->size;
+    uint64_t second = call_upload(trace_call(trace, ((const struct cure *)b)->call_number))->size;
+    return (first < second) - (first > second);
+}
+
+struct cure_list cures_to_try(const struct trace *trace, uint64_t launch)
+{
+    struct cure_list cures = {0};
+    const struct call *call = trace_call(trace, launch);
+    if (!call || !call_is(call, TRAIT_LAUNCH))
+        return cures;
+
+    g_autofree bool *needed = trace_needed_calls(trace, launch);
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        if (needed[i] && value_byte_count(call_upload(trace->calls.items[i])) > 0)
+            *list_add(&cures) = (struct cure){CURE_ZERO_BUFFER, trace->calls.items[i]->began};
+    }
+    if (cures.count > 0)
+        qsort_r(cures.items, cures.count, sizeof *cures.items, larger_buffer_first, (void *)trace);
+
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        if (needed[i] && value_byte_count(call_scalar(trace->calls.items[i])) > 0)
+            *list_add(&cures) = (struct cure){CURE_ZERO_ARGUMENT, trace->calls.items[i]->began};
+    }
+    *list_add(&cures) = (struct cure){CURE_FIRST_WORK_ITEM, launch};
+    return cures;
+}
+
+struct cure_list cures_that_matter(const struct cure_list *tried, const bool *helps)
+{
+    struct cure_list cures = {0};
+    bool has_buffer = false;
+    for (size_t i = 0; i < tried->count; i++) {
+        const struct cure *cure = &tried->items[i];
+        if (!helps[i] || (has_buffer && cure->kind != CURE_FIRST_WORK_ITEM))
+            continue;
+
+        has_buffer |= cure->kind == CURE_ZERO_BUFFER;
+        *list_add(&cures) = *cure;
+    }
+    return cures;
+}
+
+struct trace *trace_with_cure(const struct trace *trace, const struct cure *cure)
+{
+    static const uint64_t first[MAX_DIMENSIONS] = {0};
+    if (!trace_call(trace, cure->call_number))
+        return NULL;
+
+    struct trace *cured = trace_copy(trace);
+    struct call *call = trace_edit_call(cured, trace_call_index(cured, cure->call_number));
+    if (cure->kind == CURE_ZERO_BUFFER)
+        call_set_upload(call, NULL);
+    else if (cure->kind == CURE_ZERO_ARGUMENT)
+        call_zero_scalar(call);
+    else
+        launch_set_work_item(call, first);
+    return cured;
+}

@@ -1,0 +1,38 @@
+/*
+ * A cure is a change to a launch's inputs that makes its fault go away. A smaller trace which the
+ * same cures still help has a fault that comes from where the original's did, and not from a
+ * constant or an uninitialized value that took that input's place.
+ */
+#pragma once
+
+#include "core/trace.h"
+
+enum cure_kind {
+    CURE_ZERO_BUFFER,
+    CURE_ZERO_ARGUMENT,
+    CURE_FIRST_WORK_ITEM,
+};
+
+struct cure {
+    enum cure_kind kind;
+    uint64_t call_number; /* of the buffer's maker, the argument's setter, or the launch */
+};
+
+struct cure_list {
+    struct cure *items;
+    size_t count;
+};
+
+void cure_list_clear(struct cure_list *cures);
+
+/* All that might help the launch. */
+struct cure_list cures_to_try(const struct trace *trace, uint64_t launch);
+
+/*
+ * Of the cures that help, those which point at the cause: the largest buffer, as the small ones
+ * tend to hold sizes and switches; the arguments only where no buffer helps; and the work-item.
+ */
+struct cure_list cures_that_matter(const struct cure_list *tried, const bool *helps);
+
+/* NULL where the trace no longer has that input. */
+struct trace *trace_with_cure(const struct trace *trace, const struct cure *cure);

@@ -1,0 +1,218 @@
+#include "triage/minimize.h"
+
+#include "db/findings.h"
+#include "minimizer/isolate.h"
+#include "minimizer/minimizer.h"
+#include "minimizer/size.h"
+#include "triage/same_bug.h"
+
+/* One call of triage_minimize(). */
+struct task {
+    const struct minimize_options *options;
+    const struct testbed *testbed;
+    int64_t started;
+    struct reduction reduction;
+
+    /* The report, or where it goes on from a reproducer, that with its fault. It owns nothing. */
+    struct report start;
+
+    struct replay baseline;
+    struct play_result telling;
+    uint64_t snapshot_number; /* of the launch that `snapshot` has the buffers for */
+    struct play_result snapshot;
+};
+
+static void task_clear(struct task *task)
+{
+    reduction_clear(&task->reduction);
+    replay_clear(&task->baseline);
+    play_result_clear(&task->telling);
+    play_result_clear(&task->snapshot);
+}
+
+static double seconds_so_far(const struct task *task)
+{
+    return (double)(g_get_monotonic_time() - task->started) / G_USEC_PER_SEC;
+}
+
+/* ---- Seeing the fault, and finding the shortest way to it */
+
+static bool may_be_one_launch(const struct trace *trace, const struct fault *fault)
+{
+    const struct call *call = trace_call(trace, fault->call_number);
+    return call && call_is(call, TRAIT_LAUNCH) &&
+           (fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER);
+}
+
+static void take_snapshot(struct task *task, const struct fault *fault, int hand)
+{
+    const struct trace *trace = task->start.trace;
+    if (!may_be_one_launch(trace, fault) || task->snapshot_number == fault->call_number ||
+        !launch_follows_writes(trace, fault->call_number))
+        return;
+
+    struct play_options options = play_options_for(&task->start);
+    options.read_before = fault->call_number;
+    options.cancel = task->options->stop;
+
+    play_result_clear(&task->snapshot);
+    task->snapshot = testbed_play(task->testbed, VENUE_FRESH, trace, &options, hand);
+    task->snapshot_number = fault->call_number;
+}
+
+/* The report mostly names the right launch, so its buffers are read while the replay runs. */
+static void replay_or_snapshot(void *context, int job, int hand)
+{
+    struct task *task = context;
+    if (job == 0) {
+        struct play_options options = play_options_for(&task->start);
+        options.cancel = task->options->stop;
+        struct replay_request request = {.report = &task->start, .options = &options};
+        task->baseline = replay_on_device(&request, &task->testbed->device, &task->telling);
+    } else if (!task->start.fault.earliest_call_number) {
+        take_snapshot(task, &task->start.fault, hand);
+    }
+}
+
+static struct error *explain_miss(const struct task *task, const struct replay *replay)
+{
+    const struct report *report = &task->start;
+    if (task->options->stop && *task->options->stop)
+        return error_new(ERROR_FAILED, "stopped before report %s was replayed; nothing has changed",
+                         report->id);
+
+    return error_new(replay->outcome == OUTCOME_ERROR ? ERROR_FAILED : ERROR_NOT_FOUND,
+                     "cannot minimize report %s, as its fault does not show on %s (%s%s%s); see "
+                     "`crashtool replay %s --all-devices`",
+                     report->id, replay->device, outcome_names[replay->outcome],
+                     replay->detail ? ": " : "", replay->detail ? replay->detail : "", report->id);
+}
+
+static struct trace *choose_start(struct task *task, struct same_bug *bug)
+{
+    const struct fault *fault = &bug->report->fault;
+    const struct placement *overrun = play_overrun(&task->telling);
+    take_snapshot(task, fault, 0);
+
+    AUTO(trace) whole = trace_copy(task->start.trace);
+    if (overrun && trace_object(whole, overrun->object))
+        trace_object(whole, overrun->object)->guarded = true;
+
+    const struct play_result *before =
+        task->snapshot_number == fault->call_number ? &task->snapshot : NULL;
+    AUTO(trace) isolated = may_be_one_launch(whole, fault)
+                               ? trace_isolate_launch(whole, fault->call_number, before)
+                               : NULL;
+    if (isolated && same_bug_start_from(bug, isolated))
+        return g_steal_pointer(&isolated);
+
+    /* The replay has shown the fault in this one, even if a flaky one now hides. */
+    same_bug_start_from(bug, whole);
+    return g_steal_pointer(&whole);
+}
+
+/* ---- Reducing and storing */
+
+static void measure_before(struct reduction *reduction, const struct trace *trace)
+{
+    struct size size = trace_size(trace);
+    reduction->tokens_before = size.of[MEASURE_TOKENS];
+    reduction->calls_before = trace_count_calls(trace);
+    reduction->data_before = size.of[MEASURE_DATA];
+}
+
+static void record_result(struct task *task, struct same_bug *bug, struct minimized *result)
+{
+    struct reduction *reduction = &task->reduction;
+    struct size size = trace_size(result->trace);
+    reduction->tokens_after = size.of[MEASURE_TOKENS];
+    reduction->calls_after = trace_count_calls(result->trace);
+    reduction->data_after = size.of[MEASURE_DATA];
+    reduction->candidates += result->candidates;
+    reduction->seconds += seconds_so_far(task);
+    reduction->finished = result->finished;
+    reduction->confirmation = TAKE(bug->confirmation);
+    reduction->fault = TAKE(bug->confirmed_fault);
+    reduction->likeness = g_steal_pointer(&result->likeness);
+}
+
+static void announce_replay(const struct task *task)
+{
+    const struct minimize_options *options = task->options;
+    struct size size = trace_size(task->start.trace);
+    struct progress progress = {
+        .step = "replaying",
+        .is_milestone = true,
+        .calls = trace_count_calls(task->start.trace),
+        .tokens = size.of[MEASURE_TOKENS],
+        .data = size.of[MEASURE_DATA],
+    };
+    if (options->listener)
+        options->listener(&progress, options->context);
+}
+
+static struct error *reduce(struct task *task, const struct replay_table *replays,
+                            struct trace **reproducer)
+{
+    announce_replay(task);
+    crew_run(task->testbed->crew, 2, replay_or_snapshot, task);
+    if (task->baseline.hits == 0)
+        return explain_miss(task, &task->baseline);
+
+    AUTO(same_bug) bug =
+        same_bug_new(task->testbed, &task->start, replays, &task->baseline, &task->telling);
+    AUTO(trace) start = choose_start(task, bug);
+    struct minimizer_job job = {
+        .test = &bug->test,
+        .crew = task->testbed->crew,
+        .trusted = task->start.trusted,
+        .started = task->started,
+        .time_limit = task->options->time_limit,
+        .stop = task->options->stop,
+        .listener = task->options->listener,
+        .context = task->options->context,
+    };
+
+    SCOPED(minimized) result = {0};
+    TRY(minimize(start, &job, &result));
+    if (bug->confirmation.hits == 0)
+        return explain_miss(task, &bug->confirmation);
+
+    record_result(task, bug, &result);
+    *reproducer = g_steal_pointer(&result.trace);
+    return NULL;
+}
+
+struct error *triage_minimize(struct db *db, const struct report *report, struct findings *findings,
+                              const struct minimize_options *options)
+{
+    bool resumes = findings->reproducer && !options->restart;
+    if (resumes && findings->reduction.finished)
+        return NULL;
+
+    SCOPED(task) task = {.options = options, .started = g_get_monotonic_time(), .start = *report};
+    measure_before(&task.reduction, report->trace);
+    if (resumes) {
+        task.start.trace = findings->reproducer;
+        task.start.fault = findings->reduction.fault;
+        task.reduction.candidates = findings->reduction.candidates;
+        task.reduction.seconds = findings->reduction.seconds;
+    }
+
+    AUTO(testbed) testbed = NULL;
+    const char *device =
+        options->device || !resumes ? options->device : findings->reduction.confirmation.device;
+    TRY(replay_check(report));
+    TRY(testbed_new(report, device, options->jobs, &testbed));
+    task.testbed = testbed;
+
+    AUTO(trace) reproducer = NULL;
+    TRY(reduce(&task, &findings->replays, &reproducer));
+    TRY(db_save_reproducer(db, report->id, reproducer, &task.reduction));
+
+    trace_free(findings->reproducer);
+    reduction_clear(&findings->reduction);
+    findings->reproducer = g_steal_pointer(&reproducer);
+    findings->reduction = TAKE(task.reduction);
+    return NULL;
+}

@@ -1,0 +1,209 @@
+/* Judging a candidate. same_bug_study.c learns what to ask of it. */
+#include "triage/same_bug.h"
+
+#include "core/frames.h"
+#include "core/signature.h"
+
+/* ---- What needs no play */
+
+struct lifetimes {
+    GHashTable *references; /* by object, for those that were made in the trace */
+    GHashTable *stale;
+};
+
+static void note_use(const struct mention *mention, void *context)
+{
+    struct lifetimes *lifetimes = context;
+    void *object = GUINT_TO_POINTER(mention->object);
+    void *count = NULL;
+    if (mention->made)
+        g_hash_table_insert(lifetimes->references, object, GSIZE_TO_POINTER(1));
+    else if (g_hash_table_lookup_extended(lifetimes->references, object, NULL, &count) && !count)
+        g_hash_table_add(lifetimes->stale, object);
+}
+
+GHashTable *trace_stale_objects(const struct trace *trace)
+{
+    g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
+    struct lifetimes lifetimes = {references, g_hash_table_new(NULL, NULL)};
+    FOR_EACH (entry, trace->calls) {
+        const struct call *call = *entry;
+        call_visit_objects(call, note_use, &lifetimes);
+        if (!call_is(call, TRAIT_RETAIN | TRAIT_RELEASE) || call->status != 0)
+            continue;
+
+        void *object = GUINT_TO_POINTER(call->arguments[0].object);
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(references, object));
+        size_t times = 1 + call->repeats;
+        size_t left = call_is(call, TRAIT_RETAIN) ? count + times : count - MIN(count, times);
+        if (count > 0)
+            g_hash_table_insert(references, object, GSIZE_TO_POINTER(left));
+    }
+    return lifetimes.stale;
+}
+
+/* Dropping a retain would plant a lifetime bug. */
+static bool misuses_more(const struct same_bug *bug, const struct trace *trace)
+{
+    g_autoptr(GHashTable) stale = trace_stale_objects(trace);
+    GHashTableIter objects;
+    g_hash_table_iter_init(&objects, stale);
+    for (void *object; g_hash_table_iter_next(&objects, &object, NULL);) {
+        if (!g_hash_table_contains(bug->stale, object))
+            return true;
+    }
+    return false;
+}
+
+/* With no checker to watch a kernel, a shorter buffer would plant a bad access. */
+static bool shortens_unwatched_buffer(const struct same_bug *bug, const struct trace *trace)
+{
+    if (bug->view != VIEW_NONE || bug->report->fault.place != PLACE_KERNEL)
+        return false;
+
+    FOR_EACH (object, trace->objects) {
+        const struct object *original = trace_object(bug->original, object->id);
+        if (object->kind == OBJECT_MEM && original && object->size < original->size)
+            return true;
+    }
+    return false;
+}
+
+/* ---- On the checker */
+
+bool play_is_clean(const struct play_result *result)
+{
+    return result->ending == ENDING_FINISHED && result->complaints.count == 0;
+}
+
+static bool satisfies_checker(const struct same_bug *bug, const struct trace *trace, int hand)
+{
+    if (bug->view == VIEW_NONE)
+        return true;
+
+    SCOPED(play_result) result =
+        testbed_play(bug->testbed, VENUE_CHECKER, trace, &bug->checker_options, hand);
+    if (bug->view == VIEW_VALID_PROGRAM)
+        return play_is_clean(&result);
+    return bad_access_recurs(&bug->access, trace, &result);
+}
+
+/* ---- On the device */
+
+static const struct frame *innermost_frame(const struct stack *stack)
+{
+    FOR_EACH (frame, stack->frames) {
+        if (frame_owner(frame) != OWNER_SYSTEM)
+            return frame;
+    }
+    return NULL;
+}
+
+/* What a kernel's frame is called changes with what gets inlined into it. */
+static bool has_same_frame(const struct stack *expected, const struct stack *seen)
+{
+    const struct frame *first = innermost_frame(expected);
+    const struct frame *second = innermost_frame(seen);
+    if (!first || !second)
+        return first == second;
+
+    return frame_owner(first) == frame_owner(second) &&
+           (frame_owner(first) == OWNER_KERNEL ||
+            g_strcmp0(first->function, second->function) == 0);
+}
+
+static bool has_same_message(const struct fault *expected, const struct fault *seen)
+{
+    g_autofree char *first = message_essence(expected->message ? expected->message : "");
+    g_autofree char *second = message_essence(seen->message ? seen->message : "");
+    return strcmp(first, second) == 0;
+}
+
+/* Two plays on one device can agree in more than play_outcome() asks of any two. */
+bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
+                       const struct play_result *result)
+{
+    const struct fault *expected = &bug->report->fault;
+    const struct fault *seen = &result->fault;
+    if (play_outcome(bug->report, trace, result, NULL) != OUTCOME_REPRODUCED)
+        return false;
+    if (expected->kind == FAULT_HANG)
+        return g_strcmp0(expected->kernel, seen->kernel) == 0;
+
+    bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected);
+    if (varies || expected->place == PLACE_REJECTED_CALL || bug->view == VIEW_BAD_ACCESS)
+        return true;
+
+    return has_same_message(expected, seen) &&
+           (expected->place != PLACE_KERNEL || expected->access == seen->access) &&
+           (bug->view != VIEW_VALID_PROGRAM ||
+            has_same_frame(report_stack(bug->report), &result->stack));
+}
+
+static bool faults_on_device(const struct same_bug *bug, const struct trace *trace,
+                             enum rigour rigour, int hand)
+{
+    enum venue venue = rigour == RIGOUR_FRESH ? VENUE_FRESH : VENUE_WARM;
+    for (int trial = 0; trial < bug->trials; trial++) {
+        SCOPED(play_result) result = testbed_play(bug->testbed, venue, trace, &bug->options, hand);
+        if (same_bug_is_fault(bug, trace, &result))
+            return true;
+        if (result.ending == ENDING_BUILD_FAILED)
+            break;
+    }
+    return false;
+}
+
+bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
+                        const struct trace *trace)
+{
+    struct play_options options = play_options_for(bug->report);
+    options.skip_stack = true;
+
+    SCOPED(play_result) result = {0};
+    AUTO(error) error = play(trace, device, &options, &result);
+    return !error && play_outcome(bug->report, trace, &result, NULL) == OUTCOME_PASSED;
+}
+
+/* ---- All together */
+
+bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
+                       const struct cure *cure, int hand)
+{
+    AUTO(trace) cured = trace_with_cure(trace, cure);
+    if (!cured)
+        return false;
+    if (bug->view == VIEW_BAD_ACCESS)
+        return !satisfies_checker(bug, cured, hand);
+    return !faults_on_device(bug, cured, bug->test.rigour, hand);
+}
+
+static bool keeps_its_cures(const struct same_bug *bug, const struct trace *trace, int hand)
+{
+    FOR_EACH (cure, bug->cures) {
+        if (!same_bug_is_cured(bug, trace, cure, hand))
+            return false;
+    }
+    return true;
+}
+
+enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigour rigour, int hand)
+{
+    const struct same_bug *bug = context;
+    if (misuses_more(bug, trace) || shortens_unwatched_buffer(bug, trace))
+        return VERDICT_INVALID;
+
+    bool checks_first = rigour == RIGOUR_STAND_IN || bug->checker_seconds < bug->device_seconds;
+    if (checks_first && !satisfies_checker(bug, trace, hand))
+        return VERDICT_INVALID;
+    if (rigour != RIGOUR_STAND_IN && !faults_on_device(bug, trace, rigour, hand))
+        return VERDICT_GONE;
+    if (!checks_first && !satisfies_checker(bug, trace, hand))
+        return VERDICT_INVALID;
+
+    if (!keeps_its_cures(bug, trace, hand))
+        return VERDICT_INVALID;
+    if (rigour == RIGOUR_FRESH && bug->witness && !same_bug_passes_on(bug, bug->witness, trace))
+        return VERDICT_INVALID;
+    return VERDICT_SHOWN;
+}

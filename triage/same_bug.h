@@ -1,0 +1,69 @@
+/* Judges whether a smaller trace still shows a report's bug, and not another that looks like it. */
+#pragma once
+
+#include "minimizer/bug_test.h"
+#include "triage/bad_access.h"
+#include "triage/cures.h"
+#include "triage/testbed.h"
+
+/* What the checker makes of the original. */
+enum checker_view {
+    VIEW_NONE, /* it is absent, too slow, or upset by something besides an access */
+    VIEW_VALID_PROGRAM,
+    VIEW_BAD_ACCESS, /* and so it can stand in for the device */
+};
+
+struct same_bug {
+    struct bug_test test;
+    const struct testbed *testbed;
+    const struct replay_table *replays;
+
+    /* The report, but with the fault and stack that a replay on the device shows. */
+    struct report *report;
+    struct play_options options;
+    int trials; /* how often a candidate is played before the fault counts as gone */
+    double device_seconds;
+
+    struct trace *original;
+    GHashTable *stale; /* the objects that it uses after their release */
+
+    enum checker_view view;
+    struct play_options checker_options;
+    double checker_seconds;
+    struct bad_access access;
+    struct cure_list cures;
+
+    bool has_sought_witness;
+    const struct device *witness; /* another device, on which the original passes; or NULL */
+
+    /* Of the last confirmation. */
+    struct replay confirmation;
+    struct fault confirmed_fault;
+};
+
+/* From a replay of `report` that reproduced its fault, and the play that told so. */
+struct same_bug *same_bug_new(const struct testbed *testbed, const struct report *report,
+                              const struct replay_table *replays, const struct replay *replay,
+                              const struct play_result *telling);
+void same_bug_free(struct same_bug *bug);
+DEFINE_AUTO(same_bug)
+
+/*
+ * Takes the trace for the original, and finds the cheapest way to see the bug in it. False where
+ * there is none. It may put a guard page behind the buffer that the trace overruns.
+ */
+bool same_bug_start_from(struct same_bug *bug, struct trace *trace);
+
+/* ---- Between this module's files */
+
+enum verdict same_bug_judge(void *bug, const struct trace *trace, enum rigour rigour, int hand);
+bool same_bug_confirm(void *bug, const struct trace *trace);
+
+bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
+                       const struct play_result *result);
+bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
+                       const struct cure *cure, int hand);
+bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
+                        const struct trace *trace);
+bool play_is_clean(const struct play_result *result);
+GHashTable *trace_stale_objects(const struct trace *trace);

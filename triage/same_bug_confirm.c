@@ -1,0 +1,111 @@
+/* The last word on a result: fresh processes on the real device, and on one where it should pass.
+ */
+#include "triage/same_bug.h"
+
+enum {
+    STEADY_RUNS = 3,
+    FLAKY_RUNS = 10,
+    FLAKY_HITS = 2,  /* of those, at least */
+    HANG_MARGIN = 3, /* times the patience that candidates get */
+};
+
+static const struct replay *earlier_replay(const struct same_bug *bug, const struct device *device)
+{
+    FOR_EACH (row, bug->replays->rows) {
+        if (g_strcmp0(row->device, device->name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+static bool could_be_witness(const struct same_bug *bug, const struct device *device)
+{
+    const struct replay *earlier = earlier_replay(bug, device);
+    return !device->problem && !device_is_checker(device) &&
+           !device_has_driver(device, &bug->testbed->device.info) &&
+           (!earlier || earlier->outcome == OUTCOME_PASSED);
+}
+
+/* That a program which is shown to be wrong passes somewhere is luck, and not worth keeping. */
+static void seek_witness(struct same_bug *bug)
+{
+    bool is_wrong = bug->view == VIEW_BAD_ACCESS || g_hash_table_size(bug->stale) > 0 ||
+                    bug->report->fault.place == PLACE_REJECTED_CALL;
+    if (bug->has_sought_witness || is_wrong)
+        return;
+
+    bug->has_sought_witness = true;
+    FOR_EACH (device, bug->testbed->devices.devices) {
+        if (!bug->witness && could_be_witness(bug, device) &&
+            same_bug_passes_on(bug, device, bug->original))
+            bug->witness = device;
+    }
+}
+
+struct confirmation {
+    struct same_bug *bug;
+    const struct trace *trace;
+    struct play_result results[FLAKY_RUNS];
+    bool passes_on_witness;
+};
+
+/* Job 0 is the witness's. */
+static void play_once(void *context, int job, int hand)
+{
+    struct confirmation *confirmation = context;
+    struct same_bug *bug = confirmation->bug;
+    if (job == 0) {
+        seek_witness(bug);
+        confirmation->passes_on_witness =
+            !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);
+        return;
+    }
+
+    struct play_options options = bug->options;
+    options.hang_timeout *= HANG_MARGIN;
+    confirmation->results[job - 1] =
+        testbed_play(bug->testbed, VENUE_FRESH, confirmation->trace, &options, hand);
+}
+
+static void count_run(struct same_bug *bug, const struct trace *trace,
+                      const struct play_result *result)
+{
+    struct replay *row = &bug->confirmation;
+    bool is_hit = same_bug_is_fault(bug, trace, result);
+    row->runs++;
+    row->hits += is_hit;
+    if (row->outcome == OUTCOME_REPRODUCED)
+        return;
+
+    g_clear_pointer(&row->detail, g_free);
+    row->outcome = play_outcome(bug->report, trace, result, &row->detail);
+    if (row->outcome == OUTCOME_REPRODUCED && !is_hit)
+        row->outcome = OUTCOME_DIFFERENT;
+
+    fault_clear(&bug->confirmed_fault);
+    bug->confirmed_fault = fault_copy(
+        bug->report->fault.place == PLACE_REJECTED_CALL ? &bug->report->fault : &result->fault);
+}
+
+bool same_bug_confirm(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    const struct device *device = &bug->testbed->device;
+    int runs = bug->trials == 1 ? STEADY_RUNS : FLAKY_RUNS;
+
+    struct confirmation confirmation = {.bug = bug, .trace = trace};
+    crew_run(bug->testbed->crew, 1 + runs, play_once, &confirmation);
+
+    replay_clear(&bug->confirmation);
+    bug->confirmation = (struct replay){
+        .device = g_strdup(device->name),
+        .driver = g_strdup(driver_name(&device->info)),
+        .version = driver_release(&device->info),
+    };
+    for (int run = 0; run < runs; run++) {
+        count_run(bug, trace, &confirmation.results[run]);
+        play_result_clear(&confirmation.results[run]);
+    }
+    return confirmation.passes_on_witness &&
+           bug->confirmation.hits >= (bug->trials == 1 ? STEADY_RUNS : FLAKY_HITS);
+}

@@ -1,0 +1,224 @@
+/* Learns from the original what a candidate must keep, and how to see that most cheaply. */
+#include <math.h>
+
+#include "minimizer/size.h"
+#include "triage/same_bug.h"
+
+enum {
+    MOST_TRIALS = 6,
+    CHECKER_PATIENCE = 10,         /* seconds, for a trace that it has not seen yet */
+    SLOWDOWN = 3,                  /* against a passing run, past which a play is taken to hang */
+    STRICT_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
+};
+
+static const double tolerated_miss = 0.1; /* the chance of dropping a good, flaky candidate */
+static const double least_patience = 0.25;
+
+static const char *const strict_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1",
+                                            NULL};
+
+static double patience_after(double passing_seconds)
+{
+    return least_patience + SLOWDOWN * passing_seconds;
+}
+
+/* ---- The checker's view */
+
+static enum checker_view view_of(const struct same_bug *bug, const struct trace *trace,
+                                 const struct play_result *checked, struct bad_access *access)
+{
+    const struct fault *fault = &bug->report->fault;
+    if (play_is_clean(checked))
+        return VIEW_VALID_PROGRAM;
+
+    bool is_in_kernel = fault->kind != FAULT_HANG && fault->place == PLACE_KERNEL;
+    if (is_in_kernel && bad_access_find(trace, checked, access) &&
+        (!fault->kernel || g_strcmp0(access->kernel, fault->kernel) == 0))
+        return VIEW_BAD_ACCESS;
+    return VIEW_NONE;
+}
+
+static void take_clues(struct same_bug *bug)
+{
+    struct clues *clues = &bug->test.clues;
+    clues->has_work_item = bug->access.has_work_item;
+    memcpy(clues->work_item, bug->access.work_item, sizeof clues->work_item);
+    clues->misread_buffer = bug->access.kind == COMPLAINT_INVALID_READ ? bug->access.buffer : 0;
+}
+
+/* Changes nothing, and gives false, where the checker has no view under these settings. */
+static bool consult_checker(struct same_bug *bug, const struct trace *trace,
+                            const char *const *settings)
+{
+    if (!bug->testbed->checker || bug->report->fault.place == PLACE_REJECTED_CALL)
+        return false;
+
+    struct play_options options = play_options_for(bug->report);
+    options.environment = settings;
+    options.hang_timeout = CHECKER_PATIENCE;
+    options.skip_stack = true;
+    SCOPED(play_result) checked = testbed_play(bug->testbed, VENUE_CHECKER, trace, &options, 0);
+
+    SCOPED(bad_access) access = {0};
+    enum checker_view view = view_of(bug, trace, &checked, &access);
+    if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view))
+        return false;
+
+    if (bug->view == VIEW_NONE && view == VIEW_BAD_ACCESS) {
+        bug->access = TAKE(access);
+        take_clues(bug);
+    }
+    bug->view = view;
+    bug->checker_seconds = checked.seconds;
+    bug->checker_options = options;
+    bug->checker_options.hang_timeout = patience_after(checked.seconds);
+    return true;
+}
+
+/* ---- Once the trace is trimmed, and plays quickly */
+
+struct cure_trials {
+    const struct same_bug *bug;
+    const struct trace *trace;
+    struct cure_list cures;
+    bool *helps;
+};
+
+static void try_cure(void *context, int job, int hand)
+{
+    struct cure_trials *trials = context;
+    trials->helps[job] =
+        same_bug_is_cured(trials->bug, trials->trace, &trials->cures.items[job], hand);
+}
+
+static void find_cures(struct same_bug *bug, const struct trace *trace)
+{
+    SCOPED(cure_list) cures = cures_to_try(trace, bug->test.clues.call_number);
+    g_autofree bool *helps = g_new0(bool, cures.count + 1);
+    struct cure_trials trials = {bug, trace, cures, helps};
+
+    crew_run(bug->testbed->crew, (int)cures.count, try_cure, &trials);
+    bug->cures = cures_that_matter(&cures, helps);
+}
+
+static void study(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    bool is_small = trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
+    if (!is_small || !consult_checker(bug, trace, strict_checks))
+        consult_checker(bug, trace, NULL);
+
+    /* A valid program's fault is the driver's, whatever inputs bring it on. */
+    bool is_steady = bug->trials == 1 || bug->view == VIEW_BAD_ACCESS;
+    if (bug->view != VIEW_VALID_PROGRAM && bug->report->fault.place == PLACE_KERNEL && is_steady)
+        find_cures(bug, trace);
+}
+
+/* ---- At the start */
+
+static int trials_for(const struct replay *replay)
+{
+    if (replay->hits == replay->runs)
+        return 1;
+
+    double misses = 1 - (double)replay->hits / replay->runs;
+    return CLAMP((int)ceil(log(tolerated_miss) / log(misses)), 2, MOST_TRIALS);
+}
+
+/* A rejected call leaves no fault in a replay, and a corrupt heap becomes an overrun in a kernel.
+ */
+static struct report *report_as_replayed(const struct report *report,
+                                         const struct play_result *telling)
+{
+    struct report *replayed = report_new();
+    replayed->trusted = report->trusted;
+    replayed->content = report->content;
+    replayed->host = host_copy(&report->host);
+    replayed->fault =
+        fault_copy(report->fault.place == PLACE_REJECTED_CALL ? &report->fault : &telling->fault);
+    replayed->fault.during_exit = report->fault.during_exit;
+    *list_add(&replayed->threads) = stack_copy(&telling->stack);
+    return replayed;
+}
+
+struct same_bug *same_bug_new(const struct testbed *testbed, const struct report *report,
+                              const struct replay_table *replays, const struct replay *replay,
+                              const struct play_result *telling)
+{
+    struct same_bug *bug = g_new0(struct same_bug, 1);
+    bug->testbed = testbed;
+    bug->replays = replays;
+    bug->report = report_as_replayed(report, telling);
+    bug->trials = trials_for(replay);
+    bug->device_seconds = telling->seconds;
+
+    bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,
+                                  .confirm = same_bug_confirm};
+    bug->test.clues.call_number = bug->report->fault.call_number;
+    bug->test.clues.extensions = testbed->device.info.extensions;
+    return bug;
+}
+
+static void forget_original(struct same_bug *bug)
+{
+    g_clear_pointer(&bug->original, trace_free);
+    g_clear_pointer(&bug->stale, g_hash_table_unref);
+    bad_access_clear(&bug->access);
+    take_clues(bug);
+    bug->view = VIEW_NONE;
+    bug->checker_seconds = 0;
+}
+
+void same_bug_free(struct same_bug *bug)
+{
+    forget_original(bug);
+    cure_list_clear(&bug->cures);
+    replay_clear(&bug->confirmation);
+    fault_clear(&bug->confirmed_fault);
+    report_free(bug->report);
+    g_free(bug);
+}
+
+/* The device's passing run goes up to the call that hangs; the checker's adds the kernel's work. */
+static double patience_for_hang(const struct same_bug *bug, const struct trace *trace)
+{
+    struct play_options options = bug->options;
+    options.read_before = bug->test.clues.call_number;
+    SCOPED(play_result) passing = testbed_play(bug->testbed, VENUE_WARM, trace, &options, 0);
+    return passing.ending == ENDING_FINISHED
+               ? patience_after(passing.seconds + bug->checker_seconds)
+               : 0;
+}
+
+static void set_options(struct same_bug *bug, const struct trace *trace)
+{
+    bug->options = play_options_for(bug->report);
+    if (bug->report->fault.kind == FAULT_HANG)
+        bug->options.hang_timeout = patience_for_hang(bug, trace);
+    else
+        bug->options.hang_timeout = patience_after(bug->device_seconds);
+}
+
+bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
+{
+    forget_original(bug);
+    consult_checker(bug, trace, NULL);
+    if (bug->view == VIEW_BAD_ACCESS && bad_access_is_near(&bug->access) && !bug->access.is_before)
+        trace_object(trace, bug->access.buffer)->guarded = true;
+
+    bug->original = trace_copy(trace);
+    bug->stale = trace_stale_objects(trace);
+    set_options(bug, trace);
+
+    bug->test.rigour = RIGOUR_STAND_IN;
+    if (bug->view == VIEW_BAD_ACCESS)
+        return true;
+
+    /* Forked workers share one layout of memory and one thread, which would hide a flaky fault. */
+    bug->test.rigour = RIGOUR_WARM;
+    if (bug->trials == 1 && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
+        return true;
+
+    bug->test.rigour = RIGOUR_FRESH;
+    return same_bug_judge(bug, trace, RIGOUR_FRESH, 0) == VERDICT_SHOWN;
+}
