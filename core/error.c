@@ -10,7 +10,7 @@ static struct error *error_take(enum error_kind kind, char *message)
     return error;
 }
 
-struct error *error_new(enum error_kind kind, const char *format, ...)
+struct error *(error_new)(enum error_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -20,7 +20,7 @@ struct error *error_new(enum error_kind kind, const char *format, ...)
     return error_take(kind, message);
 }
 
-struct error *error_from_errno(const char *format, ...)
+struct error *(error_from_errno)(const char *format, ...)
 {
     int number = errno;
 
@@ -33,7 +33,7 @@ struct error *error_from_errno(const char *format, ...)
     return error_new(kind, "%s: %s", context, g_strerror(number));
 }
 
-struct error *error_from_glib(GError *failure)
+struct error *(error_from_glib)(GError *failure)
 {
     struct error *error = error_take(ERROR_FAILED, g_strdup(failure->message));
     g_error_free(failure);

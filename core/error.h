@@ -46,3 +46,16 @@ DEFINE_AUTO(error)
         if (tried)                                                                                 \
             return tried;                                                                          \
     } while (0)
+
+/* clang's analyzer ignores `returns_nonnull`, and would take a new error for success. */
+#ifdef __clang_analyzer__
+static inline struct error *error_is_real(struct error *error)
+{
+    if (!error)
+        __builtin_unreachable();
+    return error;
+}
+#define error_new(...) error_is_real(error_new(__VA_ARGS__))
+#define error_from_errno(...) error_is_real(error_from_errno(__VA_ARGS__))
+#define error_from_glib(failure) error_is_real(error_from_glib(failure))
+#endif

@@ -33,9 +33,10 @@ int main(int argc, char **argv)
     FILE *file = fopen(argc > 1 ? argv[1] : "escaped-particle.cl", "rb");
     if (!file || !fread(source, 1, sizeof source - 1, file))
         return 2;
-    for (int i = 0; i < COUNT; i++)
-        particles[i] = (struct particle){
-            {{i % 4 + .5f, i / 4 % 4 + .5f, i / 16 + .5f, 1}}, {{.1f}}, 1, 1000, 0, 0};
+    for (int i = 0; i < COUNT; i++) {
+        int x = i % 4, y = i / 4 % 4, z = i / 16;
+        particles[i] = (struct particle){{{x + .5f, y + .5f, z + .5f, 1}}, {{.1f}}, 1, 1000, 0, 0};
+    }
     for (int i = 0; i < CELLS; i++)
         cell_start[i] = i < COUNT ? i : COUNT;
     particles[37].pos.s[2] = 1e8f;

@@ -2,17 +2,15 @@
 
 #include <signal.h>
 
+#define AWKWARD_TEXT                                                                               \
+    "quote \" slash \\ close */ trigraph ?\?/ newline \n escape \033[2J invalid \xff\xfe %s %n"
+
 #define KERNEL_SOURCE                                                                              \
     "#include \"a.h\"\n"                                                                           \
     "kernel void add(global float *sum, int n, local uint4 *tile) { sum[n] = 1; }\n"
 
-static const char *const texts[] = {
-    "",
-    "add",
-    "-D N=4 -cl-mad-enable",
-    "quote \" slash \\ close */ trigraph ?\?/ newline \n escape \033[2J invalid \xff\xfe %s %n",
-    KERNEL_SOURCE,
-};
+static const char *const texts[] = {"", "add", "-D N=4 -cl-mad-enable", (AWKWARD_TEXT),
+                                    (KERNEL_SOURCE)};
 
 struct dice {
     GRand *rand;
