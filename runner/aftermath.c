@@ -207,14 +207,16 @@ static void read_fault(const struct aftermath *after, struct play_result *result
 /* The log's first error, without the name of the driver's temporary file; or NULL. */
 static char *first_build_error(const char *log)
 {
-    g_autoptr(GRegex) error = g_regex_new("^.*error.*$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) error =
+        g_regex_new("^.*error.*$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!log || !g_regex_match(error, log, 0, &match))
         return NULL;
 
     g_autofree char *line = g_match_info_fetch(match, 0);
     g_autoptr(GRegex) place = g_regex_new("[^ :]*:(\\d+):\\d+:?", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(place, line, (gssize)MIN(strlen(line), LONGEST_DETAIL), 0, "line \\1:", 0, NULL);
+    return g_regex_replace(place, line, (gssize)MIN(strlen(line), LONGEST_DETAIL), 0,
+                           "line \\1:", 0, NULL);
 }
 
 static void read_rejection(const struct aftermath *after, struct play_result *result)

@@ -23,6 +23,8 @@ struct play_options {
     uint64_t focus;
     /* Stops before this call, and reads every live memory object into `contents`; 0 for none. */
     uint64_t read_before;
+    /* For the debugger alone: it gets a signal before this launch, or after any other such call. */
+    uint64_t pause_at;
     /* Unset user events stay so at the end, where otherwise they are set to let all work run. */
     bool expects_hang;
 

@@ -206,7 +206,8 @@ static struct call *adapt_memory(const struct staging *staging, const struct cal
         struct value *host = argument(adapted, "host_ptr");
         uint64_t size = host->bytes ? made->size : 0;
         value_replace(host, value_pointer(made->object->id, 0, size, host->bytes));
-        flags->number = (flags->number & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR;
+        value_replace(flags,
+                      value_number((flags->number & ~HOST_POINTER_FLAGS) | CL_MEM_USE_HOST_PTR));
     }
     return adapted;
 }

@@ -28,6 +28,9 @@ enum worker_command {
 /* On the checker, this and a call's number follow what it said about that launch. */
 #define LAUNCH_MARK "crashtool-worker: finished launch "
 
+/* For the debugger, which also gets SIGALRM when a step that may hang has had time enough. */
+#define PAUSE_SIGNAL SIGUSR2
+
 /* A slot holds a handle or an address that the driver returned. */
 enum {
     SLOT_UNUSED,
@@ -63,6 +66,7 @@ enum action {
     ACTION_SETTLE, /* waits until the driver's threads are idle */
     ACTION_MARK,   /* call number */
     ACTION_LOCATE, /* to, buffer, size: stores the checker's address of the buffer */
+    ACTION_PAUSE,  /* raises PAUSE_SIGNAL */
     ACTION_COUNT,
 };
 

@@ -132,6 +132,16 @@ static void finish_launch(struct staging *staging, const struct call *call)
         STAGE_HELP(staging, ACTION_MARK, operand_number(call->began));
 }
 
+/* Earlier launches must be over, or the debugger would stop in one of those. */
+static void stage_pause(struct staging *staging, const struct call *call)
+{
+    const struct staged_object *queue =
+        staging_object(staging, call_argument(call, "queue")->object);
+    if (queue && call_is(call, TRAIT_LAUNCH) && !staging->unset_events)
+        staging_finish_queue(staging, queue);
+    script_add_step(&staging->script, &staging->origin, ACTION_PAUSE, NULL, 0);
+}
+
 static void stage_call(struct staging *staging, const struct call *call, uint32_t index)
 {
     const struct staged_object *callback = staging_object(staging, call->callback);
@@ -150,6 +160,10 @@ static void stage_call(struct staging *staging, const struct call *call, uint32_
     if (staging->lacking)
         return;
 
+    bool pauses = call->began == staging->options->pause_at;
+    if (pauses && call_is(call, TRAIT_LAUNCH))
+        stage_pause(staging, call);
+
     struct step *step = operands_stage_call(staging, played, index);
     if (step) {
         step->repeats = call->repeats;
@@ -157,6 +171,8 @@ static void stage_call(struct staging *staging, const struct call *call, uint32_
         step->may_hang = !call->ended && staging->options->expects_hang;
     }
 
+    if (pauses && !call_is(call, TRAIT_LAUNCH))
+        stage_pause(staging, call);
     if (call->status == CL_SUCCESS)
         note_effects(staging, call);
     if (call->status == CL_SUCCESS && call_is(call, TRAIT_LAUNCH))

@@ -82,6 +82,11 @@ static int mark(uint64_t call_number)
     return CL_SUCCESS;
 }
 
+static int pause_for_debugger(void)
+{
+    return raise(PAUSE_SIGNAL);
+}
+
 /* No call tells how Oclgrind numbers a buffer. Its size, next to that, shows the layout is this. */
 static int locate(uint64_t *to, const void *buffer, size_t size)
 {
@@ -119,6 +124,7 @@ static any_function *const functions[ACTION_COUNT] = {
     [ACTION_SETTLE] = ANY(settle),
     [ACTION_MARK] = ANY(mark),
     [ACTION_LOCATE] = ANY(locate),
+    [ACTION_PAUSE] = ANY(pause_for_debugger),
 };
 /* clang-format on */
 

@@ -13,20 +13,29 @@
 static _Thread_local int32_t thread_id;
 static _Thread_local uint32_t current_step = NO_STEP;
 
-__attribute__((noreturn)) static void reject(uint32_t index, int status)
+static void tell_debugger(const struct step *step, int status)
+{
+    const char *name = api_constant_name(CONSTANTS_STATUS, status);
+    if (stage_is_debugged() && step->action < CALL_COUNT)
+        fprintf(stderr, "%s%s returned %s (%d)\n", stage.progress->text,
+                api_calls[step->action].name, name ? name : "an error", status);
+}
+
+__attribute__((noreturn)) static void reject(uint32_t index)
 {
     if (!stage_claim(WORKER_REJECTED))
         stage_stand_by();
 
-    uint16_t action = stage.steps[index].action;
-    const char *name = api_constant_name(CONSTANTS_STATUS, status);
-    if (stage.notice < 0 && action < CALL_COUNT)
-        fprintf(stderr, "%s%s returned %s (%d)\n", stage.progress->text, api_calls[action].name,
-                name ? name : "an error", status);
-
     stage.progress->rejected_step = index;
     fflush(stdout);
     stage_leave();
+}
+
+static void expect_hang(void)
+{
+    stage.progress->may_hang = true;
+    if (stage_is_debugged())
+        alarm((unsigned)stage.header->final_hang_timeout);
 }
 
 static void run_step(uint32_t index, enum waiter waiter)
@@ -39,7 +48,7 @@ static void run_step(uint32_t index, enum waiter waiter)
     turn_await(index, waiter);
     result->thread_id = thread_id;
     if (step->may_hang)
-        stage.progress->may_hang = true;
+        expect_hang();
     turn_announce(index, STEP_BEGUN);
 
     uint32_t outer_step = current_step;
@@ -47,8 +56,10 @@ static void run_step(uint32_t index, enum waiter waiter)
     for (uint64_t done = 0; done <= step->repeats; done++) {
         result->status = action_perform(step);
         stage.progress->calls_ended++;
+        if (result->status != CL_SUCCESS)
+            tell_debugger(step, result->status);
         if (result->status != CL_SUCCESS && step->must_succeed)
-            reject(index, result->status);
+            reject(index);
     }
     current_step = outer_step;
     turn_announce(index, STEP_ENDED);

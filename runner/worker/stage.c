@@ -66,7 +66,7 @@ void stage_stand_by(void)
 
 void stage_leave(void)
 {
-    if (stage.notice < 0 || write(stage.notice, "", 1) != 1)
+    if (stage_is_debugged() || write(stage.notice, "", 1) != 1)
         _exit(stage.progress->ending == WORKER_FINISHED ? EXIT_SUCCESS : EXIT_FAILURE);
     stage_stand_by();
 }

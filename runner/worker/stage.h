@@ -21,6 +21,11 @@ extern struct stage stage;
 /* Maps the script and the progress file. */
 bool stage_open(int notice);
 
+static inline bool stage_is_debugged(void)
+{
+    return stage.notice < 0;
+}
+
 uint32_t *stage_numbers(const struct step_numbers *numbers);
 
 /* Only the first ending counts: this is true for the thread that may go on to fill in the rest. */

@@ -1,0 +1,29 @@
+/* Opens gdb on a replay, stopped where it matters, with the kernels' source at hand. */
+#pragma once
+
+#include "runner/play.h"
+
+/* How the replay is to be built and stopped, as trial plays have shown. */
+struct debug_plan {
+    const struct report *report;
+    const struct trace *trace;
+    const struct device *device;
+    struct play_options options;
+    bool breaks_at_entry;
+    const struct call *launch; /* at fault, or NULL */
+    char *caveat;              /* a sentence for the person, or NULL */
+};
+
+/* As device_choose(), but a kernel that faulted on a GPU or the checker is debugged on a CPU. */
+MUST_CHECK struct error *debugger_choose_device(const char *name, const struct report *report,
+                                                struct device *device);
+
+/* Finds the build options that tell the debugger most while the fault stays. */
+MUST_CHECK struct error *debug_plan_make(const struct report *report, const struct trace *trace,
+                                         const struct device *device, bool breaks_at_entry,
+                                         struct debug_plan *plan);
+void debug_plan_clear(struct debug_plan *plan);
+
+/* gdb takes over the terminal. NULL ends its further `arguments`. */
+MUST_CHECK struct error *debugger_run(const struct debug_plan *plan, char *const *arguments,
+                                      int *exit_status);
