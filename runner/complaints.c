@@ -68,7 +68,7 @@ static void read_opening(struct complaint *complaint, const char *line)
 static void read_detail(struct complaint *complaint, char *line, const char *previous)
 {
     if (g_str_has_prefix(line, "\tKernel: ") && !complaint->kernel)
-        complaint->kernel = g_strdup(line + strlen("\tKernel: "));
+        complaint->kernel = g_strstrip(g_strdup(line + strlen("\tKernel: ")));
     if (g_str_has_prefix(line, "\tAt line ") && !complaint->line)
         complaint->line = (int)MIN(number_after(line, "At line ", 10), G_MAXINT);
     if (g_str_has_prefix(previous, "\tAt line ") && !complaint->source_line)

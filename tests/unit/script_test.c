@@ -1,0 +1,141 @@
+/* The parts of a replay that need no driver. */
+#include "tests/unit/unit.h"
+
+#include <signal.h>
+
+#include "core/files.h"
+#include "runner/aftermath.h"
+#include "runner/build_options.h"
+#include "runner/outcome.h"
+#include "tests/unit/random_trace.h"
+
+static void assert_kept(const char *options, const char *expected)
+{
+    g_autofree char *kept = build_options_keep_safe(options);
+    assert_string_equal(kept, expected);
+}
+
+TEST(options_that_change_the_code_are_kept)
+{
+    const char *plain =
+        "-cl-std=CL2.0 -D N=4 -DPATH=/a/b -DSUM=\"a - b\" -w -Werror -cl-mad-enable";
+    assert_kept(plain, plain);
+}
+
+TEST(options_that_name_files_or_load_code_are_dropped)
+{
+    assert_kept("-I /a -I\"/b c\" -include x.h -Xclang -load -Xclang p.so -fplugin=p.so -g", "-g");
+    assert_kept("@more -o out -s file.cl -mllvm -x -cl-ext=/a -Wp,-MD,out -imacros m -DA", "-DA");
+    assert_kept("-DA=\"1 -include /x\" -D \"B=1 @file\" -D -include -D@file", "");
+}
+
+TEST(complaints_are_parsed)
+{
+    SCOPED(complaint_list) complaints =
+        complaints_parse("printed by a kernel\n\n"
+                         "Invalid read of size 4 at global memory address 0x2000000000fa0\n"
+                         "\tKernel: deposit\n"
+                         "\tEntity: Global(613,2,0) Local(37,0,0) Group(9,1,0)\n"
+                         "\t  %3 = load float, float addrspace(1)* %p\n"
+                         "\tAt line 14 (column 9) of input.cl:\n"
+                         "\t  mass[cell] += 1;\n"
+                         "\t\n" LAUNCH_MARK "41\n\n"
+                         "Work-group divergence detected (barrier)\n"
+                         "\tKernel:     ragged\n"
+                         "\tWork-group: (3,0,0)\n");
+
+    assert_int_equal(complaints.count, 2);
+    const struct complaint *read = &complaints.items[0];
+    assert_int_equal(read->kind, COMPLAINT_INVALID_READ);
+    assert_string_equal(read->kernel, "deposit");
+    assert_string_equal(read->space, "global");
+    assert_string_equal(read->source_line, "mass[cell] += 1;");
+    assert_true(read->size == 4 && read->address == 0x2000000000fa0 && read->line == 14);
+    assert_true(read->work_item[0] == 613 && read->work_item[1] == 2 && read->group[0] == 9);
+    assert_int_equal(read->call_number, 41);
+
+    const struct complaint *divergence = &complaints.items[1];
+    assert_int_equal(divergence->kind, COMPLAINT_DIVERGENCE);
+    assert_string_equal(divergence->kernel, "ragged");
+    assert_true(divergence->group[0] == 3 && divergence->call_number == 0);
+}
+
+TEST(faults_match_by_ending_place_and_kernel)
+{
+    struct fault kernel = {.signal = SIGSEGV, .place = PLACE_KERNEL, .kernel = "a"};
+    struct fault on_gpu = {.kind = FAULT_DEVICE, .place = PLACE_KERNEL, .kernel = "a"};
+    struct fault other_kernel = {.signal = SIGSEGV, .place = PLACE_KERNEL, .kernel = "b"};
+    struct fault aborted = {.signal = SIGABRT, .place = PLACE_KERNEL, .kernel = "a"};
+    struct fault compiler = {.signal = SIGABRT, .place = PLACE_COMPILER, .message = "one"};
+    struct fault other_assertion = {.signal = SIGABRT, .place = PLACE_COMPILER, .message = "two"};
+
+    assert_true(fault_matches(&kernel, &on_gpu) && fault_matches(&on_gpu, &kernel));
+    assert_false(fault_matches(&kernel, &other_kernel));
+    assert_false(fault_matches(&kernel, &aborted));
+    assert_false(fault_matches(&aborted, &compiler));
+    assert_false(fault_matches(&compiler, &other_assertion));
+    assert_false(fault_matches(&kernel, &(struct fault){.kind = FAULT_HANG}));
+}
+
+static void scribble(int descriptor, const struct script_header *script, GRand *random)
+{
+    size_t count = progress_contents_offset(script) / sizeof(uint32_t);
+    g_autofree uint32_t *words = g_new0(uint32_t, count);
+    for (size_t i = sizeof(struct progress) / sizeof *words; i < count; i++)
+        words[i] = g_rand_boolean(random) ? g_rand_int(random) : g_rand_int(random) % 3;
+
+    struct progress *progress = (struct progress *)words;
+    progress->ending = g_rand_int(random) % (WORKER_CANCELLED + 2);
+    progress->rejected_step = g_rand_int(random) % (2 * script->step_count);
+    assert_int_equal(pwrite(descriptor, words, count * sizeof *words, 0), count * sizeof *words);
+}
+
+/* Neither a stranger's trace nor a worker that it took over may bring the tool down. */
+TEST(any_trace_is_staged_and_any_progress_is_read)
+{
+    char *features[] = {"images", "svm", "fine-grained svm", "pipes", "il", "sub-devices"};
+    struct device device = {
+        .info = {.platform = "Oclgrind", .platform_version = "OpenCL 3.0", .type = "cpu"},
+        .features = {features, G_N_ELEMENTS(features)},
+    };
+    SCOPED(worker_files) files = {-1, -1, -1};
+    assert_ok(worker_files_open(&files));
+
+    int played = 0;
+    for (uint32_t seed = 1; seed <= 200; seed++) {
+        AUTO(report) report = random_report(seed, 20);
+        struct play_options options = play_options_for(report);
+        options.guard_buffers = seed % 2;
+        options.finish_from = seed % 3;
+        options.read_before = seed % 5 ? 0 : UINT32_MAX;
+
+        SCOPED(staging) staging = {0};
+        assert_ok(staging_write(report->trace, &device, &options, files.script, &staging));
+        if (staging.lacking)
+            continue;
+
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        assert_ok(worker_files_reset(&files, &staging.script.header));
+        scribble(files.progress, &staging.script.header, random);
+
+        SCOPED(play_result) result = {.output = g_strdup("")};
+        AUTO(error) error = aftermath_read(&staging, &files, &result);
+        assert_int_equal(result.calls.count, report->trace->calls.count);
+        if (!error)
+            play_outcome(report, report->trace, &result, NULL);
+        played++;
+    }
+    assert_in_range(played, 50, 200);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(options_that_change_the_code_are_kept),
+        cmocka_unit_test(options_that_name_files_or_load_code_are_dropped),
+        cmocka_unit_test(complaints_are_parsed),
+        cmocka_unit_test(faults_match_by_ending_place_and_kernel),
+        cmocka_unit_test(any_trace_is_staged_and_any_progress_is_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
