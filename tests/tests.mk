@@ -64,6 +64,10 @@ tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 TIDY_FLAGS = $(SOURCE_FLAGS)
 $(BUILD)/tidy/tests/apps/%.ok $(BUILD)/tidy/examples/%.ok: TIDY_FLAGS = -Wall -Wextra -Icollector/recorder
 
+# With its default budget for each function, the analyzer takes ten times as long.
+ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
+
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
-	$(call step,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+	$(call step,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) 2>$@.log \
+	    || { cat $@.log; exit 1; }
 	@touch $@
