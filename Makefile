@@ -40,7 +40,7 @@ sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 SOURCE_FOLDERS   := core collector runner minimizer export db triage server cli
-RECORDER_SOURCES := $(call sources_in,collector/recorder) core/api.c
+RECORDER_SOURCES := $(call sources_in,collector/recorder collector/sources) core/api.c
 AUDIT_SOURCES    := $(call sources_in,collector/audit)
 TOOL_SOURCES     := $(call sources_in,cli)
 WORKER_SOURCES   := $(call sources_in,runner/worker)
@@ -64,7 +64,7 @@ INSPECTOR := $(BUILD)/libexec/crashtool/crashtool-inspector
 SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
 
 .PHONY: all
-all: $(TOOL) $(SYNTAX) ## build everything
+all: $(TOOL) $(RECORDER) $(HANDLER) $(SYNTAX) ## build everything
 
 $(BUILD)/obj/%.o: %.c
 	$(call step,CC) $(COMPILE) $(SANITIZE)
@@ -87,7 +87,7 @@ $(BUILD)/obj/pic/%.o: %.c
 
 $(RECORDER): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(RECORDER_SOURCES))
 	$(call step,LD) $(CC) $(CFLAGS) $(SANITIZE_RECORDER) $(LDFLAGS) -shared \
-	    -Wl,-z,nodelete -Wl,-z,now $(filter %.o,$^) -o $@
+	    -static-libgcc -Wl,-z,nodelete -Wl,-z,now $(filter %.o,$^) -o $@
 
 $(RECORDER): private override LDFLAGS += -Wl,-soname,libcrashtool.so \
     -Wl,--version-script=collector/recorder/entry/loader_versions.map

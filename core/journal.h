@@ -39,14 +39,15 @@ struct journal_epoch {
     uint64_t log;          /* the first chunk of its calls */
     uint64_t calls_before; /* in all earlier epochs */
     uint32_t seals;        /* how many of the journal's seals its reads have yet to set, or 0 */
-    uint32_t supersedes;   /* once sealed, it makes as good a start as any earlier epoch */
+    uint16_t supersedes;   /* once sealed, it makes as good a start as any earlier epoch */
+    uint16_t hasty;        /* commands of earlier epochs may have been unfinished even so */
 };
 
 struct journal_thread {
     int32_t id;            /* the system's; 0 once the thread has ended */
     _Atomic uint32_t used; /* of the stage, which holds the calls in flight, outermost first */
     uint32_t number;
-    uint32_t unused;
+    _Atomic uint32_t busy; /* how many of those may change the state of an object */
     uint64_t polled; /* the event that it last found unfinished, unless it has made a call since */
     char stage[JOURNAL_STAGE_SIZE - 3 * sizeof(uint64_t)];
 };
@@ -73,7 +74,8 @@ struct journal_device {
 
 enum journal_flag {
     JOURNAL_NO_DATA = 1 << 0,
-    JOURNAL_FORKED = 1 << 1, /* objects may have been made by the parent */
+    JOURNAL_FORKED = 1 << 1,             /* objects may have been made by the parent */
+    JOURNAL_HOST_WRITES_MISSED = 1 << 2, /* it cost too much to look for them */
 };
 
 struct journal {

@@ -51,7 +51,8 @@ struct journal_record {
     uint64_t words[];
 };
 
-/* What an attachment is about: the position of a parameter, or one of these. */
+/* What an attachment is about: the position of a parameter, or one of these. For packs, see
+ * collector/sources/pack.h. */
 enum attachment_subject {
     ABOUT_RESULT = API_MAX_PARAMETERS, /* the size of the object made, or its contents */
     ABOUT_HEADERS,                     /* a pack: includer, operand, path and text of each */
@@ -79,8 +80,6 @@ struct journal_data {
     uint64_t inexact;
 };
 
-/* A pack is a list of strings: each has its length in one word, and is padded to whole words. */
-
 static inline size_t journal_padded(size_t size)
 {
     return (size + sizeof(uint64_t) - 1) & -sizeof(uint64_t);
@@ -98,6 +97,13 @@ record_attachment(const struct journal_record *record, int subject)
             return attachment;
     }
     return NULL;
+}
+
+/* A call's argument by the parameter's name; 0 where it has no such parameter. */
+static inline uint64_t record_word(const struct journal_record *record, const char *name)
+{
+    int position = api_find_parameter(record->call, name);
+    return position == API_NONE ? 0 : record->words[position];
 }
 
 /* Quick, and no defence against an adversary. Start with 0. */

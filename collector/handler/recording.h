@@ -15,7 +15,8 @@ struct recording_request {
 
 /*
  * Fills the report's empty trace (all but its environment), its device and its content, and adds to
- * its notes. The witness points into that trace. What is damaged is left out, with a note.
+ * its notes; the kind of its fault must be set. The witness points into that trace. What is damaged
+ * is left out, with a note.
  */
 void recording_read(const struct recording_request *request, struct report *report,
                     struct fault_witness *witness);

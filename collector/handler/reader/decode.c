@@ -1,0 +1,240 @@
+#include "collector/handler/reader/decode.h"
+
+#include "collector/handler/reader/arguments.h"
+#include "collector/handler/reader/handles.h"
+#include "core/api_types.h"
+
+static char *text_of(struct slice slice)
+{
+    return slice.bytes ? g_strndup(slice.bytes, slice.size) : NULL;
+}
+
+void decode_headers(struct trace *trace, uint32_t program, struct slice pack)
+{
+    for (size_t i = trace->headers.count; i-- > 0;) {
+        if (trace->headers.items[i].program == program) {
+            header_clear(&trace->headers.items[i]);
+            list_remove(&trace->headers, i);
+        }
+    }
+
+    struct slice includer, operand, path, text;
+    while (program && pack_next(&pack, &includer) && pack_next(&pack, &operand) &&
+           pack_next(&pack, &path) && pack_next(&pack, &text) && operand.bytes && path.bytes) {
+        *list_add(&trace->headers) =
+            (struct header){program, text_of(includer), text_of(operand), text_of(path),
+                            g_bytes_new(text.bytes, text.size)};
+    }
+}
+
+/* ---- What a call makes */
+
+static uint64_t result_size(const struct reading *reading, const struct journal_record *record,
+                            const struct call *call)
+{
+    struct attached attached = records_attached(reading->file, record, ABOUT_RESULT);
+    if (attached.present)
+        return attached.size;
+    if (call->id == CALL_clCreateSubBuffer)
+        return value_item(&call->arguments[clCreateSubBuffer_region], 1)->number;
+    if (call->id == CALL_clCreatePipe)
+        return record->words[clCreatePipe_packet_size] * record->words[clCreatePipe_packet_count];
+    return call->id == CALL_clCreateProgramWithIL ? 0 : record_word(record, "size");
+}
+
+static void make_result(struct reading *reading, const struct journal_record *record,
+                        struct call *call)
+{
+    uint32_t id = handles_make(reading, record, call_api(call)->result_kind, record->result);
+    struct object *object = trace_object(reading->trace, id);
+    object->size = result_size(reading, record, call);
+    call->result = value_object(id);
+
+    if (call->id == CALL_clCreateKernel) {
+        object->name = value_text(&call->arguments[clCreateKernel_name]);
+    } else if (call->id == CALL_clCloneKernel) {
+        const struct object *original = trace_object(reading->trace, call->arguments[0].object);
+        object->name = original ? g_strdup(original->name) : NULL;
+    }
+}
+
+static struct value make_outputs(struct reading *reading, const struct journal_record *record,
+                                 const struct api_parameter *parameter, struct slice handles)
+{
+    struct slice names =
+        attached_slice(records_attached(reading->file, record, ABOUT_KERNEL_NAMES));
+    const uint64_t *addresses = (const uint64_t *)handles.bytes;
+    if (parameter->role == ROLE_NEW_HANDLE)
+        return value_object(handles_make(reading, record, parameter->kind, addresses[0]));
+
+    struct value list = {.kind = VALUE_LIST};
+    for (size_t i = 0; i < handles.size / sizeof *addresses; i++) {
+        uint32_t id = handles_make(reading, record, parameter->kind, addresses[i]);
+        struct object *object = trace_object(reading->trace, id);
+        struct slice name;
+        if (!object->name && pack_next(&names, &name))
+            object->name = text_of(name);
+        value_append(&list, value_object(id));
+    }
+    return list;
+}
+
+static void make_objects(struct reading *reading, const struct journal_record *record,
+                         struct call *call)
+{
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        const struct api_parameter *parameter = &call_api(call)->parameters[i];
+        if (!record->words[i])
+            continue;
+
+        if (parameter->role == ROLE_CALLBACK) {
+            call->arguments[i] =
+                call->restores ? (struct value){0}
+                               : value_object(handles_make(reading, record, OBJECT_CALLBACK, 0));
+        } else if (parameter->role == ROLE_NEW_HANDLE && call->restores) {
+            call->arguments[i] = (struct value){0};
+        } else if (parameter->role == ROLE_NEW_HANDLE || parameter->role == ROLE_NEW_HANDLES) {
+            struct slice handles = attached_slice(records_attached(reading->file, record, i));
+            if (handles.size >= sizeof(uint64_t))
+                call->arguments[i] = make_outputs(reading, record, parameter, handles);
+        }
+    }
+
+    if (call->id == CALL_hostForeignCall)
+        handles_note_foreign(reading, call, record->result);
+    else if (call_api(call)->result == RESULT_OBJECT && record->result)
+        make_result(reading, record, call);
+}
+
+static void note_effects(struct reading *reading, const struct journal_record *record,
+                         const struct call *call)
+{
+    if (call->status == 0 &&
+        (call->id == CALL_clEnqueueUnmapMemObject || call->id == CALL_clSVMFree))
+        handles_close_region(reading, call_argument(call, "pointer")->object);
+
+    if (call->status == 0 && call->id == CALL_clEnqueueSVMFree) {
+        FOR_EACH (pointer, call->arguments[clEnqueueSVMFree_pointers].list)
+            handles_close_region(reading, pointer->object);
+    }
+
+    if (call->id == CALL_clBuildProgram || call->id == CALL_clCompileProgram)
+        decode_headers(reading->trace, call->arguments[clBuildProgram_program].object,
+                       attached_slice(records_attached(reading->file, record, ABOUT_HEADERS)));
+}
+
+/* ---- Events that the trace cannot make */
+
+/* False where nothing is left of the call. */
+static bool drop_expired_events(struct call *call)
+{
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        const struct api_parameter *parameter = &call_api(call)->parameters[i];
+        struct value *value = &call->arguments[i];
+        if (parameter->role == ROLE_HANDLE && value->kind == VALUE_OUTPUT)
+            return false;
+        if (parameter->role != ROLE_HANDLES || parameter->kind != OBJECT_EVENT)
+            continue;
+
+        size_t count = value->list.count;
+        for (size_t item = count; item-- > 0;) {
+            if (value->list.items[item].kind == VALUE_OUTPUT || call->restores)
+                list_remove(&value->list, item);
+        }
+        if (value->list.count == count)
+            continue;
+
+        call->arguments[parameter->length].number = value->list.count;
+        if (value->list.count == 0) {
+            value_clear(value);
+            return call->id != CALL_clWaitForEvents && call->id != CALL_clEnqueueWaitForEvents;
+        }
+    }
+    return true;
+}
+
+/* ---- Whole records */
+
+static struct call *decode_call(struct reading *reading, const struct journal_record *record,
+                                bool restores)
+{
+    struct call *call = call_new(record->call);
+    call->began = restores ? 0 : MAX(record->began * TICK_SPACING, TICK_SPACING);
+    call->ended = restores ? 1 : record->ended * TICK_SPACING;
+    call->thread = record->thread;
+    call->callback = restores ? 0 : handles_callback(reading, record->callback);
+    call->status = record->status;
+    call->restores = restores;
+
+    for (int i = 0; i < call_api(call)->parameter_count; i++)
+        call->arguments[i] = argument_decode(reading, record, call, i);
+    make_objects(reading, record, call);
+    note_effects(reading, record, call);
+    return call;
+}
+
+/* Spares the decoding of long runs of one launch. Watched ones mark how far the queue got. */
+static bool repeats_last_launch(const struct reading *reading, const struct journal_record *record)
+{
+    const size_t start = offsetof(struct journal_record, status);
+    const struct journal_record *last =
+        reading->steps.count ? reading->steps.items[reading->steps.count - 1].record : NULL;
+
+    return last && record->call == CALL_clEnqueueNDRangeKernel && record->size == last->size &&
+           record->ended && last->ended && !(record->flags & RECORD_WATCHED) &&
+           !record->words[clEnqueueNDRangeKernel_event] &&
+           memcmp((const char *)record + start, (const char *)last + start, record->size - start) ==
+               0;
+}
+
+static void note_storage(struct reading *reading, const struct journal_record *record)
+{
+    uint32_t buffer = handles_match(reading, record, record->words[STORAGE_WORD_HANDLE]);
+    g_hash_table_insert(reading->storage, GUINT_TO_POINTER(buffer),
+                        (void *)record->words[STORAGE_WORD_ADDRESS]);
+}
+
+static bool is_mere_query(const struct call *call)
+{
+    bool finds_devices = call->id == CALL_clGetPlatformIDs || call->id == CALL_clGetDeviceIDs;
+    return finds_devices && call_succeeded(call);
+}
+
+static GHashTable *read_completions(const struct journal *journal)
+{
+    GHashTable *completions = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < JOURNAL_COMPLETIONS; i++)
+        g_hash_table_add(completions, (void *)journal->completions[i]);
+    return completions;
+}
+
+/* A step that is dropped must leave no gap behind. */
+static void discard(struct reading *reading, struct call *call)
+{
+    while (reading->gaps.count > 0 && reading->gaps.items[reading->gaps.count - 1].call == call)
+        reading->gaps.count--;
+    call_free(call);
+}
+
+void decode_records(struct reading *reading, const struct record_list *records, bool restores)
+{
+    g_autoptr(GHashTable) completions = read_completions(reading->file->journal);
+
+    FOR_EACH (item, *records) {
+        const struct journal_record *record = *item;
+        if (record->call == RECORD_STORAGE) {
+            note_storage(reading, record);
+        } else if (repeats_last_launch(reading, record)) {
+            struct call *last = reading->steps.items[reading->steps.count - 1].call;
+            last->repeats++;
+            last->ended = record->ended * TICK_SPACING;
+        } else {
+            struct call *call = decode_call(reading, record, restores);
+            if (drop_expired_events(call) && !is_mere_query(call))
+                *list_add(&reading->steps) = (struct step){
+                    call, record, g_hash_table_contains(completions, (void *)record->began), false};
+            else
+                discard(reading, call);
+        }
+    }
+}

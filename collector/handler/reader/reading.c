@@ -1,0 +1,60 @@
+#include "collector/handler/reader/reading.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+
+struct call *reading_add(struct reading *reading, enum call_id id, uint64_t began, uint32_t thread)
+{
+    struct call *call = call_new(id);
+    call->began = began;
+    call->ended = began + 1;
+    call->thread = thread;
+    call->restores = began == 0;
+
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        if (call_api(call)->parameters[i].role == ROLE_NUMBER)
+            call->arguments[i] = value_number(0);
+    }
+    list_add(&reading->steps)->call = call;
+    return call;
+}
+
+void reading_note(struct reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    if (!string_list_has(reading->notes, note))
+        string_list_add(reading->notes, "%s", note);
+}
+
+bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size)
+{
+    errno = 0;
+    int process = reading->request->process_id;
+    struct iovec local = {to, size};
+    struct iovec remote = {(void *)address, size};
+    return process > 0 && process_vm_readv(process, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
+bool reading_is_unmapped(const struct reading *reading, uint64_t address)
+{
+    char byte;
+    return !reading_peek(reading, address, &byte, 1) && errno == EFAULT;
+}
+
+size_t contents_length(const char *bytes, size_t size)
+{
+    static const char zeros[4096];
+    while (size >= sizeof zeros && memcmp(bytes + size - sizeof zeros, zeros, sizeof zeros) == 0)
+        size -= sizeof zeros;
+    return size;
+}
+
+GBytes *contents_copy(const char *bytes, size_t size)
+{
+    size = contents_length(bytes, size);
+    return size > 0 ? g_bytes_new(bytes, size) : NULL;
+}

@@ -1,0 +1,57 @@
+/* What the steps that turn records into a trace share. recording.c takes them in order. */
+#pragma once
+
+#include "collector/handler/reader/records.h"
+#include "collector/handler/recording.h"
+
+enum {
+    /* A step's ticks are the journal's times this, which leaves room to put steps between. */
+    TICK_SPACING = 4
+};
+
+/* A call on its way into the trace. */
+struct step {
+    struct call *call;
+    const struct journal_record *record; /* NULL for one that the reader made up */
+    bool completed;                      /* a watched command whose callback came */
+    bool outstanding;                    /* a command that is not known to have finished */
+};
+
+/* Contents that the journal lacks. */
+struct gap {
+    struct call *call;
+    int position;
+    uint64_t address; /* that the application passed, or 0 */
+    uint64_t sample;
+    bool has_sample;
+};
+
+struct reading {
+    const struct recording_request *request;
+    const struct journal_file *file;
+    const struct records *records;
+    struct trace *trace; /* has the objects and headers, but no calls until the end */
+    struct string_list *notes;
+
+    /* Until regions_place(), a pointer to host memory has no object, and its address as offset. */
+    LIST_OF(struct step) steps;
+    LIST_OF(struct gap) gaps;
+    GHashTable *storage; /* the addresses of memory objects, by id */
+    struct handles *handles;
+};
+
+/* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */
+struct call *reading_add(struct reading *reading, enum call_id id, uint64_t began, uint32_t thread);
+
+/* Adds a sentence to the notes, unless it is there. */
+void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* False too where the process is gone or closed to us. */
+bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size);
+
+/* True only where the process is seen to have nothing at the address. */
+bool reading_is_unmapped(const struct reading *reading, uint64_t address);
+
+/* Contents less the pages of zeros that they end with. The copy is NULL where nothing is left. */
+GBytes *contents_copy(const char *bytes, size_t size);
+size_t contents_length(const char *bytes, size_t size);

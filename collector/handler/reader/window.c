@@ -1,0 +1,127 @@
+#include "collector/handler/reader/window.h"
+
+#include "core/api_types.h"
+
+/* What is known of a queue or an event. */
+struct fact {
+    bool out_of_order;
+    bool on_cpu;
+    bool finished; /* an event; or, walking backwards, all earlier commands of a queue */
+    bool stuck;    /* walking forwards, a watched command of the queue has not finished */
+};
+
+struct facts {
+    struct fact *by_object;
+    size_t count;
+};
+
+static struct fact *fact_of(const struct facts *facts, const struct value *value)
+{
+    return &facts->by_object[value->object < facts->count ? value->object : 0];
+}
+
+static uint64_t queue_flags(const struct call *maker)
+{
+    const struct value *properties = call_argument(maker, "properties");
+    for (size_t i = 0; i + 1 < properties->list.count; i += 2) {
+        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
+            return value_item(properties, i + 1)->number;
+    }
+    return call_argument(maker, "flags")->number;
+}
+
+static bool is_cpu(const struct reading *reading, const struct call *maker)
+{
+    const struct object *device =
+        trace_object(reading->trace, call_argument(maker, "device")->object);
+    for (int i = 0; device && i < JOURNAL_DEVICES; i++) {
+        const struct journal_device *described = &reading->file->journal->devices[i];
+        if (described->handle == device->address)
+            return described->type & CL_DEVICE_TYPE_CPU;
+    }
+    return false;
+}
+
+static void describe_queues(const struct reading *reading, const struct facts *facts)
+{
+    FOR_EACH (step, reading->steps) {
+        const struct call *call = step->call;
+        if (call_api(call)->result_kind == OBJECT_QUEUE) {
+            struct fact *queue = fact_of(facts, &call->result);
+            queue->out_of_order = queue_flags(call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            queue->on_cpu = is_cpu(reading, call);
+        } else if (call->id == CALL_clSetCommandQueueProperty && call->status == 0) {
+            fact_of(facts, &call->arguments[0])->out_of_order = true;
+        }
+    }
+}
+
+static void finish_awaited(const struct facts *facts, const struct call *call)
+{
+    FOR_EACH (event, call_argument(call, "wait_list")->list)
+        fact_of(facts, event)->finished = true;
+}
+
+static bool orders_all_before(const struct call *call)
+{
+    return call->id == CALL_clEnqueueMarker || ((call->id == CALL_clEnqueueMarkerWithWaitList ||
+                                                 call->id == CALL_clEnqueueBarrierWithWaitList) &&
+                                                call_argument(call, "wait_list")->list.count == 0);
+}
+
+static void judge_command(const struct facts *facts, struct step *step)
+{
+    const struct call *call = step->call;
+    struct fact *queue = fact_of(facts, &call->arguments[0]);
+    if (queue->finished && call->ended && !call_argument(call, "wait_list")->list.count)
+        return;
+
+    const struct value *event = call_argument(call, "event");
+    step->outstanding = !(call->ended && (queue->finished || step->completed || call_blocks(call) ||
+                                          (event->object && fact_of(facts, event)->finished)));
+    if (!step->outstanding) {
+        queue->finished |= !queue->out_of_order || orders_all_before(call);
+        finish_awaited(facts, call);
+    }
+}
+
+static void mark_outstanding(struct reading *reading, const struct facts *facts)
+{
+    for (size_t i = reading->steps.count; i-- > 0;) {
+        struct step *step = &reading->steps.items[i];
+        const struct call *call = step->call;
+        if (call->status != 0 || call->restores)
+            continue;
+
+        if (call_is(call, TRAIT_ENQUEUE))
+            judge_command(facts, step);
+        else if (call->ended && call->id == CALL_clWaitForEvents)
+            finish_awaited(facts, call);
+        else if (call->ended && (call->id == CALL_clFinish || call->id == CALL_hostPoll))
+            fact_of(facts, &call->arguments[0])->finished = true;
+    }
+}
+
+void window_find(struct reading *reading, struct fault_witness *witness)
+{
+    size_t count = reading->trace->objects.count + 1;
+    g_autofree struct fact *by_object = g_new0(struct fact, count);
+    struct facts facts = {by_object, count};
+    describe_queues(reading, &facts);
+    mark_outstanding(reading, &facts);
+
+    FOR_EACH (step, reading->steps) {
+        struct fact *queue = step->outstanding ? fact_of(&facts, &step->call->arguments[0]) : NULL;
+        if (!queue || queue->stuck)
+            continue;
+
+        if (call_is(step->call, TRAIT_LAUNCH)) {
+            witness->earliest_launch = witness->earliest_launch ?: step->call;
+            witness->latest_launch = step->call;
+        }
+
+        /* A GPU's driver calls back long after a command is done, so silence proves nothing. */
+        queue->stuck = step->record && (step->record->flags & RECORD_WATCHED) &&
+                       !queue->out_of_order && queue->on_cpu;
+    }
+}

@@ -1,0 +1,241 @@
+#include "collector/handler/recording.h"
+
+#include <inttypes.h>
+
+#include "collector/handler/reader/binaries.h"
+#include "collector/handler/reader/decode.h"
+#include "collector/handler/reader/finish.h"
+#include "collector/handler/reader/handles.h"
+#include "collector/handler/reader/late_reads.h"
+#include "collector/handler/reader/regions.h"
+#include "collector/handler/reader/restore.h"
+#include "collector/handler/reader/window.h"
+#include "core/api_types.h"
+
+int recording_blocked_thread(const struct journal_file *file)
+{
+    return records_blocked_thread(file);
+}
+
+static void find_thread_calls(const struct reading *reading, struct fault_witness *witness)
+{
+    FOR_EACH (step, reading->steps) {
+        const struct journal_record *record = step->record;
+        if (!record || step->call->restores || record->thread != reading->records->thread)
+            continue;
+
+        if (record == reading->records->in_flight)
+            witness->in_flight = step->call;
+        else if (record->ended && !(record->flags & RECORD_STAND_IN))
+            witness->previous = step->call;
+    }
+}
+
+/* It goes before the first call that was made during the exit, or else at the end. */
+static void add_exit(struct reading *reading)
+{
+    const struct call *last = NULL;
+    FOR_EACH (step, reading->steps) {
+        if (!step->record || step->call->restores)
+            continue;
+        if (step->record->flags & RECORD_EXITING)
+            break;
+        last = step->call;
+    }
+
+    /* The thread that exits is in no call. */
+    uint32_t thread = last && last->ended && !last->callback ? last->thread : 0;
+    reading_add(reading, CALL_hostExit, (last ? last->began : 0) + 2, thread);
+}
+
+/* ---- The device */
+
+#define TEXT_OF(field) (*(field) ? g_strndup(field, sizeof(field)) : NULL)
+
+static const struct journal_device *described_as(const struct reading *reading, uint32_t device)
+{
+    const struct object *object = trace_object(reading->trace, device);
+    for (int i = 0; object && i < JOURNAL_DEVICES; i++) {
+        if (reading->file->journal->devices[i].handle == object->address)
+            return &reading->file->journal->devices[i];
+    }
+    return NULL;
+}
+
+/* That of the queue at fault, else of the last queue or context that was made. */
+static const struct journal_device *find_device(const struct reading *reading,
+                                                const struct fault_witness *witness)
+{
+    const struct call *at_fault = witness->latest_launch ?: witness->in_flight ?: witness->previous;
+    uint32_t queue = at_fault ? call_argument(at_fault, "queue")->object : 0;
+    const struct journal_device *found = &reading->file->journal->devices[0];
+
+    FOR_EACH (item, reading->trace->calls) {
+        const struct call *call = *item;
+        enum object_kind kind = call_api(call)->result_kind;
+        if (kind != OBJECT_QUEUE && kind != OBJECT_CONTEXT)
+            continue;
+
+        uint32_t device = call_argument(call, "device")->object
+                              ?: value_item(call_argument(call, "devices"), 0)->object;
+        found = described_as(reading, device) ?: found;
+        if (queue && call->result.object == queue)
+            break;
+    }
+    return found;
+}
+
+static const char *type_name(uint64_t type)
+{
+    if (type & CL_DEVICE_TYPE_GPU)
+        return "gpu";
+    if (type & CL_DEVICE_TYPE_CPU)
+        return "cpu";
+    return type ? "accelerator" : NULL;
+}
+
+static struct device_info describe_device(const struct journal_device *device)
+{
+    return (struct device_info){
+        .platform = TEXT_OF(device->platform),
+        .platform_version = TEXT_OF(device->platform_version),
+        .name = TEXT_OF(device->name),
+        .version = TEXT_OF(device->version),
+        .driver_version = TEXT_OF(device->driver_version),
+        .type = g_strdup(type_name(device->type)),
+        .extensions = TEXT_OF(device->extensions),
+        .local_memory_size = device->local_memory_size,
+        .max_work_group_size = device->max_work_group_size,
+        .max_allocation_size = device->max_allocation_size,
+    };
+}
+
+/* ---- Notes */
+
+static void note_journal(struct reading *reading)
+{
+    const struct records *records = reading->records;
+    const struct journal *journal = reading->file->journal;
+
+    if (records->damaged)
+        reading_note(reading, "The application damaged the journal, so calls are missing.");
+    if (journal->lost_calls > 0)
+        reading_note(reading,
+                     "%" PRIu32 " calls were not recorded for lack of room: raise "
+                     "CRASHTOOL_BUDGET.",
+                     journal->lost_calls);
+    if (journal->flags & JOURNAL_NO_DATA)
+        reading_note(reading, "Buffer contents and scalar arguments were not recorded; a replay "
+                              "has zeros for them.");
+    if (journal->flags & JOURNAL_HOST_WRITES_MISSED)
+        reading_note(reading, "What the host stored straight into memory that kernels use may be "
+                              "missing: record with --exact to have it.");
+
+    if (records->starts_at_checkpoint)
+        reading_note(reading, "The trace starts at a checkpoint, after %" PRIu64 " calls.",
+                     records->calls_before);
+    if (!records->checkpoint_is_sealed || records->checkpoint_is_hasty)
+        reading_note(reading, "Commands from before the checkpoint may still have been running, "
+                              "so the trace may lack the one at fault: raise CRASHTOOL_BUDGET.");
+}
+
+static void note_contents(struct reading *reading)
+{
+    uint64_t bytes[DATA_MISSING + 1] = {0};
+    FOR_EACH (item, reading->trace->calls) {
+        int position = api_find_role((*item)->id, ROLE_READ_POINTER);
+        const struct value *value = position == API_NONE ? NULL : &(*item)->arguments[position];
+        if (value && value->kind == VALUE_POINTER)
+            bytes[value->exactness] += value->size * (1 + (*item)->repeats);
+    }
+
+    if (bytes[DATA_INEXACT] + bytes[DATA_READ_LATE] + bytes[DATA_MISSING] > 0)
+        reading_note(reading,
+                     "Of the bytes given to the driver, %" PRIu64 " are exact, %" PRIu64
+                     " inexact, %" PRIu64 " were read after the fault and %" PRIu64
+                     " are missing. Record with --exact or a larger CRASHTOOL_BUDGET for more.",
+                     bytes[DATA_EXACT], bytes[DATA_INEXACT], bytes[DATA_READ_LATE],
+                     bytes[DATA_MISSING]);
+}
+
+static void note_unreplayable(struct reading *reading)
+{
+    SCOPED(string_list) names = {0};
+    FOR_EACH (item, reading->trace->calls) {
+        const struct call *call = *item;
+        if (!call_is(call, TRAIT_UNREPLAYABLE))
+            continue;
+
+        g_autofree char *foreign = value_text(call_argument(call, "name"));
+        const char *name = foreign ?: call_api(call)->name;
+        if (!string_list_has(&names, name))
+            string_list_add(&names, "%s", name);
+    }
+
+    if (names.count > 0) {
+        g_autofree char *list = string_list_in_prose(&names);
+        reading_note(reading, "The application called %s, which a replay cannot do.", list);
+    }
+}
+
+/* ---- All of it */
+
+static void reading_clear(struct reading *reading)
+{
+    g_free(reading->steps.items);
+    g_free(reading->gaps.items);
+    g_hash_table_unref(reading->storage);
+    handles_free(reading->handles);
+}
+
+static void make_trace(struct reading *reading, struct fault_witness *witness)
+{
+    decode_records(reading, &reading->records->restores, true);
+    restore_states(reading);
+    decode_records(reading, &reading->records->calls, false);
+    restore_prune(reading);
+
+    window_find(reading, witness);
+    late_reads_fill(reading);
+    binaries_find_sources(reading);
+    regions_place(reading);
+    regions_note_lost(reading, witness);
+    if (reading->file->journal->crash.exiting)
+        add_exit(reading);
+
+    find_thread_calls(reading, witness);
+    finish_trace(reading, witness);
+    reading->trace->calls_before = reading->records->calls_before;
+}
+
+void recording_read(const struct recording_request *request, struct report *report,
+                    struct fault_witness *witness)
+{
+    const struct journal_file *file = request->file;
+    bool hangs = report->fault.kind == FAULT_HANG;
+    int thread_id = request->thread_id ?: (hangs ? records_blocked_thread(file) : 0);
+
+    SCOPED(records) records = records_gather(file, thread_id, hangs);
+    SCOPED(reading) reading = {
+        .request = request,
+        .file = file,
+        .records = &records,
+        .trace = report->trace,
+        .notes = &report->notes,
+        .storage = g_hash_table_new(NULL, NULL),
+        .handles = handles_new(),
+    };
+
+    *witness = (struct fault_witness){.trace = report->trace};
+    note_journal(&reading);
+    make_trace(&reading, witness);
+    note_unreplayable(&reading);
+
+    bool has_data = !(file->journal->flags & JOURNAL_NO_DATA);
+    if (has_data)
+        note_contents(&reading);
+    report->content = has_data ? CONTENT_DATA : CONTENT_SOURCE;
+
+    device_info_clear(&report->device);
+    report->device = describe_device(find_device(&reading, witness));
+}

@@ -1,0 +1,335 @@
+#include "collector/recorder/calls.h"
+
+#include <errno.h>
+
+#include "collector/recorder/arguments.h"
+#include "collector/recorder/bindings.h"
+#include "collector/recorder/callbacks.h"
+#include "collector/recorder/checkpoints.h"
+#include "collector/recorder/crash/crash.h"
+#include "collector/recorder/devices.h"
+#include "collector/recorder/host_writes.h"
+#include "collector/recorder/log.h"
+#include "collector/recorder/pause.h"
+#include "collector/recorder/peek.h"
+#include "collector/recorder/programs.h"
+#include "collector/recorder/queues.h"
+#include "collector/recorder/sites.h"
+#include "collector/recorder/tracking.h"
+#include "collector/recorder/watch.h"
+
+/* Where a call has the parameters that matter here, or API_NONE. */
+static struct layout {
+    int8_t status;
+    int8_t event;
+    int8_t blocking;
+    int8_t callback;
+    int8_t new_handles;
+    bool sets_up; /* a driver may start threads or take over signals in it */
+} layouts[CALL_COUNT];
+
+static PER_JOURNAL atomic_bool has_launched;
+static PER_JOURNAL atomic_bool has_failed_user_event;
+
+struct course {
+    const struct invocation *call;
+    const struct layout *layout;
+    unsigned traits;
+    struct draft draft;
+    bool waits;
+    bool inputs_put_off;
+    bool watched;
+    unsigned watch_slot;
+
+    /* For answers that the application did not ask for. */
+    cl_int status;
+    cl_event event;
+    cl_uint count;
+};
+
+void calls_start(void)
+{
+    for (int id = 0; id < CALL_COUNT; id++) {
+        const struct api_call *api = &api_calls[id];
+        layouts[id] = (struct layout){
+            .status = api_find_role(id, ROLE_STATUS),
+            .event = api_find_role(id, ROLE_NEW_HANDLE),
+            .blocking = api_find_parameter(id, "blocking"),
+            .callback = api_find_role(id, ROLE_CALLBACK),
+            .new_handles = api_find_role(id, ROLE_NEW_HANDLES),
+            .sets_up = (api->traits & TRAIT_BUILD) || api->result_kind == OBJECT_CONTEXT ||
+                       api->result_kind == OBJECT_QUEUE || id == CALL_clGetPlatformIDs ||
+                       id == CALL_clGetDeviceIDs || id == CALL_clCreateSubDevices,
+        };
+    }
+}
+
+void calls_locate(const struct draft *draft, const void *caller)
+{
+    draft->record->site = sites_native(draft->thread, caller);
+    draft->record->python_site = sites_python();
+}
+
+void calls_check_failure(const struct journal_record *record, bool waited)
+{
+    bool handles_are_live;
+    {
+        LOCK_SCOPE;
+        handles_are_live = tracking_handles_are_live(record);
+    }
+    if (handles_are_live && has_launched && !has_failed_user_event)
+        crash_check_status(record->status, waited);
+}
+
+static uint64_t forward_unrecorded(struct thread *thread, const struct invocation *call)
+{
+    session.journal->lost_calls++;
+    thread_leave(thread);
+    return call->forward(call->words);
+}
+
+/* ---- Before the call */
+
+static void lend_if_null(uint64_t *words, int position, void *ours)
+{
+    if (position != API_NONE && !words[position])
+        words[position] = (uint64_t)ours;
+}
+
+static void prepare_words(struct course *course)
+{
+    const struct layout *layout = course->layout;
+    uint64_t *words = course->call->words;
+
+    lend_if_null(words, layout->status, &course->status);
+    if (layout->new_handles != API_NONE && words[layout->new_handles])
+        lend_if_null(words, layout->new_handles + 1, &course->count);
+    if (layout->callback != API_NONE)
+        callbacks_interpose(course->draft.record, layout->callback, words);
+
+    /* That call must fail where it is given no event. */
+    bool needs_own_event = course->call->id == CALL_clEnqueueMarker && !words[layout->event];
+    course->watched = layout->event != API_NONE && !course->waits && !needs_own_event &&
+                      watch_is_due(course->draft.thread);
+    if (course->watched)
+        lend_if_null(words, layout->event, &course->event);
+}
+
+static void attach_inputs(struct course *course)
+{
+    enum call_id id = course->call->id;
+    if (course->traits & TRAIT_LAUNCH)
+        course->inputs_put_off = arguments_attach_or_put_off(&course->draft);
+    else
+        arguments_attach_inputs(&course->draft);
+
+    if (id == CALL_clBuildProgram || id == CALL_clCompileProgram)
+        programs_attach_headers(&course->draft);
+}
+
+static void begin(struct course *course)
+{
+    struct draft *draft = &course->draft;
+    attach_inputs(course);
+    calls_locate(draft, course->call->caller);
+    draft_publish(draft);
+
+    if (course->traits & TRAIT_WAIT)
+        draft_begin(draft);
+    else
+        pause_enter(draft);
+
+    if (!(course->traits & TRAIT_LAUNCH)) {
+        LOCK_SCOPE;
+        tracking_before(draft->record);
+    }
+
+    prepare_words(course);
+    if (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT))
+        watch_work_begins();
+    if (course->layout->sets_up)
+        crash_before_setup();
+}
+
+/* ---- After it */
+
+static void note_result(struct course *course, uint64_t result)
+{
+    struct journal_record *record = course->draft.record;
+    enum api_result kind = api_calls[record->call].result;
+    int position = course->layout->status;
+
+    if (kind == RESULT_STATUS)
+        record->status = (cl_int)result;
+    else if (kind == RESULT_OBJECT)
+        record->result = result;
+
+    /* A link alone can fail and yet give an object. */
+    if (position != API_NONE && (!result || record->call == CALL_clLinkProgram))
+        peek(&record->status, (const void *)course->call->words[position], sizeof record->status);
+}
+
+static void ask_about_results(struct course *course)
+{
+    const struct journal_record *record = course->draft.record;
+    arguments_attach_outputs(&course->draft, course->call->words);
+
+    if (course->traits & TRAIT_LAUNCH) {
+        atomic_store_explicit(&has_launched, true, memory_order_relaxed);
+    } else if (record->call == CALL_clCreateKernelsInProgram) {
+        programs_attach_kernel_names(&course->draft);
+    } else if (record->call == CALL_clGetDeviceIDs && record->words[clGetDeviceIDs_devices]) {
+        devices_describe(*(const cl_device_id *)record->words[clGetDeviceIDs_devices]);
+    } else if (api_calls[record->call].result_kind == OBJECT_CONTEXT && record->result) {
+        devices_describe_context((cl_context)record->result);
+    } else if (record->call == CALL_clSetUserEventStatus) {
+        has_failed_user_event |= (cl_int)record->words[clSetUserEventStatus_state] < 0;
+    }
+}
+
+static void commit(struct course *course)
+{
+    LOCK_SCOPE;
+    struct journal_record *record = course->draft.record;
+    bool succeeded = record->status == CL_SUCCESS;
+
+    if ((succeeded || record->result) && !(course->traits & TRAIT_LAUNCH))
+        tracking_after(&course->draft, course->call->words);
+
+    if (succeeded && (course->traits & TRAIT_ENQUEUE)) {
+        const struct live_object *queue = queues_note_command(record);
+        if (course->watched) {
+            record->flags |= RECORD_WATCHED;
+            course->watch_slot = watch_slot(queue);
+        }
+    }
+
+    if (succeeded && course->waits) {
+        queues_note_wait(record);
+        host_writes_after_wait();
+        log_wants_tending = true;
+    }
+    draft_commit(&course->draft);
+}
+
+/* False where no callback will come. */
+static bool watch(const struct course *course)
+{
+    const struct journal_record *record = course->draft.record;
+    if (!(record->flags & RECORD_WATCHED))
+        return false;
+
+    cl_event event = *(const cl_event *)course->call->words[course->layout->event];
+    bool accepted = watch_event(event, record->began, course->watch_slot);
+    if (course->event)
+        driver.clReleaseEvent(course->event);
+    return accepted;
+}
+
+static void end(struct course *course, uint64_t result)
+{
+    struct draft *draft = &course->draft;
+    draft_end(draft);
+    note_result(course, result);
+
+    if (course->layout->sets_up)
+        crash_after_setup();
+    if (course->inputs_put_off)
+        arguments_attach_put_off(draft);
+    if (draft->record->status == CL_SUCCESS)
+        ask_about_results(course);
+
+    commit(course);
+    draft_publish(draft);
+    if (!watch(course) && (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT)))
+        watch_work_ends();
+    if (!(course->traits & TRAIT_WAIT))
+        pause_leave(draft->thread);
+
+    thread_leave(draft->thread);
+    if (draft->record->status != CL_SUCCESS)
+        calls_check_failure(draft->record, course->waits);
+}
+
+uint64_t calls_record(struct thread *thread, const struct invocation *call)
+{
+    const struct layout *layout = &layouts[call->id];
+    struct course course = {.call = call, .layout = layout, .traits = api_calls[call->id].traits};
+    course.waits = (course.traits & TRAIT_WAIT) ||
+                   (layout->blocking != API_NONE && call->words[layout->blocking]);
+    int error_number = errno;
+
+    if (course.traits & TRAIT_ENQUEUE) {
+        if (log_wants_tending)
+            checkpoints_tend(call->words[0]);
+        host_writes_before_command(thread, call->id, call->words);
+    } else if (log_wants_tending) {
+        checkpoints_make_room();
+    }
+
+    if (!draft_open(&course.draft, thread, call->id, call->words))
+        return forward_unrecorded(thread, call);
+    begin(&course);
+
+    errno = error_number;
+    uint64_t result = call->forward(call->words);
+    error_number = errno;
+
+    if (thread_is_current(thread))
+        end(&course, result);
+    errno = error_number;
+    return result;
+}
+
+/* ---- Kernel arguments, which most loops set again and again to what they are already */
+
+static void commit_argument(struct draft *draft, const struct invocation *call)
+{
+    draft_end(draft);
+    if (session.no_data)
+        arguments_attach_inputs(draft);
+    else
+        arguments_attach_put_off(draft);
+    draft->record->site = sites_native(draft->thread, call->caller);
+
+    LOCK_SCOPE;
+    if (draft->record->status == CL_SUCCESS)
+        bindings_set(draft);
+    draft_commit(draft);
+}
+
+static bool changes_nothing(const struct thread *thread, const uint64_t *words)
+{
+    LOCK_SCOPE;
+    return bindings_are_same(thread, words);
+}
+
+uint64_t calls_record_argument(struct thread *thread, const struct invocation *call)
+{
+    struct draft draft;
+    if (!draft_open_at(&draft, thread, thread->nesting.stage_floor, CALL_clSetKernelArg,
+                       call->words, clSetKernelArg_value + 1))
+        return forward_unrecorded(thread, call);
+
+    /* The value is for a reader that finds the call in flight, and cannot read the process. */
+    const void *value = (const void *)call->words[clSetKernelArg_value];
+    size_t bare_size = draft.record->size;
+    if (call->words[clSetKernelArg_size] == sizeof(uint64_t) && !session.no_data &&
+        peek_is_on_stack(value, sizeof(uint64_t)))
+        memcpy(record_attach(draft.record, clSetKernelArg_value, FORM_INLINE, sizeof(uint64_t)),
+               value, sizeof(uint64_t));
+
+    draft_begin(&draft);
+    draft_publish(&draft);
+    uint64_t result = call->forward(call->words);
+    if (!thread_is_current(thread))
+        return result;
+
+    if (result != CL_SUCCESS || !changes_nothing(thread, call->words)) {
+        draft.record->status = (cl_int)result;
+        draft.record->size = bare_size;
+        commit_argument(&draft, call);
+    }
+    thread_leave(thread);
+    return result;
+}

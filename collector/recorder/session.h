@@ -1,0 +1,69 @@
+/* The journal of this process, its settings, and the one lock over all that the recorder keeps. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "collector/recorder/recorder.h"
+
+/* Marks a variable that goes back to zero when a forked child starts a journal of its own. */
+#define PER_JOURNAL __attribute__((section("per_journal")))
+#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+
+enum {
+    KIB = 1 << 10,
+    MIB = 1 << 20,
+};
+
+struct session {
+    struct journal *_Atomic journal;
+    size_t budget;
+    bool exact;
+    bool no_data;
+    bool counts_work; /* for a hang watcher */
+};
+
+extern struct session session;
+
+/* The functions that calls are forwarded to. Never call one under the lock: drivers call back. */
+extern cl_icd_dispatch driver;
+
+static inline uint64_t session_offset(const void *inside)
+{
+    return (const char *)inside - (const char *)session.journal;
+}
+
+static inline void *session_at(uint64_t offset)
+{
+    return offset ? (char *)session.journal + offset : NULL;
+}
+
+/*
+ * Copies through the journal's file, which is three times as fast as touching new shared pages.
+ * False where `from` is unreadable.
+ */
+bool session_fill(void *inside, const void *from, size_t size);
+
+/* Nanoseconds since the journal was made. */
+uint64_t session_time(void);
+
+extern atomic_bool session_locked;
+extern PER_THREAD int session_lock_depth;
+void session_await_lock(void);
+
+static inline int session_lock(void)
+{
+    if (session_lock_depth++ == 0 &&
+        atomic_exchange_explicit(&session_locked, true, memory_order_acquire))
+        session_await_lock();
+    return 0;
+}
+
+static inline void session_unlock(const int *scope)
+{
+    (void)scope;
+    if (--session_lock_depth == 0)
+        atomic_store_explicit(&session_locked, false, memory_order_release);
+}
+
+/* Holds the lock until the end of the scope. A thread may take it again. */
+#define LOCK_SCOPE __attribute__((cleanup(session_unlock), unused)) int locked = session_lock()

@@ -1,0 +1,31 @@
+/*
+ * Lets the journal show how far each queue has got, since thousands of launches may be queued
+ * behind the one that faults. A callback on every command would cost too much, so fast ones are
+ * watched in strides, which leaves a window of launches that may have been running.
+ */
+#pragma once
+
+#include "collector/recorder/objects.h"
+#include "collector/recorder/threads.h"
+
+/* Whether the thread's next command that does not block is to be watched. */
+bool watch_is_due(struct thread *thread);
+
+/* Under the lock: where in the journal a completion on this queue goes. */
+unsigned watch_slot(const struct live_object *queue);
+
+/* False where the driver refuses. */
+bool watch_event(cl_event event, uint64_t began, unsigned slot);
+
+/* These count for the hang watcher, if there is one. A watched command counts its own end. */
+static inline void watch_work_begins(void)
+{
+    if (session.counts_work)
+        session.journal->work_begun++;
+}
+
+static inline void watch_work_ends(void)
+{
+    if (session.counts_work)
+        session.journal->work_done++;
+}

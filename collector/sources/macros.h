@@ -1,0 +1,19 @@
+/* As much of a preprocessor as it takes to work out the file name in `#include MACRO(x)`. */
+#pragma once
+
+#include "collector/sources/pack.h"
+
+/* `macros` is a pack of definitions, each as it follows #define. A later one hides an earlier. */
+void macros_define(struct pack *macros, struct slice definition);
+void macros_undefine(struct pack *macros, struct slice name);
+
+/* The definition's text after its name, or a slice with no bytes where there is none. */
+struct slice macros_find(const struct pack *macros, struct slice name);
+
+/* Appends the text with its macros expanded, and without quotes, angle brackets and blanks. */
+void macros_expand_name(const struct pack *macros, struct slice text, struct pack *name);
+
+/* Helpers for reading directives. Those that take a pointer move it past what they give. */
+struct slice slice_trim(struct slice text);
+struct slice slice_take(struct slice *text, size_t size);
+struct slice slice_take_word(struct slice *text);
