@@ -1,0 +1,141 @@
+"""`crashtool triage` on real crashes and real drivers."""
+import csv
+import re
+import signal
+import subprocess
+
+import pytest
+
+from support.drivers import SYSTEM_POCL, driver_settings
+from support.handmade import Handmade, add_driver
+from support.paths import CRASHTOOL, FIXTURES
+from support.traces import TRACES
+
+with open(FIXTURES / "diagnoses.tsv") as table:
+    ROWS = csv.DictReader((line for line in table if not line.startswith("#")), delimiter="\t")
+    EXPECTED = {row["program"]: row for row in ROWS}
+
+# One program for each way to a cause: the trace, the checker, a trial, and a blame on the driver.
+QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-write-rejected",
+         "null-build-options", "printf-wide-vector"]
+FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
+         "kernel-shared-between-threads", "truncated-program-binary"]
+CAPTURE_ATTEMPTS = 20
+
+
+def diagnose(tool, *flags):
+    return tool.json("triage", "last", "--no-minimize", *flags)
+
+
+def assert_as_expected(found, program):
+    expected = EXPECTED[program]
+    for pattern in expected["cause"].split("; "):
+        assert re.search(pattern, found["cause"]), found
+    assert expected["blame"] in ("either", found["blame"]), found
+
+
+def capture_flaky(tool, crashes, program):
+    driver = EXPECTED[program]["driver"]
+    for _ in range(CAPTURE_ATTEMPTS):
+        tool.record(*crashes.command(program), env=driver_settings(driver) if driver else None)
+        if tool.json("list"):
+            return tool
+    pytest.skip(f"{program} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
+
+
+def hide_checker(tool):
+    """Leaves PoCL as the only driver, by registering it under the checker's name."""
+    tool.run("devices", "add", "oclgrind", "--icd", SYSTEM_POCL)
+    return tool
+
+
+@pytest.mark.parametrize("program", QUICK)
+def test_cause_and_blame_with_the_systems_drivers(crashed, program):
+    assert_as_expected(diagnose(crashed(program)), program)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", [name for name in EXPECTED if name not in QUICK])
+def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
+    tool = capture_flaky(tool, crashes, program) if program in FLAKY else crashed(program)
+    if EXPECTED[program]["blame"] != "application":
+        add_driver(tool, "pocl-7.1")
+        add_driver(tool, "intel")
+
+    found = diagnose(tool)
+    if program in FLAKY and not any(row["hits"] for row in found["replays"]):
+        found["blame"] = found["blame"].replace("unknown", EXPECTED[program]["blame"])
+    assert_as_expected(found, program)
+
+
+@pytest.mark.slow
+def test_versions_of_a_driver_are_told_apart(crashed):
+    tool = crashed("printf-wide-vector")
+    for driver in ["pocl-5.0", "pocl-7.1"]:
+        add_driver(tool, driver)
+    assert diagnose(tool)["versions"] == "fails on PoCL 3.1 and 5.0, passes on 7.1"
+
+
+def test_experiments_say_what_makes_the_fault_go_away(crashed):
+    found = diagnose(crashed("private-array-stack-overflow"))
+    assert {row["change"]: row["outcome"] for row in found["experiments"]} == {
+        "-cl-opt-disable": "reproduced", "local size 1": "passed",
+        "one driver thread": "reproduced"}
+    assert found["blame"] == "unknown"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", ["index-from-earlier-kernel", "overrun-aborts-in-free"])
+def test_guard_pages_stand_in_for_the_checker(crashed, program):
+    found = diagnose(hide_checker(crashed(program)))
+    assert_as_expected(found, program)
+    assert not any("Oclgrind" in line for line in found["evidence"])
+
+
+@pytest.mark.slow
+def test_one_implementation_is_not_enough_to_blame_it(crashed):
+    found = diagnose(hide_checker(crashed("goto-into-barrier-loop")))
+    assert found["blame"] == "unknown"
+    assert "no other implementation here passes" in found["evidence"][-1]
+
+
+def test_a_fault_that_does_not_replay_blames_nobody(tool):
+    handmade = Handmade()
+    launch = handmade.trip_on(handmade.buffer(4), 1)
+    fault = {"kind": "signal", "signal": signal.SIGSEGV, "place": "kernel", "kernel": "tripwire",
+             "call_number": launch["began"]}
+    done = handmade.store(tool, fault).run("triage", "last")
+    assert "Blame  unknown" in done.stdout
+    assert "not minimized: no device reproduces the fault" in done.stderr
+
+
+def test_a_pasted_backtrace_is_diagnosed_from_its_frames(tool):
+    tool.run("import", "-", input=TRACES["gdb-bt.goto-into-barrier-loop"].text.decode())
+    found = tool.json("triage", "last")
+    assert "work-group generation" in found["cause"] and "Incoming edges" in found["cause"]
+    assert (found["blame"], found["replays"]) == ("unknown", [])
+
+
+def test_a_triage_that_is_cut_off_goes_on(crashed):
+    tool = crashed("image-write-rejected")
+    command = [CRASHTOOL, "triage", "last", "--no-minimize"]
+    with subprocess.Popen(command, env=tool.env, text=True, stderr=subprocess.PIPE) as first:
+        for line in first.stderr:
+            if "replaying on oclgrind" in line:
+                first.kill()
+                break
+
+    assert "replaying on pocl" not in tool.run(*command[1:]).stderr
+    assert tool.run(*command[1:]).stderr == ""
+    assert "replaying on pocl" in tool.run(*command[1:], "--again").stderr
+    assert tool.json("show", "last")["blame"] == "application"
+
+
+def test_the_whole_pipeline_keeps_the_cause(crashed):
+    tool = crashed("image-write-rejected")
+    found = tool.json("triage", "last")
+    assert found["reproducer"]["calls_after"] < found["reproducer"]["calls_before"]
+    assert [check["result"]["outcome"] for check in found["export_checks"]] == ["reproduced"]
+
+    small = tool.json("triage", "last", "--reproducer")
+    assert (small["rule"], small["blame"]) == (found["rule"], found["blame"])

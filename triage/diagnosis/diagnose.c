@@ -1,0 +1,90 @@
+#include "triage/diagnosis/diagnose.h"
+
+#include "runner/replay.h"
+#include "triage/diagnosis/blame.h"
+#include "triage/diagnosis/experiments.h"
+#include "triage/diagnosis/rules.h"
+
+static const struct {
+    const char *name;
+    bool (*apply)(struct inquiry *inquiry);
+} rules[] = {
+#define RULE(name) {#name, rule_##name},
+#include "triage/diagnosis/rules.def"
+#undef RULE
+};
+
+static const struct replay *reproducing_row(const struct replay_table *replays,
+                                            const struct device *device)
+{
+    FOR_EACH (row, replays->rows) {
+        if (row->outcome == OUTCOME_REPRODUCED && g_strcmp0(row->device, device->name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+/* Showing the fault counts most, then being like the report's own device. */
+static int rank_device(const struct diagnosis_request *request, const struct device *device)
+{
+    const struct device_info *captured = &request->report->device;
+    bool is_same_driver = g_strcmp0(driver_name(&device->info), driver_name(captured)) == 0;
+    bool is_default = g_strcmp0(driver_name(&device->info), "PoCL") == 0;
+    if (device->problem || (device_is_checker(device) && !is_same_driver))
+        return 0;
+
+    bool reproduces = reproducing_row(request->replays, device) != NULL;
+    return 1 + is_default + 2 * is_same_driver + 4 * device_has_driver(device, captured) +
+           8 * reproduces;
+}
+
+static void choose_devices(struct inquiry *inquiry, const struct diagnosis_request *request)
+{
+    int best = 0;
+    FOR_EACH (device, request->devices->devices) {
+        int rank = rank_device(request, device);
+        if (rank > best) {
+            best = rank;
+            inquiry->device = device;
+        }
+    }
+
+    inquiry->replays = request->replays;
+    inquiry->checker = devices_checker(request->devices);
+    if (inquiry->device)
+        inquiry->row = reproducing_row(request->replays, inquiry->device);
+}
+
+/* A capture often knows only a window of launches that were outstanding. */
+static void find_exact_launch(struct inquiry *inquiry)
+{
+    if (!inquiry->row || !inquiry->fault->earliest_call_number || inquiry->fault->during_exit)
+        return;
+
+    announce(inquiry, "finding the launch that faults");
+    SCOPED(play_result) telling = {0};
+    struct replay_request request = {.report = inquiry->report};
+    SCOPED(replay) replay = replay_on_device(&request, inquiry->device, &telling);
+
+    const struct call *launch = trace_call(inquiry->trace, telling.fault.call_number);
+    if (replay.outcome == OUTCOME_REPRODUCED && launch && call_is(launch, TRAIT_LAUNCH))
+        inquiry_set_call(inquiry, launch);
+}
+
+struct diagnosis diagnose(const struct diagnosis_request *request)
+{
+    SCOPED(inquiry) inquiry = inquiry_new(request->report);
+    inquiry.listener = request->listener;
+    if (request->devices && request->replays)
+        choose_devices(&inquiry, request);
+    find_exact_launch(&inquiry);
+
+    size_t rule = 0;
+    while (!rules[rule].apply(&inquiry))
+        rule++;
+
+    inquiry.diagnosis.rule = g_strdelimit(g_strdup(rules[rule].name), "_", '-');
+    inquiry.diagnosis.blame = assign_blame(&inquiry);
+    run_experiments(&inquiry);
+    return TAKE(inquiry.diagnosis);
+}

@@ -1,0 +1,84 @@
+#include "triage/diagnosis/experiments.h"
+
+#include "triage/diagnosis/objects.h"
+#include "triage/diagnosis/runs/trials.h"
+
+/* Each changes the trace or the options, and gives false where it would change nothing. */
+typedef bool experiment_setup(const struct inquiry *inquiry, struct trace *trace,
+                              struct play_options *options);
+
+static bool disable_optimization(const struct inquiry *inquiry, struct trace *trace,
+                                 struct play_options *options)
+{
+    options->build_options = "-cl-opt-disable";
+    return has_call(trace, TRAIT_LAUNCH) || (inquiry->call && call_is(inquiry->call, TRAIT_BUILD));
+}
+
+static bool shrink_groups(const struct inquiry *inquiry, struct trace *trace,
+                          G_GNUC_UNUSED struct play_options *options)
+{
+    static const uint64_t ones[MAX_DIMENSIONS] = {1, 1, 1};
+    bool is_changed = false;
+
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        if (call->id != CALL_clEnqueueNDRangeKernel ||
+            (is_about_launch(inquiry) &&
+             call->arguments[clEnqueueNDRangeKernel_kernel].object != inquiry->launch.kernel))
+            continue;
+
+        uint64_t dimensions = call->arguments[clEnqueueNDRangeKernel_dimensions].number;
+        value_replace(&trace_edit_call(trace, i)->arguments[clEnqueueNDRangeKernel_local],
+                      value_sizes(ones, MIN(dimensions, MAX_DIMENSIONS)));
+        is_changed = true;
+    }
+    return is_changed;
+}
+
+static bool use_one_driver_thread(const struct inquiry *inquiry, struct trace *trace,
+                                  struct play_options *options)
+{
+    static const struct {
+        const char *driver;
+        const char *settings[3];
+    } drivers[] = {
+        {"PoCL", {"POCL_MAX_PTHREAD_COUNT=1", "POCL_CPU_MAX_CU_COUNT=1"}},
+        {"Intel", {"CL_CONFIG_CPU_TBB_NUM_WORKERS=1", "DPCPP_CPU_NUM_CUS=1"}},
+        {"Rusticl", {"LP_NUM_THREADS=1"}},
+        {"Oclgrind", {"OCLGRIND_NUM_THREADS=1"}},
+    };
+
+    const struct device_info *device = &inquiry->device->info;
+    bool is_gpu = g_strcmp0(device->type, "gpu") == 0 && !device_is_checker(inquiry->device);
+    for (size_t i = 0; i < G_N_ELEMENTS(drivers) && !is_gpu; i++) {
+        if (g_strcmp0(driver_name(device), drivers[i].driver) == 0)
+            options->environment = drivers[i].settings;
+    }
+    return options->environment && has_call(trace, TRAIT_ENQUEUE);
+}
+
+static const struct {
+    const char *change;
+    experiment_setup *set_up;
+} experiments[] = {
+    {"-cl-opt-disable", disable_optimization},
+    {"local size 1", shrink_groups},
+    {"one driver thread", use_one_driver_thread},
+};
+
+void run_experiments(struct inquiry *inquiry)
+{
+    if (!inquiry->row)
+        return;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++) {
+        AUTO(trace) trace = trace_copy(inquiry->trace);
+        struct play_options options = play_options_for(inquiry->report);
+        if (!experiments[i].set_up(inquiry, trace, &options))
+            continue;
+
+        enum outcome outcome = replay_changed(inquiry, trace, &options, experiments[i].change);
+        *list_add(&inquiry->diagnosis.experiments) =
+            (struct experiment){g_strdup(experiments[i].change), outcome};
+    }
+}

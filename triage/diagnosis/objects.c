@@ -1,0 +1,165 @@
+#include "triage/diagnosis/objects.h"
+
+#include "core/api_types.h"
+
+enum {
+    LONGEST_ANCESTRY = 16 /* a stranger's trace may have objects that are made from each other */
+};
+
+bool is_buffer(const struct inquiry *inquiry, uint32_t object)
+{
+    const struct call *maker = maker_of(inquiry, object);
+    return maker && (maker->id == CALL_clCreateBuffer || maker->id == CALL_clCreateSubBuffer ||
+                     maker->id == CALL_clCreateBufferWithProperties);
+}
+
+bool is_image(const struct inquiry *inquiry, uint32_t object)
+{
+    const struct call *maker = maker_of(inquiry, object);
+    return maker && api_find_role(maker->id, ROLE_IMAGE_FORMAT) != API_NONE;
+}
+
+static const struct value *made_with(const struct inquiry *inquiry, uint32_t object,
+                                     const char *parameter)
+{
+    static const struct value none;
+    const struct call *maker = maker_of(inquiry, object);
+    return maker ? call_argument(maker, parameter) : &none;
+}
+
+uint64_t memory_size(const struct inquiry *inquiry, uint32_t object)
+{
+    const struct call *maker = maker_of(inquiry, object);
+    if (maker && maker->id == CALL_clCreateSubBuffer)
+        return value_item(&maker->arguments[clCreateSubBuffer_region], 1)->number;
+    return made_with(inquiry, object, "size")->number;
+}
+
+uint64_t memory_flags(const struct inquiry *inquiry, uint32_t object)
+{
+    return made_with(inquiry, object, "flags")->number;
+}
+
+uint32_t whole_buffer(const struct inquiry *inquiry, uint32_t object, uint64_t *offset)
+{
+    const struct call *maker = maker_of(inquiry, object);
+    if (!maker || maker->id != CALL_clCreateSubBuffer)
+        return object;
+
+    if (offset)
+        *offset += value_item(&maker->arguments[clCreateSubBuffer_region], 0)->number;
+    return maker->arguments[clCreateSubBuffer_buffer].object;
+}
+
+const struct value *host_memory_of(const struct inquiry *inquiry, uint32_t object)
+{
+    const struct value *pointer = made_with(inquiry, object, "host_ptr");
+    bool is_in_place = memory_flags(inquiry, object) & CL_MEM_USE_HOST_PTR;
+    return is_in_place && pointer->kind == VALUE_POINTER ? pointer : NULL;
+}
+
+static uint32_t parent_of(const struct inquiry *inquiry, uint32_t object)
+{
+    static const char *const parents[] = {"context", "queue", "buffer", "program", "kernel"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parents); i++) {
+        if (made_with(inquiry, object, parents[i])->object)
+            return made_with(inquiry, object, parents[i])->object;
+    }
+    return 0;
+}
+
+uint32_t context_of(const struct inquiry *inquiry, uint32_t object)
+{
+    for (int step = 0; object && step < LONGEST_ANCESTRY; step++) {
+        if (trace_object_kind(inquiry->trace, object) == OBJECT_CONTEXT)
+            return object;
+        object = parent_of(inquiry, object);
+    }
+    return 0;
+}
+
+bool is_out_of_order(const struct inquiry *inquiry, uint32_t queue)
+{
+    uint64_t flags = made_with(inquiry, queue, "flags")->number;
+
+    const struct value *properties = made_with(inquiry, queue, "properties");
+    for (size_t i = 0; i < properties->list.count; i += 2) {
+        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
+            flags |= value_item(properties, i + 1)->number;
+    }
+    return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+}
+
+const char *kernel_name(const struct inquiry *inquiry, const struct call *call)
+{
+    const struct object *kernel =
+        trace_object(inquiry->trace, call_argument(call, "kernel")->object);
+    return kernel ? kernel->name : NULL;
+}
+
+/* ---- Completion */
+
+/* The queues and events whose completion implies a command's. */
+static bool follows_any(const struct call *call, GHashTable *followers)
+{
+    if (g_hash_table_contains(followers, GUINT_TO_POINTER(call_argument(call, "queue")->object)))
+        return true;
+
+    FOR_EACH (event, call_argument(call, "wait_list")->list) {
+        if (g_hash_table_contains(followers, GUINT_TO_POINTER(event->object)))
+            return true;
+    }
+    return call->id == CALL_hostPoll &&
+           g_hash_table_contains(followers, GUINT_TO_POINTER(call->arguments[0].object));
+}
+
+static void add_follower(GHashTable *followers, uint32_t object)
+{
+    if (object)
+        g_hash_table_add(followers, GUINT_TO_POINTER(object));
+}
+
+/* It takes every queue as in order, so that it errs towards "complete", which blames nobody. */
+bool is_seen_complete(const struct inquiry *inquiry, const struct call *command, uint64_t number)
+{
+    const struct trace *trace = inquiry->trace;
+    g_autoptr(GHashTable) followers = g_hash_table_new(NULL, NULL);
+
+    size_t end = trace_call_index(trace, number);
+    for (size_t i = trace_call_index(trace, command->began); i < end; i++) {
+        const struct call *call = trace->calls.items[i];
+        if (call != command && !follows_any(call, followers))
+            continue;
+        if (call_blocks(call) && call_succeeded(call))
+            return true;
+
+        add_follower(followers, call_argument(call, "queue")->object);
+        add_follower(followers, call_argument(call, "event")->object);
+    }
+    return false;
+}
+
+bool has_call(const struct trace *trace, unsigned traits)
+{
+    FOR_EACH (call, trace->calls) {
+        if (call_is(*call, traits))
+            return true;
+    }
+    return false;
+}
+
+bool has_foreign_calls(const struct inquiry *inquiry)
+{
+    return has_call(inquiry->trace, TRAIT_UNREPLAYABLE);
+}
+
+bool is_data_exact(const struct inquiry *inquiry)
+{
+    FOR_EACH (call, inquiry->trace->calls) {
+        for (int i = 0; i < call_api(*call)->parameter_count; i++) {
+            if ((*call)->arguments[i].exactness != DATA_EXACT)
+                return false;
+        }
+    }
+    return true;
+}

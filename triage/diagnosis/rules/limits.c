@@ -1,0 +1,102 @@
+/* A launch needs more local memory than the device has, or more private memory than the stack. */
+#include "triage/diagnosis/parameters.h"
+#include "triage/diagnosis/rules.h"
+#include "triage/diagnosis/runs/arrays.h"
+
+static uint64_t add_up_local_arguments(struct inquiry *inquiry, struct string_list *parts)
+{
+    const struct launch *launch = &inquiry->launch;
+    uint64_t total = 0;
+
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const struct launch_argument *argument = &launch->arguments.items[i];
+        enum parameter_kind kind = parameter_kind(argument);
+        if (!argument->setter || argument_value(argument)->kind != VALUE_NULL ||
+            (kind != PARAMETER_LOCAL && kind != PARAMETER_UNKNOWN))
+            continue;
+
+        uint64_t size = call_argument(argument->setter, "size")->number;
+        total += MIN(size, UINT64_MAX - total);
+        string_list_add(parts, "%s", argument_phrase(inquiry, launch, i));
+    }
+    return total;
+}
+
+static uint64_t add_up_arrays(struct inquiry *inquiry, enum array_space space,
+                              struct string_list *parts)
+{
+    SCOPED(array_list) arrays = kernel_arrays(inquiry, space);
+    uint64_t total = 0;
+    FOR_EACH (array, arrays) {
+        total += MIN(array->size, UINT64_MAX - total);
+        string_list_add(parts, "the array `%s` at %s", array->name,
+                        line_phrase(inquiry, array->line));
+    }
+    return total;
+}
+
+bool rule_local_memory(struct inquiry *inquiry)
+{
+    uint64_t limit = inquiry->report->device.local_memory_size;
+    if (!is_about_launch(inquiry) || limit == 0)
+        return false;
+
+    SCOPED(string_list) parts = {0};
+    uint64_t total = add_up_local_arguments(inquiry, &parts);
+    if (total <= limit)
+        total += MIN(add_up_arrays(inquiry, ARRAYS_LOCAL, &parts), UINT64_MAX - total);
+    if (total <= limit)
+        return false;
+
+    cite_call(inquiry, "The launch:", inquiry->call);
+    if (inquiry->call->status == 0)
+        add_evidence(inquiry, "The driver should have returned CL_OUT_OF_RESOURCES; it gave %s.",
+                     fault_phrase(inquiry));
+
+    return conclude(inquiry, VERDICT_VIOLATION,
+                    "Kernel %s asks for %s of local memory, for %s, over the device's limit of %s.",
+                    inquiry->launch.name, size_phrase(inquiry, total),
+                    keep(inquiry, string_list_in_prose(&parts)), size_phrase(inquiry, limit));
+}
+
+static uint64_t group_size(const struct launch *launch)
+{
+    uint64_t size = 1;
+    for (int i = 0; i < launch->dimensions; i++)
+        size *= launch->local[i];
+    return size;
+}
+
+/* OpenCL sets no limit on private memory, and has no way to ask for one: nobody is blamed. */
+bool rule_stack_overflow(struct inquiry *inquiry)
+{
+    const struct fault *fault = inquiry->fault;
+    if (fault->access != ACCESS_STACK_OVERFLOW || fault->place != PLACE_KERNEL)
+        return false;
+
+    SCOPED(string_list) parts = {0};
+    uint64_t each = is_about_launch(inquiry) ? add_up_arrays(inquiry, ARRAYS_PRIVATE, &parts) : 0;
+    uint64_t items = group_size(&inquiry->launch);
+    uint64_t limit = inquiry->report->host.stack_limit;
+
+    const char *need = "its private memory";
+    if (each && items)
+        need = phrase(inquiry,
+                      "its private memory, %s for each of a group's %" PRIu64
+                      " work-items and %s in all,",
+                      size_phrase(inquiry, each), items, size_phrase(inquiry, each * items));
+    else if (each)
+        need = phrase(inquiry, "its private memory, %s for each work-item of a group,",
+                      size_phrase(inquiry, each));
+
+    if (each)
+        add_evidence(inquiry, "The private memory is that of %s.",
+                     keep(inquiry, string_list_in_prose(&parts)));
+
+    bool is_limited = limit > 0 && limit != UINT64_MAX;
+    return conclude(inquiry, VERDICT_OPEN,
+                    "Kernel %s dies of a stack overflow: %s does not fit the driver thread's "
+                    "stack%s%s; use smaller work-groups or arrays, or raise `ulimit -s`.",
+                    fault->kernel ?: "?", need, is_limited ? " of " : "",
+                    is_limited ? size_phrase(inquiry, limit) : "");
+}

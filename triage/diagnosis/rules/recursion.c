@@ -1,0 +1,85 @@
+/* A kernel reaches a function that calls itself, which OpenCL C does not allow. */
+#include "triage/diagnosis/rules.h"
+
+enum {
+    DEEPEST_PATH = 256
+};
+
+struct walk {
+    const struct outline *outline;
+    GPtrArray *path;  /* the functions from the root to the current one */
+    GHashTable *seen; /* functions that are on the path, or lead to no cycle */
+    int line;         /* of the call that closes the cycle */
+};
+
+/* On success, the path's last function is also earlier on it. */
+static bool find_cycle(struct walk *walk, const struct function *function)
+{
+    bool is_on_path = g_ptr_array_find(walk->path, function, NULL);
+    if (!is_on_path &&
+        (walk->path->len == DEEPEST_PATH || !g_hash_table_add(walk->seen, (void *)function)))
+        return false;
+
+    g_ptr_array_add(walk->path, (void *)function);
+    if (is_on_path)
+        return true;
+
+    for (size_t at = function->body.first; at < function->body.end; at++) {
+        const struct function *callee = outline_callee(walk->outline, at);
+        walk->line = walk->outline->tokens.items[at].line;
+        if (callee && !callee->is_overloaded && find_cycle(walk, callee))
+            return true;
+    }
+
+    g_ptr_array_set_size(walk->path, (int)walk->path->len - 1);
+    return false;
+}
+
+static bool check_from(struct inquiry *inquiry, struct walk *walk, const struct function *root)
+{
+    if (!root || !find_cycle(walk, root))
+        return false;
+
+    g_autoptr(GString) calls = g_string_new(NULL);
+    bool is_sure = true;
+    for (unsigned i = 0; i < walk->path->len; i++) {
+        const struct function *function = walk->path->pdata[i];
+        g_string_append_printf(calls, "%s%s", i ? " -> " : "", function->name);
+        is_sure = is_sure && !function->is_conditional;
+    }
+
+    const struct function *recursive = walk->path->pdata[walk->path->len - 1];
+    if (walk->outline == &inquiry->outline)
+        cite_line(inquiry, walk->line);
+    add_evidence(inquiry, "The fault: %s.", fault_phrase(inquiry));
+
+    is_sure = is_sure || inquiry->fault->access == ACCESS_STACK_OVERFLOW;
+    return conclude(inquiry, is_sure ? VERDICT_VIOLATION : VERDICT_OPEN,
+                    "The function %s calls itself (%s), and OpenCL C does not allow recursion%s.",
+                    recursive->name, calls->str,
+                    inquiry->fault->access == ACCESS_STACK_OVERFLOW
+                        ? "; here it ends in a stack overflow"
+                        : "");
+}
+
+bool rule_recursion(struct inquiry *inquiry)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct walk walk = {&inquiry->outline, path, seen, 0};
+
+    if (is_about_launch(inquiry))
+        return check_from(inquiry, &walk, outline_function(walk.outline, inquiry->launch.name));
+    if (!inquiry->call || !call_is(inquiry->call, TRAIT_BUILD))
+        return false;
+
+    /* A build compiles every function. */
+    SCOPED(outline) built =
+        outline_of(inquiry->trace, call_argument(inquiry->call, "program")->object);
+    walk.outline = &built;
+    FOR_EACH (function, built.functions) {
+        if (function->is_defined && check_from(inquiry, &walk, function))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,202 @@
+/*
+ * An object was used after its last release. A driver may take such a call and fail much later, so
+ * the whole trace is searched.
+ */
+#include "triage/diagnosis/objects.h"
+#include "triage/diagnosis/rules.h"
+#include "triage/diagnosis/runs/trials.h"
+
+enum {
+    MOST_ARGUMENTS = 1024
+};
+
+struct life {
+    int64_t extra_references;    /* beyond the one that it was made with */
+    const struct call *release;  /* the last, or NULL while it is held */
+    bool has_dependants;         /* which keep it alive, and from which a query may return it */
+    LIST_OF(uint32_t) arguments; /* of a kernel: the object that each is bound to, or 0 */
+};
+
+struct stale_use {
+    const struct call *call;
+    const struct call *release;
+    uint32_t object;
+    const struct api_parameter *parameter; /* NULL for a kernel's argument */
+    size_t index;                          /* of that argument */
+};
+
+struct search {
+    struct inquiry *inquiry;
+    const struct call *call;
+    struct life *lives; /* one for each of the trace's objects */
+    struct stale_use at_fault;
+    struct stale_use earlier; /* the first that the driver accepted */
+};
+
+static struct life *life_of(const struct search *search, uint32_t id)
+{
+    const struct trace *trace = search->inquiry->trace;
+    const struct object *object = trace_object(trace, id);
+    return object ? &search->lives[object - trace->objects.items] : NULL;
+}
+
+/* A callback may use the object that it was registered on. */
+static bool is_callback_of(const struct search *search, uint32_t object)
+{
+    const struct call *registration = maker_of(search->inquiry, search->call->callback);
+    return registration && registration->arguments[0].object == object &&
+           !call_is(search->call, TRAIT_RELEASE);
+}
+
+static void note_use(struct search *search, uint32_t object, const struct api_parameter *parameter,
+                     size_t index)
+{
+    const struct life *life = life_of(search, object);
+    if (!life || !life->release || is_callback_of(search, object))
+        return;
+
+    struct stale_use use = {search->call, life->release, object, parameter, index};
+    if (search->call == search->inquiry->call && !search->at_fault.call)
+        search->at_fault = use;
+    if (search->call->status == 0 && !life->has_dependants && !search->earlier.call)
+        search->earlier = use;
+}
+
+static void note_mention(const struct mention *mention, void *search)
+{
+    if (!mention->made &&
+        (mention->parameter->role == ROLE_HANDLE || mention->parameter->role == ROLE_HANDLES))
+        note_use(search, mention->object, mention->parameter, 0);
+}
+
+static void follow_arguments(struct search *search)
+{
+    const struct call *call = search->call;
+    struct life *kernel = life_of(search, call_argument(call, "kernel")->object);
+    uint64_t index = call_argument(call, "index")->number;
+    if (!kernel)
+        return;
+
+    for (size_t i = 0; call_is(call, TRAIT_LAUNCH) && i < kernel->arguments.count; i++)
+        note_use(search, kernel->arguments.items[i], NULL, i);
+
+    bool sets = call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
+    if (!sets || index >= MOST_ARGUMENTS)
+        return;
+
+    uint32_t object = call_argument(call, "value")->object;
+    if (call == search->inquiry->call)
+        note_use(search, object, NULL, index);
+
+    while (kernel->arguments.count <= index)
+        list_add(&kernel->arguments);
+    if (call->status == 0)
+        kernel->arguments.items[index] = object;
+}
+
+static void follow_references(struct search *search)
+{
+    const struct call *call = search->call;
+    if (call->status != 0 || call_api(call)->parameter_count == 0)
+        return;
+
+    uint32_t object = call->arguments[call->id == CALL_clSVMFree].object;
+    struct life *life = life_of(search, object);
+    if (!life || !maker_of(search->inquiry, object) ||
+        trace_object_kind(search->inquiry->trace, object) == OBJECT_DEVICE)
+        return;
+
+    int64_t times = 1 + (int64_t)MIN(call->repeats, INT32_MAX);
+    if (call_is(call, TRAIT_RETAIN))
+        life->extra_references += times;
+    else if (call_is(call, TRAIT_RELEASE) || call->id == CALL_clSVMFree)
+        life->extra_references -= times;
+    else if (call->result.object || call_argument(call, "event")->object ||
+             call->id == CALL_clCreateKernelsInProgram)
+        life->has_dependants = trace_object_kind(search->inquiry->trace, object) != OBJECT_EVENT;
+
+    if (life->extra_references >= 0)
+        life->release = NULL;
+    else if (!life->release)
+        life->release = call;
+}
+
+static void search_trace(struct search *search)
+{
+    const struct trace *trace = search->inquiry->trace;
+    search->lives = g_new0(struct life, trace->objects.count + 1);
+
+    FOR_EACH (call, trace->calls) {
+        search->call = *call;
+        call_visit_objects(*call, note_mention, search);
+        follow_arguments(search);
+        follow_references(search);
+    }
+
+    for (size_t i = 0; i < trace->objects.count; i++)
+        g_free(search->lives[i].arguments.items);
+    g_free(search->lives);
+}
+
+/* What the use does, to follow the call's name; NULL where only a number looked like the handle. */
+static const char *use_phrase(struct inquiry *inquiry, const struct stale_use *use)
+{
+    if (use->parameter && call_is(use->call, TRAIT_RELEASE))
+        return "releases it again";
+    if (use->parameter && strcmp(use->parameter->name, "wait_list") == 0)
+        return "still has it in its wait list";
+    if (use->parameter)
+        return "still uses it";
+
+    SCOPED(launch) launch = {0};
+    if (!launch_describe(inquiry->trace, use->call, &launch) ||
+        use->index >= launch.arguments.count ||
+        !launch_argument_object(&launch.arguments.items[use->index]))
+        return NULL;
+    return phrase(inquiry, "still has it as %s", argument_phrase(inquiry, &launch, use->index));
+}
+
+static bool report_use(struct inquiry *inquiry, const struct stale_use *use)
+{
+    const char *misuse = use->call ? use_phrase(inquiry, use) : NULL;
+    if (!misuse)
+        return false;
+
+    cite_call(inquiry, "Made by", maker_of(inquiry, use->object));
+    cite_call(inquiry, "Released by", use->release);
+    cite_call(inquiry, "Used by", use->call);
+    if (!use->parameter)
+        add_evidence(inquiry, "A kernel holds no reference to its arguments.");
+
+    return conclude(inquiry, has_foreign_calls(inquiry) ? VERDICT_OPEN : VERDICT_VIOLATION,
+                    "%s was released by %s, but %s %s.",
+                    capitalized(inquiry, object_phrase(inquiry, use->object)),
+                    call_phrase(inquiry, use->release), command_phrase(inquiry, use->call), misuse);
+}
+
+/* An earlier misuse explains the fault unless that also comes with the object kept alive. */
+static bool explains_fault(struct inquiry *inquiry, const struct stale_use *use)
+{
+    enum fault_place place = inquiry->fault->place;
+    if (!use->call || place == PLACE_APPLICATION || place == PLACE_REJECTED_CALL)
+        return false;
+
+    AUTO(trace) mended = trace_without_releases(inquiry->trace, use->object);
+    enum trial trial = try_change(inquiry, mended, "without a release");
+    if (trial == TRIAL_CURED)
+        add_evidence(inquiry, "Without that release, the fault goes away.");
+    if (trial == TRIAL_UNCHANGED)
+        add_evidence(inquiry, "%s uses %s after its release, but the fault comes without that too.",
+                     call_phrase(inquiry, use->call), object_phrase(inquiry, use->object));
+    return trial == TRIAL_CURED || (trial == TRIAL_UNDECIDED && place != PLACE_COMPILER);
+}
+
+bool rule_released_object(struct inquiry *inquiry)
+{
+    struct search search = {.inquiry = inquiry};
+    search_trace(&search);
+
+    if (report_use(inquiry, &search.at_fault))
+        return true;
+    return explains_fault(inquiry, &search.earlier) && report_use(inquiry, &search.earlier);
+}

@@ -1,0 +1,117 @@
+/*
+ * Two threads use one cl_kernel with no lock around setting its arguments and launching it. Sharing
+ * alone is allowed: the trace must show the threads getting in each other's way.
+ */
+#include "triage/diagnosis/objects.h"
+#include "triage/diagnosis/rules.h"
+
+enum {
+    RECENT_CALLS = 50000,
+    MOST_ARGUMENTS = 64,
+};
+
+struct clash {
+    const struct call *own;      /* a thread's call on the kernel */
+    const struct call *intruder; /* another thread's clSetKernelArg */
+    bool is_at_once;             /* else the intruder undid `own` before the launch */
+};
+
+struct kernel_state {
+    const struct call *previous;
+    const struct call *setters[MOST_ARGUMENTS];     /* since the last launch */
+    const struct call *overwritten[MOST_ARGUMENTS]; /* by that setter, from another thread */
+};
+
+static bool is_setter(const struct call *call)
+{
+    return call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
+}
+
+static void follow_setter(struct kernel_state *state, const struct call *call)
+{
+    uint64_t index = call_argument(call, "index")->number;
+    if (index >= MOST_ARGUMENTS)
+        return;
+
+    const struct call *earlier = state->setters[index];
+    if (earlier && earlier->thread != call->thread)
+        state->overwritten[index] = earlier;
+    state->setters[index] = call;
+}
+
+static void follow_launch(struct kernel_state *state, const struct call *call, struct clash *clash)
+{
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
+        const struct call *own = state->overwritten[i];
+        const struct call *last = state->setters[i];
+        if (own && own->thread == call->thread && last->thread != call->thread &&
+            !value_equal(call_argument(own, "value"), call_argument(last, "value")))
+            *clash = (struct clash){own, last, false};
+    }
+    *state = (struct kernel_state){0};
+}
+
+static void follow_call(struct kernel_state *state, const struct call *call, struct clash *clash)
+{
+    const struct call *previous = state->previous;
+    if (previous && previous->thread != call->thread &&
+        (previous->ended == 0 || previous->ended > call->began)) {
+        if (is_setter(call))
+            *clash = (struct clash){previous, call, true};
+        else if (is_setter(previous))
+            *clash = (struct clash){call, previous, true};
+    }
+
+    if (is_setter(call))
+        follow_setter(state, call);
+    else
+        follow_launch(state, call, clash);
+    state->previous = call;
+}
+
+/* The last one, on the kernel at fault where there is one. */
+static struct clash find_clash(const struct inquiry *inquiry)
+{
+    g_autoptr(GHashTable) states = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct clash clash = {0};
+
+    size_t count = inquiry->trace->calls.count;
+    for (size_t i = count - MIN(count, RECENT_CALLS); i < count; i++) {
+        const struct call *call = inquiry->trace->calls.items[i];
+        if (!is_setter(call) && !call_is(call, TRAIT_LAUNCH))
+            continue;
+
+        uint32_t kernel = call_argument(call, "kernel")->object;
+        if (!kernel || (inquiry->launch.call && kernel != inquiry->launch.kernel))
+            continue;
+
+        void *key = GUINT_TO_POINTER(kernel);
+        if (!g_hash_table_contains(states, key))
+            g_hash_table_insert(states, key, g_new0(struct kernel_state, 1));
+        follow_call(g_hash_table_lookup(states, key), call, &clash);
+    }
+    return clash;
+}
+
+bool rule_shared_kernel(struct inquiry *inquiry)
+{
+    if (inquiry->fault->place == PLACE_APPLICATION || inquiry->fault->place == PLACE_COMPILER)
+        return false;
+
+    struct clash clash = find_clash(inquiry);
+    if (!clash.own)
+        return false;
+
+    cite_call(inquiry, phrase(inquiry, "Thread %u calls", clash.own->thread), clash.own);
+    cite_call(inquiry,
+              phrase(inquiry, "%s, thread %u calls",
+                     clash.is_at_once ? "At the same time" : "Before its launch",
+                     clash.intruder->thread),
+              clash.intruder);
+
+    return conclude(inquiry, VERDICT_VIOLATION,
+                    "Kernel %s is shared by two threads without a lock: one calls %s while the "
+                    "other sets it up or launches it, which is not thread-safe; give each thread "
+                    "its own cl_kernel.",
+                    kernel_name(inquiry, clash.own) ?: "?", call_phrase(inquiry, clash.intruder));
+}

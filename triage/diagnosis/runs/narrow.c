@@ -1,0 +1,222 @@
+#include "triage/diagnosis/runs/narrow.h"
+
+#include <inttypes.h>
+
+#include "minimizer/isolate.h"
+#include "triage/diagnosis/runs/trials.h"
+
+enum {
+    MOST_SECONDS = 120
+};
+
+/* A box of work-items. */
+struct range {
+    uint64_t offset[MAX_DIMENSIONS];
+    uint64_t size[MAX_DIMENSIONS];
+    uint64_t group[MAX_DIMENSIONS];
+};
+
+struct search {
+    struct inquiry *inquiry;
+    struct player *player;
+    struct trace *trace;
+    size_t launch; /* its index there */
+};
+
+void part_clear(struct part *part)
+{
+    g_clear_pointer(&part->trace, trace_free);
+}
+
+const struct play_result *contents_before_launch(struct inquiry *inquiry)
+{
+    struct play_options options = plain_options(inquiry);
+    options.read_before = inquiry->call->began;
+
+    const char *step =
+        phrase(inquiry, "reading the buffers before call %" PRIu64, inquiry->call->began);
+    const struct play_result *result =
+        play_once(inquiry, step, inquiry->trace, inquiry->device, &options);
+    return result && result->ending == ENDING_FINISHED ? result : NULL;
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static bool needs_group(const struct inquiry *inquiry)
+{
+    const struct outline *outline = &inquiry->outline;
+    g_autoptr(GPtrArray) functions = outline_reachable(outline, inquiry->launch.name);
+    if (functions->len == 0 ||
+        matches("reqd_work_group_size|#\\s*define(.*\\\\\\n)*.*(barrier|_group_)",
+                outline->source.text))
+        return true;
+
+    for (unsigned i = 0; i < functions->len; i++) {
+        const struct function *function = functions->pdata[i];
+        g_autofree char *body = outline_text(outline, function->body);
+        if (matches("barrier|work_group_|sub_group", body))
+            return true;
+    }
+    return false;
+}
+
+static void define_sizes(GString *prelude, const char *function, const uint64_t *sizes,
+                         int dimensions, int beyond)
+{
+    g_string_append_printf(prelude, "#undef %s\n#define %s(d) ((size_t)(", function, function);
+    for (int i = 0; i < dimensions; i++)
+        g_string_append_printf(prelude, "(d) == %d ? %" PRIu64 "UL : ", i, sizes[i]);
+    g_string_append_printf(prelude, "%d))\n", beyond);
+}
+
+/* Macros by which any part of the range answers as the whole launch would. */
+static char *whole_range_prelude(const struct launch *launch)
+{
+    uint64_t local[MAX_DIMENSIONS];
+    for (int i = 0; i < MAX_DIMENSIONS; i++)
+        local[i] = MAX(launch->local[i], 1);
+
+    GString *prelude = g_string_new(NULL);
+    define_sizes(prelude, "get_global_offset", launch->offset, launch->dimensions, 0);
+    define_sizes(prelude, "get_global_size", launch->global, launch->dimensions, 1);
+    define_sizes(prelude, "get_local_size", local, launch->dimensions, 1);
+    g_string_append(
+        prelude,
+        "#undef get_num_groups\n#undef get_group_id\n#undef get_local_id\n"
+        "#define get_num_groups(d) (get_global_size(d) / get_local_size(d))\n"
+        "#define get_group_id(d) ((get_global_id(d) - get_global_offset(d)) / get_local_size(d))\n"
+        "#define get_local_id(d) ((get_global_id(d) - get_global_offset(d)) % "
+        "get_local_size(d))\n");
+    return g_string_free(prelude, FALSE);
+}
+
+/* Whether the prelude covers all that the kernel may ask about its range. */
+static bool can_split(const struct inquiry *inquiry)
+{
+    const struct launch *launch = &inquiry->launch;
+    const char *source = inquiry->outline.source.text;
+    if (!source || launch->call->id != CALL_clEnqueueNDRangeKernel ||
+        launch->program != kernel_program(inquiry->trace, launch->kernel) ||
+        matches("_linear_id|get_enqueued_local_size", source))
+        return false;
+
+    for (int i = 0; i < launch->dimensions; i++) {
+        if (launch->global[i] == 0 || launch->global[i] % MAX(launch->local[i], 1) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void set_range(struct search *search, const struct range *range)
+{
+    size_t count = search->inquiry->launch.dimensions;
+    struct value *arguments = trace_edit_call(search->trace, search->launch)->arguments;
+    value_replace(&arguments[clEnqueueNDRangeKernel_offset], value_sizes(range->offset, count));
+    value_replace(&arguments[clEnqueueNDRangeKernel_global], value_sizes(range->size, count));
+    value_replace(&arguments[clEnqueueNDRangeKernel_local], value_sizes(range->group, count));
+}
+
+static bool range_faults(struct search *search, const struct range *range)
+{
+    set_range(search, range);
+
+    struct play_options options = {
+        .trusted = search->inquiry->report->trusted,
+        .guard_buffers = true,
+        .skip_stack = true,
+    };
+
+    SCOPED(play_result) result = {0};
+    AUTO(error) error = player_play(search->player, search->trace, &options, &result);
+    return !error && result.ending == ENDING_FAULT && result.fault.kind != FAULT_HANG;
+}
+
+static uint64_t count_items(const struct range *range, int dimensions)
+{
+    uint64_t count = 1;
+    for (int i = 0; i < dimensions; i++)
+        count *= range->size[i];
+    return count;
+}
+
+/* Where the first half does not fault, the second is taken to. True if what is left does. */
+static bool halve_range(struct search *search, struct range *range, uint64_t most_items)
+{
+    int dimensions = search->inquiry->launch.dimensions;
+    int64_t deadline = g_get_monotonic_time() + (int64_t)MOST_SECONDS * G_USEC_PER_SEC;
+
+    for (int i = dimensions; i-- > 0;) {
+        while (range->size[i] > range->group[i] && count_items(range, dimensions) > most_items) {
+            if (g_get_monotonic_time() > deadline)
+                return false;
+
+            struct range half = *range;
+            half.size[i] = range->size[i] / range->group[i] / 2 * range->group[i];
+
+            if (!range_faults(search, &half)) {
+                half.offset[i] += half.size[i];
+                half.size[i] = range->size[i] - half.size[i];
+            }
+            *range = half;
+        }
+    }
+    return range_faults(search, range);
+}
+
+static void split_part(struct inquiry *inquiry, struct part *part, uint64_t most_items)
+{
+    const struct launch *launch = &inquiry->launch;
+    struct range range = {0};
+    for (int i = 0; i < launch->dimensions; i++) {
+        range.offset[i] = launch->offset[i];
+        range.size[i] = launch->global[i];
+        range.group[i] = part->needs_group ? MAX(launch->local[i], 1) : 1;
+    }
+
+    g_autofree char *prelude = whole_range_prelude(launch);
+    AUTO(trace) trace = trace_with_prelude(part->trace, launch->program, prelude);
+    AUTO(player) player = player_new(inquiry->device);
+    struct search search = {inquiry, player, trace, trace_call_index(trace, launch->call->began)};
+
+    announce(inquiry, "searching the range of %s for the fault", launch->name);
+    if (!halve_range(&search, &range, most_items))
+        return;
+
+    trace_free(part->trace);
+    part->trace = g_steal_pointer(&trace);
+    part->faults = true;
+    memcpy(part->first, range.offset, sizeof part->first);
+}
+
+/* Serves where a launch cannot be isolated, as with shared virtual memory; NULL for a later one. */
+static struct trace *cut_after_first_launch(const struct inquiry *inquiry)
+{
+    const struct trace *trace = inquiry->trace;
+    g_autofree bool *is_kept = g_new0(bool, trace->calls.count);
+    for (size_t i = 0; i < trace_call_index(trace, inquiry->call->began + 1); i++) {
+        if (call_is(trace->calls.items[i], TRAIT_LAUNCH) && trace->calls.items[i] != inquiry->call)
+            return NULL;
+        is_kept[i] = true;
+    }
+
+    struct trace *cut = trace_copy(trace);
+    trace_keep_calls(cut, is_kept);
+    return cut;
+}
+
+struct part narrow_launch(struct inquiry *inquiry, uint64_t most_items)
+{
+    struct part part = {.needs_group = needs_group(inquiry)};
+    const struct play_result *before = contents_before_launch(inquiry);
+    if (before)
+        part.trace = trace_isolate_launch(inquiry->trace, inquiry->call->began, before);
+    if (before && !part.trace)
+        part.trace = cut_after_first_launch(inquiry);
+
+    if (part.trace && can_split(inquiry))
+        split_part(inquiry, &part, most_items);
+    return part;
+}

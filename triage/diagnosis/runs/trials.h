@@ -1,0 +1,40 @@
+/* Plays for an inquiry, and changes to a trace that show whether a fault depends on something. */
+#pragma once
+
+#include "runner/outcome.h"
+#include "triage/diagnosis/inquiry.h"
+
+/* False where `device` is NULL, or the play could not be made; the evidence then says why. */
+bool try_play(struct inquiry *inquiry, const struct trace *trace, const struct device *device,
+              const struct play_options *options, struct play_result *result);
+
+/*
+ * Announces `step` and plays, unless that step has been taken before. The inquiry owns the result,
+ * which is NULL where try_play() gives false.
+ */
+const struct play_result *play_once(struct inquiry *inquiry, const char *step,
+                                    const struct trace *trace, const struct device *device,
+                                    const struct play_options *options);
+
+/* The report's options, without those that only serve to show its own fault. */
+struct play_options plain_options(const struct inquiry *inquiry);
+
+/* On the device that shows the fault, often enough for a flaky one. `options` may be NULL. */
+enum outcome replay_changed(struct inquiry *inquiry, const struct trace *trace,
+                            const struct play_options *options, const char *change);
+
+enum trial {
+    TRIAL_UNDECIDED, /* no device shows the fault, or the change led to another failure */
+    TRIAL_CURED,
+    TRIAL_UNCHANGED,
+};
+
+enum trial try_change(struct inquiry *inquiry, const struct trace *changed, const char *change);
+
+/* ---- Each gives a changed copy */
+
+struct trace *trace_without_releases(const struct trace *trace, uint32_t object);
+struct trace *trace_on_one_thread(const struct trace *trace);
+
+/* With directives before the program's source, whose lines keep their numbers. */
+struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, const char *prelude);

@@ -1,0 +1,155 @@
+/* Conditions that hold for calls of every kind. */
+#include "triage/diagnosis/specification/specification.h"
+
+static bool may_be_null(const struct call *call, const struct api_parameter *parameter)
+{
+    if (parameter->role == ROLE_HANDLE)
+        return parameter->kind == OBJECT_PLATFORM || parameter->kind == OBJECT_DEVICE;
+    if (!call_is(call, TRAIT_ENQUEUE))
+        return true;
+
+    bool is_position = parameter->role == ROLE_SIZES && parameter->fixed_length > 0;
+    return !is_position && parameter->role != ROLE_READ_POINTER &&
+           parameter->role != ROLE_WRITE_POINTER;
+}
+
+static const char *check_pointers(struct inquiry *inquiry, const struct call *call)
+{
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        const struct api_parameter *parameter = &call_api(call)->parameters[i];
+        const struct value *value = &call->arguments[i];
+
+        if (value->kind == VALUE_NULL && !may_be_null(call, parameter))
+            return phrase(inquiry, "%s is null; it must be a valid %s", parameter->name,
+                          parameter->role == ROLE_HANDLE ? parameter->type : "pointer");
+
+        bool is_read_at_once = parameter->role == ROLE_SIZES || parameter->role == ROLE_HANDLES ||
+                               parameter->role == ROLE_STRING || parameter->role == ROLE_STRINGS ||
+                               parameter->role == ROLE_KERNEL_ARGUMENT;
+        if (value->kind == VALUE_WILD && is_read_at_once)
+            return phrase(inquiry, "%s is 0x%" PRIx64 ", which is not readable memory",
+                          parameter->name, value->number);
+    }
+    return NULL;
+}
+
+static const char *check_wait_list(struct inquiry *inquiry, const struct call *call)
+{
+    const struct value *events = call_argument(call, "wait_list");
+    uint64_t count = number_of(call, "wait_count");
+
+    if (count > 0 && events->kind == VALUE_NULL)
+        return phrase(inquiry, "the wait list is null, though its count is %" PRIu64, count);
+    if (count == 0 && call->id == CALL_clWaitForEvents)
+        return "the wait list is empty; it needs at least one event";
+    if (count == 0 && events->kind != VALUE_NULL)
+        return "the wait list's count is 0; the list must then be null";
+
+    for (size_t i = 0; i < events->list.count; i++) {
+        if (events->list.items[i].kind == VALUE_NULL)
+            return phrase(inquiry, "event %zu of the wait list is null", i);
+    }
+    return NULL;
+}
+
+struct context_search {
+    struct inquiry *inquiry;
+    uint32_t first;
+    uint32_t stray; /* an object whose context is not that of `first` */
+};
+
+static void compare_context(const struct mention *mention, void *context)
+{
+    struct context_search *search = context;
+    if (mention->made ||
+        (mention->parameter->role != ROLE_HANDLE && mention->parameter->role != ROLE_HANDLES))
+        return;
+
+    uint32_t own = context_of(search->inquiry, mention->object);
+    if (own && !search->first)
+        search->first = mention->object;
+    else if (own && own != context_of(search->inquiry, search->first))
+        search->stray = mention->object;
+}
+
+static const char *check_contexts(struct inquiry *inquiry, const struct call *call)
+{
+    struct context_search search = {.inquiry = inquiry};
+    if (call_is(call, TRAIT_ENQUEUE | TRAIT_WAIT))
+        call_visit_objects(call, compare_context, &search);
+    if (!search.stray)
+        return NULL;
+
+    return phrase(inquiry, "%s belongs to %s, but %s to %s; they need the same context",
+                  object_phrase(inquiry, search.stray),
+                  object_phrase(inquiry, context_of(inquiry, search.stray)),
+                  object_phrase(inquiry, search.first),
+                  object_phrase(inquiry, context_of(inquiry, search.first)));
+}
+
+static const char *check_host_access(struct inquiry *inquiry, const struct call *call)
+{
+    uint32_t object = call_argument(call, "buffer")->object ?: call_argument(call, "image")->object;
+    if (!call_is(call, TRAIT_ENQUEUE) || !object)
+        return NULL;
+
+    uint64_t map_flags = number_of(call, "flags");
+    bool reads = api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE || map_flags & CL_MAP_READ;
+    bool writes = api_find_role(call->id, ROLE_READ_POINTER) != API_NONE ||
+                  map_flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION);
+
+    uint64_t flags = memory_flags(inquiry, object);
+    const char *forbidding = NULL;
+    if ((reads || writes) && flags & CL_MEM_HOST_NO_ACCESS)
+        forbidding = "CL_MEM_HOST_NO_ACCESS";
+    else if (reads && flags & CL_MEM_HOST_WRITE_ONLY)
+        forbidding = "CL_MEM_HOST_WRITE_ONLY";
+    else if (writes && flags & CL_MEM_HOST_READ_ONLY)
+        forbidding = "CL_MEM_HOST_READ_ONLY";
+    else
+        return NULL;
+
+    return phrase(inquiry, "%s was made with %s, which forbids this access by the host",
+                  object_phrase(inquiry, object), forbidding);
+}
+
+static bool has_several(uint64_t bits)
+{
+    return (bits & (bits - 1)) != 0;
+}
+
+static const char *check_memory_flags(const struct call *call)
+{
+    if (api_find_parameter(call->id, "host_ptr") == API_NONE)
+        return NULL;
+
+    uint64_t flags = number_of(call, "flags");
+    bool wants_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+    bool has_pointer = call_argument(call, "host_ptr")->kind != VALUE_NULL;
+
+    if (has_several(flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)))
+        return "flags has more than one of CL_MEM_READ_WRITE, CL_MEM_READ_ONLY and "
+               "CL_MEM_WRITE_ONLY";
+    if (flags & CL_MEM_USE_HOST_PTR && flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR))
+        return "flags joins CL_MEM_USE_HOST_PTR with CL_MEM_ALLOC_HOST_PTR or CL_MEM_COPY_HOST_PTR";
+    if (wants_pointer && !has_pointer)
+        return "host_ptr is null; CL_MEM_USE_HOST_PTR and CL_MEM_COPY_HOST_PTR need one";
+    if (has_pointer && !wants_pointer)
+        return "host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR";
+    return NULL;
+}
+
+const char *broken_condition(struct inquiry *inquiry, const struct call *call)
+{
+    if (call_is(call, TRAIT_HOST))
+        return NULL;
+
+    REQUIRE(check_pointers(inquiry, call));
+    REQUIRE(check_wait_list(inquiry, call));
+    REQUIRE(check_contexts(inquiry, call));
+    REQUIRE(check_memory_flags(call));
+    REQUIRE(broken_buffer_condition(inquiry, call));
+    REQUIRE(broken_image_condition(inquiry, call));
+    REQUIRE(broken_kernel_condition(inquiry, call));
+    return check_host_access(inquiry, call);
+}

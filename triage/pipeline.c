@@ -1,0 +1,241 @@
+#include "triage/pipeline.h"
+
+#include <inttypes.h>
+
+#include "db/findings.h"
+#include "triage/device_table.h"
+#include "triage/export_check.h"
+#include "triage/minimize.h"
+
+enum {
+    SECONDS_BETWEEN_LINES = 5 /* of the minimizer's progress */
+};
+
+struct triage {
+    struct db *db;
+    const struct report *report;
+    const struct triage_options *options;
+    struct findings findings;
+    struct device_list devices;
+    bool can_run;
+    bool has_new_rows;
+    double last_line; /* in the minimizer's seconds */
+};
+
+static void triage_clear(struct triage *triage)
+{
+    findings_clear(&triage->findings);
+    device_list_clear(&triage->devices);
+}
+
+G_GNUC_PRINTF(2, 3)
+static void tell(step_listener *listener, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *step = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    listener(step);
+}
+
+/* ---- Replaying */
+
+static struct error *find_devices(struct triage *triage)
+{
+    step_listener *listener = triage->options->listener;
+    struct error *refusal = replay_check(triage->report);
+    if (refusal && refusal->kind != ERROR_NOT_FOUND)
+        return refusal;
+    if (refusal) {
+        tell(listener, "%s", refusal->message);
+        error_free(refusal);
+        return NULL;
+    }
+
+    TRY(devices_find(false, &triage->devices));
+    FOR_EACH (device, triage->devices.devices) {
+        if (device->problem)
+            tell(listener, "leaving out %s: %s", device->name, device->problem);
+        else
+            triage->can_run = true;
+    }
+
+    if (!triage->can_run)
+        tell(listener, "no OpenCL driver here has a device, so nothing is replayed");
+    return NULL;
+}
+
+/* A row holds only for the version that it was made with. */
+static bool has_row(const struct replay_table *replays, const struct device *device)
+{
+    g_autofree char *version = driver_release(&device->info);
+    FOR_EACH (row, replays->rows) {
+        if (g_strcmp0(row->device, device->name) == 0 && g_strcmp0(row->version, version) == 0)
+            return row->outcome != OUTCOME_ERROR;
+    }
+    return false;
+}
+
+static struct error *replay_everywhere(struct triage *triage)
+{
+    struct replay_plan plan = {triage->report, .options = play_options_for(triage->report)};
+
+    FOR_EACH (device, triage->devices.devices) {
+        if (device->problem ||
+            (!triage->options->again && has_row(&triage->findings.replays, device)))
+            continue;
+
+        tell(triage->options->listener, "replaying on %s", device->name);
+        SCOPED(replay_table) added = {0};
+        TRY(device_table_add(triage->db, &plan, device, 0, &added));
+        triage->has_new_rows |= added.rows.items[0].outcome != OUTCOME_ERROR;
+    }
+
+    findings_clear(&triage->findings);
+    return db_load_findings(triage->db, triage->report->id, &triage->findings);
+}
+
+static bool is_reproduced(const struct replay_table *replays)
+{
+    FOR_EACH (row, replays->rows) {
+        if (row->outcome == OUTCOME_REPRODUCED)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Diagnosing */
+
+static struct error *store_diagnosis(struct triage *triage)
+{
+    struct findings *findings = &triage->findings;
+    if (findings->diagnosis.cause && !triage->has_new_rows && !triage->options->again)
+        return NULL;
+
+    tell(triage->options->listener, "diagnosing");
+    struct diagnosis_request request = {
+        .report = triage->report,
+        .replays = &findings->replays,
+        .devices = triage->can_run ? &triage->devices : NULL,
+        .listener = triage->options->listener,
+    };
+
+    diagnosis_clear(&findings->diagnosis);
+    findings->diagnosis = diagnose(&request);
+    return db_save_diagnosis(triage->db, triage->report->id, &findings->diagnosis);
+}
+
+/* ---- Minimizing */
+
+static void tell_progress(const struct progress *progress, void *context)
+{
+    struct triage *triage = context;
+    if (progress->seconds < triage->last_line + SECONDS_BETWEEN_LINES)
+        return;
+
+    triage->last_line = progress->seconds;
+    tell(triage->options->listener, "minimizing: %" PRIu64 " tokens and %" PRIu64 " calls so far",
+         progress->tokens, progress->calls);
+}
+
+static struct error *store_reproducer(struct triage *triage)
+{
+    if (triage->findings.reproducer && triage->findings.reduction.finished)
+        return NULL;
+
+    struct minimize_options options = {
+        .time_limit = triage->options->time_limit,
+        .listener = tell_progress,
+        .context = triage,
+    };
+
+    tell(triage->options->listener, "minimizing");
+    struct error *error = triage_minimize(triage->db, triage->report, &triage->findings, &options);
+    if (!error || error->kind != ERROR_NOT_FOUND)
+        return error;
+
+    tell(triage->options->listener, "not minimized: %s", error->message);
+    error_free(error);
+    return NULL;
+}
+
+struct error *triage_run(struct db *db, const struct report *report,
+                         const struct triage_options *options)
+{
+    SCOPED(triage) triage = {.db = db, .report = report, .options = options};
+    TRY(db_load_findings(db, report->id, &triage.findings));
+    TRY(find_devices(&triage));
+    TRY(replay_everywhere(&triage));
+    TRY(store_diagnosis(&triage));
+    if (!triage.can_run || options->skip_minimizing)
+        return NULL;
+
+    if (!is_reproduced(&triage.findings.replays)) {
+        tell(options->listener, "not minimized: no device reproduces the fault");
+        return NULL;
+    }
+
+    TRY(store_reproducer(&triage));
+    tell(options->listener, "checking the exported C program");
+    return triage_check_export(db, report, &triage.findings, "c");
+}
+
+/* ---- A reproducer */
+
+/* The replay's fault and stack, with its address where the application's memory was. */
+static void adopt_fault(struct report *report, struct play_result *seen)
+{
+    FOR_EACH (placement, seen->placements) {
+        const struct object *region = trace_object(report->trace, placement->object);
+        if (region && region->kind != OBJECT_MEM &&
+            seen->fault.address - placement->address < placement->size) {
+            seen->fault.address += region->address - placement->address;
+            break;
+        }
+    }
+
+    fault_clear(&report->fault);
+    report->fault = TAKE(seen->fault);
+    if (report->threads.count == 0)
+        list_add(&report->threads);
+    stack_clear(&report->threads.items[0]);
+    report->threads.items[0] = TAKE(seen->stack);
+}
+
+struct error *triage_reproducer(struct db *db, const struct report *report, step_listener *listener,
+                                struct findings *findings)
+{
+    SCOPED(replay_plan) plan = {0};
+    TRY(replay_plan_make(db, report, &(struct replay_changes){.use_reproducer = true}, &plan));
+    SCOPED(device_list) devices = {0};
+    TRY(devices_find(false, &devices));
+
+    AUTO(report) small = report_copy(report);
+    trace_free(small->trace);
+    small->trace = trace_copy(plan.trace);
+
+    SCOPED(findings) found = {0};
+    bool has_own_fault = false;
+    FOR_EACH (device, devices.devices) {
+        if (device->problem)
+            continue;
+
+        tell(listener, "replaying the reproducer on %s", device->name);
+        SCOPED(play_result) seen = {0};
+        struct replay *row = list_add(&found.replays.rows);
+        *row = replay_on_device(&(struct replay_request){.report = report, .trace = plan.trace},
+                                device, &seen);
+
+        bool is_better = !has_own_fault || device_has_driver(device, &report->device);
+        if (row->outcome == OUTCOME_REPRODUCED && seen.ending == ENDING_FAULT && is_better) {
+            adopt_fault(small, &seen);
+            has_own_fault = true;
+        }
+    }
+
+    found.diagnosis =
+        diagnose(&(struct diagnosis_request){small, &found.replays, &devices, listener});
+    *findings = TAKE(found);
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/*
+ * Triage from end to end: replay on every device, diagnose, minimize, check the export. Each result
+ * is stored as it comes and is not worked out again, so a triage that was cut off goes on.
+ */
+#pragma once
+
+#include "db/db.h"
+#include "triage/diagnosis/diagnose.h"
+
+struct triage_options {
+    bool again;              /* replay and diagnose anew, though results are stored */
+    bool skip_minimizing;    /* and the check of the export */
+    double time_limit;       /* for minimizing, in seconds; 0 for its default */
+    step_listener *listener; /* never NULL */
+};
+
+/*
+ * Steps that a report or this machine has no material for are left out, with a word to the
+ * listener. It fails where a stranger's report needs a sandbox and none can be had.
+ */
+MUST_CHECK struct error *triage_run(struct db *db, const struct report *report,
+                                    const struct triage_options *options);
+
+/* Replays and diagnoses the stored reproducer as if it had been captured. Nothing is stored. */
+MUST_CHECK struct error *triage_reproducer(struct db *db, const struct report *report,
+                                           step_listener *listener, struct findings *findings);
