@@ -92,11 +92,16 @@ static const char *noise_label(const struct frame *frame)
     }
 }
 
-/* The first frame says what faulted, unless it is only the machinery of abort(). */
+/* The first frame says what faulted, unless it is only the machinery of aborting or waiting. */
 static bool is_telling_top(const struct frame *frame)
 {
-    const char *name = frame->function ? frame->function : "kill";
-    return !strstr(name, "kill") && !strstr(name, "raise");
+    static const char *const machinery[] = {"kill", "raise", "futex", "lll_lock", "syscall"};
+
+    for (size_t i = 0; frame->function && i < G_N_ELEMENTS(machinery); i++) {
+        if (strstr(frame->function, machinery[i]))
+            return false;
+    }
+    return frame->function != NULL;
 }
 
 static size_t noise_length(const struct frame *frames, size_t count, const char *label)
