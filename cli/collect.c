@@ -4,7 +4,8 @@
 static struct error *run_collect(struct invocation *invocation)
 {
     TRY(invocation_open_db(invocation));
-    return uploads_send_in_background(invocation->db);
+    g_clear_pointer(&invocation->db, db_free);
+    return uploads_send_in_background();
 }
 
 const struct verb verb_collect = {

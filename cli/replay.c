@@ -18,6 +18,7 @@ static char *build_options;
 static char **environment;
 static gboolean guard_pages;
 static gboolean reproducer;
+static gboolean store;
 static double timeout;
 
 static atomic_bool interrupted;
@@ -32,6 +33,7 @@ static const GOptionEntry options[] = {
     OPTION_TEXTS("env", 0, &environment, "NAME=VALUE", "set this for the driver; may be repeated"),
     OPTION_FLAG("guard-pages", 0, &guard_pages, "end every buffer at an inaccessible page"),
     OPTION_FLAG("reproducer", 0, &reproducer, "replay what `minimize` left"),
+    OPTION_FLAG("store", 0, &store, "store the outcomes, though an option changed the replay"),
     OPTION_SECONDS("timeout", 0, &timeout, "take this long without progress for a hang"),
     OPTION_NO_SANDBOX,
     OPTIONS_END,
@@ -87,6 +89,8 @@ static struct error *make_plan(struct invocation *invocation, const struct repor
     };
     TRY(replay_plan_make(invocation->db, report, &changes, plan));
 
+    if (store)
+        plan->is_changed = false;
     plan->options.cancel = &interrupted;
     signal(SIGINT, interrupt);
     signal(SIGTERM, interrupt);

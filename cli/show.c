@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/times.h"
 #include "cli/verb.h"
+#include "collector/upload/outbox.h"
 #include "core/frames.h"
 #include "triage/view.h"
 
@@ -54,6 +55,18 @@ static void print_fault(const struct view *view)
         print_fact("", "Or an earlier launch that was still outstanding; a replay tells which.");
 }
 
+static void print_upload(const struct report *report)
+{
+    SCOPED(ticket) ticket = {0};
+    AUTO(error) missing = outbox_load(report->id, &ticket);
+    if (missing || ticket.state == TICKET_DECLINED)
+        return;
+
+    print_line("%-9s %s (%s)", "Upload", ticket_state_names[ticket.state],
+               ticket.problem ? ticket.problem : or_dash(ticket.settings.server));
+    print_fact("Known", ticket.known);
+}
+
 static void print_circumstances(const struct view *view)
 {
     const struct report *report = view->report;
@@ -73,6 +86,7 @@ static void print_circumstances(const struct view *view)
         print_line("%-9s %s=%s", "Setting", setting->name, setting->value);
     print_line("%-9s %s, %s %s, in bucket %s", "Report", report->id,
                report_origin_names[report->origin], time, view->bucket);
+    print_upload(report);
     print_facts("Like", &view->likely_duplicates);
 
     g_autofree char *missing = string_list_in_prose(&view->missing);

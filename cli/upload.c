@@ -4,6 +4,7 @@
 #include "cli/verb.h"
 #include "collector/upload/preview.h"
 #include "db/reports.h"
+#include "triage/upload_plan.h"
 #include "triage/uploads.h"
 
 static char *server;
@@ -86,7 +87,7 @@ static void print_result(const struct ticket *ticket)
         print_notice("%s waits: %s", id, or_dash(ticket->problem));
 
     if (ticket->known)
-        print_line("%s: this crash is known: %s", id, ticket->known);
+        print_line(KNOWN_CRASH_FORMAT, id, ticket->known);
 }
 
 static json_t *result_json(const struct ticket *ticket)
@@ -123,7 +124,7 @@ static struct error *run_upload(struct invocation *invocation)
 
     SCOPED(tickets) plan = {0};
     TRY(invocation_open_db(invocation));
-    TRY(uploads_plan(invocation->db, server, invocation->arguments, &plan));
+    TRY(upload_plan_make(invocation->db, server, invocation->arguments, &plan));
     TRY(dry_run ? show_plan(invocation, &plan) : send_plan(invocation, &plan));
 
     if (plan.rows.count == 0)

@@ -1,19 +1,18 @@
 #include "core/strip.h"
 
-static void drop_pairs(struct pair **pairs, size_t *count)
+static void strip_frame(struct frame *frame)
 {
-    for (size_t i = 0; i < *count; i++)
-        pair_clear(&(*pairs)[i]);
-    g_clear_pointer(pairs, g_free);
-    *count = 0;
+    FOR_EACH (argument, frame->arguments)
+        pair_clear(argument);
+    g_free(TAKE(frame->arguments).items);
 }
 
 static void strip_stack(struct stack *stack)
 {
     FOR_EACH (frame, stack->frames)
-        drop_pairs(&frame->arguments.items, &frame->arguments.count);
+        strip_frame(frame);
     FOR_EACH (frame, stack->python_frames)
-        drop_pairs(&frame->arguments.items, &frame->arguments.count);
+        strip_frame(frame);
 }
 
 /* The roles that are kept are named, so that a new one counts as data until someone decides. */
@@ -58,7 +57,6 @@ void report_strip(struct report *report, enum report_content content)
     if (content == CONTENT_DATA)
         return;
 
-    drop_pairs(&report->application.annotations.items, &report->application.annotations.count);
     FOR_EACH (thread, report->threads)
         strip_stack(thread);
 
@@ -67,6 +65,8 @@ void report_strip(struct report *report, enum report_content content)
     } else {
         trace_free(report->trace);
         report->trace = trace_new();
+        report->fault.call_number = 0;
+        report->fault.earliest_call_number = 0;
     }
 
     if (content < report->content)

@@ -3,5 +3,5 @@
 
 #include "core/report.h"
 
-/* Annotations and argument values in frames are data, whatever level the report claims to have. */
+/* Argument values in frames are data, whatever level the report claims to have. */
 void report_strip(struct report *report, enum report_content content);

@@ -12,7 +12,7 @@ enum {
     PROGRESS_CHARACTERS = 16 * 1024
 };
 
-const char *const job_kind_names[] = {"triage", "replay", "minimize", NULL};
+const char *const job_kind_names[] = {"triage", "replay", "minimize", "retest", NULL};
 const char *const job_state_names[] = {"queued", "running", "done", "failed", "cancelled", NULL};
 
 /* clang-format off */
@@ -100,7 +100,7 @@ static struct error *queue_new_device(struct db *db, void *device)
 
     return sql_run(db,
                    "INSERT INTO jobs (kind, report, bucket, device, created)"
-                   " SELECT 'replay', report, id, ?1, unixepoch() FROM buckets"
+                   " SELECT 'retest', report, id, ?1, unixepoch() FROM buckets"
                    " JOIN reproducers USING (report) WHERE state = 'open' AND NOT EXISTS"
                    " (SELECT 1 FROM replays WHERE report = buckets.report AND device = ?1)",
                    VALUES(TEXT(device)));
@@ -141,7 +141,7 @@ struct error *db_list_jobs(struct db *db, const struct job_filter *filter, struc
                     &job_shape, &jobs->rows);
 }
 
-/* Two jobs on one report would overwrite each other's findings, unless both only replay. */
+/* Two jobs on one report would overwrite each other's findings, unless only devices differ. */
 struct error *db_take_job(struct db *db, struct job *job)
 {
     int64_t id = 0;
@@ -149,7 +149,7 @@ struct error *db_take_job(struct db *db, struct job *job)
                     "SELECT id FROM jobs AS next WHERE state = 'queued'"
                     " AND not_before <= unixepoch() AND NOT EXISTS (SELECT 1 FROM jobs"
                     "   WHERE report = next.report AND +state = 'running'"
-                    "   AND (kind != 'replay' OR next.kind != 'replay'))"
+                    "   AND (kind != next.kind OR kind = 'minimize'))"
                     " ORDER BY requested DESC, id LIMIT 1",
                     NULL, &id));
     if (id == 0)

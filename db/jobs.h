@@ -8,6 +8,7 @@ enum job_kind {
     JOB_TRIAGE,
     JOB_REPLAY,
     JOB_MINIMIZE,
+    JOB_RETEST, /* replays the reproducer */
 };
 
 enum job_state {
@@ -58,7 +59,7 @@ MUST_CHECK struct error *db_add_job(struct db *db, const struct job *wanted, int
 /* Queues triage for the best report of each bucket, unless that has been done. */
 MUST_CHECK struct error *db_queue_new_buckets(struct db *db);
 
-/* Queues a replay of each open bucket's reproducer on those devices that are new. */
+/* Queues a retest of each open bucket's reproducer on those devices that are new. */
 MUST_CHECK struct error *db_queue_new_devices(struct db *db, const struct string_list *devices);
 
 MUST_CHECK struct error *db_load_job(struct db *db, int64_t id, struct job *job);

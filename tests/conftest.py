@@ -1,4 +1,6 @@
 """Fixtures that every test may use, and the closing count."""
+import shutil
+
 import pytest
 
 from support.crashes import Crashes
@@ -9,7 +11,11 @@ from support.tool import Tool
 @pytest.fixture
 def tool(tmp_path):
     """crashtool with an empty home of its own."""
-    return Tool(tmp_path)
+    tool = Tool(tmp_path)
+    yield tool
+
+    # That ends a process which still tries to upload.
+    shutil.rmtree(tool.home / "outbox", ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,9 @@ struct attempt {
 
 void attempt_clear(struct attempt *attempt);
 
+/* The crashtool command that does the job. It prints JSON if, and only if, it has done so. */
+GStrv job_command(const struct job *job);
+
 struct executor {
     int slots; /* how many jobs it is given at once */
     /* Its attempts go on without the server, and can be polled after a restart. */

@@ -8,7 +8,6 @@
 
 #include "core/fault.h"
 #include "core/files.h"
-#include "core/paths.h"
 #include "runner/devices.h"
 #include "triage/executor.h"
 
@@ -56,20 +55,6 @@ static struct error *list_devices(struct executor *executor G_GNUC_UNUSED,
             string_list_add(names, "%s", device->name);
     }
     return NULL;
-}
-
-static GStrv job_command(const struct job *job)
-{
-    g_autofree char *tool = path_of_part("bin/crashtool");
-    g_autofree char *device = g_strconcat("--device=", job->device, NULL);
-
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, tool, job_kind_names[job->kind], "--json", job->report, NULL);
-    if (job->device)
-        g_strv_builder_add(words, device);
-    else if (job->kind == JOB_REPLAY)
-        g_strv_builder_add(words, "--all-devices");
-    return g_strv_builder_end(words);
 }
 
 /* Runs in the child. Its own group lets a stop reach all that it starts. */

@@ -22,12 +22,6 @@ struct queue {
     atomic_bool is_stopping;
 };
 
-void attempt_clear(struct attempt *attempt)
-{
-    g_free(attempt->progress);
-    g_free(attempt->problem);
-}
-
 static void log_job(struct queue *queue, const struct job *job, const char *event,
                     const char *problem)
 {

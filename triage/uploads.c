@@ -1,6 +1,7 @@
 #include "triage/uploads.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <time.h>
@@ -9,7 +10,6 @@
 #include "collector/upload/delivery.h"
 #include "core/files.h"
 #include "core/plain_text.h"
-#include "db/counts.h"
 #include "db/reports.h"
 #include "triage/intake.h"
 
@@ -18,88 +18,12 @@
 
 enum {
     BACKGROUND_SECONDS = 15 * 60,
+    FIRST_ANSWER_MILLISECONDS = 300,
+    TERMINAL_SECONDS = 60, /* after that it may be another's */
     LOOK_MICROSECONDS = G_USEC_PER_SEC / 2,
 };
 
-/* ---- Planning */
-
-static struct error *lacks_setting(const char *what, const char *remedy)
-{
-    g_autofree char *path = upload_settings_path();
-    return error_new(ERROR_FAILED, "nothing is sent without %s: %s, or put it in %s", what, remedy,
-                     path);
-}
-
-static struct error *check_settings(const struct upload_settings *settings)
-{
-    if (settings->consent < CONSENT_STACK)
-        return lacks_setting("consent", "set CRASHTOOL_CONSENT to stack, source or data");
-    if (!settings->server)
-        return lacks_setting("a server", "give --server or set CRASHTOOL_SERVER");
-    return NULL;
-}
-
-struct planning {
-    struct upload_settings user;
-    bool has_server_option;
-    struct tickets plan;
-    struct error *hindrance; /* why a report was left out */
-};
-
-static void planning_clear(struct planning *planning)
-{
-    upload_settings_clear(&planning->user);
-    tickets_clear(&planning->plan);
-    error_free(planning->hindrance);
-}
-
-/* A server that an application chose for its own reports yields only to --server. */
-static void plan_ticket(struct planning *planning, const struct ticket *stored)
-{
-    SCOPED(ticket) ticket = ticket_copy(stored);
-    SCOPED(upload_settings) at_crash = TAKE(ticket.settings);
-    if (ticket.application_chose_server && !planning->has_server_option)
-        ticket.settings.server = g_strdup(at_crash.server);
-    upload_settings_fill(&ticket.settings, &planning->user);
-    upload_settings_fill(&ticket.settings, &at_crash);
-
-    if (g_strcmp0(ticket.settings.server, at_crash.server) != 0)
-        ticket.not_before = 0;
-    ticket.state = TICKET_WAITING;
-
-    struct error *hindrance = check_settings(&ticket.settings);
-    if (hindrance) {
-        error_free(planning->hindrance);
-        planning->hindrance = hindrance;
-    } else {
-        *list_add(&planning->plan.rows) = TAKE(ticket);
-    }
-}
-
-/* Says whether there was one; else it makes a blank one. */
-static bool find_ticket(const char *report, struct ticket *ticket)
-{
-    AUTO(error) missing = outbox_load(report, ticket);
-    if (missing)
-        *ticket = (struct ticket){.report = g_strdup(report), .time = time(NULL)};
-    return !missing || missing->kind != ERROR_NOT_FOUND;
-}
-
-static struct error *plan_named(struct db *db, struct planning *planning, char *const *names)
-{
-    for (; *names; names++) {
-        g_autofree char *id = NULL;
-        TRY(db_resolve_report(db, *names, &id));
-
-        SCOPED(ticket) ticket = {0};
-        find_ticket(id, &ticket);
-        plan_ticket(planning, &ticket);
-    }
-    return g_steal_pointer(&planning->hindrance);
-}
-
-/* Leaves out, and removes, the tickets of reports that have been removed. */
-static struct error *list_waiting(struct db *db, struct tickets *waiting)
+struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 {
     SCOPED(tickets) all = {0};
     SCOPED(string_list) problems = {0};
@@ -122,43 +46,6 @@ static struct error *list_waiting(struct db *db, struct tickets *waiting)
     return NULL;
 }
 
-static struct error *plan_pending(struct db *db, struct planning *planning)
-{
-    SCOPED(tickets) waiting = {0};
-    TRY(list_waiting(db, &waiting));
-    FOR_EACH (ticket, waiting.rows)
-        plan_ticket(planning, ticket);
-
-    struct report_filter filter = {
-        .since = time(NULL) - OUTBOX_MOST_DAYS * SECONDS_IN_A_DAY,
-        .limit = OUTBOX_MOST_WAITING,
-        .only_own = true,
-    };
-    SCOPED(report_rows) recent = {0};
-    TRY(db_list_reports(db, &filter, &recent));
-
-    for (size_t i = recent.rows.count; i-- > 0;) {
-        SCOPED(ticket) ticket = {0};
-        if (!find_ticket(recent.rows.items[i].id, &ticket))
-            plan_ticket(planning, &ticket);
-    }
-    return planning->plan.rows.count ? NULL : g_steal_pointer(&planning->hindrance);
-}
-
-struct error *uploads_plan(struct db *db, const char *server, char *const *names,
-                           struct tickets *plan)
-{
-    SCOPED(planning) planning = {.has_server_option = server != NULL};
-    TRY(upload_settings_set(&planning.user, "server", server));
-    TRY(upload_settings_fill_from_user(&planning.user));
-    TRY(*names ? plan_named(db, &planning, names) : plan_pending(db, &planning));
-
-    *plan = TAKE(planning.plan);
-    return NULL;
-}
-
-/* ---- Sending */
-
 /* -1 where it cannot be had. */
 static int take_lock(const char *name, int how)
 {
@@ -180,11 +67,8 @@ static void share_retry_after(struct tickets *tickets, struct ticket *ticket)
     }
 }
 
-static struct error *send_ticket(struct db *db, struct ticket *ticket)
+static void attempt(struct db *db, struct ticket *ticket)
 {
-    if (ticket->not_before > time(NULL))
-        return outbox_save(ticket);
-
     AUTO(report) report = NULL;
     AUTO(error) unreadable = db_load_report(db, ticket->report, &report);
     if (unreadable) {
@@ -194,7 +78,6 @@ static struct error *send_ticket(struct db *db, struct ticket *ticket)
     } else {
         delivery_attempt(ticket, report);
     }
-    return outbox_save(ticket);
 }
 
 struct error *uploads_send(struct db *db, struct tickets *plan)
@@ -202,8 +85,10 @@ struct error *uploads_send(struct db *db, struct tickets *plan)
     AUTO_FD lock = take_lock(SENDING_LOCK, LOCK_EX);
     FOR_EACH (ticket, plan->rows) {
         share_retry_after(plan, ticket);
+        if (ticket->not_before <= time(NULL))
+            attempt(db, ticket);
         ticket->known_was_shown = true;
-        TRY(send_ticket(db, ticket));
+        TRY(outbox_save(ticket));
     }
     return NULL;
 }
@@ -211,19 +96,16 @@ struct error *uploads_send(struct db *db, struct tickets *plan)
 /* ---- In the background */
 
 /* The application has gone, but the terminal that it crashed in is where its user is looking. */
-static struct error *tell_terminal(struct ticket *ticket)
+static void tell_terminal(struct ticket *ticket)
 {
-    if (!ticket->known || !ticket->terminal || ticket->attempts > 1)
-        return NULL;
+    if (!ticket->known || !ticket->terminal || time(NULL) > ticket->time + TERMINAL_SECONDS)
+        return;
 
     AUTO_FD terminal = open(ticket->terminal, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (terminal < 0 || !isatty(terminal))
-        return NULL;
-
     g_autofree char *known = plain_line(ticket->known);
-    dprintf(terminal, "\ncrashtool: crash %s is known: %s\n", ticket->report, known);
-    ticket->known_was_shown = true;
-    return outbox_save(ticket);
+    ticket->known_was_shown =
+        isatty(terminal) &&
+        dprintf(terminal, "crashtool: " KNOWN_CRASH_FORMAT "\n", ticket->report, known) > 0;
 }
 
 /* Consent that has been lowered since the crash holds; consent that has been raised does not. */
@@ -232,7 +114,7 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
     AUTO_FD lock = take_lock(SENDING_LOCK, LOCK_EX);
     SCOPED(tickets) waiting = {0};
     SCOPED(upload_settings) user = {0};
-    TRY(list_waiting(db, &waiting));
+    TRY(uploads_list_waiting(db, &waiting));
     TRY(upload_settings_fill_from_user(&user));
 
     *is_any_left = false;
@@ -244,32 +126,60 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
 
         share_retry_after(&waiting, ticket);
         if (MAX(ticket->next_attempt, ticket->not_before) <= time(NULL)) {
-            TRY(send_ticket(db, ticket));
-            TRY(tell_terminal(ticket));
+            attempt(db, ticket);
+            tell_terminal(ticket);
+            TRY(outbox_save(ticket));
         }
         *is_any_left |= ticket->state == TICKET_WAITING;
     }
     return NULL;
 }
 
-static struct error *keep_trying(struct db *db, time_t deadline, bool *is_any_left)
+/* Closes `first_round` once each report has had one attempt. One process at most stays on. */
+static struct error *keep_sending(int *first_round)
 {
-    AUTO_FD lock = take_lock(WAITING_LOCK, LOCK_EX | LOCK_NB);
-    if (lock < 0)
-        *is_any_left = false;
+    AUTO(db) db = NULL;
+    bool is_any_left = false;
+    TRY(db_open_home(&db));
+    TRY(send_what_is_due(db, &is_any_left));
+    descriptor_close(first_round);
 
-    while (*is_any_left && time(NULL) < deadline) {
+    AUTO_FD lock = take_lock(WAITING_LOCK, LOCK_EX | LOCK_NB);
+    time_t deadline = time(NULL) + BACKGROUND_SECONDS;
+    while (lock >= 0 && is_any_left && time(NULL) < deadline) {
         g_usleep(LOOK_MICROSECONDS);
-        TRY(send_what_is_due(db, is_any_left));
+        TRY(send_what_is_due(db, &is_any_left));
     }
     return NULL;
 }
 
-struct error *uploads_send_in_background(struct db *db)
+static bool is_any_waiting(const struct tickets *tickets)
 {
-    bool is_any_left = false;
-    TRY(send_what_is_due(db, &is_any_left));
-    return keep_trying(db, time(NULL) + BACKGROUND_SECONDS, &is_any_left);
+    FOR_EACH (ticket, tickets->rows) {
+        if (ticket->state == TICKET_WAITING)
+            return true;
+    }
+    return false;
+}
+
+struct error *uploads_send_in_background(void)
+{
+    SCOPED(tickets) tickets = {0};
+    TRY(outbox_list(&tickets));
+    if (!is_any_waiting(&tickets))
+        return NULL;
+
+    int first_round[2];
+    pid_t child = pipe2(first_round, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        return error_from_errno("cannot start the upload");
+    if (child == 0)
+        _exit(keep_sending(&first_round[1]) ? EXIT_FAILURE : EXIT_SUCCESS);
+
+    close(first_round[1]);
+    poll(&(struct pollfd){.fd = first_round[0]}, 1, FIRST_ANSWER_MILLISECONDS);
+    close(first_round[0]);
+    return NULL;
 }
 
 struct error *uploads_take_news(struct tickets *news)

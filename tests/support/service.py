@@ -6,11 +6,11 @@ import io
 import json
 import secrets
 import signal
+import socket
 import subprocess
 import tarfile
 import time
 from collections import namedtuple
-from urllib.parse import urlsplit
 
 from support.paths import CRASHTOOL
 
@@ -34,14 +34,20 @@ class Server:
         self.tool = tool
         self.options = ["--jobs", "0", *map(str, options)]
         self.tls = tls
-        self.port = 0
+
+        # It keeps the port from other tests while the server is down.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        self.port = self.reservation.getsockname()[1]
+
         self.process = None
         self.log = tool.folder / "server.log"
         self.admin = tool.run("token", "add", "admin").stdout.strip()
         self.submit = tool.run("token", "add", "submit").stdout.strip()
 
     def start(self, *options, **how):
-        """Starts it, on the same port as before."""
+        """It may be started again after a stop, with further options."""
         command = [CRASHTOOL, "serve", "--listen", f"127.0.0.1:{self.port}"]
         with open(self.log, "a") as log:
             self.process = subprocess.Popen(
@@ -55,7 +61,6 @@ class Server:
                 break
         assert self.greeting, self.log.read_text()
         self.url = self.greeting.split()[2]
-        self.port = urlsplit(self.url).port
         return self
 
     def stop(self, how=signal.SIGTERM):
