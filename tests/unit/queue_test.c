@@ -199,18 +199,21 @@ TEST(requested_jobs_go_first_and_are_not_queued_twice)
     assert_int_equal(first.id, id);
 }
 
-#define WITH_WORLD(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_WORLD(a_bucket_is_triaged_once_however_often_the_queue_starts),
-        WITH_WORLD(a_lost_job_is_retried_and_then_fails),
-        WITH_WORLD(a_job_that_says_why_it_failed_is_not_retried),
-        WITH_WORLD(a_restart_costs_a_job_no_attempt),
-        WITH_WORLD(a_job_that_outlives_the_server_is_not_started_again),
-        WITH_WORLD(cancelling_stops_a_job_and_ends_its_token),
-        WITH_WORLD(requested_jobs_go_first_and_are_not_queued_twice),
+        cmocka_unit_test_setup_teardown(a_bucket_is_triaged_once_however_often_the_queue_starts,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_lost_job_is_retried_and_then_fails, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_job_that_says_why_it_failed_is_not_retried, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_restart_costs_a_job_no_attempt, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_job_that_outlives_the_server_is_not_started_again, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(cancelling_stops_a_job_and_ends_its_token, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(requested_jobs_go_first_and_are_not_queued_twice, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
