@@ -1,10 +1,13 @@
 """`crashtool import` on the text that debuggers and checkers print, and on report files."""
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from support import mangling
 from support.paths import CRASHTOOL
+from support.tool import Tool
 from support.traces import TRACES, summary
 
 CLEAN = [name for name, trace in TRACES.items() if not trace.is_mangled()]
@@ -43,7 +46,7 @@ def test_a_trace_gives_its_expected_result(tool, name):
 ])
 @pytest.mark.parametrize("name", CLEAN)
 def test_a_mangled_trace_is_the_same_report(tool, name, widths):
-    """An id is a digest of the fault and of each frame's address, function, module, file and line."""
+    """An id digests the fault, and each frame's address, function, module, file and line."""
     (clean,) = paste(tool, TRACES[name].text)
     files = dict(mangling.manglings(TRACES[name].text.decode(), widths))
     for file, content in files.items():
@@ -68,7 +71,7 @@ def test_a_mangled_trace_that_comes_first_has_the_same_arguments_and_bucket(tool
 
 
 def test_a_template_keeps_its_name_wherever_the_line_breaks(tool):
-    name = "tile::run<std::map<int, std::vector<unsigned long> >, void (*)(char const*)>::operator()"
+    name = "ui::run<std::map<int, std::list<unsigned long> >, void (*)(char const*)>::operator()"
     frame = f"#0  0x0000000100412a90 in {name} (this=0x10) at tile.h:88\n"
     for width in range(24, 100, 5):
         report = shown(tool, mangling.quote(mangling.wrap_paths(frame, width)))
@@ -88,6 +91,47 @@ def test_all_tools_put_one_crash_in_one_bucket(tool, case, order):
     assert len(names) > 1 and len(tool.json("buckets")) == 1
 
 
+def slow(name):
+    return pytest.param(name, marks=pytest.mark.slow)
+
+
+@pytest.mark.parametrize("name", [
+    "gdb-bt.null-build-options",
+    "gdb-thread-apply-all-bt.index-from-earlier-kernel",
+    "mail-quoted.goto-into-barrier-loop",
+    "valgrind.host-array-as-kernel-argument",
+    slow("asan.staging-freed-before-write"),
+    slow("eu-stack.user-event-never-set"),
+    slow("gdb-bt-full.released-buffer-still-bound"),
+    slow("gdb-bt.private-array-stack-overflow"),
+    slow("gdb-bt.sampler-bad-handle"),
+    slow("gdb-thread-apply-all-bt-full.overrun-aborts-in-free"),
+    slow("lldb-bt-all.image-write-rejected"),
+    slow("python-faulthandler.sampler-bad-handle"),
+])
+def test_a_pasted_trace_joins_its_captured_crash_in_either_order(crashed, tmp_path, name):
+    first = crashed(name.rsplit(".", 1)[1])
+    (captured,) = first.json("list")
+    assert paste(first, TRACES[name].text)[0]["bucket"] == captured["bucket"]
+
+    file = tmp_path / "captured.crash"
+    first.run("export", captured["id"], "--format", "report", "-o", file)
+    second = Tool(tmp_path / "second")
+    (pasted,) = paste(second, TRACES[name].text)
+    assert second.json("import", file)[0]["bucket"] == pasted["bucket"]
+
+
+def test_a_report_file_is_stored_untrusted_even_from_a_pipe(crashed, tmp_path):
+    first = crashed("null-build-options")
+    first.run("export", "last", "--format", "report", "-o", tmp_path / "captured.crash")
+
+    second = Tool(tmp_path / "second")
+    second.execute("sh", "-c", 'cat ../captured.crash | "$0" import', CRASHTOOL, status=0)
+    assert second.json("show", "last")["frames"] == first.json("show", "last")["frames"]
+    with closing(sqlite3.connect(second.home / "crashtool.db")) as db:
+        assert db.execute("SELECT trusted FROM reports").fetchall() == [(0,)]
+
+
 def test_crashes_in_different_calls_functions_or_files_stay_apart(tool):
     paste(tool, stop_in("clFinish"))
     paste(tool, stop_in("clSetKernelArg"))
@@ -100,7 +144,8 @@ def test_crashes_in_different_calls_functions_or_files_stay_apart(tool):
 
 
 def test_a_mail_gives_its_crashes_its_date_and_its_id(tool):
-    rows = paste(tool, mangling.as_mail(f"First:\n{NULL_OPTIONS}\nThen:\n{IN_KERNEL}", cte="base64"))
+    text = f"First:\n{NULL_OPTIONS}\nThen:\n{IN_KERNEL}"
+    rows = paste(tool, mangling.as_mail(text, cte="base64"))
     assert [row["title"] for row in rows] == ["SIGSEGV in load_program",
                                               "SIGSEGV in kernel shuffle_table"]
 
@@ -175,7 +220,7 @@ def test_deep_recursion_is_shortened_with_a_note(tool):
 
 @pytest.mark.parametrize("text", [
     "",
-    mangling.GREETING + "Is there a segmentation fault in PoCL (like #3 or #4)?" + mangling.SIGNATURE,
+    mangling.GREETING + "Is it a segmentation fault (like #3 or #4)?" + mangling.SIGNATURE,
     'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n',
     mangling.as_mail("Nothing here.").decode(),
 ])
