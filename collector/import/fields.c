@@ -86,7 +86,7 @@ bool field_take_source(struct span *rest, struct frame *frame)
 static size_t name_length(struct span span)
 {
     size_t length = 0;
-    while (length < span.length &&
+    while (length < span.length && (length == 0 || span.gaps[length] != GAP_SPACE) &&
            (g_ascii_isalnum(span.text[length]) || strchr("_@#$", span.text[length])))
         length++;
     return length && span_at(span, length) == '=' ? length + 1 : 0;

@@ -116,6 +116,8 @@ static bool name_spacing(struct span span, size_t index)
     }
     if (before == '>' && after == '>')
         return !ends_with_word(span_part(span, 0, index - 1), "operator");
+    if (after == '(' && ends_with_word(span_part(span, 0, index), "void"))
+        return true;
     if (before == ',' || opens_pointer(span, index))
         return true;
     if (span_starts(span_from(span, index), "[clone"))

@@ -18,13 +18,14 @@ static bool name_goes_on(struct span rest)
     return field_is_arguments(rest) || span_find(rest, "^(?:const&*|&+)[(:>,\\[]", NULL);
 }
 
-/* The position of the list of arguments, or the length where there is none. */
+/* The position of the list of arguments, or the length. A name's own "()" follows no space. */
 static size_t find_arguments(struct span text)
 {
     size_t at = 1;
     while (at < text.length) {
         struct span rest = span_from(text, at);
-        if (field_is_arguments(rest) || (span_take(&rest, "()") && !name_goes_on(rest)))
+        bool is_list = field_is_arguments(rest) || (span_take(&rest, "()") && !name_goes_on(rest));
+        if (is_list && text.gaps[at])
             break;
         at = text.text[at] == '(' ? span_skip_brackets(text, at) : at + 1;
     }
@@ -66,11 +67,7 @@ static bool read_frame_text(struct crash *crash, struct span rest, struct frame 
     if (name.length == rest.length || !is_a_name(name))
         return false;
 
-    /* A sanitizer's "in f() file.c:1" differs only by the space before the brackets. */
     rest = span_from(rest, name.length);
-    if (!rest.gaps[0])
-        return false;
-
     field_take_arguments(&rest, frame);
     if (span_take(&rest, "from"))
         frame->module = span_path(field_take_module(&rest));
