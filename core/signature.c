@@ -174,6 +174,21 @@ static void add_assertion_file(GString *key, const char *message)
     }
 }
 
+/* A helper may since have moved to a header, so a pasted crash may name its caller's file. */
+static void add_outer_file(GString *key, const struct stack *stack, const struct frame *helper)
+{
+    if (!helper || !helper->file || !g_str_has_suffix(helper->file, ".h"))
+        return;
+
+    FOR_EACH (frame, stack->frames) {
+        if (frame->file && frame_owner(frame) == OWNER_APPLICATION &&
+            strcmp(frame->file, helper->file) != 0) {
+            add_clue(key, "file", path_last_name(frame->file), SIZE_MAX);
+            return;
+        }
+    }
+}
+
 /* What one tool's backtrace shows and another's does not. Returns whether any names a place. */
 static bool add_clues(GString *key, const struct report *report, bool has_message)
 {
@@ -196,6 +211,8 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
         add_clue(key, "function", caller->function, name_length(caller->function));
     if (caller && caller->file)
         add_clue(key, "file", path_last_name(caller->file), SIZE_MAX);
+    if (report->origin == ORIGIN_CAPTURED)
+        add_outer_file(key, report_stack(report), caller);
     return fault->call || (caller && caller->function);
 }
 

@@ -57,12 +57,12 @@ static struct error *read_relative(sqlite3_stmt *row, void *context)
 static struct error *find_by_hint(struct db *db, const struct signature *signature, char **bucket)
 {
     SCOPED(relatives) relatives = {.key = signature->key};
-    TRY(sql_query(db, "SELECT id, key FROM buckets WHERE hint = ?1", VALUES(TEXT(signature->hint)),
-                  read_relative, &relatives));
+    TRY(sql_query(db, "SELECT id, key FROM buckets WHERE hint = ?1 ORDER BY rowid",
+                  VALUES(TEXT(signature->hint)), read_relative, &relatives));
 
     if (relatives.fuller.count == 1)
         *bucket = g_strdup(relatives.fuller.items[0]);
-    if (relatives.fuller.count > 0 || relatives.poorer.count != 1)
+    if (relatives.fuller.count > 0 || relatives.poorer.count == 0)
         return NULL;
 
     return sql_text(

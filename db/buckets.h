@@ -29,7 +29,7 @@ MUST_CHECK struct error *db_list_buckets(struct db *db, int64_t since, int limit
 
 /*
  * Counts the crash in its bucket, which is made if need be. A pasted report joins the one bucket
- * that it fits, and a report that shows more takes over the one pasted bucket that fits it.
+ * that it fits, and a report that shows more takes over the first pasted bucket that fits it.
  */
 MUST_CHECK struct error *db_count_crash(struct db *db, const struct report *report,
                                         const struct signature *signature, char **bucket);

@@ -62,7 +62,7 @@ static char *plain_characters(const char *bytes, size_t size)
 static gboolean append_entity(const GMatchInfo *match, GString *text, void *unused G_GNUC_UNUSED)
 {
     static const char *const names[] = {"&gt;", "&lt;", "&amp;", "&quot;", "&nbsp;", "&apos;"};
-    static const char characters[] = "><&\" '";
+    static const unsigned char characters[] = "><&\" '";
 
     g_autofree char *entity = g_match_info_fetch(match, 0);
     gunichar character = 0;
