@@ -75,7 +75,7 @@ struct trace *trace_isolate_launch(const struct trace *trace, uint64_t number,
 
     g_autofree bool *needed = trace_needed_calls(trace, number);
     AUTO(trace) isolated = trace_with_calls(trace, needed);
-    if (has_shared_memory(isolated))
+    if (has_shared_memory(isolated) || !trace_call(isolated, number))
         return NULL;
 
     trace_add_finish(isolated, launch);

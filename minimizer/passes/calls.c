@@ -16,14 +16,14 @@ static bool works_after_returning(const struct call *call)
 static struct trace *ending_at_fault(const struct subject *subject, const bool *keep)
 {
     const struct call *fault = faulting_call(subject);
-    struct trace *candidate = trace_with_calls(subject->trace, keep);
+    AUTO(trace) candidate = trace_with_calls(subject->trace, keep);
+    if (!trace_call(candidate, fault->began))
+        return NULL;
+
     if (works_after_returning(fault))
         trace_add_finish(candidate, fault);
 
-    if (candidate->calls.count < subject->trace->calls.count)
-        return candidate;
-    trace_free(candidate);
-    return NULL;
+    return candidate->calls.count < subject->trace->calls.count ? g_steal_pointer(&candidate) : NULL;
 }
 
 struct trace *keep_needed_calls(const struct subject *subject)
