@@ -190,6 +190,9 @@ void trace_add_finish(struct trace *trace, const struct call *command)
     finish->thread = command->thread;
     finish->arguments[clFinish_queue] = value_copy(call_argument(command, "queue"));
     trace_add_call(trace, finish);
+
+    /* The fault comes while it waits. */
+    finish->ended = 0;
 }
 
 size_t trace_maker_index(const struct trace *trace, uint32_t object)

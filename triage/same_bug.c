@@ -144,8 +144,10 @@ static bool faults_on_device(const struct same_bug *bug, const struct trace *tra
                              enum rigour rigour, int hand)
 {
     enum venue venue = rigour == RIGOUR_FRESH ? VENUE_FRESH : VENUE_WARM;
+    const struct play_options *options =
+        venue == VENUE_FRESH ? &bug->fresh_options : &bug->warm_options;
     for (int trial = 0; trial < bug->trials; trial++) {
-        SCOPED(play_result) result = testbed_play(bug->testbed, venue, trace, &bug->options, hand);
+        SCOPED(play_result) result = testbed_play(bug->testbed, venue, trace, options, hand);
         if (same_bug_is_fault(bug, trace, &result))
             return true;
         if (result.ending == ENDING_BUILD_FAILED)

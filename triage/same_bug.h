@@ -20,7 +20,8 @@ struct same_bug {
 
     /* The report, but with the fault and stack that a replay on the device shows. */
     struct report *report;
-    struct play_options options;
+    struct play_options warm_options;
+    struct play_options fresh_options;
     int trials; /* how often a candidate is played before the fault counts as gone */
     double device_seconds;
 

@@ -5,8 +5,7 @@
 enum {
     STEADY_RUNS = 3,
     FLAKY_RUNS = 10,
-    FLAKY_HITS = 2,  /* of those, at least */
-    HANG_MARGIN = 3, /* times the patience that candidates get */
+    FLAKY_HITS = 2, /* of those, at least */
 };
 
 static const struct replay *earlier_replay(const struct same_bug *bug, const struct device *device)
@@ -61,10 +60,8 @@ static void play_once(void *context, int job, int hand)
         return;
     }
 
-    struct play_options options = bug->options;
-    options.hang_timeout *= HANG_MARGIN;
     confirmation->results[job - 1] =
-        testbed_play(bug->testbed, VENUE_FRESH, confirmation->trace, &options, hand);
+        testbed_play(bug->testbed, VENUE_FRESH, confirmation->trace, &bug->fresh_options, hand);
 }
 
 static void count_run(struct same_bug *bug, const struct trace *trace,

@@ -180,23 +180,25 @@ void same_bug_free(struct same_bug *bug)
 }
 
 /* The device's passing run goes up to the call that hangs; the checker's adds the kernel's work. */
-static double patience_for_hang(const struct same_bug *bug, const struct trace *trace)
+static double patience_for_hang(const struct same_bug *bug, const struct trace *trace,
+                                enum venue venue)
 {
-    struct play_options options = bug->options;
+    struct play_options options = play_options_for(bug->report);
     options.read_before = bug->test.clues.call_number;
-    SCOPED(play_result) passing = testbed_play(bug->testbed, VENUE_WARM, trace, &options, 0);
-    return passing.ending == ENDING_FINISHED
-               ? patience_after(passing.seconds + bug->checker_seconds)
-               : 0;
+    SCOPED(play_result) passing = testbed_play(bug->testbed, venue, trace, &options, 0);
+    return patience_after(passing.seconds + bug->checker_seconds);
 }
 
 static void set_options(struct same_bug *bug, const struct trace *trace)
 {
-    bug->options = play_options_for(bug->report);
-    if (bug->report->fault.kind == FAULT_HANG)
-        bug->options.hang_timeout = patience_for_hang(bug, trace);
-    else
-        bug->options.hang_timeout = patience_after(bug->device_seconds);
+    bug->fresh_options = play_options_for(bug->report);
+    bug->fresh_options.hang_timeout = patience_after(bug->device_seconds);
+    bug->warm_options = bug->fresh_options;
+    if (bug->report->fault.kind != FAULT_HANG)
+        return;
+
+    bug->fresh_options.hang_timeout = patience_for_hang(bug, trace, VENUE_FRESH);
+    bug->warm_options.hang_timeout = patience_for_hang(bug, trace, VENUE_WARM);
 }
 
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace)

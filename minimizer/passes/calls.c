@@ -23,7 +23,8 @@ static struct trace *ending_at_fault(const struct subject *subject, const bool *
     if (works_after_returning(fault))
         trace_add_finish(candidate, fault);
 
-    return candidate->calls.count < subject->trace->calls.count ? g_steal_pointer(&candidate) : NULL;
+    return candidate->calls.count < subject->trace->calls.count ? g_steal_pointer(&candidate)
+                                                                : NULL;
 }
 
 struct trace *keep_needed_calls(const struct subject *subject)
