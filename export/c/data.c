@@ -177,3 +177,13 @@ void c_copy(struct listing *listing, struct slice slice, GBytes *bytes)
     listing_line(listing, "memcpy(%s, %s, %zu);", slice_address(listing, slice), from,
                  g_bytes_get_size(bytes));
 }
+
+void c_store_address(struct listing *listing, const struct value *place, const struct value *target)
+{
+    listing->needs |= C_STRING;
+    listing_line(listing,
+                 "memcpy((char *)%s + %" PRIu64 ", &(char *){(char *)%s + %" PRIu64
+                 "}, sizeof(char *));",
+                 variable_of(&listing->variables, place->object)->name, place->number,
+                 variable_of(&listing->variables, target->object)->name, target->number);
+}

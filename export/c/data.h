@@ -30,3 +30,5 @@ void c_clear(struct listing *listing, struct slice slice);
 void c_set_run(struct listing *listing, struct slice slice, const struct elements *elements,
                const struct run *run);
 void c_copy(struct listing *listing, struct slice slice, GBytes *bytes);
+void c_store_address(struct listing *listing, const struct value *place,
+                     const struct value *target);

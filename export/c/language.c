@@ -269,6 +269,7 @@ const struct language c_language = {
     .clear = c_clear,
     .set_run = c_set_run,
     .copy = c_copy,
+    .store_address = c_store_address,
     .await = await,
     .reach = reach,
     .assemble = assemble,

@@ -36,6 +36,38 @@ static void copy_all_but_zeros(struct listing *listing, struct slice slice, GByt
     listing->language->copy(listing, slice, middle);
 }
 
+/* The SVM that the application had at this address, if the program has it too by now. */
+static const struct variable *svm_at(const struct listing *listing, uint64_t address)
+{
+    FOR_EACH (svm, listing->variables.svm) {
+        const struct object *object = (*svm)->object;
+        if ((*svm)->is_made && address >= object->address &&
+            address - object->address < object->size)
+            return *svm;
+    }
+    return NULL;
+}
+
+static void relocate_addresses(struct listing *listing, const struct value *pointer)
+{
+    struct elements words = elements_of(unsigned_type(sizeof(void *)), pointer->bytes);
+    bool can_hold_addresses =
+        listing->variables.svm.count > 0 && pointer->number % sizeof(void *) == 0;
+
+    for (size_t i = 0; can_hold_addresses && i < words.count; i++) {
+        uint64_t address = element_bits(&words, i);
+        const struct variable *svm = address ? svm_at(listing, address) : NULL;
+        if (!svm)
+            continue;
+
+        struct value place = value_pointer(pointer->object, pointer->number + i * sizeof(void *),
+                                           sizeof(void *), NULL);
+        struct value target =
+            value_pointer(svm->object->id, address - svm->object->address, 0, NULL);
+        listing->language->store_address(listing, &place, &target);
+    }
+}
+
 static void set_contents(struct listing *listing, struct variable *region,
                          const struct value *pointer)
 {
@@ -64,6 +96,7 @@ static void set_contents(struct listing *listing, struct variable *region,
         }
     }
 
+    relocate_addresses(listing, pointer);
     region->is_dirty |= runs.count > 0;
     listing_end_step(listing);
 }

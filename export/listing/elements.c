@@ -33,7 +33,7 @@ static const void *element_at(const struct elements *elements, size_t index)
         read;                                                                                      \
     })
 
-static uint64_t element_bits(const struct elements *elements, size_t index)
+uint64_t element_bits(const struct elements *elements, size_t index)
 {
     const void *element = element_at(elements, index);
     switch (elements->type.size) {

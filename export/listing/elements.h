@@ -31,6 +31,7 @@ bool bytes_are_zeros(GBytes *bytes);
 
 /* The type must suit the bytes, which may be NULL and must outlive the result. */
 struct elements elements_of(struct number_type type, GBytes *bytes);
+uint64_t element_bits(const struct elements *elements, size_t index);
 bool element_is_zero(const struct elements *elements, size_t index);
 
 /* Digits that give the element back in C and in Python, "1.0" for a float. The caller frees them.

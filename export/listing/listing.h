@@ -29,6 +29,9 @@ struct language {
     void (*set_run)(struct listing *listing, struct slice slice, const struct elements *elements,
                     const struct run *run);
     void (*copy)(struct listing *listing, struct slice slice, GBytes *bytes);
+    /* Stores at `place` the address that `target` has in this run; both are VALUE_POINTER. */
+    void (*store_address)(struct listing *listing, const struct value *place,
+                          const struct value *target);
 
     /* A callback may never come on another driver, so waits across one are brief. */
     void (*await)(struct listing *listing, const char *milestone, bool briefly);

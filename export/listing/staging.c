@@ -3,6 +3,7 @@
 #include "core/api_types.h"
 #include "core/environment.h"
 #include "core/program.h"
+#include "export/listing/ending.h"
 
 #define INCLUDE_FOLDER_PATTERN "(^|\\s+)-I\\s*(\"[^\"]*\"|\\S+)"
 
@@ -11,22 +12,25 @@ struct stage {
     const struct privacy *privacy;
     struct trace *trace;
     bool guards_all;
+    bool has_sub_devices;
     bool includes_files; /* a source so far has an #include that no recorded header answers */
 };
 
-static void add_call(struct stage *stage, struct call *call)
+static struct call *add_call(struct stage *stage, struct call *call)
 {
     *list_add(&stage->trace->calls) = call;
+    return call;
 }
 
-/* A successful call at the time and on the thread of `model`. */
-static struct call *call_like(const struct call *model, enum call_id id)
+/* Another call in the place of `model`, with those of its arguments that have the same names. */
+static struct call *call_recast(const struct call *model, enum call_id id)
 {
     struct call *call = call_new(id);
-    call->began = model->began;
-    call->ended = model->ended;
-    call->thread = model->thread;
-    call->callback = model->callback;
+    *call = *model;
+    call->id = id;
+    call->result = value_copy(&model->result);
+    for (int i = 0; i < call_api(call)->parameter_count; i++)
+        call->arguments[i] = value_copy(call_argument(model, call_api(call)->parameters[i].name));
     return call;
 }
 
@@ -88,10 +92,9 @@ static void create_kernels_by_name(struct stage *stage, const struct call *all)
         if (!kernel || !kernel->name)
             continue;
 
-        struct call *call = call_like(all, CALL_clCreateKernel);
-        call->arguments[clCreateKernel_program] = value_copy(call_argument(all, "program"));
+        struct call *call = call_recast(all, CALL_clCreateKernel);
         call->arguments[clCreateKernel_name] = value_string(kernel->name);
-        call->result = value_object(kernel->id);
+        value_replace(&call->result, value_object(kernel->id));
         add_call(stage, call);
     }
 }
@@ -131,79 +134,66 @@ static void guard_buffer(struct stage *stage, struct call *call)
     value_replace(argument(call, "flags"), value_number(flags | CL_MEM_USE_HOST_PTR));
 }
 
-/* ---- Commands */
+/* ---- Devices */
 
-/* The application's function is in no trace, but other commands may wait for its event. */
-static struct call *marker_for(const struct call *command)
+static struct call *context_on_chosen_device(struct stage *stage, const struct call *from_type)
 {
-    struct call *marker = call_like(command, CALL_clEnqueueMarkerWithWaitList);
-    for (int i = 0; i < call_api(marker)->parameter_count; i++)
-        marker->arguments[i] =
-            value_copy(call_argument(command, call_api(marker)->parameters[i].name));
-    return marker;
+    struct call *call = call_recast(from_type, CALL_clCreateContext);
+    uint32_t device = trace_add_object(stage->trace, OBJECT_DEVICE)->id;
+    value_replace(argument(call, "device_count"), value_number(1));
+    value_append(argument(call, "devices"), value_object(device));
+    return call;
 }
+
+static void keep_first(struct value *list)
+{
+    for (; list->list.count > 1; list->list.count--)
+        value_clear(&list->list.items[list->list.count - 1]);
+}
+
+/* Several root devices would all be the chosen one, and a list may not name a device twice. */
+static void keep_one_device(const struct stage *stage, struct call *call)
+{
+    struct value *devices = argument(call, "devices");
+    if (devices->list.count < 2 || stage->has_sub_devices)
+        return;
+
+    FOR_EACH (device, devices->list) {
+        if (device->kind != VALUE_OBJECT)
+            return;
+    }
+
+    keep_first(devices);
+    value_replace(argument(call, "device_count"), value_number(1));
+    if (call->id == CALL_clCreateProgramWithBinary)
+        keep_first(argument(call, "binaries"));
+}
+
+/* ---- All calls */
 
 static void stage_call(struct stage *stage, const struct call *original)
 {
-    if (original->id == CALL_clCreateKernelsInProgram && call_succeeded(original)) {
+    enum call_id id = original->id;
+    stage->has_sub_devices |= id == CALL_clCreateSubDevices;
+
+    if (id == CALL_clCreateKernelsInProgram && call_succeeded(original)) {
         create_kernels_by_name(stage, original);
-        return;
-    }
-    if (original->id == CALL_clEnqueueNativeKernel) {
-        add_call(stage, marker_for(original));
-        return;
-    }
-
-    bool makes_buffer =
-        original->id == CALL_clCreateBuffer || original->id == CALL_clCreateBufferWithProperties;
-    bool has_source = original->id == CALL_clCreateProgramWithSource;
-    bool builds = call_is(original, TRAIT_BUILD);
-
-    struct call *call =
-        makes_buffer || has_source || builds ? call_copy(original) : call_share(original);
-    if (makes_buffer)
-        guard_buffer(stage, call);
-    if (has_source)
-        stage_source(stage, call);
-    if (builds)
-        stage_options(stage, call);
-    add_call(stage, call);
-}
-
-/* Keeps the set of live queues with work that nobody has waited for. */
-static void note_queue(GHashTable *unfinished, const struct call *call)
-{
-    gpointer queue = GUINT_TO_POINTER(call_argument(call, "queue")->object);
-    if (!queue)
-        return;
-
-    if (call_blocks(call) || call->id == CALL_clReleaseCommandQueue)
-        g_hash_table_remove(unfinished, queue);
-    else if (call_is(call, TRAIT_ENQUEUE) && call->status == 0)
-        g_hash_table_add(unfinished, queue);
-}
-
-static void finish_queues(struct stage *stage)
-{
-    g_autoptr(GHashTable) unfinished = g_hash_table_new(NULL, NULL);
-    uint64_t clock = 0;
-    FOR_EACH (call, stage->trace->calls) {
-        if ((*call)->id == CALL_hostExit)
-            return;
-        note_queue(unfinished, *call);
-        clock = MAX(clock, MAX((*call)->began, (*call)->ended));
-    }
-
-    FOR_EACH (queue, stage->trace->objects) {
-        if (!g_hash_table_contains(unfinished, GUINT_TO_POINTER(queue->id)))
-            continue;
-
-        struct call *finish = call_new(CALL_clFinish);
-        finish->thread = stage->trace->calls.items[0]->thread;
-        finish->began = ++clock;
-        finish->ended = ++clock;
-        finish->arguments[clFinish_queue] = value_object(queue->id);
-        add_call(stage, finish);
+    } else if (id == CALL_clEnqueueNativeKernel) {
+        /* Its function is in no trace, but other commands may wait for its event. */
+        add_call(stage, call_recast(original, CALL_clEnqueueMarkerWithWaitList));
+    } else if (id == CALL_clCreateContextFromType && call_succeeded(original)) {
+        add_call(stage, context_on_chosen_device(stage, original));
+    } else if (id == CALL_clCreateBuffer || id == CALL_clCreateBufferWithProperties) {
+        guard_buffer(stage, add_call(stage, call_copy(original)));
+    } else if (id == CALL_clCreateProgramWithSource) {
+        stage_source(stage, add_call(stage, call_copy(original)));
+    } else if (api_find_parameter(id, "device_count") != API_NONE) {
+        struct call *call = add_call(stage, call_copy(original));
+        keep_one_device(stage, call);
+        if (call_is(call, TRAIT_BUILD))
+            stage_options(stage, call);
+    } else {
+        add_call(stage, call_share(original));
     }
 }
 
@@ -226,6 +216,6 @@ struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
 
     FOR_EACH (call, trace->calls)
         stage_call(&stage, *call);
-    finish_queues(&stage);
+    trace_add_ending(stage.trace, fault->kind == FAULT_HANG);
     return stage.trace;
 }

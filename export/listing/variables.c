@@ -204,6 +204,9 @@ static void plan_regions(struct variables *variables)
         label_regions(variables, *call);
 
     FOR_EACH (variable, *variables) {
+        if (variable->object->kind == OBJECT_SVM)
+            *list_add(&variables->svm) = variable;
+
         variable->size = MIN(variable->object->size, LARGEST_REGION);
         variable->type =
             type_suiting(variable->type.name ? variable->type : unsigned_type(4), NULL);
@@ -243,4 +246,5 @@ void variables_clear(struct variables *variables)
     FOR_EACH (variable, *variables)
         g_free(variable->name);
     g_free(variables->items);
+    g_free(variables->svm.items);
 }

@@ -38,6 +38,7 @@ struct variables {
     struct variable *items; /* one for each object */
     size_t count;
     const struct trace *trace;
+    LIST_OF(const struct variable *) svm; /* those of them that are SVM */
 };
 
 /*

@@ -12,6 +12,7 @@
 
 enum {
     MOST_OTHER_THREADS = 2,
+    LONGEST_DRIVER = 48, /* in bytes, in the title */
     ROOM_FOR_FACTS = 6000, /* in bytes, beside a program */
 };
 
@@ -20,7 +21,7 @@ static void set_title(struct document *document, const struct report *report)
     SCOPED(signature) signature = report_signature(report);
     g_autofree char *driver = driver_name(&report->device) ? driver_label(&report->device) : NULL;
     g_autofree char *title =
-        driver ? g_strdup_printf("[%s] %s", driver, signature.title) : g_strdup(signature.title);
+        driver ? g_strdup_printf("[%.*s] %s", LONGEST_DRIVER, driver, signature.title) : g_strdup(signature.title);
     document_set_title(document, title);
 }
 
@@ -43,17 +44,22 @@ static void add_fault(struct document *document, const struct report *report,
     SCOPED(string_list) nulls = report_null_arguments(report);
 
     const struct call *call = report_call(report);
-    g_autofree char *made = call ? call_text(report->trace, call) : g_strdup(fault->call);
+    g_autofree char *made = call ? call_text(report->trace, call) : NULL;
     g_autofree char *site = site_text(trace_site(report->trace, call));
 
     document_begin(document, BLOCK_FACTS, "the facts of the fault");
     document_add_fact(document, "Cause", diagnosis->cause);
     document_add_fact(document, "Blame", diagnosis->cause ? blame_names[diagnosis->blame] : NULL);
     document_add_fact(document, "Fault", summary);
-    document_add_fact(document, "Message", fault->message);
     add_facts(document, "Null", &nulls);
-    document_add_fact(document, "Call", made);
+    document_add_fact(document, "Call", fault->call);
     document_add_fact(document, "Made in", site);
+
+    document_begin(document, BLOCK_LINES, "the call and the message");
+    if (made)
+        document_add(document, "%s", made);
+    if (fault->message)
+        document_add(document, "%s", fault->message);
 }
 
 /* Those of the three that are known. */

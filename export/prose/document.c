@@ -8,6 +8,7 @@ enum {
     LONGEST_TITLE = 160,
     LONGEST_CELL = 100,
     LONGEST_LINE = 240,
+    LONGEST_ASCII_LINE = 700,
     LONGEST_PROSE = 1000,
 };
 
@@ -50,16 +51,19 @@ static struct block *last_block(const struct document *document)
     return &document->blocks.items[document->blocks.count - 1];
 }
 
+static size_t longest_item(enum block_kind kind, const char *text)
+{
+    if (kind == BLOCK_LINES)
+        return g_str_is_ascii(text) ? LONGEST_ASCII_LINE : LONGEST_LINE;
+    return kind == BLOCK_TABLE ? LONGEST_CELL : LONGEST_PROSE;
+}
+
 G_GNUC_PRINTF(2, 0)
 static void add_formatted(struct document *document, const char *format, va_list arguments)
 {
     struct block *block = last_block(document);
-    size_t longest = block->kind == BLOCK_TABLE   ? LONGEST_CELL
-                     : block->kind == BLOCK_LINES ? LONGEST_LINE
-                                                  : LONGEST_PROSE;
-
     g_autofree char *text = g_strdup_vprintf(format, arguments);
-    *list_add(&block->items) = make_safe(document, text, longest);
+    *list_add(&block->items) = make_safe(document, text, longest_item(block->kind, text));
 }
 
 void document_add(struct document *document, const char *format, ...)

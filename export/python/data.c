@@ -195,3 +195,12 @@ void python_copy(struct listing *listing, struct slice slice, GBytes *bytes)
     assign(listing, slice,
            table(listing, contents_table_stem(listing, slice.region), &elements, bytes));
 }
+
+void python_store_address(struct listing *listing, const struct value *place,
+                          const struct value *target)
+{
+    const struct variable *region = variable_of(&listing->variables, place->object);
+    listing_line(listing, "%s.view(np.uint64)[0] = %s.ctypes.data + %" PRIu64,
+                 python_array(listing, region, place),
+                 variable_of(&listing->variables, target->object)->name, target->number);
+}

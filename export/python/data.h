@@ -36,3 +36,5 @@ void python_clear(struct listing *listing, struct slice slice);
 void python_set_run(struct listing *listing, struct slice slice, const struct elements *elements,
                     const struct run *run);
 void python_copy(struct listing *listing, struct slice slice, GBytes *bytes);
+void python_store_address(struct listing *listing, const struct value *place,
+                          const struct value *target);

@@ -145,6 +145,7 @@ const struct language python_language = {
     .clear = python_clear,
     .set_run = python_set_run,
     .copy = python_copy,
+    .store_address = python_store_address,
     .await = await,
     .reach = reach,
     .assemble = assemble,

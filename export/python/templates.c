@@ -26,7 +26,7 @@ static const char *const templates[CALL_COUNT] = {
     [CALL_clGetDeviceInfo] = "{device}.get_info({name})",
 
     [CALL_clCreateContext] = "cl.Context({devices})",
-    [CALL_clCreateContextFromType] = "cl.Context([device])",
+    [CALL_clCreateContextFromType] = "cl.Context(dev_type={type})",
     [CALL_clGetContextInfo] = "{context}.get_info({name})",
     [CALL_clCreateCommandQueue] = "cl.CommandQueue({context}, {device}<, {flags}>)",
     [CALL_clCreateCommandQueueWithProperties] =

@@ -1,0 +1,56 @@
+#include "export/listing/ending.h"
+
+struct leftovers {
+    GHashTable *objects; /* unset user events, and queues with work that nobody has waited for */
+    uint64_t clock;
+    bool exits;
+};
+
+static void note_call(struct leftovers *left, const struct call *call)
+{
+    left->clock = MAX(left->clock, MAX(call->began, call->ended));
+    left->exits |= call->id == CALL_hostExit;
+
+    gpointer queue = GUINT_TO_POINTER(call_argument(call, "queue")->object);
+    if (call_blocks(call) || call->id == CALL_clReleaseCommandQueue)
+        g_hash_table_remove(left->objects, queue);
+    else if (call_is(call, TRAIT_ENQUEUE) && call->status == 0)
+        g_hash_table_add(left->objects, queue);
+
+    if (call->id == CALL_clCreateUserEvent)
+        g_hash_table_add(left->objects, GUINT_TO_POINTER(call->result.object));
+    else if (call->id == CALL_clSetUserEventStatus || call->id == CALL_clReleaseEvent)
+        g_hash_table_remove(left->objects, GUINT_TO_POINTER(call->arguments[0].object));
+}
+
+/* One call for each left object of that kind, which is its first argument; any other is 0. */
+static void add_calls(struct trace *trace, struct leftovers *left, enum object_kind kind,
+                      enum call_id id)
+{
+    FOR_EACH (object, trace->objects) {
+        if (object->kind != kind ||
+            !g_hash_table_contains(left->objects, GUINT_TO_POINTER(object->id)))
+            continue;
+
+        struct call *call = call_new(id);
+        call->thread = trace->calls.items[0]->thread;
+        call->began = ++left->clock;
+        call->ended = ++left->clock;
+        call->arguments[0] = value_object(object->id);
+        trace_add_call(trace, call);
+    }
+}
+
+void trace_add_ending(struct trace *trace, bool is_to_hang)
+{
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    struct leftovers left = {.objects = objects};
+    FOR_EACH (call, trace->calls)
+        note_call(&left, *call);
+    if (left.exits)
+        return;
+
+    if (!is_to_hang)
+        add_calls(trace, &left, OBJECT_EVENT, CALL_clSetUserEventStatus);
+    add_calls(trace, &left, OBJECT_QUEUE, CALL_clFinish);
+}
