@@ -211,9 +211,9 @@ def test_freed_host_memory_faults_in_c_and_is_refused_in_python(tool):
 
 def test_only_allowed_settings_are_set(tool):
     trace = Handmade()
-    trace.environment = {"POCL_DEVICES": "basic", "LD_PRELOAD": "/tmp/evil.so"}
+    trace.environment = {"POCL_WORK_GROUP_METHOD": "loops", "LD_PRELOAD": "/tmp/evil.so"}
     text = export(trace.store(tool), "c")
-    assert 'setenv("POCL_DEVICES", "basic", 0);' in text
+    assert 'setenv("POCL_WORK_GROUP_METHOD", "loops", 0);' in text
     assert "evil" not in text
 
 

@@ -124,8 +124,9 @@ def test_git_send_email_takes_the_mail(tool):
     assert message["In-Reply-To"] == message["References"] == "<1.2@example.org>"
 
     (tool.folder / "report.eml").write_text(text)
-    done = tool.execute("git", "send-email", "--dry-run", "--confirm=never", "--from=me@example.org",
-                        "report.eml", env={"HOME": str(tool.folder)}, status=0)
+    done = tool.execute("git", "-c", "user.name=Me", "-c", "user.email=me@example.org", "send-email",
+                        "--dry-run", "--confirm=never", "report.eml",
+                        env={"HOME": str(tool.folder)}, status=0)
     assert "Dry-OK" in done.stdout and "list@example.org" in done.stdout
 
 
