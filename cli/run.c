@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "collector/supervisor/supervisor.h"
+#include "triage/uploads.h"
 
 enum {
     /* As env(1) and timeout(1) have it, apart from any status of the program's own. */
@@ -18,6 +19,15 @@ static void tell(const char *notice)
     print_notice("%s", notice);
 }
 
+/* The program's end is what matters here, so trouble with the outbox is left to `upload`. */
+static void tell_news(void)
+{
+    SCOPED(tickets) news = {0};
+    error_free(uploads_take_news(&news));
+    FOR_EACH (ticket, news.rows)
+        print_notice(KNOWN_CRASH_FORMAT, ticket->report, ticket->known);
+}
+
 static struct error *run_program(struct invocation *invocation)
 {
     if (!isfinite(hang_timeout) || hang_timeout < 0)
@@ -28,6 +38,7 @@ static struct error *run_program(struct invocation *invocation)
     struct supervision supervision = {invocation->arguments, hang_timeout, exact, no_data, tell};
     int status;
     TRY(supervise(&supervision, &status));
+    tell_news();
     invocation->exit_status = end_like(status);
     return NULL;
 }

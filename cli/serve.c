@@ -16,8 +16,8 @@ static char *address = "127.0.0.1:8470";
 static char *tls_certificate;
 static char *tls_key;
 static gboolean behind_proxy;
-static char *most_size = "2G";
-static char *most_unpacked = "2G";
+static char *most_size = "512M";
+static char *most_unpacked = "1G";
 static int rate = NOT_GIVEN;
 static int idle_seconds = 30;
 static int most_connections = 512;
@@ -32,8 +32,8 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("tls-cert", 0, &tls_certificate, "FILE", "speak HTTPS with this PEM chain"),
     OPTION_TEXT("tls-key", 0, &tls_key, "FILE", "and this key"),
     OPTION_FLAG("behind-proxy", 0, &behind_proxy, "believe the X-Forwarded- headers"),
-    OPTION_TEXT("max-size", 0, &most_size, "SIZE", "of a report file (2G)"),
-    OPTION_TEXT("max-unpacked", 0, &most_unpacked, "SIZE", "of its contents (2G)"),
+    OPTION_TEXT("max-size", 0, &most_size, "SIZE", "of a report file (512M)"),
+    OPTION_TEXT("max-unpacked", 0, &most_unpacked, "SIZE", "of its contents (1G)"),
     OPTION_INT("rate", 0, &rate, "N", "submissions a minute from one address (600; 0: any)"),
     OPTION_INT("idle-timeout", 0, &idle_seconds, "SECONDS", "close silent connections (30)"),
     OPTION_INT("max-connections", 0, &most_connections, "N", "open at once (512)"),

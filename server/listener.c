@@ -44,12 +44,12 @@ static struct error *bind_to(const struct addrinfo *place, const char *address, 
 
 static void describe(struct listener *listener, const char *scheme, const char *host)
 {
-    struct sockaddr_storage bound = {0};
+    /* It has room for both families, and the port has the same place in each. */
+    struct sockaddr_in6 bound = {0};
     socklen_t size = sizeof bound;
     getsockname(listener->socket, (struct sockaddr *)&bound, &size);
 
-    /* The port has the same place in both families. */
-    listener->port = ntohs(((struct sockaddr_in *)&bound)->sin_port);
+    listener->port = ntohs(bound.sin6_port);
     listener->is_loopback = address_is_loopback((struct sockaddr *)&bound);
     listener->url =
         g_uri_join(G_URI_FLAGS_NONE, scheme, NULL, host, listener->port, "", NULL, NULL);

@@ -25,7 +25,7 @@ ROUNDS = 3
 REPORT_SIZE = 20_000
 REPORTS = 2_000
 DUPLICATES = 20_000
-REPORTS_IN_A_BUCKET = 1_000
+REPORTS_IN_A_BUCKET = 100
 VIEWS = 200
 MIB = 1 << 20
 
@@ -37,7 +37,7 @@ def show(measure, value):
 @contextmanager
 def running_server(folder):
     with tempfile.TemporaryDirectory(dir=folder) as home:
-        server = Server(Tool(Path(home)), "--keep-size", 0)
+        server = Server(Tool(Path(home)), "--max-size", "2G", "--max-unpacked", "2G")
         try:
             yield server.start()
         finally:
@@ -111,15 +111,16 @@ def measure_submissions(folder, sample):
 def fill(server, sample, count):
     """Copies one report's row, over 30 days: half into its own bucket, half into new ones."""
     bucket = server.send(sample.file)["bucket"]
+    buckets = count // 2 // REPORTS_IN_A_BUCKET
     server.stop()
+
     db = sqlite3.connect(server.tool.home / "crashtool.db")
     db.executescript(f"""
         PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -500000;
         CREATE TEMP TABLE copies AS
             WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < {count})
             SELECT i, unixepoch() - abs(random()) % (30 * 86400) AS at,
-                   iif(i % 2, '{bucket}', format('%012x', i / 2 % {count // REPORTS_IN_A_BUCKET * 5}))
-                   AS target FROM n;
+                   iif(i % 2, '{bucket}', format('%012x', i / 2 % {buckets})) AS target FROM n;
         INSERT INTO reports (number, id, bucket, time, kind, title, application, driver,
                              driver_version, origin, trusted, worth, json, trace, received)
             SELECT i, format('%012x', i * 2654435761 % 281474976710597), target, at, kind, title,

@@ -167,7 +167,7 @@ def test_retention_by_age_keeps_counts_and_the_best_report(serve):
                    (31 * DAY, recent["id"]))
 
     server.start()
-    wait_for(lambda: "pruned" in server.log.read_text() and len(server.get("reports")["reports"]) < 3)
+    wait_for(lambda: len(server.get("reports")["reports"]) < 3)
     assert [row["id"] for row in server.get("reports")["reports"]] == [recent["id"], best["id"]]
 
     server.send(reports[1])

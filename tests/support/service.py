@@ -115,12 +115,14 @@ class Server:
 
 ZSTD = ctypes.CDLL("libzstd.so.1")
 ZSTD.ZSTD_compress.restype = ZSTD.ZSTD_compressBound.restype = ctypes.c_size_t
+ZSTD.ZSTD_compressBound.argtypes = [ctypes.c_size_t]
+ZSTD.ZSTD_compress.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2 + [ctypes.c_int]
 
 
 def compress(data):
-    capacity = ZSTD.ZSTD_compressBound(ctypes.c_size_t(len(data)))
+    capacity = ZSTD.ZSTD_compressBound(len(data))
     packed = ctypes.create_string_buffer(capacity)
-    size = ZSTD.ZSTD_compress(packed, ctypes.c_size_t(capacity), data, ctypes.c_size_t(len(data)), 1)
+    size = ZSTD.ZSTD_compress(packed, capacity, data, len(data), 1)
     return ctypes.string_at(packed, size)
 
 
