@@ -1,0 +1,200 @@
+// A driver that runs nothing, and fails as NVIDIA's does: by error codes, once a launch's integer
+// argument has pointed outside its buffer.
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_icd.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
+enum {
+    ILLEGAL_ACCESS = -9999,
+    MOST_WORK_ITEMS = 1 << 20,
+};
+
+struct object {
+    const cl_icd_dispatch *dispatch;
+    size_t size;           // of a buffer
+    struct object *buffer; // a kernel's arguments
+    size_t index;
+};
+
+static cl_icd_dispatch dispatch;
+static struct object platform = {.dispatch = &dispatch};
+static struct object device = {.dispatch = &dispatch};
+static bool has_faulted;
+
+static void *make(cl_int *status)
+{
+    struct object *object = calloc(1, sizeof *object);
+    object->dispatch = &dispatch;
+    if (status)
+        *status = CL_SUCCESS;
+    return object;
+}
+
+static cl_int answer(const void *data, size_t size, size_t room, void *value, size_t *needed)
+{
+    if (needed)
+        *needed = size;
+    if (value) {
+        memset(value, 0, room);
+        memcpy(value, data, size < room ? size : room);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int describe(void *object, cl_uint name, size_t room, void *value, size_t *needed)
+{
+    const char *text = NULL;
+    uint64_t number = 1 << 16;
+
+    if (name == CL_PLATFORM_NAME || name == CL_DEVICE_NAME)
+        text = "Fake GPU";
+    else if (name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION)
+        text = "OpenCL 1.2";
+    else if (name == CL_DRIVER_VERSION || name == CL_PLATFORM_ICD_SUFFIX_KHR)
+        text = "1";
+    else if (name == CL_PLATFORM_EXTENSIONS || name == CL_DEVICE_EXTENSIONS)
+        text = "cl_khr_icd";
+    else if (name == CL_DEVICE_TYPE)
+        number = CL_DEVICE_TYPE_GPU;
+    else if (name == CL_DEVICE_PLATFORM)
+        number = (uintptr_t)&platform;
+    else if (name == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        number = has_faulted ? (uint64_t)ILLEGAL_ACCESS : CL_COMPLETE;
+
+    if (text)
+        return answer(text, strlen(text) + 1, room, value, needed);
+    return answer(&number, sizeof number, room, value, needed);
+}
+
+static cl_int list_one(void *only, void **found, cl_uint *count)
+{
+    if (found)
+        *found = only;
+    if (count)
+        *count = 1;
+    return CL_SUCCESS;
+}
+
+static cl_int list_platforms(cl_uint room, void **found, cl_uint *count)
+{
+    return list_one(&platform, found, count);
+}
+
+static cl_int list_devices(void *from, cl_device_type type, cl_uint room, void **found,
+                           cl_uint *count)
+{
+    return list_one(&device, found, count);
+}
+
+static void *make_context(void *properties, cl_uint count, void *devices, void *notify, void *data,
+                          cl_int *status)
+{
+    return make(status);
+}
+
+static void *make_queue(void *context, void *on, cl_ulong flags, cl_int *status)
+{
+    return make(status);
+}
+
+static void *make_buffer(void *context, cl_ulong flags, size_t size, void *data, cl_int *status)
+{
+    struct object *buffer = make(status);
+    buffer->size = size;
+    return buffer;
+}
+
+static void *make_program(void *context, cl_uint count, void *texts, void *sizes, cl_int *status)
+{
+    return make(status);
+}
+
+static void *make_kernel(void *program, const char *name, cl_int *status)
+{
+    return make(status);
+}
+
+static cl_int set_argument(struct object *kernel, cl_uint position, size_t size, const void *value)
+{
+    if (size == sizeof(cl_mem))
+        kernel->buffer = *(struct object *const *)value;
+    else
+        kernel->index = *(const cl_uint *)value;
+    return CL_SUCCESS;
+}
+
+static cl_int launch(void *queue, struct object *kernel, cl_uint dimensions, void *offset,
+                     const size_t *global, void *local, cl_uint count, void *waits, void **event)
+{
+    if (global[0] > MOST_WORK_ITEMS)
+        return CL_OUT_OF_RESOURCES;
+
+    has_faulted |= kernel->index >= kernel->buffer->size / sizeof(cl_int);
+    if (event)
+        *event = make(NULL);
+    return CL_SUCCESS;
+}
+
+static cl_int transfer(void *queue, void *buffer, cl_bool blocking, size_t offset, size_t size,
+                       void *data, cl_uint count, void *waits, void **event)
+{
+    if (event && !has_faulted)
+        *event = make(NULL);
+    return has_faulted ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+static cl_int finish(void)
+{
+    return has_faulted ? CL_INVALID_COMMAND_QUEUE : CL_SUCCESS;
+}
+
+static cl_int succeed(void)
+{
+    return CL_SUCCESS;
+}
+
+static cl_int refuse(void)
+{
+    return CL_INVALID_OPERATION;
+}
+
+void *clGetExtensionFunctionAddress(const char *name)
+{
+    if (strcmp(name, "clGetPlatformInfo") == 0)
+        return describe;
+    return strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? list_platforms : NULL;
+}
+
+__attribute__((constructor)) static void fill_dispatch(void)
+{
+    for (size_t i = 0; i < sizeof dispatch / sizeof(void *); i++)
+        ((void **)&dispatch)[i] = refuse;
+
+#define SET(name, function) dispatch.name = (void *)function
+    SET(clGetPlatformInfo, describe);
+    SET(clGetDeviceInfo, describe);
+    SET(clGetEventInfo, describe);
+    SET(clGetDeviceIDs, list_devices);
+    SET(clCreateContext, make_context);
+    SET(clCreateCommandQueue, make_queue);
+    SET(clCreateBuffer, make_buffer);
+    SET(clCreateProgramWithSource, make_program);
+    SET(clBuildProgram, succeed);
+    SET(clCreateKernel, make_kernel);
+    SET(clSetKernelArg, set_argument);
+    SET(clEnqueueNDRangeKernel, launch);
+    SET(clEnqueueReadBuffer, transfer);
+    SET(clEnqueueWriteBuffer, transfer);
+    SET(clFlush, succeed);
+    SET(clFinish, finish);
+    SET(clWaitForEvents, finish);
+    SET(clReleaseEvent, succeed);
+}
+
+// NOLINTEND(misc-unused-parameters)
