@@ -1,0 +1,60 @@
+"""The programs of tests/apps/faults, and the ways of getting the recorder into them."""
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support.paths import APPS, CRASHTOOL, RECORDER
+
+SOURCES = APPS / "faults"
+SEGV = -signal.SIGSEGV
+ABRT = -signal.SIGABRT
+
+
+def built(crashes, source, *flags):
+    """The program or library made from that file, once in a run."""
+    def build(folder):
+        compiler = "c++" if source.endswith(".cpp") else "cc"
+        subprocess.run([compiler, "-g", SOURCES / source, "-o", folder / Path(source).stem, *flags],
+                       check=True)
+
+    name = "".join([source, *map(str, flags)]).replace("/", "_")
+    return crashes.once(name, build) / Path(source).stem
+
+
+def endings(crashes):
+    return built(crashes, "endings.c", "-lOpenCL", "-pthread")
+
+
+def recorded(tool, way, *command, env=None, **options):
+    """Runs a command under "run", with the recorder as a "layer", or by "preload"."""
+    if way == "run":
+        return tool.execute(CRASHTOOL, "run", "--", *command, env=env, **options)
+
+    variable = {"layer": "OPENCL_LAYERS", "preload": "LD_PRELOAD"}[way]
+    return tool.execute(*command, env={variable: str(RECORDER), **(env or {})}, **options)
+
+
+def only_report(tool):
+    assert len(tool.json("list")) == 1
+    return tool.json("show", "last")
+
+
+def functions(frames):
+    return [frame["function"] for frame in frames]
+
+
+def arguments(frame):
+    return {pair["name"]: pair["value"] for pair in frame["arguments"]}
+
+
+def line_of(path, text):
+    lines = path.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
