@@ -44,19 +44,20 @@ static struct stack *add_empty_thread(struct inspection *inspection, int id)
 /* Python lists its first thread last. */
 static void give_main_thread_its_python_stack(struct inspection *inspection)
 {
+    int main_thread = inspection->report->application.process_id;
     size_t count = inspection->python->list.count;
     struct python_stack *first = count ? &inspection->python->list.items[count - 1] : NULL;
     if (!first || first->stack.python_frames.count == 0)
         return;
 
     FOR_EACH (stack, inspection->report->threads) {
-        if (stack->thread_id == inspection->request->process) {
+        if (stack->thread_id == main_thread) {
             move_python_frames(first, stack);
             return;
         }
     }
     if (inspection->report->threads.count > 0)
-        move_python_frames(first, add_empty_thread(inspection, inspection->request->process));
+        move_python_frames(first, add_empty_thread(inspection, main_thread));
 }
 
 /* Takes over the activations. */

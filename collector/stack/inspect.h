@@ -9,7 +9,7 @@
 #include "core/thread_snapshot.h"
 
 struct inspection_request {
-    /* Alive and not traced by the caller. Its threads are stopped meanwhile, where ptrace may. */
+    /* Not traced by the caller; its threads are stopped meanwhile. 0 for one that has died. */
     pid_t process;
     /* What the faulting thread saved; it waits in its signal handler. NULL for a hang. */
     const struct thread_snapshot *snapshot;

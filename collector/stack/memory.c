@@ -37,7 +37,8 @@ static bool read_from_process(const struct memory *memory, struct page *page)
 {
     struct iovec here = {page->bytes, sizeof page->bytes};
     struct iovec there = {(void *)(uintptr_t)page->address, sizeof page->bytes};
-    return process_vm_readv(memory->process, &here, 1, &there, 1, 0) == sizeof page->bytes;
+    return memory->process > 0 &&
+           process_vm_readv(memory->process, &here, 1, &there, 1, 0) == sizeof page->bytes;
 }
 
 static bool read_from_snapshot(const struct thread_snapshot *snapshot, struct page *page)

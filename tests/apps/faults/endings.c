@@ -320,7 +320,10 @@ static void idle_between_commands(void)
     sleep(3);
 }
 
-#define ENDING(name) {#name, name}
+#define ENDING(name)                                                                               \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 
 static const struct {
     const char *name;

@@ -2,9 +2,13 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include "../host.h"
 
-namespace mesh {
+namespace mesh
+{
 
-enum class Side { left, right };
+enum class Side {
+    left,
+    right
+};
 
 template <typename Cell> struct Grid {
     Cell *cells;
