@@ -79,6 +79,7 @@ static void add_faulting_thread(struct inspection *inspection)
 {
     const struct thread_snapshot *snapshot = inspection->request->snapshot;
     struct activations activations = unwind(inspection->unwinder, snapshot->registers);
+    activations.items[0].interrupted = snapshot->signal != 0;
     if (snapshot->signal) {
         fault_describe_signal(&inspection->report->fault, snapshot, &activations,
                               inspection->symbols, inspection->memory);
