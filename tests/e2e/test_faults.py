@@ -1,4 +1,4 @@
-"""Each kind of fault gives exactly one report, nothing else gives any, and programs end the same."""
+"""Each kind of fault gives exactly one report, nothing else any, and programs end the same."""
 import os
 import shutil
 import signal

@@ -102,7 +102,8 @@ def test_a_library_that_embeds_crashtool_reports_for_its_application(tool, surve
     tool.execute(survey, 3, 2000000000, status=SEGV)
     report = only_report(tool)
     assert report["kernel"] == "tally"
-    assert (report["application"]["name"], report["application"]["version"]) == ("libtally", "1.4.2")
+    assert (report["application"]["name"], report["application"]["version"]) == (
+        "libtally", "1.4.2")
     assert report["application"]["annotations"] == [{"name": "bins", "value": "10"}]
     assert recorded_calls(tool).count('"clEnqueueNDRangeKernel"') == 1
 

@@ -118,12 +118,14 @@ static void judge(const struct signal_link *link, siginfo_t *info, ucontext_t *c
         passed.address == register_of(context, REGISTER_PC))
         *info = passed.info;
 
-    if (link->earlier.sa_handler == SIG_DFL)
+    bool is_ignored = link->earlier.sa_handler == SIG_IGN;
+    if (is_ignored && was_sent(info) && !is_from_abort(info, context))
+        return;
+
+    if (is_ignored || link->earlier.sa_handler == SIG_DFL)
         die(info, context);
-    else if (link->earlier.sa_handler != SIG_IGN)
+    else
         pass_on(link, info, context);
-    else if (!was_sent(info) || is_from_abort(info, context))
-        die(info, context);
 }
 
 /* Whoever restores our handler with signal() drops SA_SIGINFO, and the kernel then fills none. */
