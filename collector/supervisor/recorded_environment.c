@@ -1,5 +1,6 @@
 #include "collector/supervisor/recorded_environment.h"
 
+#include "core/budget.h"
 #include "core/journal_crash.h"
 #include "core/paths.h"
 
@@ -23,9 +24,22 @@ static struct error *prepend_library(GStrv *environment, const char *variable, c
     return NULL;
 }
 
+/* The recorder itself cannot complain, and would take the default. */
+static struct error *check_budget(void)
+{
+    const char *text = g_getenv("CRASHTOOL_BUDGET");
+    size_t budget;
+    if (!text || !*text || budget_parse(text, &budget))
+        return NULL;
+    return error_new(ERROR_USAGE, "CRASHTOOL_BUDGET is \"%s\"; give a size from %zuM to %zuG", text,
+                     BUDGET_LEAST >> 20, BUDGET_MOST >> 30);
+}
+
 struct error *recorded_environment(const struct supervision *supervision, const char *socket_name,
                                    GStrv *environment)
 {
+    TRY(check_budget());
+
     g_auto(GStrv) made = g_get_environ();
     TRY(prepend_library(&made, "OPENCL_LAYERS", "lib/libcrashtool.so"));
     TRY(prepend_library(&made, "LD_AUDIT", "lib/libcrashtool-audit.so"));

@@ -126,3 +126,9 @@ def test_run_refuses_in_one_line(tool, arguments, status, words):
     done = tool.run("run", *arguments, status=status)
 
     assert words in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_run_refuses_a_budget_that_is_no_size(tool):
+    done = tool.record("true", env={"CRASHTOOL_BUDGET": "lots"}, status=125)
+
+    assert done.stderr == 'crashtool: CRASHTOOL_BUDGET is "lots"; give a size from 4M to 64G\n'
