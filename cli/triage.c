@@ -2,6 +2,7 @@
 
 #include "cli/findings_output.h"
 #include "cli/output.h"
+#include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
 #include "triage/pipeline.h"
@@ -87,7 +88,8 @@ static struct error *run_triage(struct invocation *invocation)
     if (reproducer) {
         TRY(triage_reproducer(invocation->db, report, print_step, &findings));
     } else {
-        struct triage_options chosen = {again, no_minimize, time_limit, print_step};
+        struct triage_options chosen = {again, no_minimize, time_limit, print_step,
+                                        stop_on_interrupt};
         TRY(triage_run(invocation->db, report, &chosen));
         TRY(db_load_findings(invocation->db, report->id, &findings));
     }

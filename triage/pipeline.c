@@ -19,6 +19,7 @@ struct triage {
     struct device_list devices;
     bool can_run;
     bool has_new_rows;
+    const atomic_bool *stop;
     double last_line; /* in the minimizer's seconds */
 };
 
@@ -146,6 +147,7 @@ static struct error *store_reproducer(struct triage *triage)
 
     struct minimize_options options = {
         .time_limit = triage->options->time_limit,
+        .stop = triage->stop,
         .listener = tell_progress,
         .context = triage,
     };
@@ -176,7 +178,11 @@ struct error *triage_run(struct db *db, const struct report *report,
         return NULL;
     }
 
+    triage.stop = options->make_stop_flag();
     TRY(store_reproducer(&triage));
+    if (*triage.stop)
+        return NULL;
+
     tell(options->listener, "checking the exported C program");
     return triage_check_export(db, report, &triage.findings, "c");
 }

@@ -91,6 +91,19 @@ TEST(a_program_that_its_kernel_keeps_alive)
     ADD(scene, clReleaseProgram, scene.program);
     scene_fault(&scene, PLACE_DRIVER, NULL);
     assert_unexplained(scene);
+
+    ADD(scene, clReleaseKernel, scene.kernel);
+    ADD(scene, clRetainProgram, scene.program);
+    assert_cause(scene, "released-object", "application", "clRetainProgram");
+}
+
+TEST(a_release_while_another_thread_uses_the_object)
+{
+    SCOPED(scene) scene = scene_new(NULL);
+    struct call *flush = ADD(scene, clFlush, scene.queue);
+    ADD(scene, clReleaseCommandQueue, scene.queue)->thread = 1;
+    scene_fault(&scene, PLACE_CALL, flush);
+    assert_cause(scene, "released-object", "application", "clFlush (call 5) still uses it");
 }
 
 TEST(host_memory_gone_before_a_transfer)
@@ -222,7 +235,7 @@ TEST(recursion_that_a_kernel_reaches)
     check_kernel("int f(int n) { return f(n); }\n kernel void work() {}", "unexplained", "unknown",
                  "");
     check_kernel("int f(int n) {\n#if 0\n f(n);\n#endif\n }\n kernel void work() { f(1); }",
-                 "recursion", "unknown", "f calls itself");
+                 "unexplained", "unknown", "");
     check_kernel("__attribute__((overloadable)) int f(int n) { return f(1.f); }\n"
                  "__attribute__((overloadable)) int f(float x) { return 0; }\n"
                  "kernel void work() { f(1); }",
@@ -286,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_number_that_equals_a_released_handle),
         cmocka_unit_test(a_second_release_that_fails_later),
         cmocka_unit_test(a_program_that_its_kernel_keeps_alive),
+        cmocka_unit_test(a_release_while_another_thread_uses_the_object),
         cmocka_unit_test(host_memory_gone_before_a_transfer),
         cmocka_unit_test(a_kernel_shared_with_and_without_a_lock),
         cmocka_unit_test(a_user_event_behind_two_queues),

@@ -68,7 +68,7 @@ static const struct {
 
 void run_experiments(struct inquiry *inquiry)
 {
-    if (!inquiry->row)
+    if (!inquiry->row || inquiry->fault->place == PLACE_REJECTED_CALL)
         return;
 
     for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++) {

@@ -37,7 +37,12 @@ const char *object_phrase(struct inquiry *inquiry, uint32_t object)
 
 static const char *site_phrase(struct inquiry *inquiry, const struct call *call)
 {
-    const char *site = keep(inquiry, site_text(trace_site(inquiry->trace, call)));
+    /* Not every call has a site, but the stack shows that of the call that faulted. */
+    const struct stack *stack = trace_site(inquiry->trace, call);
+    if (!stack && inquiry->fault->place == PLACE_CALL && call->began == inquiry->fault->call_number)
+        stack = report_stack(inquiry->report);
+
+    const char *site = keep(inquiry, site_text(stack));
     return site ? site : phrase(inquiry, "call %" PRIu64, call->began);
 }
 

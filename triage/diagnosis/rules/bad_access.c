@@ -201,8 +201,8 @@ static const char *place_phrase(struct inquiry *inquiry, const struct bad_access
     int64_t offset = (int64_t)((uint64_t)access->offset - start);
 
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s out of bounds, at offset %" PRId64 " of its %s",
-                    target_phrase(inquiry, target), offset, size_phrase(inquiry, size));
+    g_string_printf(text, "%s out of bounds, at offset %" PRId64 " of its %" PRIu64 " bytes",
+                    target_phrase(inquiry, target), offset, size);
 
     struct layout layout = pointee_layout(inquiry, target);
     int64_t element = (int64_t)MIN(layout.size, INT32_MAX);

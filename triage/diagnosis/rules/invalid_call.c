@@ -29,10 +29,9 @@ bool rule_invalid_call(struct inquiry *inquiry)
     cite_call(inquiry, "The call:", call);
     cite_earlier_failure(inquiry);
     if (call->status != 0)
-        return conclude(inquiry, VERDICT_VIOLATION,
-                        "%s returned %s because %s, and the application then gave up.",
-                        call_phrase(inquiry, call), keep(inquiry, status_text(call->status)),
-                        broken);
+        return conclude(
+            inquiry, VERDICT_VIOLATION, "The application gave up after %s returned %s: %s.",
+            call_phrase(inquiry, call), keep(inquiry, status_text(call->status)), broken);
 
     add_evidence(inquiry, "The driver did not return an error for it: %s.", fault_phrase(inquiry));
     return conclude(inquiry, VERDICT_VIOLATION, "%s is invalid: %s.", call_phrase(inquiry, call),

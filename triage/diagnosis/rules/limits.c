@@ -15,7 +15,11 @@ static uint64_t add_up_local_arguments(struct inquiry *inquiry, struct string_li
             (kind != PARAMETER_LOCAL && kind != PARAMETER_UNKNOWN))
             continue;
 
+        /* Where a macro hides the type, a null value of a handle's size may be a null buffer. */
         uint64_t size = call_argument(argument->setter, "size")->number;
+        if (kind == PARAMETER_UNKNOWN && size == sizeof(cl_mem))
+            continue;
+
         total += MIN(size, UINT64_MAX - total);
         string_list_add(parts, "%s", argument_phrase(inquiry, launch, i));
     }

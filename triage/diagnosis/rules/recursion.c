@@ -41,19 +41,25 @@ static bool check_from(struct inquiry *inquiry, struct walk *walk, const struct 
         return false;
 
     g_autoptr(GString) calls = g_string_new(NULL);
-    bool is_sure = true;
+
+    /* A function that overloads a built-in one only seems to call itself. */
+    bool is_sure = !strstr(walk->outline->source.text, "overloadable");
     for (unsigned i = 0; i < walk->path->len; i++) {
         const struct function *function = walk->path->pdata[i];
         g_string_append_printf(calls, "%s%s", i ? " -> " : "", function->name);
         is_sure = is_sure && !function->is_conditional;
     }
 
+    const struct fault *fault = inquiry->fault;
+    is_sure = is_sure || fault->access == ACCESS_STACK_OVERFLOW;
+    if (!is_sure && fault->place == PLACE_KERNEL && fault->kind != FAULT_HANG)
+        return false;
+
     const struct function *recursive = walk->path->pdata[walk->path->len - 1];
     if (walk->outline == &inquiry->outline)
         cite_line(inquiry, walk->line);
     add_evidence(inquiry, "The fault: %s.", fault_phrase(inquiry));
 
-    is_sure = is_sure || inquiry->fault->access == ACCESS_STACK_OVERFLOW;
     return conclude(inquiry, is_sure ? VERDICT_VIOLATION : VERDICT_OPEN,
                     "The function %s calls itself (%s), and OpenCL C does not allow recursion%s.",
                     recursive->name, calls->str,

@@ -11,9 +11,11 @@ enum {
 };
 
 struct life {
-    int64_t extra_references;    /* beyond the one that it was made with */
-    const struct call *release;  /* the last, or NULL while it is held */
-    bool has_dependants;         /* which keep it alive, and from which a query may return it */
+    int64_t extra_references;   /* beyond the one that it was made with */
+    const struct call *release; /* the last, or NULL while it is held */
+    const struct call *last_use;
+    struct life *parent;         /* the object that it was made from */
+    size_t dependants;           /* which keep it alive, and from which a query may return it */
     LIST_OF(uint32_t) arguments; /* of a kernel: the object that each is bound to, or 0 */
 };
 
@@ -23,6 +25,7 @@ struct stale_use {
     uint32_t object;
     const struct api_parameter *parameter; /* NULL for a kernel's argument */
     size_t index;                          /* of that argument */
+    bool is_kept_alive;                    /* by its dependants */
 };
 
 struct search {
@@ -48,25 +51,69 @@ static bool is_callback_of(const struct search *search, uint32_t object)
            !call_is(search->call, TRAIT_RELEASE);
 }
 
+static void note_stale_use(struct search *search, struct stale_use use)
+{
+    bool is_at_fault = use.call == search->inquiry->call;
+    if (is_at_fault && !search->at_fault.call)
+        search->at_fault = use;
+    if (use.call->status == 0 && !use.is_kept_alive && !search->earlier.call)
+        search->earlier = use;
+}
+
 static void note_use(struct search *search, uint32_t object, const struct api_parameter *parameter,
                      size_t index)
 {
-    const struct life *life = life_of(search, object);
-    if (!life || !life->release || is_callback_of(search, object))
+    struct life *life = life_of(search, object);
+    if (!life || is_callback_of(search, object))
         return;
 
-    struct stale_use use = {search->call, life->release, object, parameter, index};
-    if (search->call == search->inquiry->call && !search->at_fault.call)
-        search->at_fault = use;
-    if (search->call->status == 0 && !life->has_dependants && !search->earlier.call)
-        search->earlier = use;
+    if (parameter && !call_is(search->call, TRAIT_RELEASE))
+        life->last_use = search->call;
+    if (life->release)
+        note_stale_use(search, (struct stale_use){search->call, life->release, object, parameter,
+                                                  index, life->dependants > 0});
+}
+
+static void note_birth(struct search *search, uint32_t object)
+{
+    const struct call *call = search->call;
+    enum object_kind kind = trace_object_kind(search->inquiry->trace, object);
+    struct life *life = life_of(search, object);
+    if (!life || kind == OBJECT_MAPPING || kind == OBJECT_CALLBACK ||
+        call_api(call)->parameter_count == 0)
+        return;
+
+    uint32_t buffer = value_item(call_argument(call, "desc"), IMAGE_BUFFER)->object;
+    life->parent = life_of(search, buffer ?: call->arguments[0].object);
+    if (life->parent)
+        life->parent->dependants++;
 }
 
 static void note_mention(const struct mention *mention, void *search)
 {
-    if (!mention->made &&
-        (mention->parameter->role == ROLE_HANDLE || mention->parameter->role == ROLE_HANDLES))
+    if (mention->made)
+        note_birth(search, mention->object);
+    else if (mention->parameter->role == ROLE_HANDLE || mention->parameter->role == ROLE_HANDLES)
         note_use(search, mention->object, mention->parameter, 0);
+}
+
+static void note_last_release(struct search *search, uint32_t object, struct life *life)
+{
+    static const struct api_parameter any_parameter = {.name = ""};
+    const struct call *release = search->call;
+    const struct call *use = life->last_use;
+    life->release = release;
+
+    /* A callback's release comes inside the call that runs it, and that is allowed. */
+    if (use && use->thread != release->thread && !release->callback &&
+        (!use->ended || use->ended > release->began))
+        note_stale_use(search, (struct stale_use){use, release, object, &any_parameter, 0,
+                                                  life->dependants > 0});
+
+    while (life->release && life->dependants == 0 && life->parent) {
+        life = g_steal_pointer(&life->parent);
+        life->dependants--;
+    }
 }
 
 static void follow_arguments(struct search *search)
@@ -111,14 +158,11 @@ static void follow_references(struct search *search)
         life->extra_references += times;
     else if (call_is(call, TRAIT_RELEASE) || call->id == CALL_clSVMFree)
         life->extra_references -= times;
-    else if (call->result.object || call_argument(call, "event")->object ||
-             call->id == CALL_clCreateKernelsInProgram)
-        life->has_dependants = trace_object_kind(search->inquiry->trace, object) != OBJECT_EVENT;
 
     if (life->extra_references >= 0)
         life->release = NULL;
     else if (!life->release)
-        life->release = call;
+        note_last_release(search, object, life);
 }
 
 static void search_trace(struct search *search)
@@ -159,7 +203,8 @@ static const char *use_phrase(struct inquiry *inquiry, const struct stale_use *u
 static bool report_use(struct inquiry *inquiry, const struct stale_use *use)
 {
     const char *misuse = use->call ? use_phrase(inquiry, use) : NULL;
-    if (!misuse)
+    enum fault_place place = inquiry->fault->place;
+    if (!misuse || (use->is_kept_alive && place != PLACE_CALL && place != PLACE_REJECTED_CALL))
         return false;
 
     cite_call(inquiry, "Made by", maker_of(inquiry, use->object));
@@ -168,7 +213,11 @@ static bool report_use(struct inquiry *inquiry, const struct stale_use *use)
     if (!use->parameter)
         add_evidence(inquiry, "A kernel holds no reference to its arguments.");
 
-    return conclude(inquiry, has_foreign_calls(inquiry) ? VERDICT_OPEN : VERDICT_VIOLATION,
+    if (use->is_kept_alive)
+        add_evidence(inquiry, "Objects made from it are still held, and may keep it alive.");
+
+    bool is_shown = !use->is_kept_alive && !has_foreign_calls(inquiry);
+    return conclude(inquiry, is_shown ? VERDICT_VIOLATION : VERDICT_OPEN,
                     "%s was released by %s, but %s %s.",
                     capitalized(inquiry, object_phrase(inquiry, use->object)),
                     call_phrase(inquiry, use->release), command_phrase(inquiry, use->call), misuse);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "minimizer/isolate.h"
+#include "triage/diagnosis/runs/checks.h"
 #include "triage/diagnosis/runs/trials.h"
 
 enum {
@@ -35,8 +36,13 @@ const struct play_result *contents_before_launch(struct inquiry *inquiry)
 
     const char *step =
         phrase(inquiry, "reading the buffers before call %" PRIu64, inquiry->call->began);
-    const struct play_result *result =
-        play_once(inquiry, step, inquiry->trace, inquiry->device, &options);
+
+    /* Where the checker got through the whole trace, it is quicker than a driver's compiler. */
+    const struct checks *checks = inquiry->checks;
+    bool is_quick = checks && checks->is_complete && checks->trace && !checks->launch;
+    const struct device *device = is_quick ? inquiry->checker : inquiry->device;
+
+    const struct play_result *result = play_once(inquiry, step, inquiry->trace, device, &options);
     return result && result->ending == ENDING_FINISHED ? result : NULL;
 }
 

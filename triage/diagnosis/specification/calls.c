@@ -1,4 +1,7 @@
-/* Conditions that hold for calls of every kind. */
+/*
+ * Conditions that hold for calls of every kind. Those whose breach does no harm count only where
+ * the driver refused the call.
+ */
 #include "triage/diagnosis/specification/specification.h"
 
 static bool may_be_null(const struct call *call, const struct api_parameter *parameter)
@@ -13,6 +16,13 @@ static bool may_be_null(const struct call *call, const struct api_parameter *par
            parameter->role != ROLE_WRITE_POINTER;
 }
 
+/* Whether the driver reads or writes what the argument points to. */
+static bool is_followed(enum api_role role)
+{
+    return role != ROLE_HANDLE && role != ROLE_POINTER && role != ROLE_CALLBACK &&
+           role != ROLE_USER_DATA;
+}
+
 static const char *check_pointers(struct inquiry *inquiry, const struct call *call)
 {
     for (int i = 0; i < call_api(call)->parameter_count; i++) {
@@ -23,11 +33,11 @@ static const char *check_pointers(struct inquiry *inquiry, const struct call *ca
             return phrase(inquiry, "%s is null; it must be a valid %s", parameter->name,
                           parameter->role == ROLE_HANDLE ? parameter->type : "pointer");
 
-        bool is_read_at_once = parameter->role == ROLE_SIZES || parameter->role == ROLE_HANDLES ||
-                               parameter->role == ROLE_STRING || parameter->role == ROLE_STRINGS ||
-                               parameter->role == ROLE_KERNEL_ARGUMENT;
-        if (value->kind == VALUE_WILD && is_read_at_once)
-            return phrase(inquiry, "%s is 0x%" PRIx64 ", which is not readable memory",
+        if (value->kind == VALUE_WILD && is_followed(parameter->role))
+            return phrase(inquiry, "%s is 0x%" PRIx64 ", which is not accessible memory",
+                          parameter->name, value->number);
+        if (value->kind == VALUE_WILD && parameter->role == ROLE_POINTER && call->status != 0)
+            return phrase(inquiry, "%s is 0x%" PRIx64 ", which no map or clSVMAlloc returned",
                           parameter->name, value->number);
     }
     return NULL;
@@ -42,7 +52,7 @@ static const char *check_wait_list(struct inquiry *inquiry, const struct call *c
         return phrase(inquiry, "the wait list is null, though its count is %" PRIu64, count);
     if (count == 0 && call->id == CALL_clWaitForEvents)
         return "the wait list is empty; it needs at least one event";
-    if (count == 0 && events->kind != VALUE_NULL)
+    if (count == 0 && events->kind != VALUE_NULL && call->status != 0)
         return "the wait list's count is 0; the list must then be null";
 
     for (size_t i = 0; i < events->list.count; i++) {
@@ -90,7 +100,7 @@ static const char *check_contexts(struct inquiry *inquiry, const struct call *ca
 static const char *check_host_access(struct inquiry *inquiry, const struct call *call)
 {
     uint32_t object = call_argument(call, "buffer")->object ?: call_argument(call, "image")->object;
-    if (!call_is(call, TRAIT_ENQUEUE) || !object)
+    if (!call_is(call, TRAIT_ENQUEUE) || !object || call->status == 0)
         return NULL;
 
     uint64_t map_flags = number_of(call, "flags");

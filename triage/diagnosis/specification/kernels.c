@@ -179,7 +179,7 @@ static const char *check_range(struct inquiry *inquiry, const struct launch *lau
         group = multiply_add(group, launch->local[i], 0);
 
     uint64_t limit = inquiry->report->device.max_work_group_size;
-    if (limit && group > limit)
+    if (limit && group > limit && !call_succeeded(launch->call))
         return phrase(inquiry,
                       "a work-group has %" PRIu64 " work-items; the device allows %" PRIu64, group,
                       limit);
