@@ -73,7 +73,7 @@ static bool has_row(const struct replay_table *replays, const struct device *dev
     g_autofree char *version = driver_release(&device->info);
     FOR_EACH (row, replays->rows) {
         if (g_strcmp0(row->device, device->name) == 0 && g_strcmp0(row->version, version) == 0)
-            return row->outcome != OUTCOME_ERROR;
+            return true;
     }
     return false;
 }
@@ -90,7 +90,7 @@ static struct error *replay_everywhere(struct triage *triage)
         tell(triage->options->listener, "replaying on %s", device->name);
         SCOPED(replay_table) added = {0};
         TRY(device_table_add(triage->db, &plan, device, 0, &added));
-        triage->has_new_rows |= added.rows.items[0].outcome != OUTCOME_ERROR;
+        triage->has_new_rows = true;
     }
 
     findings_clear(&triage->findings);
