@@ -129,3 +129,14 @@ const struct frame *stack_user_frame(const struct stack *stack)
     }
     return NULL;
 }
+
+bool stack_works_on_kernel(const struct stack *stack)
+{
+    FOR_EACH (frame, stack->frames) {
+        enum frame_owner owner = frame_owner(frame);
+        bool is_generated = owner == OWNER_NOBODY && frame == stack->frames.items;
+        if (is_generated || owner == OWNER_KERNEL || owner == OWNER_COMPILER)
+            return true;
+    }
+    return false;
+}

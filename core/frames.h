@@ -20,6 +20,9 @@ enum frame_owner frame_owner(const struct frame *frame);
 /* The kernel that a frame's name or module shows, or NULL. */
 char *frame_kernel(const struct frame *frame);
 
+/* Whether the thread is running or compiling a kernel. */
+bool stack_works_on_kernel(const struct stack *stack);
+
 /* The innermost frame that the application's author wrote, Python's first; or NULL. */
 const struct frame *stack_user_frame(const struct stack *stack);
 

@@ -5,6 +5,7 @@
 
 #include "core/call_text.h"
 #include "core/files.h"
+#include "core/frames.h"
 #include "core/report_file.h"
 #include "core/signature.h"
 #include "runner/support.h"
@@ -197,7 +198,8 @@ static void read_fault(const struct aftermath *after, struct play_result *result
                                                : fault_without_inspection(after->progress);
     if (inspection) {
         FOR_EACH (thread, inspection->threads) {
-            if (thread->thread_id == thread_id && result->stack.frames.count == 0)
+            bool is_stuck = !has_snapshot && stack_works_on_kernel(thread);
+            if ((is_stuck || thread->thread_id == thread_id) && result->stack.frames.count == 0)
                 result->stack = stack_copy(thread);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "collector/stack/python_stacks.h"
 #include "collector/stack/signal_fault.h"
+#include "core/frames.h"
 #include "core/paths.h"
 
 struct inspection {
@@ -128,6 +129,20 @@ static void add_stopped_threads(struct inspection *inspection,
     }
 }
 
+/* In a hang, a thread that is stuck in a kernel tells more than the one that waits for it. */
+static void put_busy_thread_first(struct report *report)
+{
+    FOR_EACH (stack, report->threads) {
+        if (stack_works_on_kernel(stack)) {
+            struct stack busy = *stack;
+            memmove(report->threads.items + 1, report->threads.items,
+                    (stack - report->threads.items) * sizeof busy);
+            report->threads.items[0] = busy;
+            return;
+        }
+    }
+}
+
 void inspect_process(const struct inspection_request *request, struct report *report)
 {
     const struct thread_snapshot *snapshot = request->snapshot;
@@ -146,6 +161,8 @@ void inspect_process(const struct inspection_request *request, struct report *re
     if (snapshot)
         add_faulting_thread(&inspection);
     add_stopped_threads(&inspection, request->stopped ? request->stopped : &stopped_here);
+    if (!snapshot)
+        put_busy_thread_first(report);
     give_main_thread_its_python_stack(&inspection);
     symbols_add_modules(symbols, report);
 }

@@ -13,7 +13,7 @@ struct inspection_request {
     pid_t process;
     /* What the faulting thread saved; it waits in its signal handler. NULL for a hang. */
     const struct thread_snapshot *snapshot;
-    pid_t first_thread;      /* without a snapshot: the thread to put first, or 0 */
+    pid_t first_thread;      /* for a hang: goes first unless another runs a kernel; or 0 */
     struct symbols *symbols; /* where the caller has them already; or NULL */
     const char *python;      /* tracebacks as Python's faulthandler writes them; or NULL */
     /* Where the caller has stopped the threads itself, to keep them so for longer; or NULL. */

@@ -8,7 +8,7 @@ from support.faults import ABRT, SEGV, arguments, functions, only_report, record
 from support.paths import APPS
 
 LAUNCH = "clEnqueueNDRangeKernel"
-ANY = ...
+ANY = ...  # a race decides
 
 # The program, the driver (None for the system's PoCL), and the report's kind, kernel and call.
 MAIN_PROGRAMS = [
@@ -23,20 +23,20 @@ MAIN_PROGRAMS = [
 ]
 OTHER_PROGRAMS = [
     ("array-take-wild-index", None, "signal", "take", LAUNCH),
-    ("buffers-created-from-many-threads", "oclgrind", "signal", None, ANY),
-    ("event-released-in-own-callback", None, "signal", ANY, ANY),
+    ("buffers-created-from-many-threads", "oclgrind", "signal", ANY, ANY),
+    ("event-released-in-own-callback", None, "signal", None, "clSetUserEventStatus"),
     ("exit-while-kernel-compiles", None, "signal", ANY, ANY),
     ("guarded-barrier-in-uneven-loop", None, "hang", "ragged", LAUNCH),
-    ("host-array-as-kernel-argument", None, "signal", "ramp", ANY),
+    ("host-array-as-kernel-argument", None, "signal", "amplify", "clSetKernelArg"),
     ("included-header-struct-mismatch", None, "signal", "spacing", LAUNCH),
-    ("kernel-shared-between-threads", "intel", "signal", "stamp", ANY),
+    ("kernel-shared-between-threads", "intel", "signal", ANY, ANY),
     ("late-fault-after-long-run", None, "signal", "walk", LAUNCH),
-    ("linked-units-disagree-on-signature", None, "signal", ANY, ANY),
+    ("linked-units-disagree-on-signature", None, "signal", "expose", LAUNCH),
     ("local-memory-over-limit", None, "signal", "histogram", LAUNCH),
-    ("overrun-aborts-in-free", None, "signal", ANY, ANY),
+    ("overrun-aborts-in-free", None, "signal", None, None),
     ("private-array-stack-overflow", None, "signal", "shuffle_table", LAUNCH),
-    ("released-buffer-still-bound", None, "signal", ANY, LAUNCH),
-    ("released-event-in-wait-list", None, "signal", ANY, ANY),
+    ("released-buffer-still-bound", None, "signal", "amplify", LAUNCH),
+    ("released-event-in-wait-list", None, "signal", "amplify", LAUNCH),
     ("staging-freed-before-write", None, "signal", None, "clEnqueueWriteBuffer"),
     ("truncated-program-binary", "pocl-5.0", "signal", None, "clCreateProgramWithBinary"),
     ("user-event-never-set", None, "hang", None, "clEnqueueReadBuffer"),
