@@ -6,10 +6,13 @@
 #include "core/report_file.h"
 #include "core/sizes.h"
 #include "server/server.h"
+#include "triage/farm/farm.h"
 
 enum {
     NOT_GIVEN = -1,
-    USUAL_RATE = 600
+    USUAL_RATE = 600,
+    LOCAL_JOBS = 2,
+    FARM_JOBS = 100,
 };
 
 static char *address = "127.0.0.1:8470";
@@ -24,7 +27,8 @@ static int most_connections = 512;
 static int samples = 5;
 static int keep_days = 90;
 static char *keep_size = "20G";
-static int jobs = 2;
+static char *farm;
+static int jobs = NOT_GIVEN;
 static double job_timeout = 3600;
 
 static const GOptionEntry options[] = {
@@ -40,7 +44,8 @@ static const GOptionEntry options[] = {
     OPTION_INT("samples", 0, &samples, "N", "reports wanted of each bucket (5)"),
     OPTION_INT("keep-days", 0, &keep_days, "N", "prune older uploads (90; 0: never)"),
     OPTION_TEXT("keep-size", 0, &keep_size, "SIZE", "prune a larger database (20G; 0: never)"),
-    OPTION_INT("jobs", 'j', &jobs, "N", "jobs run at once (2; 0: none)"),
+    OPTION_TEXT("farm", 0, &farm, "FILE", "run jobs on the Slurm devices that this lists"),
+    OPTION_INT("jobs", 'j', &jobs, "N", "jobs run at once (2; on a farm 100; 0: none)"),
     OPTION_SECONDS("job-timeout", 0, &job_timeout, "end a job that takes longer (3600)"),
     OPTIONS_END,
 };
@@ -50,7 +55,7 @@ static struct error *check_numbers(void)
     if (idle_seconds < 1 || most_connections < 1 || samples < 1 || !(job_timeout > 0))
         return error_new(ERROR_USAGE, "--idle-timeout, --max-connections, --samples and"
                                       " --job-timeout must be above 0");
-    if (rate < NOT_GIVEN || keep_days < 0 || jobs < 0)
+    if (rate < NOT_GIVEN || keep_days < 0 || jobs < NOT_GIVEN)
         return error_new(ERROR_USAGE, "--rate, --keep-days and --jobs cannot be negative");
     return NULL;
 }
@@ -119,7 +124,13 @@ static struct error *run_serve(struct invocation *invocation)
     TRY(read_options(&settings));
     TRY(invocation_open_db(invocation));
 
-    settings.executor = local_executor_new(jobs, job_timeout);
+    if (jobs == NOT_GIVEN)
+        jobs = farm ? FARM_JOBS : LOCAL_JOBS;
+    if (farm)
+        TRY(farm_executor_new(farm, jobs, job_timeout, &settings.executor));
+    else
+        settings.executor = local_executor_new(jobs, job_timeout);
+
     struct error *error = serve_until_stopped(&settings);
     settings.executor->free(settings.executor);
     return error;

@@ -89,7 +89,7 @@ static struct error *run_triage(struct invocation *invocation)
         TRY(triage_reproducer(invocation->db, report, print_step, &findings));
     } else {
         struct triage_options chosen = {again, no_minimize, time_limit, print_step,
-                                        stop_on_interrupt};
+                                        .make_stop_flag = stop_on_interrupt};
         TRY(triage_run(invocation->db, report, &chosen));
         TRY(db_load_findings(invocation->db, report->id, &findings));
     }

@@ -140,6 +140,21 @@ struct error *report_file_write(const struct report *report, int descriptor)
     return NULL;
 }
 
+struct error *report_file_bytes(const struct report *report, GBytes **file)
+{
+    AUTO_FD memory = memfd_create("report", MFD_CLOEXEC);
+    if (memory < 0)
+        return error_from_errno("cannot make room for report %s", report->id);
+    TRY(report_file_write(report, memory));
+
+    GError *failure = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(memory, FALSE, &failure);
+    if (!mapped)
+        return error_from_glib(failure);
+    *file = g_mapped_file_get_bytes(mapped);
+    return NULL;
+}
+
 static struct error *fill_file(int descriptor, const void *report)
 {
     return report_file_write(report, descriptor);

@@ -24,6 +24,7 @@ MUST_CHECK struct error *report_from_json(GBytes *json, struct report **report);
 /* Atomic and durable. */
 MUST_CHECK struct error *report_file_save(const struct report *report, const char *path);
 MUST_CHECK struct error *report_file_write(const struct report *report, int descriptor);
+MUST_CHECK struct error *report_file_bytes(const struct report *report, GBytes **file);
 
 /* `limit` bounds the unpacked size, in bytes. */
 MUST_CHECK struct error *report_file_load(const char *path, size_t limit, struct report **report);

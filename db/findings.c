@@ -94,6 +94,32 @@ struct error *db_save_export_check(struct db *db, const char *id, const struct e
                    VALUES(TEXT(id), TEXT(check->format), TEXT(json)));
 }
 
+struct report_findings {
+    const char *id;
+    const struct findings *findings;
+};
+
+static struct error *save_findings(struct db *db, void *context)
+{
+    const char *id = ((struct report_findings *)context)->id;
+    const struct findings *findings = ((struct report_findings *)context)->findings;
+
+    FOR_EACH (replay, findings->replays.rows)
+        TRY(db_save_replay(db, id, replay));
+    if (findings->diagnosis.cause)
+        TRY(db_save_diagnosis(db, id, &findings->diagnosis));
+    if (findings->reproducer)
+        TRY(db_save_reproducer(db, id, findings->reproducer, &findings->reduction));
+    FOR_EACH (check, findings->checks.rows)
+        TRY(db_save_export_check(db, id, check));
+    return NULL;
+}
+
+struct error *db_save_findings(struct db *db, const char *id, const struct findings *findings)
+{
+    return db_transact(db, save_findings, &(struct report_findings){id, findings});
+}
+
 /* ---- Loading */
 
 struct loading {

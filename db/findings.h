@@ -16,6 +16,10 @@ MUST_CHECK struct error *db_save_reproducer(struct db *db, const char *id,
 MUST_CHECK struct error *db_save_export_check(struct db *db, const char *id,
                                               const struct export_check *check);
 
+/* Saves, all or nothing, each part that the findings have. */
+MUST_CHECK struct error *db_save_findings(struct db *db, const char *id,
+                                          const struct findings *findings);
+
 MUST_CHECK struct error *db_load_findings(struct db *db, const char *id, struct findings *findings);
 
 /* The other buckets that have a reproducer like this report's. */

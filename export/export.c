@@ -1,7 +1,5 @@
 #include "export/export.h"
 
-#include <sys/mman.h>
-
 #include "core/files.h"
 #include "core/report_file.h"
 #include "export/prose/mail.h"
@@ -52,17 +50,9 @@ static struct error *write_python(const struct export_request *request, struct e
 
 static struct error *write_report(const struct export_request *request, struct exported *exported)
 {
-    AUTO_FD memory = memfd_create("report", MFD_CLOEXEC);
-    if (memory < 0)
-        return error_from_errno("cannot make room for report %s", request->report->id);
-    TRY(report_file_write(request->report, memory));
-
-    GError *failure = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(memory, FALSE, &failure);
-    if (!file)
-        return error_from_glib(failure);
-
-    *exported = (struct exported){.contents = g_mapped_file_get_bytes(file)};
+    GBytes *file = NULL;
+    TRY(report_file_bytes(request->report, &file));
+    *exported = (struct exported){.contents = file};
     return NULL;
 }
 

@@ -78,8 +78,7 @@ struct error *get_jobs(struct request *request)
     return NULL;
 }
 
-/* 0, which no job has, for what is no number. */
-static int64_t job_id(const struct request *request)
+int64_t request_job_id(const struct request *request)
 {
     gint64 id = 0;
     g_ascii_string_to_signed(request->parts[0], 10, 1, INT64_MAX, &id, NULL);
@@ -88,12 +87,12 @@ static int64_t job_id(const struct request *request)
 
 struct error *get_job(struct request *request)
 {
-    return reply_job(request, job_id(request));
+    return reply_job(request, request_job_id(request));
 }
 
 struct error *delete_job(struct request *request)
 {
-    TRY(db_end_job(request->db, job_id(request), JOB_CANCELLED, NULL));
+    TRY(db_end_job(request->db, request_job_id(request), JOB_CANCELLED, NULL));
     queue_wake(request->server->queue);
     return get_job(request);
 }

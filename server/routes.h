@@ -43,3 +43,6 @@ MUST_CHECK struct error *route_find(struct request *request);
 
 /* In bytes. */
 uint64_t route_body_limit(const struct request *request);
+
+/* The number in the path of a job's route; 0, which no job has, for what is no number. */
+int64_t request_job_id(const struct request *request);

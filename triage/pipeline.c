@@ -20,7 +20,6 @@ struct triage {
     bool can_run;
     bool has_new_rows;
     const atomic_bool *stop;
-    double last_line; /* in the minimizer's seconds */
 };
 
 static void triage_clear(struct triage *triage)
@@ -129,14 +128,14 @@ static struct error *store_diagnosis(struct triage *triage)
 
 /* ---- Minimizing */
 
-static void tell_progress(const struct progress *progress, void *context)
+void tell_minimize_steps(const struct progress *progress, void *context)
 {
-    struct triage *triage = context;
-    if (progress->seconds < triage->last_line + SECONDS_BETWEEN_LINES)
+    struct minimize_steps *steps = context;
+    if (progress->seconds < steps->last_line + SECONDS_BETWEEN_LINES)
         return;
 
-    triage->last_line = progress->seconds;
-    tell(triage->options->listener, "minimizing: %" PRIu64 " tokens and %" PRIu64 " calls so far",
+    steps->last_line = progress->seconds;
+    tell(steps->listener, "minimizing: %" PRIu64 " tokens and %" PRIu64 " calls so far",
          progress->tokens, progress->calls);
 }
 
@@ -145,11 +144,13 @@ static struct error *store_reproducer(struct triage *triage)
     if (triage->findings.reproducer && triage->findings.reduction.finished)
         return NULL;
 
+    struct minimize_steps steps = {.listener = triage->options->listener};
     struct minimize_options options = {
+        .device = triage->options->device,
         .time_limit = triage->options->time_limit,
         .stop = triage->stop,
-        .listener = tell_progress,
-        .context = triage,
+        .listener = tell_minimize_steps,
+        .context = &steps,
     };
 
     tell(triage->options->listener, "minimizing");

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "db/db.h"
+#include "minimizer/progress.h"
 #include "triage/diagnosis/diagnose.h"
 
 struct triage_options {
@@ -14,7 +15,16 @@ struct triage_options {
     step_listener *listener; /* never NULL */
     /* Called as minimizing starts. Setting the flag that it gives ends that, with the best kept. */
     const atomic_bool *(*make_stop_flag)(void);
+    const char *device; /* to minimize on; NULL for the one most like the report's */
 };
+
+/* For tell_minimize_steps(), which turns the minimizer's progress into a line now and then. */
+struct minimize_steps {
+    step_listener *listener;
+    double last_line; /* in the minimizer's seconds */
+};
+
+progress_listener tell_minimize_steps;
 
 /*
  * Steps that a report or this machine has no material for are left out, with a word to the

@@ -1,6 +1,5 @@
 #include "collector/upload/delivery.h"
 
-#include <sys/mman.h>
 #include <time.h>
 
 #include "collector/upload/transport.h"
@@ -30,21 +29,6 @@ struct sighting delivery_prepare(struct report *report, enum consent consent)
     report_strip(report, content_allowed(consent));
     SCOPED(signature) signature = report_signature(report);
     return report_sighting(report, signature.key);
-}
-
-struct error *delivery_pack(const struct report *report, GBytes **file)
-{
-    AUTO_FD memory = memfd_create("report", MFD_CLOEXEC);
-    if (memory < 0)
-        return error_from_errno("cannot pack the report");
-    TRY(report_file_write(report, memory));
-
-    GError *failure = NULL;
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(memory, FALSE, &failure);
-    if (!mapped)
-        return error_from_glib(failure);
-    *file = g_mapped_file_get_bytes(mapped);
-    return NULL;
 }
 
 int delivery_back_off(int attempts, double chance)
@@ -100,7 +84,7 @@ static struct error *post_report(struct delivery *delivery)
     struct report *report = delivery->report;
     for (;;) {
         g_autoptr(GBytes) file = NULL;
-        TRY(delivery_pack(report, &file));
+        TRY(report_file_bytes(report, &file));
 
         struct error *error = post(delivery, "reports", "application/zstd", file);
         if (delivery->answer.status != STATUS_TOO_LARGE || report->content == CONTENT_STACK)

@@ -7,9 +7,6 @@
 /* Strips the report to what the consent allows, and gives what is sent first. */
 struct sighting delivery_prepare(struct report *report, enum consent consent);
 
-/* The report file that follows. */
-MUST_CHECK struct error *delivery_pack(const struct report *report, GBytes **file);
-
 /* Makes one attempt and notes its result in the ticket, which it does not save. */
 void delivery_attempt(struct ticket *ticket, struct report *report);
 

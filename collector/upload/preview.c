@@ -44,7 +44,7 @@ struct error *upload_preview(const struct ticket *ticket, struct report *report,
 {
     SCOPED(sighting) sighting = delivery_prepare(report, ticket->settings.consent);
     g_autoptr(GBytes) file = NULL;
-    TRY(delivery_pack(report, &file));
+    TRY(report_file_bytes(report, &file));
     if (folder)
         TRY(save_file(folder, report->id, file));
 

@@ -14,16 +14,17 @@ struct transport {
     const struct upload_settings *settings;
     CURL *curl;
     GString *received;
+    size_t limit; /* of what is received */
     char problem[CURL_ERROR_SIZE];
 };
 
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
-    GString *received = context;
-    if (received->len + size * count > ANSWER_LIMIT)
+    struct transport *transport = context;
+    if (transport->received->len + size * count > transport->limit)
         return 0;
 
-    g_string_append_len(received, data, (gssize)(size * count));
+    g_string_append_len(transport->received, data, (gssize)(size * count));
     return size * count;
 }
 
@@ -39,7 +40,7 @@ struct transport *transport_new(const struct upload_settings *settings)
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transport->problem);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transport->received);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transport);
 
     if (settings->proxy)
         curl_easy_setopt(curl, CURLOPT_PROXY, settings->proxy);
@@ -81,12 +82,16 @@ static CURLcode perform(struct transport *transport, const char *route, const ch
     CURL *curl = transport->curl;
     g_autofree char *url = g_strconcat(transport->settings->server, "/api/v1/", route, NULL);
     struct curl_slist *headers = make_headers(transport, media_type);
-    size_t size = g_bytes_get_size(body);
+    size_t size = body ? g_bytes_get_size(body) : transport->limit;
 
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)size);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, g_bytes_get_data(body, NULL));
+    if (body) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, g_bytes_get_data(body, NULL));
+    } else {
+        curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+    }
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
                      (long)(SILENT_SECONDS + size / BYTES_PER_FURTHER_SECOND));
 
@@ -108,7 +113,8 @@ static void read_answer(const struct transport *transport, struct answer *answer
     answer->json = json_loadb(transport->received->str, transport->received->len, 0, NULL);
 }
 
-struct error *transport_post(struct transport *transport, const char *route, const char *media_type,
+/* A post, or with no body a get. */
+static struct error *request(struct transport *transport, const char *route, const char *media_type,
                              GBytes *body, struct answer *answer)
 {
     const char *server = transport->settings->server;
@@ -128,4 +134,20 @@ struct error *transport_post(struct transport *transport, const char *route, con
     const char *reason = json_string_value(json_object_get(answer->json, "error"));
     return error_new(ERROR_FAILED, "%s answered %d%s%.300s", server, answer->status,
                      reason ? ": " : "", reason ? reason : "");
+}
+
+struct error *transport_post(struct transport *transport, const char *route, const char *media_type,
+                             GBytes *body, struct answer *answer)
+{
+    transport->limit = ANSWER_LIMIT;
+    return request(transport, route, media_type, body, answer);
+}
+
+struct error *transport_get(struct transport *transport, const char *route, size_t limit,
+                            struct answer *answer, GBytes **contents)
+{
+    transport->limit = limit;
+    TRY(request(transport, route, "", NULL, answer));
+    *contents = g_bytes_new(transport->received->str, transport->received->len);
+    return NULL;
 }

@@ -22,3 +22,7 @@ void answer_clear(struct answer *answer);
 MUST_CHECK struct error *transport_post(struct transport *transport, const char *route,
                                         const char *media_type, GBytes *body,
                                         struct answer *answer);
+
+/* Gets a route's contents, of `limit` bytes at most. Errors are as for a post. */
+MUST_CHECK struct error *transport_get(struct transport *transport, const char *route, size_t limit,
+                                       struct answer *answer, GBytes **contents);

@@ -1,9 +1,6 @@
 /* A report file. The seeds are plain tar, as a change to compressed bytes rarely gets far. */
-#include <sys/mman.h>
-#include <unistd.h>
 #include <zstd.h>
 
-#include "core/files.h"
 #include "core/report_file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/random_trace.h"
@@ -16,13 +13,13 @@ enum {
 
 static void add_report(const struct report *report)
 {
-    static char compressed[LIMIT];
     static char plain[LIMIT];
 
-    AUTO_FD file = memfd_create("seed", 0);
-    g_assert_null(report_file_write(report, file));
+    g_autoptr(GBytes) file = NULL;
+    g_assert_null(report_file_bytes(report, &file));
 
-    size_t size = (size_t)pread(file, compressed, sizeof compressed, 0);
+    size_t size;
+    const void *compressed = g_bytes_get_data(file, &size);
     add_seed(compressed, size);
     add_seed(plain, ZSTD_decompress(plain, sizeof plain, compressed, size));
 }
