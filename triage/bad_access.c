@@ -36,6 +36,7 @@ bool bad_access_find(const struct trace *trace, const struct play_result *checke
         .buffer_size = buffer ? buffer->size : 0,
         .is_before = first->offset < 0,
         .has_work_item = first->has_work_item,
+        .runs_on = checked->ending == ENDING_FINISHED,
         .is_alone = true,
     };
     memcpy(access->work_item, first->work_item, sizeof access->work_item);
@@ -68,5 +69,5 @@ bool bad_access_recurs(const struct bad_access *original, const struct trace *tr
            g_strcmp0(access.kernel, original->kernel) == 0 &&
            g_strcmp0(access.space, original->space) == 0 && access.buffer == original->buffer &&
            access.is_before == original->is_before && (access.is_alone || !original->is_alone) &&
-           is_as_far_out(original, &access);
+           (access.runs_on || !original->runs_on) && is_as_far_out(original, &access);
 }

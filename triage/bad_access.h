@@ -14,6 +14,7 @@ struct bad_access {
 
     bool has_work_item;
     uint64_t work_item[3];
+    bool runs_on;  /* the checker came to the end of the trace */
     bool is_alone; /* no other buffer is accessed badly */
 };
 

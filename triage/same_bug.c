@@ -180,7 +180,7 @@ bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
     return !faults_on_device(bug, cured, bug->test.rigour, hand);
 }
 
-static bool keeps_its_cures(const struct same_bug *bug, const struct trace *trace, int hand)
+bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand)
 {
     FOR_EACH (cure, bug->cures) {
         if (!same_bug_is_cured(bug, trace, cure, hand))
@@ -203,7 +203,8 @@ enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigou
     if (!checks_first && !satisfies_checker(bug, trace, hand))
         return VERDICT_INVALID;
 
-    if (!keeps_its_cures(bug, trace, hand))
+    bool tries_cures = rigour != RIGOUR_STAND_IN || bug->has_lost_cure;
+    if (tries_cures && !same_bug_keeps_cures(bug, trace, hand))
         return VERDICT_INVALID;
     if (rigour == RIGOUR_FRESH && bug->witness && !same_bug_passes_on(bug, bug->witness, trace))
         return VERDICT_INVALID;

@@ -33,6 +33,8 @@ struct same_bug {
     double checker_seconds;
     struct bad_access access;
     struct cure_list cures;
+    /* A stand-in seldom loses a cure, so it tries them only once it has. */
+    bool has_lost_cure;
 
     bool has_sought_witness;
     const struct device *witness; /* another device, on which the original passes; or NULL */
@@ -64,6 +66,7 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct play_result *result);
 bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
                        const struct cure *cure, int hand);
+bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand);
 bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
                         const struct trace *trace);
 bool play_is_clean(const struct play_result *result);

@@ -45,15 +45,17 @@ struct confirmation {
     struct same_bug *bug;
     const struct trace *trace;
     struct play_result results[FLAKY_RUNS];
+    bool keeps_cures;
     bool passes_on_witness;
 };
 
-/* Job 0 is the witness's. */
+/* Job 0 does all but the plays on the device. */
 static void play_once(void *context, int job, int hand)
 {
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
     if (job == 0) {
+        confirmation->keeps_cures = same_bug_keeps_cures(bug, confirmation->trace, hand);
         seek_witness(bug);
         confirmation->passes_on_witness =
             !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);
@@ -103,6 +105,7 @@ bool same_bug_confirm(void *context, const struct trace *trace)
         count_run(bug, trace, &confirmation.results[run]);
         play_result_clear(&confirmation.results[run]);
     }
-    return confirmation.passes_on_witness &&
+    bug->has_lost_cure |= !confirmation.keeps_cures;
+    return confirmation.keeps_cures && confirmation.passes_on_witness &&
            bug->confirmation.hits >= (bug->trials == 1 ? STEADY_RUNS : FLAKY_HITS);
 }

@@ -12,7 +12,7 @@ enum {
 };
 
 static const double tolerated_miss = 0.1; /* the chance of dropping a good, flaky candidate */
-static const double least_patience = 0.25;
+static const double least_patience = 0.15;
 
 static const char *const strict_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1",
                                             NULL};
@@ -104,8 +104,9 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
 static void study(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    bool is_small = trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
-    if (!is_small || !consult_checker(bug, trace, strict_checks))
+    bool can_be_strict =
+        bug->view != VIEW_BAD_ACCESS && trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
+    if (!can_be_strict || !consult_checker(bug, trace, strict_checks))
         consult_checker(bug, trace, NULL);
 
     /* A valid program's fault is the driver's, whatever inputs bring it on. */
