@@ -110,7 +110,7 @@ static void write_run(struct writer *writer, size_t end, size_t indent)
             column(writer) + width_to_next_break(writer, end) > LINE_LIMIT)
             end_line(writer);
 
-        bool aligns = !is_aligned && next_is(writer, "(") &&
+        bool aligns = !is_aligned && column(writer) < DEEPEST_INDENT && next_is(writer, "(") &&
                       token_list_match(&writer->unit->tokens, writer->at) + 2 >= end;
         bool blank = writer->blanks[writer->at] || (writer->at == first && !next_is(writer, ";"));
         write_token(writer, writer->at == first ? indent : hanging, blank);

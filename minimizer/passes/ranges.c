@@ -3,6 +3,10 @@
 #include "minimizer/isolate.h"
 #include "minimizer/pass.h"
 
+enum {
+    FEW_CALLS = 64
+};
+
 struct range {
     uint64_t offset[MAX_DIMENSIONS];
     uint64_t global[MAX_DIMENSIONS];
@@ -67,8 +71,6 @@ static struct trace *propose_half(const struct subject *subject, size_t dimensio
     struct range lower = range_of(subject->call);
     struct range upper = lower;
     uint64_t half = lower.global[dimension] / lower.local[dimension] / 2 * lower.local[dimension];
-    if (half == 0)
-        half = lower.local[dimension] = upper.local[dimension] = lower.global[dimension] / 2;
 
     lower.global[dimension] = half;
     upper.global[dimension] -= half;
@@ -95,27 +97,44 @@ static bool has_valid_range(const struct call *call)
     return true;
 }
 
+/* A launch that is not at fault is better dropped than narrowed, while there are many. */
+static bool is_worth_narrowing(const struct subject *subject)
+{
+    return has_valid_range(subject->call) && (subject->call->began == subject->clues->call_number ||
+                                              subject->trace->calls.count <= FEW_CALLS);
+}
+
 struct trace *narrow_range(const struct subject *subject)
 {
-    const struct clues *clues = subject->clues;
-    if (!has_valid_range(subject->call))
+    if (!is_worth_narrowing(subject))
         return NULL;
 
-    /* Others are better dropped than narrowed, while there are many. */
-    static const size_t few_calls = 64;
-    bool is_at_fault = subject->call->began == clues->call_number;
-    if (!is_at_fault && subject->trace->calls.count > few_calls)
+    const struct clues *clues = subject->clues;
+    struct range whole = range_of(subject->call);
+    if (subject->call->began == clues->call_number && clues->has_work_item) {
+        PROPOSE(propose_range(subject, group_around(whole, clues->work_item, 1)));
+        PROPOSE(propose_range(subject, group_around(whole, clues->work_item, UINT64_MAX)));
+        PROPOSE(propose_range(subject, group_around(whole, whole.offset, 1)));
+        PROPOSE(propose_range(subject, groups_up_to(whole, clues->work_item)));
+    }
+
+    PROPOSE(propose_range(subject, group_around(whole, whole.offset, UINT64_MAX)));
+    for (size_t dimension = 0; dimension < MAX_DIMENSIONS; dimension++)
+        PROPOSE(propose_half(subject, dimension));
+    return NULL;
+}
+
+/* This comes late: a driver compiles for the group's size, and a tiny one takes it down other
+ * paths. */
+struct trace *shrink_group(const struct subject *subject)
+{
+    if (!is_worth_narrowing(subject))
         return NULL;
 
     struct range whole = range_of(subject->call);
-    const uint64_t *id = is_at_fault && clues->has_work_item ? clues->work_item : whole.offset;
-    PROPOSE(propose_range(subject, group_around(whole, id, 1)));
-    PROPOSE(propose_range(subject, group_around(whole, id, 2)));
-    PROPOSE(propose_range(subject, group_around(whole, id, UINT64_MAX)));
-    PROPOSE(propose_range(subject, group_around(whole, whole.offset, 1)));
-    PROPOSE(propose_range(subject, groups_up_to(whole, id)));
-
-    for (size_t dimension = 0; dimension < MAX_DIMENSIONS; dimension++)
-        PROPOSE(propose_half(subject, dimension));
+    uint64_t longest = MAX(whole.local[0], MAX(whole.local[1], whole.local[2]));
+    const uint64_t sides[] = {1, 2, MAX(longest / 2, 1)};
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
+        PROPOSE(propose_range(subject, group_around(whole, whole.offset, sides[i])));
     return NULL;
 }
