@@ -19,7 +19,8 @@ void print_progress(const struct progress *progress, void *unused G_GNUC_UNUSED)
     bool is_terminal = isatty(STDERR_FILENO);
     if (progress->seconds < due && !progress->is_milestone)
         return;
-    due = progress->seconds + (is_terminal ? terminal_interval : log_interval);
+    if (!progress->is_milestone)
+        due = progress->seconds + (is_terminal ? terminal_interval : log_interval);
 
     g_autofree char *line = g_strdup_printf("%.0f s: %" PRIu64 " tokens, %" PRIu64
                                             " calls, %" PRIu64 " bytes; %" PRIu64 " tried; %s",

@@ -1,0 +1,221 @@
+"""`crashtool minimize` on real crashes and real drivers."""
+import json
+import re
+import signal
+import subprocess
+
+import pytest
+
+from support.handmade import IN_KERNEL, Handmade, add_driver, ints, replay
+from support.paths import CRASHTOOL
+from support.reductions import capture_large_particles, count_tokens, keeps_its_bug
+
+MAIN_PROGRAMS = [
+    "index-from-earlier-kernel", "escaped-particle", "goto-into-barrier-loop", "printf-wide-vector",
+    "image-write-rejected", "sampler-bad-handle", "double-only-misaligned",
+]
+OTHER_PROGRAMS = [
+    "array-take-wild-index", "event-released-in-own-callback", "guarded-barrier-in-uneven-loop",
+    "host-array-as-kernel-argument", "included-header-struct-mismatch", "late-fault-after-long-run",
+    "linked-units-disagree-on-signature", "local-memory-over-limit", "overrun-aborts-in-free",
+    "private-array-stack-overflow", "released-buffer-still-bound", "released-event-in-wait-list",
+    "staging-freed-before-write", "user-event-never-set",
+]
+AT_ONCE = ["--time-limit", "0.000001"]
+WILD_INDEX = 1 << 30
+
+
+def stored(tool):
+    return tool.json("show", "last")["reproducer"]
+
+
+def wild_store(tool, source, kernel):
+    """Stores a stranger's report of kernel(out, indices), in which index 2 is wild."""
+    handmade = Handmade()
+    buffers = handmade.buffer(64, bytes(64)), handmade.buffer(16, ints(1, 2, WILD_INDEX, 3))
+    launch = handmade.launch(handmade.kernel(kernel, source), *buffers, items=4)
+    return handmade.store(tool, {**IN_KERNEL, "kernel": kernel, "call_number": launch["began"]})
+
+
+@pytest.mark.parametrize("program", MAIN_PROGRAMS)
+def test_a_smaller_reproducer_is_confirmed_and_stored(minimized, program):
+    result = stored(minimized(program))
+    assert result["finished"]
+    assert result["confirmation"]["hits"] == result["confirmation"]["runs"] > 1
+    assert result["calls_after"] < result["calls_before"]
+    assert result["tokens_after"] <= result["tokens_before"] * 0.6
+    assert result["tokens_after"] == count_tokens(result["source"] or "")
+
+
+def assert_small_particles(result):
+    assert result["tokens_after"] <= 110 and "#" not in result["source"]
+    assert result["calls_after"] <= 15
+    assert result["data_after"] <= 64
+    assert keeps_its_bug("escaped-particle", result["source"])
+
+
+def test_a_bad_read_keeps_its_kernel_its_buffer_and_its_cause(minimized):
+    result = stored(minimized("escaped-particle"))
+    assert_small_particles(result)
+    assert any("{37}, {1}" in call.replace("[", "{").replace("]", "}") for call in result["calls"])
+
+
+def test_an_earlier_kernel_gives_way_to_its_data(minimized):
+    result = stored(minimized("index-from-earlier-kernel"))
+    assert "locate" not in result["source"]
+    assert re.search(r"mass\[cell_of\[get_global_id\(0\)\]\]", result["source"])
+    assert result["data_after"] == 4
+
+
+@pytest.mark.parametrize("program, most_tokens", [("goto-into-barrier-loop", 42),
+                                                  ("printf-wide-vector", 30)])
+def test_a_drivers_bug_stays_a_valid_program(minimized, program, most_tokens):
+    tool = minimized(program)
+    result = stored(tool)
+    assert result["tokens_after"] <= most_tokens
+    assert keeps_its_bug(program, result["source"])
+    assert result["fault"]["message"] == tool.json("show", "last")["fault"]["message"]
+    assert replay(tool, "--reproducer", "--device", "oclgrind")["outcome"] == "passed"
+
+
+def test_a_misaligned_buffer_stays_where_the_host_put_it(minimized):
+    result = stored(minimized("double-only-misaligned"))
+    assert "double4 *points" in result["source"]
+    assert sum("CL_MEM_USE_HOST_PTR" in call for call in result["calls"]) == 1
+
+
+def test_the_verb_prints_the_kernel_and_the_next_command(minimized):
+    tool = minimized("index-from-earlier-kernel")
+    done = tool.run("minimize", "last")
+    assert done.stdout.startswith("kernel void deposit(")
+    assert re.search(r"\nNext: crashtool export \w+ --format c\n$", done.stdout)
+    assert "minimized already" in done.stderr
+
+    keys = {"tokens_before", "tokens_after", "calls_before", "calls_after", "source"}
+    assert keys <= tool.json("minimize", "last").keys()
+
+
+def test_a_time_limit_keeps_a_result_that_a_second_call_finishes(crashed):
+    tool = crashed("image-write-rejected")
+    assert "To go on: crashtool minimize" in tool.run("minimize", "last", *AT_ONCE).stdout
+    first = stored(tool)
+    assert not first["finished"] and first["confirmation"]["hits"] > 0
+
+    second = tool.json("minimize", "last", "-j", "1")
+    assert second["finished"]
+    assert second["calls_before"] == first["calls_before"]
+    assert second["calls_after"] < first["calls_after"]
+
+
+def interrupt_after_first_gain(tool):
+    with subprocess.Popen([CRASHTOOL, "minimize", "last", "--json"], env=tool.env, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        for line in process.stderr:
+            if re.search(r"[1-9]\d* tried", line):
+                break
+        process.send_signal(signal.SIGINT)
+        output, errors = process.communicate()
+    assert process.returncode == 0, errors
+    return json.loads(output)
+
+
+def test_ctrl_c_keeps_the_best_so_far(crashed):
+    tool = crashed("escaped-particle")
+    result = interrupt_after_first_gain(tool)
+    assert not result["finished"]
+    assert result["tokens_after"] < result["tokens_before"]
+    assert stored(tool)["source"] == result["source"]
+
+
+@pytest.mark.slow
+def test_a_second_call_goes_on_after_ctrl_c(crashed):
+    tool = crashed("escaped-particle")
+    first = interrupt_after_first_gain(tool)
+    done = tool.run("minimize", "last")
+    assert f"{first['tokens_after']} tokens" in done.stderr.splitlines()[0]
+    assert_small_particles(stored(tool))
+
+
+def test_a_crash_outside_opencl_is_refused_in_one_line(crashed):
+    done = crashed("null-build-options").run("minimize", "last", status=1)
+    assert "outside OpenCL" in done.stderr.splitlines()[-1]
+    assert done.stdout == ""
+
+
+@pytest.mark.parametrize("flags, complaint", [(["-j", "-1"], "--jobs"),
+                                              (["--time-limit", "-1"], "--time-limit"),
+                                              (["--device", "absent"], "absent")])
+def test_bad_options_are_refused_in_one_line(crashed, flags, complaint):
+    tool = crashed("image-write-rejected")
+    done = tool.run("minimize", "last", *flags, status=None)
+    assert done.returncode != 0
+    assert complaint in done.stderr and len(done.stderr.splitlines()) == 1
+    assert stored(tool) is None
+
+
+@pytest.mark.slow
+def test_source_that_libclang_cannot_parse_still_shrinks(tool):
+    # Only PoCL's own headers know this name for its built-in.
+    source = """
+        int idle(int x) { return 3 * x + 1; }
+        kernel void scatter(global int *out, global const int *indices)
+        {
+            int value = idle(4);
+            for (int k = 0; k < 3; k++) { value += k; }
+            out[_cl_abs(indices[get_global_id(0)])] = 7;
+        }"""
+    result = wild_store(tool, source, "scatter").json("minimize", "last")
+    assert re.search(r"out\[.*indices\[", result["source"])
+    assert "idle" not in result["source"] and "for" not in result["source"]
+
+
+@pytest.mark.slow
+def test_reproducers_that_differ_in_names_are_likely_duplicates(tool):
+    buckets = []
+    for kernel, source in {
+        "put": "kernel void put(global int *a, global int *b) { a[b[get_global_id(0)]] = 1; }",
+        "mark": """kernel void mark(global int *seen, global const int *ids)
+                   { int i = get_global_id(0); int id = ids[i]; if (id) seen[id] = 1; }""",
+    }.items():
+        wild_store(tool, source, kernel)
+        report, = (row for row in tool.json("list") if row["bucket"] not in buckets)
+        tool.run("minimize", report["id"])
+        buckets.append(report["bucket"])
+
+    assert tool.json("show", report["id"])["likely_duplicates"] == buckets[:1]
+
+
+@pytest.mark.slow
+def test_a_generated_kernel_fits_in_fifteen_lines(minimized):
+    source = stored(minimized("array-take-wild-index"))["source"]
+    assert len(source.splitlines()) <= 15 and "#include" not in source
+    assert keeps_its_bug("array-take-wild-index", source)
+
+
+@pytest.mark.slow
+def test_a_case_ten_times_as_large_ends_the_same(tool, minimized):
+    small = stored(minimized("escaped-particle"))
+    large = capture_large_particles(tool).json("minimize", "last")
+    assert large["calls_before"] >= 100_000 and large["tokens_before"] >= 10 * small["tokens_before"]
+    assert_small_particles(large)
+    assert large["source"] == small["source"]
+
+
+@pytest.mark.slow
+def test_a_drivers_bug_still_passes_where_the_original_did(crashed):
+    tool = crashed("printf-wide-vector")
+    add_driver(tool, "pocl-7.1")
+    tool.run("minimize", "last")
+    assert replay(tool, "--reproducer", "--device", "pocl-7.1")["outcome"] == "passed"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", MAIN_PROGRAMS + OTHER_PROGRAMS)
+def test_the_cause_is_unchanged(minimized, program):
+    tool = minimized(program)
+    result = stored(tool)
+    assert result["finished"] and result["confirmation"]["hits"] > 0
+
+    before = tool.json("triage", "last", "--no-minimize")
+    after = tool.json("triage", "last", "--reproducer")
+    assert (after["rule"], after["blame"]) == (before["rule"], before["blame"]), (before, after)
