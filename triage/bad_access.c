@@ -38,13 +38,17 @@ bool bad_access_find(const struct trace *trace, const struct play_result *checke
         .has_work_item = first->has_work_item,
         .runs_on = checked->ending == ENDING_FINISHED,
         .is_alone = true,
+        .only_reads = first->kind == COMPLAINT_INVALID_READ,
     };
     memcpy(access->work_item, first->work_item, sizeof access->work_item);
 
     uint64_t offset = first->offset;
     access->distance = access->is_before ? -offset : offset - MIN(offset, access->buffer_size);
-    FOR_EACH (complaint, checked->complaints)
+    FOR_EACH (complaint, checked->complaints) {
         access->is_alone &= !is_access(complaint) || complaint->object == first->object;
+        if (complaint->kind == COMPLAINT_INVALID_WRITE && complaint->address == first->address)
+            access->only_reads = false;
+    }
     return true;
 }
 

@@ -14,8 +14,9 @@ struct bad_access {
 
     bool has_work_item;
     uint64_t work_item[3];
-    bool runs_on;  /* the checker came to the end of the trace */
-    bool is_alone; /* no other buffer is accessed badly */
+    bool only_reads; /* so that a compiler may drop it */
+    bool runs_on;    /* the checker came to the end of the trace */
+    bool is_alone;   /* no other buffer is accessed badly */
 };
 
 void bad_access_clear(struct bad_access *access);

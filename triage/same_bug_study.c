@@ -43,7 +43,7 @@ static void take_clues(struct same_bug *bug)
     struct clues *clues = &bug->test.clues;
     clues->has_work_item = bug->access.has_work_item;
     memcpy(clues->work_item, bug->access.work_item, sizeof clues->work_item);
-    clues->misread_buffer = bug->access.kind == COMPLAINT_INVALID_READ ? bug->access.buffer : 0;
+    clues->misread_buffer = bug->access.only_reads ? bug->access.buffer : 0;
 }
 
 /* Changes nothing, and gives false, where the checker has no view under these settings. */
@@ -202,6 +202,16 @@ static void set_options(struct same_bug *bug, const struct trace *trace)
     bug->warm_options.hang_timeout = patience_for_hang(bug, trace, VENUE_WARM);
 }
 
+/* All that a warm worker saves is the start of the compiler. */
+static bool builds_a_program(const struct trace *trace)
+{
+    FOR_EACH (call, trace->calls) {
+        if (call_is(*call, TRAIT_BUILD))
+            return true;
+    }
+    return false;
+}
+
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 {
     forget_original(bug);
@@ -219,7 +229,8 @@ bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 
     /* Forked workers share one layout of memory and one thread, which would hide a flaky fault. */
     bug->test.rigour = RIGOUR_WARM;
-    if (bug->trials == 1 && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
+    if (bug->trials == 1 && builds_a_program(trace) &&
+        same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
         return true;
 
     bug->test.rigour = RIGOUR_FRESH;
