@@ -51,9 +51,9 @@ static bool is_confirmed(const struct search *search)
 static size_t find_drift(const struct search *search)
 {
     search_report(search, "going back", true);
-    bool warm_sees_it =
-        search->rigour < RIGOUR_WARM && !shows_bug(search, search->best->trace, RIGOUR_WARM);
-    enum rigour rigour = warm_sees_it ? RIGOUR_WARM : RIGOUR_FRESH;
+    enum rigour rigour = search->rigour;
+    while (rigour < RIGOUR_FRESH && shows_bug(search, search->best->trace, rigour))
+        rigour++;
 
     size_t good = 0;
     size_t bad = search->history->len - 1;

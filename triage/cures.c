@@ -27,26 +27,31 @@ struct cure_list cures_to_try(const struct trace *trace, uint64_t launch)
     g_autofree bool *needed = trace_needed_calls(trace, launch);
     for (size_t i = 0; i < trace->calls.count; i++) {
         if (needed[i] && value_byte_count(call_upload(trace->calls.items[i])) > 0)
-            *list_add(&cures) = (struct cure){CURE_ZERO_BUFFER, trace->calls.items[i]->began};
+            *list_add(&cures) =
+                (struct cure){CURE_ZERO_BUFFER, .call_number = trace->calls.items[i]->began};
     }
     if (cures.count > 0)
         qsort_r(cures.items, cures.count, sizeof *cures.items, larger_buffer_first, (void *)trace);
 
     for (size_t i = 0; i < trace->calls.count; i++) {
         if (needed[i] && value_byte_count(call_scalar(trace->calls.items[i])) > 0)
-            *list_add(&cures) = (struct cure){CURE_ZERO_ARGUMENT, trace->calls.items[i]->began};
+            *list_add(&cures) =
+                (struct cure){CURE_ZERO_ARGUMENT, .call_number = trace->calls.items[i]->began};
     }
-    *list_add(&cures) = (struct cure){CURE_FIRST_WORK_ITEM, launch};
+    *list_add(&cures) = (struct cure){CURE_FIRST_WORK_ITEM, .call_number = launch};
     return cures;
 }
 
-struct cure_list cures_that_matter(const struct cure_list *tried, const bool *helps)
+struct cure_list cures_that_matter(const struct cure_list *tried)
 {
+    enum cure_effect best = EFFECT_STOPS;
+    FOR_EACH (cure, *tried)
+        best = MAX(best, cure->effect);
+
     struct cure_list cures = {0};
     bool has_buffer = false;
-    for (size_t i = 0; i < tried->count; i++) {
-        const struct cure *cure = &tried->items[i];
-        if (!helps[i] || (has_buffer && cure->kind != CURE_FIRST_WORK_ITEM))
+    FOR_EACH (cure, *tried) {
+        if (cure->effect < best || (has_buffer && cure->kind != CURE_FIRST_WORK_ITEM))
             continue;
 
         has_buffer |= cure->kind == CURE_ZERO_BUFFER;

@@ -13,9 +13,17 @@ enum cure_kind {
     CURE_FIRST_WORK_ITEM,
 };
 
+/* From the least telling to the most. */
+enum cure_effect {
+    EFFECT_NONE,
+    EFFECT_STOPS,  /* the fault is gone, perhaps only because the kernel takes another branch */
+    EFFECT_STEERS, /* the access is still made, but inside its buffer */
+};
+
 struct cure {
     enum cure_kind kind;
-    uint64_t call_number; /* of the buffer's maker, the argument's setter, or the launch */
+    uint64_t call_number;    /* of the buffer's maker, the argument's setter, or the launch */
+    enum cure_effect effect; /* on the original */
 };
 
 struct cure_list {
@@ -29,10 +37,10 @@ void cure_list_clear(struct cure_list *cures);
 struct cure_list cures_to_try(const struct trace *trace, uint64_t launch);
 
 /*
- * Of the cures that help, those which point at the cause: the largest buffer, as the small ones
- * tend to hold sizes and switches; the arguments only where no buffer helps; and the work-item.
+ * Of the cures with the most telling effect, those which point at the cause: the largest buffer, as
+ * small ones tend to hold sizes; the arguments only where no buffer helps; and the work-item.
  */
-struct cure_list cures_that_matter(const struct cure_list *tried, const bool *helps);
+struct cure_list cures_that_matter(const struct cure_list *tried);
 
 /* NULL where the trace no longer has that input. */
 struct trace *trace_with_cure(const struct trace *trace, const struct cure *cure);

@@ -3,6 +3,7 @@
 
 #include "core/frames.h"
 #include "core/signature.h"
+#include "minimizer/calls.h"
 
 /* ---- What needs no play */
 
@@ -169,21 +170,40 @@ bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
 
 /* ---- All together */
 
-bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
-                       const struct cure *cure, int hand)
+/* With its buffer cut to one byte, the checker tells of a good access too, and where it goes. */
+static bool accesses_within_bounds(const struct same_bug *bug, struct trace *cured, int hand)
+{
+    size_t maker = trace_maker_index(cured, bug->access.buffer);
+    if (maker == cured->calls.count || !call_makes_buffer(cured->calls.items[maker]))
+        return false;
+
+    trace_resize_buffer(cured, maker, 1);
+    SCOPED(play_result) result =
+        testbed_play(bug->testbed, VENUE_CHECKER, cured, &bug->checker_options, hand);
+    SCOPED(bad_access) access = {0};
+    return bad_access_find(cured, &result, &access) && access.buffer == bug->access.buffer &&
+           !access.is_before && access.distance < bug->access.buffer_size;
+}
+
+enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
+                                   const struct cure *cure, int hand)
 {
     AUTO(trace) cured = trace_with_cure(trace, cure);
     if (!cured)
-        return false;
-    if (bug->view == VIEW_BAD_ACCESS)
-        return !satisfies_checker(bug, cured, hand);
-    return !faults_on_device(bug, cured, bug->test.rigour, hand);
+        return EFFECT_NONE;
+    if (bug->view != VIEW_BAD_ACCESS)
+        return faults_on_device(bug, cured, bug->test.rigour, hand) ? EFFECT_NONE : EFFECT_STOPS;
+
+    if (satisfies_checker(bug, cured, hand))
+        return EFFECT_NONE;
+    return cure->effect != EFFECT_STOPS && accesses_within_bounds(bug, cured, hand) ? EFFECT_STEERS
+                                                                                    : EFFECT_STOPS;
 }
 
 bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand)
 {
     FOR_EACH (cure, bug->cures) {
-        if (!same_bug_is_cured(bug, trace, cure, hand))
+        if (same_bug_try_cure(bug, trace, cure, hand) < cure->effect)
             return false;
     }
     return true;

@@ -64,8 +64,8 @@ bool same_bug_confirm(void *bug, const struct trace *trace);
 
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct play_result *result);
-bool same_bug_is_cured(const struct same_bug *bug, const struct trace *trace,
-                       const struct cure *cure, int hand);
+enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
+                                   const struct cure *cure, int hand);
 bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand);
 bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
                         const struct trace *trace);

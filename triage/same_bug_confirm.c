@@ -45,17 +45,17 @@ struct confirmation {
     struct same_bug *bug;
     const struct trace *trace;
     struct play_result results[FLAKY_RUNS];
-    bool keeps_cures;
+
     bool passes_on_witness;
 };
 
-/* Job 0 does all but the plays on the device. */
+/* Job 0 is the witness's. */
 static void play_once(void *context, int job, int hand)
 {
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
     if (job == 0) {
-        confirmation->keeps_cures = same_bug_keeps_cures(bug, confirmation->trace, hand);
+
         seek_witness(bug);
         confirmation->passes_on_witness =
             !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);
@@ -89,6 +89,12 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
 bool same_bug_confirm(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
+    if (bug->test.rigour == RIGOUR_STAND_IN && !bug->has_lost_cure &&
+        !same_bug_keeps_cures(bug, trace, 0)) {
+        bug->has_lost_cure = true;
+        return false;
+    }
+
     const struct device *device = &bug->testbed->device;
     int runs = bug->trials == 1 ? STEADY_RUNS : FLAKY_RUNS;
 
@@ -105,7 +111,6 @@ bool same_bug_confirm(void *context, const struct trace *trace)
         count_run(bug, trace, &confirmation.results[run]);
         play_result_clear(&confirmation.results[run]);
     }
-    bug->has_lost_cure |= !confirmation.keeps_cures;
-    return confirmation.keeps_cures && confirmation.passes_on_witness &&
+    return confirmation.passes_on_witness &&
            bug->confirmation.hits >= (bug->trials == 1 ? STEADY_RUNS : FLAKY_HITS);
 }

@@ -80,25 +80,23 @@ static bool consult_checker(struct same_bug *bug, const struct trace *trace,
 struct cure_trials {
     const struct same_bug *bug;
     const struct trace *trace;
-    struct cure_list cures;
-    bool *helps;
+    struct cure *cures;
 };
 
 static void try_cure(void *context, int job, int hand)
 {
     struct cure_trials *trials = context;
-    trials->helps[job] =
-        same_bug_is_cured(trials->bug, trials->trace, &trials->cures.items[job], hand);
+    struct cure *cure = &trials->cures[job];
+    cure->effect = same_bug_try_cure(trials->bug, trials->trace, cure, hand);
 }
 
 static void find_cures(struct same_bug *bug, const struct trace *trace)
 {
     SCOPED(cure_list) cures = cures_to_try(trace, bug->test.clues.call_number);
-    g_autofree bool *helps = g_new0(bool, cures.count + 1);
-    struct cure_trials trials = {bug, trace, cures, helps};
+    struct cure_trials trials = {bug, trace, cures.items};
 
     crew_run(bug->testbed->crew, (int)cures.count, try_cure, &trials);
-    bug->cures = cures_that_matter(&cures, helps);
+    bug->cures = cures_that_matter(&cures);
 }
 
 static void study(void *context, const struct trace *trace)

@@ -71,6 +71,45 @@ static struct trace *unwrap_for(const struct subject *subject)
     return NULL;
 }
 
+/* The label that a branch does nothing but jump forward to, in its own block; or NULL. */
+static const struct node *label_jumped_to(const struct unit *unit, const struct node *branch)
+{
+    const struct node *jump = node_last_child(branch);
+    const struct node *block = node_parent(unit, branch);
+    if (block->kind != NODE_BLOCK || jump != node_after(branch + 1) ||
+        !unit_has(unit, jump->begin, "goto"))
+        return NULL;
+
+    for (const struct node *later = node_after(branch); later < node_after(block);
+         later = node_after(later)) {
+        if (later->kind == NODE_LABEL && unit_same_token(unit, later->begin, jump->end - 2))
+            return later;
+    }
+    return NULL;
+}
+
+/* `if (a) goto l; b; l:` is `if (!a) b;`. */
+static struct trace *propose_guard(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *branch = subject->node;
+    const struct node *label = label_jumped_to(unit, branch);
+    if (!label || label == node_after(branch) ||
+        !IS_NEW(subject, unit_key(unit, branch->begin, label->begin)))
+        return NULL;
+
+    const struct node *condition = branch + 1;
+    bool is_operand = condition->kind <= NODE_UNARY;
+    bool skips_one = node_after(node_after(branch)) == label;
+
+    SCOPED(edit) edit = {.unit = unit};
+    edit_replace(&edit, condition->begin, condition->begin, is_operand ? "!" : "!(");
+    edit_replace(&edit, condition->end, condition->end, is_operand ? "" : ")");
+    edit_replace(&edit, node_last_child(branch)->begin, branch->end, skips_one ? "" : "{");
+    edit_replace(&edit, label->begin, MIN(label->begin + 2, label->end), skips_one ? "" : "}");
+    return with_edit(subject, &edit);
+}
+
 static struct trace *unwrap_if(const struct subject *subject)
 {
     const struct unit *unit = subject->unit;
@@ -80,6 +119,7 @@ static struct trace *unwrap_if(const struct subject *subject)
         return NULL;
 
     PROPOSE(propose_any_part(subject));
+    PROPOSE(propose_guard(subject));
     if (unit_has(unit, last->begin - 1, "else"))
         PROPOSE(propose_text(subject, last->begin - 1, last->end, ""));
 

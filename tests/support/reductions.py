@@ -12,7 +12,7 @@ HEART_OF_THE_BUG = {
     "escaped-particle": r"density\(.*\bpos\b.*cell_start\[|density\(.*cell_start\[.*\bpos\b",
     "goto-into-barrier-loop": r"smooth\(.*barrier.*goto",
     "printf-wide-vector": r"digest\(.*printf\(\"%v8lx",
-    "array-take-wild-index": r"take\(.*src0\[",
+    "array-take-wild-index": r"take\(.*src0\w*\[",
 }
 
 
