@@ -11,7 +11,7 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(call objects_of,$(SUPP
                        $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) -lcmocka
 
-.PHONY: test-programs test test-full test-sanitized bench lint format tidy
+.PHONY: test-programs test test-full test-sanitized bench lint lint-web format tidy
 
 test-programs: all $(UNIT_TESTS)
 
@@ -52,8 +52,14 @@ lint: ## check formatting, warnings and what the linters find
 	@$(PYTHON) -m flake8 . scripts/check-includes
 	@scripts/check-includes
 	@shellcheck $(SCRIPTS)
+	@$(MAKE) lint-web
 	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs
 	@$(MAKE) -j$(JOBS) -k tidy
+
+# A Node.js other than Debian's does not look for modules where Debian's eslint has its own.
+lint-web:
+	@tsc --project tsconfig.json
+	@NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix web-static
 
 format: ## lay out all C as `make lint` wants it
 	@clang-format -i $(C_FILES)

@@ -1,0 +1,144 @@
+"""Headless Chromium, used as a person would use it."""
+import os
+import shutil
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+
+from support.service import wait_for
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update",
+         "--disable-dev-shm-usage", "--no-proxy-server",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+WIDE = (1360, 900)
+PATIENCE = 120
+
+
+class Browser:
+    """Elements are named by CSS selectors, and waited for."""
+
+    def __init__(self, profile):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        for flag in [*FLAGS, f"--user-data-dir={profile}"]:
+            options.add_argument(flag)
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
+                                       options=options)
+
+    def command(self, name, **parameters):
+        return self.driver.execute_cdp_cmd(name, parameters)
+
+    def script(self, source, *arguments):
+        return self.driver.execute_script(source, *arguments)
+
+    def reset(self, downloads):
+        """Makes it as new, but for where it saves files."""
+        self.downloads = downloads
+        self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
+        self.command("Browser.grantPermissions",
+                     permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self.command("Network.clearBrowserCookies")
+        self.resize(*WIDE)
+        self.prefer("light")
+
+    def resize(self, width, height):
+        self.command("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                     deviceScaleFactor=1, mobile=False)
+
+    def prefer(self, scheme):
+        self.command("Emulation.setEmulatedMedia",
+                     features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def sign_in(self, server, path="/"):
+        self.url = server.url.rstrip("/")
+        self.open(f"{path}#token={server.admin}")
+
+    def open(self, path):
+        self.driver.get(self.url + path)
+        self.find("main:not([aria-busy]) h1")
+
+    @property
+    def path(self):
+        return self.driver.current_url.removeprefix(self.url)
+
+    def until(self, condition):
+        """The first true value of condition(), which may meet elements that were just replaced."""
+        def attempt():
+            try:
+                return condition()
+            except StaleElementReferenceException:
+                return None
+
+        try:
+            return wait_for(attempt, PATIENCE)
+        except AssertionError:
+            raise AssertionError(f"waited in vain at {self.path}: {self.texts('body')}") from None
+
+    def find(self, selector):
+        return self.until(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector))[0]
+
+    def texts(self, selector):
+        """Of what is visible now, without waiting."""
+        return self.script("return [...document.querySelectorAll(arguments[0])]"
+                           ".filter(node => node.checkVisibility())"
+                           ".map(node => node.innerText ?? node.textContent)", selector)
+
+    def rows(self, selector):
+        return [[cell.strip() for cell in row.split("\t")]
+                for row in self.texts(f"{selector} tbody tr")]
+
+    def sees(self, text, within="body"):
+        self.until(lambda: any(text in shown for shown in self.texts(within)))
+
+    def click(self, name, within="body"):
+        """Clicks the button, link or summary whose label or text starts so."""
+        def attempt():
+            found = self.script(
+                "return [...document.querySelectorAll(`${arguments[1]} :is(a, button, summary)`)]"
+                ".find(node => (node.ariaLabel ?? node.innerText).startsWith(arguments[0]))",
+                name, within)
+            if found:
+                found.click()
+            return found
+
+        self.until(attempt)
+
+    def choose(self, selector, value):
+        self.find(f"{selector} option[value='{value}']").click()
+
+    def fill(self, selector, text):
+        """Replaces a field's text at one stroke, as pasting does."""
+        self.script("arguments[0].focus(); arguments[0].select()", self.find(selector))
+        self.command("Input.insertText", text=text)
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def focused(self):
+        return self.script("const node = document.activeElement;"
+                           "return node.ariaLabel || node.id || node.name || node.innerText")
+
+    def clipboard(self):
+        return self.script("return navigator.clipboard.readText()")
+
+    def downloaded(self, name):
+        path = self.downloads / name
+        self.until(lambda: path.exists() and path.stat().st_size > 0)
+        return path
+
+    def complaints(self):
+        """What the console has shown since the last call: errors, refusals and broken policies."""
+        return [entry["message"] for entry in self.driver.get_log("browser")
+                if entry["level"] in ("WARNING", "SEVERE")]
+
+    def was_refused(self, status):
+        """Asserts that the console shows requests that ended so, and nothing else."""
+        complaints = self.until(self.complaints)
+        assert all(f"status of {status}" in line for line in complaints), complaints

@@ -1,0 +1,41 @@
+/** What leads a bucket's page: the cause with its evidence, or until then what was seen. */
+
+import { el } from "../dom.js";
+import { toneOf } from "../parts/badges.js";
+import { facts, mono, muted, padded } from "../parts/layout.js";
+import { capitalized, joined } from "../words.js";
+
+/** @typedef {import("../types.js").Report} Report */
+
+/** @type {Map<?string, string>} */
+const HEADINGS = new Map([
+  ["application", "Cause: a bug in the application"],
+  ["driver", "Cause: a bug in the driver"],
+  ["unknown", "Cause: the blame is not settled"],
+]);
+
+/** @param {Report} report */
+function observations(report) {
+  return facts([
+    ["Fault", joined([`${report.summary}.`, report.diagnosis && report.place])],
+    ["Message", mono(report.fault.message)],
+    ["Null", mono(report.null_arguments.join("; "))],
+    ["Called from", mono(report.call_at_fault.site)],
+    ["Missing", capitalized(report.missing.join(", "))],
+  ]);
+}
+
+/** @param {?Report} report */
+export function causeCard(report) {
+  const blame = report?.blame ?? null;
+  const evidence = report?.diagnosis?.evidence ?? [];
+  const lead = report?.diagnosis?.cause ?? report?.place ?? "No report of this crash is stored.";
+
+  const attributes = { id: "cause", class: "card cause", "aria-label": "Cause" };
+  return el("section", { ...attributes, "data-tone": toneOf(blame) },
+    padded(
+      el("h2", {}, HEADINGS.get(blame) ?? "Cause: not triaged yet"),
+      el("p", { class: "lead" }, lead),
+      evidence.length > 0 && el("ul", {}, evidence.map((text) => el("li", {}, text)))),
+    padded(report ? observations(report) : muted("Only its counts are left.")));
+}

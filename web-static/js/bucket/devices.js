@@ -1,0 +1,47 @@
+/** Where the crash happens: in replays on our devices, and under which versions for users. */
+
+import { el } from "../dom.js";
+import { badge, outcomeBadge } from "../parts/badges.js";
+import { card, muted, padded, table } from "../parts/layout.js";
+import { capitalized, figure, joined } from "../words.js";
+
+/** @param {import("../types.js").Replay} replay */
+function replayRow(replay) {
+  return [
+    replay.device,
+    joined([replay.driver, replay.version]),
+    outcomeBadge(replay),
+    replay.runs > 0 && `${replay.hits} of ${replay.runs}`,
+    muted(replay.detail),
+  ];
+}
+
+/** @param {import("../types.js").Experiment} experiment */
+function experimentRow({ change, outcome }) {
+  return [change, [badge(outcome), outcome === "passed" && " the fault goes away"]];
+}
+
+/** @param {import("../types.js").Report} report */
+export function devicesCard({ replays, diagnosis, versions, call_count: callCount }) {
+  const experiments = diagnosis?.experiments ?? [];
+  const head = { id: "devices", title: "Devices", remark: versions && `It ${versions}.` };
+
+  return callCount > 0 && card(head,
+    replays.length > 0
+      ? table(["Device", "Driver", "Outcome", "Hits", "Detail"], replays.map(replayRow))
+      : padded(muted("Not replayed yet. Replay runs the recorded calls on each device here.")),
+    experiments.length > 0 && table(["Experiment", "Outcome"], experiments.map(experimentRow)));
+}
+
+/** @param {import("../types.js").WholeBucket} bucket */
+export function versionsCard(bucket) {
+  const rows = bucket.versions.map(({ subject, name, version, count }) => [
+    capitalized(subject),
+    el("a", { href: `/?${new URLSearchParams({ state: "all", [subject]: name })}` }, name),
+    version || muted("unknown"),
+    figure(count),
+  ]);
+
+  return rows.length > 0 && card({ id: "versions", title: "Versions affected" },
+    table(["Of", "Name", "Version", "Crashes"], rows));
+}

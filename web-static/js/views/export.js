@@ -1,0 +1,28 @@
+/** One export, to be read before it is sent to anyone. */
+
+import { el } from "../dom.js";
+import { exportButtons, fetchExport, isText, loadFormats } from "../exporting.js";
+import { idLink, muted, padded } from "../parts/layout.js";
+
+const MOST_SHOWN_BYTES = 1 << 20;
+
+/** @type {import("../router.js").View} */
+export async function exportView({ parts: [report, name] }) {
+  const format = (await loadFormats()).find((known) => known.name === name);
+  if (!format || !isText(format)) {
+    throw new Error(`there is no export '${name}' that can be read here`);
+  }
+
+  const { contents, dataFile } = await fetchExport(report, format);
+  const text = await contents.slice(0, MOST_SHOWN_BYTES).text();
+
+  return el("div", { class: "stack" },
+    el("div", { class: "row spread" },
+      el("div", {},
+        el("h1", {}, format.file_name),
+        muted("Of report ", idLink("reports", report), dataFile && `. It reads ${dataFile}.`)),
+      el("div", { class: "row" }, exportButtons(report, format))),
+    el("div", { class: "card" },
+      el("pre", { class: "padded scrolls", tabindex: 0 }, text),
+      contents.size > MOST_SHOWN_BYTES && padded(muted("The download has the rest."))));
+}
