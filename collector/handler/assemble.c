@@ -130,7 +130,8 @@ static void complete_report(struct report *report, const struct journal_file *fi
         report->application.name = default_name(report);
     if (file->journal->flags & JOURNAL_NO_DATA)
         withhold_argument_values(report);
-    report->fault.during_exit = crash->exiting || any_thread_exits(report);
+    report->fault.during_exit =
+        report->fault.kind != FAULT_DEVICE && (crash->exiting || any_thread_exits(report));
     fault_locate(&report->fault, report_stack(report), &witness);
 }
 
@@ -178,16 +179,16 @@ struct report *assemble_hang(const struct journal_file *file, const struct stopp
     return report;
 }
 
-static void explain_death(struct report *report, int status, bool has_snapshot)
+static void explain_death(struct report *report, int status, enum crash_state state)
 {
     const char *signal = signal_name(report->fault.signal);
-    if (!has_snapshot) {
+    if (state == CRASH_NONE) {
         bool is_killed = report->fault.signal == SIGKILL;
         string_list_add(&report->notes,
                         "The process died of %s without any handler running, so there is no "
                         "backtrace.%s",
                         signal, is_killed ? " It may have run out of memory." : "");
-    } else if (WIFEXITED(status)) {
+    } else if (state == CRASH_SUSPECTED && WIFEXITED(status)) {
         string_list_add(&report->notes,
                         "The program's own handler took %s, and the process then ended with "
                         "status %d. Only that thread has a backtrace.",
@@ -211,7 +212,7 @@ struct report *assemble_death(const struct journal_file *file, int status)
     if (has_snapshot)
         describe_saved_fault(&report->fault, crash);
     report->fault.signal = has_snapshot ? crash->thread.signal : WTERMSIG(status);
-    explain_death(report, status, has_snapshot);
+    explain_death(report, status, has_snapshot ? crash->state : CRASH_NONE);
 
     complete_report(report, file,
                     (struct inspection_request){.snapshot = has_snapshot ? &crash->thread : NULL,

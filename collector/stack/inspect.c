@@ -76,12 +76,30 @@ static void add_thread(struct inspection *inspection, int id, struct activations
     g_free(activations.items);
 }
 
+static bool is_in_recorder(const struct inspection *inspection, const struct activation *activation)
+{
+    const struct image *image =
+        maps_image_at(symbols_maps(inspection->symbols), activation->registers[REGISTER_PC]);
+    return image && g_str_has_prefix(path_last_name(image->first->path), "libcrashtool");
+}
+
+/* At a device fault the thread is in the recorder, on its way back from the call that failed. */
+static void drop_recorder(const struct inspection *inspection, struct activations *activations)
+{
+    size_t count = 0;
+    while (count + 1 < activations->count && is_in_recorder(inspection, &activations->items[count]))
+        count++;
+    activations_drop_first(activations, count);
+}
+
 static void add_faulting_thread(struct inspection *inspection)
 {
     const struct thread_snapshot *snapshot = inspection->request->snapshot;
     struct activations activations = unwind(inspection->unwinder, snapshot->registers);
-    activations.items[0].interrupted = snapshot->signal != 0;
-    if (snapshot->signal) {
+    if (!snapshot->signal) {
+        activations.items[0].interrupted = false;
+        drop_recorder(inspection, &activations);
+    } else {
         fault_describe_signal(&inspection->report->fault, snapshot, &activations,
                               inspection->symbols, inspection->memory);
     }
@@ -95,9 +113,7 @@ static void add_stopped_thread(struct inspection *inspection, const struct stopp
     size_t interrupted = activations_find_interrupted(&activations);
 
     for (size_t i = 0; i < interrupted; i++) {
-        const struct image *image = maps_image_at(symbols_maps(inspection->symbols),
-                                                  activations.items[i].registers[REGISTER_PC]);
-        if (image && g_str_has_prefix(path_last_name(image->first->path), "libcrashtool")) {
+        if (is_in_recorder(inspection, &activations.items[i])) {
             activations_drop_first(&activations, interrupted);
             break;
         }

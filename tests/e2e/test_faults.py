@@ -246,7 +246,14 @@ def test_a_device_fault_is_reported_once_and_the_program_goes_on(tool, fake_gpu,
     assert (report["kind"], report["fault"]["status"]) == ("device", -36)
     assert (report["kernel"], report["call"]) == ("scatter", "clEnqueueNDRangeKernel")
     assert (report["device"]["name"], report["device"]["type"]) == ("Fake GPU", "gpu")
-    assert "main" in functions(report["frames"])
+    assert report["frames"][0]["function"] == "main"
+
+
+def test_a_device_fault_replays(tool, fake_gpu):
+    tool.record(fake_gpu, 1 << 28, status=1)
+
+    rows = tool.json("replay", "last", "--runs", "1", status=1)
+    assert [row["outcome"] for row in rows] == ["reproduced"]
 
 
 def test_a_refused_launch_is_no_device_fault(tool, fake_gpu):

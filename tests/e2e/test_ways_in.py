@@ -53,6 +53,7 @@ def test_a_linked_program_is_recorded_once_under_any_loader(tool, crashes, loade
                     env={"OPENCL_LAYERS": str(RECORDER)})
 
     assert len(done.stderr.splitlines()) == 1
+    assert len(only_report(tool)["threads"]) > 1, "the handler ran"
     assert recorded_calls(tool).count('"clCreateContext"') == 1
 
 

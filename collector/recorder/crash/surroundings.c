@@ -18,12 +18,37 @@ __attribute__((constructor)) static void resolve_own_path(void)
     own_path();
 }
 
+static void find_own_mapping(char *path, size_t size)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+        char *dash;
+        uintptr_t start = strtoull(line, &dash, 16);
+        uintptr_t end = strtoull(dash + 1, NULL, 16);
+        if ((uintptr_t)own_path >= start && (uintptr_t)own_path < end) {
+            line[strcspn(line, "\n")] = '\0';
+            text_copy(path, size, strchr(line, '/'));
+            break;
+        }
+    }
+    free(line);
+    fclose(maps);
+}
+
 const char *own_path(void)
 {
     static char path[PATH_MAX];
     Dl_info library;
-    if (!path[0] && dladdr(own_path, &library) && !realpath(library.dli_fname, path))
-        text_copy(path, sizeof path, library.dli_fname);
+    if (path[0] || !dladdr(own_path, &library))
+        return path;
+
+    /* In a loader's place, the dynamic linker knows this library by the loader's path. */
+    if (!strstr(library.dli_fname, "/libcrashtool.so") || !realpath(library.dli_fname, path))
+        find_own_mapping(path, sizeof path);
     return path;
 }
 

@@ -149,6 +149,14 @@ static cl_int transfer(void *queue, void *buffer, cl_bool blocking, size_t offse
     return has_faulted ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
+// Even for the launch that faulted.
+static cl_int call_back(void *event, cl_int state, void (*notify)(void *, cl_int, void *),
+                        void *data)
+{
+    notify(event, CL_COMPLETE, data);
+    return CL_SUCCESS;
+}
+
 static cl_int finish(void)
 {
     return has_faulted ? CL_INVALID_COMMAND_QUEUE : CL_SUCCESS;
@@ -191,6 +199,7 @@ __attribute__((constructor)) static void fill_dispatch(void)
     SET(clEnqueueNDRangeKernel, launch);
     SET(clEnqueueReadBuffer, transfer);
     SET(clEnqueueWriteBuffer, transfer);
+    SET(clSetEventCallback, call_back);
     SET(clFlush, succeed);
     SET(clFinish, finish);
     SET(clWaitForEvents, finish);
