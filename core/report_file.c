@@ -330,14 +330,13 @@ static struct error *read_members(struct reading *reading)
     if (!reading->report || !has_trace(reading))
         return error_new(ERROR_INVALID, "it lacks " JSON_MEMBER " or " TRACE_MEMBER);
 
-    AUTO(trace) trace = NULL;
-    if (reading->packed.lines)
-        TRY(trace_unpack(&reading->packed, &trace));
-    if (!reading->sink) {
-        trace_free(reading->report->trace);
-        reading->report->trace = g_steal_pointer(&trace);
+    if (reading->sink) {
+        reading->sink->outline = TAKE(reading->packed);
+        return NULL;
     }
-    return NULL;
+
+    g_clear_pointer(&reading->report->trace, trace_free);
+    return trace_unpack(&reading->packed, &reading->report->trace);
 }
 
 static struct error *finish_reading(struct reading *reading, int opened, struct report **report)

@@ -42,11 +42,17 @@ struct report_sink {
     struct error *(*take_piece)(struct report_sink *sink, const void *data, size_t size);
     void (*end_member)(struct report_sink *sink, enum report_member member,
                        const struct digest *digest);
+
+    /*
+     * Left for the sink's owner: what trace_unpack() needs to check the trace, with zeros for
+     * blobs. It has no lines where they are longer than one piece.
+     */
+    struct packed_trace outline;
 };
 
 /*
  * Reads `file`, or the descriptor where that is NULL, in little memory whatever its size. The
- * report comes back with an empty trace. A trace longer than one piece is passed on unchecked.
+ * report comes back with an empty trace, and its own is passed on unchecked.
  */
 MUST_CHECK struct error *report_file_stream(GBytes *file, int descriptor, size_t limit,
                                             struct report_sink *sink, struct report **report);

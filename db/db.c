@@ -54,8 +54,18 @@ static struct error *set_up(struct db *db)
     return schema_migrate(db);
 }
 
+/* SQLite's count of its memory makes every allocation of every thread take one lock. */
+static void *configure_library(void *unused G_GNUC_UNUSED)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    return NULL;
+}
+
 struct error *db_open(const char *path, struct db **opened)
 {
+    static GOnce configured = G_ONCE_INIT;
+    g_once(&configured, configure_library, NULL);
+
     AUTO(db) db = g_new0(struct db, 1);
     db->path = g_strdup(path);
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);

@@ -7,6 +7,14 @@
 #include "db/connection.h"
 #include "db/statement.h"
 
+/*
+ * Savepoints keep their journal in memory. A long log spares most checkpoints the index pages that
+ * every batch rewrites, and is cut back after a large upload.
+ */
+#define BUSY_WRITER_SETTINGS                                                                       \
+    "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;"                                       \
+    " PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864"
+
 enum {
     MOST_IN_A_BATCH = 256
 };
@@ -63,8 +71,8 @@ static void *commit_batches(void *context)
 
 struct group_commit *group_commit_new(struct db *db)
 {
-    /* Each piece of work is a savepoint, whose journal would otherwise be a file. */
-    error_free(sql_script(db, "PRAGMA temp_store = MEMORY"));
+    /* These only add speed, so a failure is no reason to stop. */
+    error_free(sql_script(db, BUSY_WRITER_SETTINGS));
 
     struct group_commit *group = g_new0(struct group_commit, 1);
     group->db = db;

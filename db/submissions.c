@@ -77,7 +77,7 @@ static void end_member(struct report_sink *sink, enum report_member member,
 struct error *report_stage(GBytes *file, int descriptor, size_t limit, struct staged_report **made)
 {
     AUTO(staged_report) staged = g_new0(struct staged_report, 1);
-    staged->sink = (struct report_sink){stage_piece, end_member};
+    staged->sink = (struct report_sink){.take_piece = stage_piece, .end_member = end_member};
     staged->file = -1;
     TRY(report_file_stream(file, descriptor, limit, &staged->sink, &staged->report));
 
@@ -94,10 +94,29 @@ void staged_report_free(struct staged_report *staged)
         g_bytes_unref(part->bytes);
     g_free(staged->parts.items);
     g_free(staged->blobs.items);
+    packed_trace_clear(&staged->sink.outline);
     descriptor_close(&staged->file);
     report_entry_clear(&staged->entry);
     report_free(staged->report);
     g_free(staged);
+}
+
+struct error *db_would_be_best(struct db *db, const struct staged_report *staged, bool *would_be)
+{
+    int64_t best = -1;
+    TRY(sql_integer(
+        db, "SELECT worth FROM reports WHERE id = (SELECT report FROM buckets WHERE key = ?1)",
+        VALUES(TEXT(staged->entry.signature.key)), &best));
+    *would_be = worth_of(staged->report->origin, staged->report->content) > best;
+    return NULL;
+}
+
+struct error *staged_report_check_trace(const struct staged_report *staged)
+{
+    AUTO(trace) trace = NULL;
+    if (!staged->sink.outline.lines)
+        return NULL;
+    return error_wrap(trace_unpack(&staged->sink.outline, &trace), "the report is damaged");
 }
 
 /* ---- Reports */

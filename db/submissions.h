@@ -15,6 +15,15 @@ MUST_CHECK struct error *report_stage(GBytes *file, int descriptor, size_t limit
 void staged_report_free(struct staged_report *staged);
 DEFINE_AUTO(staged_report)
 
+/*
+ * Parsing the trace costs more than all else together, so staging leaves it out. It is worth doing
+ * for a report that is to stand for its bucket; any other is checked if it is ever loaded. So is a
+ * trace longer than REPORT_PIECE_SIZE.
+ */
+MUST_CHECK struct error *db_would_be_best(struct db *db, const struct staged_report *staged,
+                                          bool *would_be);
+MUST_CHECK struct error *staged_report_check_trace(const struct staged_report *staged);
+
 /* The rest belongs in a transaction, and fills a zeroed receipt. */
 
 /* Stores it as untrusted. One whose id is stored already adds nothing. */

@@ -70,9 +70,9 @@ static struct error *refuse_stranger(struct request *request, const char *reason
 struct error *access_find_token(struct request *request, const char *secret,
                                 struct bearer_token *token)
 {
-    struct db *db = db_pool_take(request->server->token_connections);
+    struct db *db = db_pool_take(request->server->quick_connections);
     AUTO(error) error = db_find_token(db, secret, token);
-    db_pool_give_back(request->server->token_connections, db);
+    db_pool_give_back(request->server->quick_connections, db);
 
     if (!error)
         return NULL;

@@ -55,6 +55,16 @@ static struct error *submit_report(struct db *db, void *context)
     return db_submit_report(db, submission->staged, &submission->receipt, &submission->is_new);
 }
 
+static struct error *check_trace_if_needed(struct server *server,
+                                           const struct staged_report *staged)
+{
+    bool would_be_best = false;
+    struct db *db = db_pool_take(server->quick_connections);
+    AUTO(error) error = db_would_be_best(db, staged, &would_be_best);
+    db_pool_give_back(server->quick_connections, db);
+    return error || would_be_best ? staged_report_check_trace(staged) : NULL;
+}
+
 static struct error *stage(struct request *request, struct staged_report **staged)
 {
     const struct body *body = &request->body;
@@ -64,10 +74,15 @@ static struct error *stage(struct request *request, struct staged_report **stage
     else
         lseek(body->file, 0, SEEK_SET);
 
+    TRY(report_stage(file, body->file, request->server->options->most_unpacked, staged));
+    return check_trace_if_needed(request->server, *staged);
+}
+
+static struct error *stage_in_turn(struct request *request, struct staged_report **staged)
+{
     sem_t *turns = &request->server->unpacking_turns;
     TEMP_FAILURE_RETRY(sem_wait(turns));
-    struct error *error =
-        report_stage(file, body->file, request->server->options->most_unpacked, staged);
+    struct error *error = stage(request, staged);
     sem_post(turns);
     return error;
 }
@@ -75,7 +90,7 @@ static struct error *stage(struct request *request, struct staged_report **stage
 struct error *post_report(struct request *request)
 {
     SCOPED(submission) submission = {0};
-    TRY(stage(request, &submission.staged));
+    TRY(stage_in_turn(request, &submission.staged));
     TRY(commit(request, submit_report, &submission));
 
     request->reply.status = submission.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;

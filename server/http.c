@@ -10,7 +10,7 @@
 #define TLS_PRIORITIES "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
 
 enum {
-    CONNECTION_MEMORY = 64 * 1024, /* holds the headers, and bounds them */
+    CONNECTION_MEMORY = 32 * 1024, /* holds the headers, and bounds them */
     BUSY_RETRY_SECONDS = 5,
     /* A client that is still sending would miss a refusal, so it is heard out, briefly. */
     MOST_DISCARDED_BYTES = 1 << 20,

@@ -1,6 +1,6 @@
 #include "server/routes.h"
 
-#include "collector/import/import.h"
+#include "triage/paste.h"
 
 enum {
     JSON_BODY_LIMIT = 64 * 1024

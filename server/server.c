@@ -13,7 +13,7 @@
 #define PRUNING_INTERVAL G_TIME_SPAN_MINUTE
 
 enum {
-    TOKEN_CONNECTIONS = 4,
+    QUICK_CONNECTIONS = 4,
     CONNECTIONS = 6,
     UNPACKING_TURNS_PER_CORE = 2,
     PEM_LIMIT = 1 << 20,
@@ -36,7 +36,7 @@ static struct error *lock_home(struct server *server)
 
 static struct error *open_database(struct server *server)
 {
-    TRY(db_pool_open(TOKEN_CONNECTIONS, &server->token_connections));
+    TRY(db_pool_open(QUICK_CONNECTIONS, &server->quick_connections));
     TRY(lock_home(server));
     TRY(db_pool_open(CONNECTIONS, &server->connections));
 
@@ -144,7 +144,7 @@ void server_free(struct server *server)
     g_clear_pointer(&server->queue, queue_free);
     g_clear_pointer(&server->submissions, group_commit_free);
     g_clear_pointer(&server->connections, db_pool_free);
-    g_clear_pointer(&server->token_connections, db_pool_free);
+    g_clear_pointer(&server->quick_connections, db_pool_free);
     g_clear_pointer(&server->rate_limit, rate_limit_free);
     g_bytes_unref(server->tls_certificate);
     g_bytes_unref(server->tls_key);

@@ -18,8 +18,8 @@ struct server {
     GBytes *tls_certificate;
     GBytes *tls_key;
 
-    /* Tokens have connections of their own, so that slow pages hold up no submission. */
-    struct db_pool *token_connections;
+    /* Look-ups have connections of their own, so that slow pages hold up no submission. */
+    struct db_pool *quick_connections;
     struct db_pool *connections;
     struct group_commit *submissions;
     struct rate_limit *rate_limit;
