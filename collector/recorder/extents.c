@@ -1,6 +1,7 @@
 #include "collector/recorder/extents.h"
 
 #include "collector/recorder/draft.h"
+#include "core/image.h"
 
 enum {
     AXES = 3
@@ -12,55 +13,6 @@ static size_t multiply_add(size_t a, size_t b, size_t c)
     if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result))
         return SIZE_MAX;
     return result;
-}
-
-static size_t channel_count(cl_channel_order order)
-{
-    switch (order) {
-    case CL_RG:
-    case CL_RA:
-    case CL_Rx:
-        return 2;
-    case CL_RGB:
-    case CL_RGx:
-    case CL_sRGB:
-        return 3;
-    case CL_RGBA:
-    case CL_BGRA:
-    case CL_ARGB:
-    case CL_ABGR:
-    case CL_RGBx:
-    case CL_sRGBA:
-    case CL_sBGRA:
-    case CL_sRGBx:
-        return 4;
-    default:
-        return 1;
-    }
-}
-
-static size_t element_size(const cl_image_format *format)
-{
-    switch (format->image_channel_data_type) {
-    case CL_UNORM_SHORT_565:
-    case CL_UNORM_SHORT_555:
-        return sizeof(cl_ushort);
-    case CL_UNORM_INT_101010:
-    case CL_UNORM_INT_101010_2:
-    case CL_UNORM_INT24:
-        return sizeof(cl_uint);
-    case CL_SNORM_INT8:
-    case CL_UNORM_INT8:
-    case CL_SIGNED_INT8:
-    case CL_UNSIGNED_INT8:
-        return channel_count(format->image_channel_order);
-    case CL_SIGNED_INT32:
-    case CL_UNSIGNED_INT32:
-    case CL_FLOAT:
-        return channel_count(format->image_channel_order) * sizeof(cl_uint);
-    default:
-        return channel_count(format->image_channel_order) * sizeof(cl_ushort);
-    }
 }
 
 static const void *struct_of_role(const struct journal_record *record, enum api_role role,
@@ -99,7 +51,8 @@ struct image_layout extent_image_layout(const struct journal_record *record)
     cl_image_desc desc = image_description(record);
     struct image_layout image = {
         .type = desc.image_type,
-        .element_size = element_size(format),
+        .element_size =
+            image_pixel_size(format->image_channel_order, format->image_channel_data_type),
         .region = {desc.image_width, desc.image_height, 1},
         .row_pitch = desc.image_row_pitch,
         .slice_pitch = desc.image_slice_pitch,

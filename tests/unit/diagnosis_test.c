@@ -130,10 +130,11 @@ TEST(a_kernel_shared_with_and_without_a_lock)
         launch->thread = thread;
         scene_fault(&scene, PLACE_KERNEL, launch);
     }
-    assert_unexplained(scene);
+    assert_cause(scene, "maybe-shared-kernel", "unknown", "the trace shows no clash");
 
     scene_bind(&scene, 0, buffers[0]);
     scene_bind(&scene, 0, buffers[1])->thread = 1;
+    scene_launch(&scene, 1, 1)->thread = 1;
     scene_fault(&scene, PLACE_KERNEL, scene_launch(&scene, 1, 1));
     assert_cause(scene, "shared-kernel", "application", "work is shared by two threads");
 }
@@ -152,7 +153,7 @@ TEST(a_user_event_behind_two_queues)
     assert_cause(scene, "unset-user-event", "application", "waits for the launch of work");
 
     ADD(scene, clSetUserEventStatus, gate, N(CL_COMPLETE))->thread = 1;
-    assert_cause(scene, "hang", "unknown", "never returns");
+    assert_cause(scene, "hang", "unknown", "waits for kernel work, which never finishes");
 }
 
 TEST(a_user_event_that_nothing_blocked_waits_for)

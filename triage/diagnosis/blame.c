@@ -29,6 +29,8 @@ static const char *doubt_from_calls(struct inquiry *inquiry)
 {
     if (has_foreign_calls(inquiry))
         return "the application made calls that cannot be checked";
+    if (inquiry->fault->place != PLACE_COMPILER && find_second_setting_thread(inquiry))
+        return "two threads set the arguments of one kernel, perhaps without a lock";
 
     FOR_EACH (item, inquiry->trace->calls) {
         const struct call *call = *item;

@@ -75,6 +75,8 @@ static const char *writer_phrase(struct inquiry *inquiry, uint32_t object)
             break;
         if (is_launch && launch_writes(inquiry, call, buffer))
             return phrase(inquiry, "last written by %s", command_phrase(inquiry, call));
+        if (writes && call->id == CALL_hostWrite)
+            return "last written by the host's own stores";
         if (fills || writes)
             return phrase(inquiry, "last written by %s", call_phrase(inquiry, call));
         if (makes)
@@ -129,7 +131,7 @@ static const char *place_of_index(struct inquiry *inquiry, const struct bad_acce
     if (!bytes)
         return NULL;
 
-    uint64_t element = MAX(pointee_layout(inquiry, argument).size, 1);
+    uint64_t element = pointee_layout(inquiry, argument).size ?: 1;
     size_t offset = 0;
     for (size_t width = sizeof(int32_t); width <= sizeof(int64_t); width *= 2) {
         if (!find_index(bytes, width, index, access->work_item[0] * element, &offset))

@@ -97,6 +97,28 @@ const char *kernel_name(const struct inquiry *inquiry, const struct call *call)
     return kernel ? kernel->name : NULL;
 }
 
+bool is_argument_setter(const struct call *call)
+{
+    return call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
+}
+
+const struct call *find_second_setting_thread(const struct inquiry *inquiry)
+{
+    g_autoptr(GHashTable) first_setters = g_hash_table_new(NULL, NULL);
+    FOR_EACH (call, inquiry->trace->calls) {
+        if (!is_argument_setter(*call) || (*call)->restores)
+            continue;
+
+        void *kernel = GUINT_TO_POINTER((*call)->arguments[clSetKernelArg_kernel].object);
+        const struct call *first = g_hash_table_lookup(first_setters, kernel);
+        if (!first)
+            g_hash_table_insert(first_setters, kernel, (void *)*call);
+        else if (first->thread != (*call)->thread)
+            return *call;
+    }
+    return NULL;
+}
+
 /* ---- Completion */
 
 /* The queues and events whose completion implies a command's. */

@@ -24,6 +24,11 @@ bool is_out_of_order(const struct inquiry *inquiry, uint32_t queue);
 /* Of the call's `kernel` argument. */
 const char *kernel_name(const struct inquiry *inquiry, const struct call *call);
 
+bool is_argument_setter(const struct call *call);
+
+/* A call by which a second thread sets an argument of a kernel that another has set, or NULL. */
+const struct call *find_second_setting_thread(const struct inquiry *inquiry);
+
 /* Whether the host saw the command complete, by a wait that ended before the call `number`. */
 bool is_seen_complete(const struct inquiry *inquiry, const struct call *command, uint64_t number);
 

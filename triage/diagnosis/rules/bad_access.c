@@ -12,8 +12,8 @@
 /* How well a complaint explains the fault. A later one is better. */
 enum relevance {
     RELEVANCE_NONE,
-    RELEVANCE_CORRUPTING, /* a store, whose damage may show anywhere later */
-    RELEVANCE_NEAR,       /* in the kernel that faults, but so near its buffer that it may pass */
+    RELEVANCE_ELSEWHERE, /* in another kernel: a far load, or a store, whose damage shows later */
+    RELEVANCE_NEAR,      /* in the kernel that faults, but so near its buffer that it may pass */
     RELEVANCE_FAR,
 };
 
@@ -35,7 +35,12 @@ static enum relevance relevance_of(const struct inquiry *inquiry, const struct c
     bool is_kernel_known = fault->kernel && !fault->earliest_call_number;
     if (may_be_here && (!is_kernel_known || g_strcmp0(complaint->kernel, fault->kernel) == 0))
         return is_far(inquiry, complaint) ? RELEVANCE_FAR : RELEVANCE_NEAR;
-    return complaint->kind == COMPLAINT_INVALID_WRITE ? RELEVANCE_CORRUPTING : RELEVANCE_NONE;
+
+    /* Where generated code has no names, a capture may have taken one kernel for another. */
+    bool is_bad_address = fault->has_address && fault->place != PLACE_APPLICATION;
+    bool may_be_felt = complaint->kind == COMPLAINT_INVALID_WRITE ||
+                       (is_bad_address && is_far(inquiry, complaint));
+    return may_be_felt ? RELEVANCE_ELSEWHERE : RELEVANCE_NONE;
 }
 
 /* The checker runs work-groups in parallel: among equals, the lowest work-item is the stable

@@ -4,7 +4,8 @@
 #include "triage/diagnosis/runs/checks.h"
 
 enum {
-    LONGEST_CHAIN = 6 /* of waits that the evidence spells out */
+    LONGEST_CHAIN = 6, /* of waits that the evidence spells out */
+    RECENT_LAUNCHES = 8,
 };
 
 /* A call that waits, and the one that in turn waits for it. */
@@ -188,6 +189,29 @@ static const char *hang_advice(struct inquiry *inquiry)
     return "; look for a loop that cannot end, or for work that needs more than the time allowed";
 }
 
+/* The kernels of the last launches that the host never saw complete, as "a or b"; or NULL. */
+static const char *unfinished_kernels(struct inquiry *inquiry)
+{
+    SCOPED(string_list) names = {0};
+    int launches = 0;
+
+    for (size_t i = inquiry->trace->calls.count; i-- > 0 && launches < RECENT_LAUNCHES;) {
+        const struct call *call = inquiry->trace->calls.items[i];
+        const char *name = call_is(call, TRAIT_LAUNCH) ? kernel_name(inquiry, call) : NULL;
+        if (!name || call->status != 0)
+            continue;
+        if (is_seen_complete(inquiry, call, UINT64_MAX))
+            break;
+
+        launches++;
+        if (!string_list_has(&names, name))
+            string_list_add(&names, "%s", name);
+    }
+
+    list_add(&names);
+    return launches ? keep(inquiry, g_strjoinv(" or ", names.items)) : NULL;
+}
+
 bool rule_hang(struct inquiry *inquiry)
 {
     if (inquiry->fault->kind != FAULT_HANG)
@@ -195,7 +219,7 @@ bool rule_hang(struct inquiry *inquiry)
 
     const struct call *blocked = find_blocked(inquiry);
     const char *waiter = blocked ? blocked_phrase(inquiry, blocked) : inquiry->fault->call;
-    const char *kernel = inquiry->fault->kernel;
+    const char *kernel = inquiry->fault->kernel ?: unfinished_kernels(inquiry);
 
     if (kernel && (inquiry->fault->place == PLACE_KERNEL || blocked))
         return conclude(inquiry, VERDICT_SUSPECT_DRIVER,

@@ -3,6 +3,11 @@
 #include "triage/diagnosis/rules.h"
 #include "triage/diagnosis/runs/arrays.h"
 
+static uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a + MIN(b, UINT64_MAX - a);
+}
+
 static uint64_t add_up_local_arguments(struct inquiry *inquiry, struct string_list *parts)
 {
     const struct launch *launch = &inquiry->launch;
@@ -20,7 +25,7 @@ static uint64_t add_up_local_arguments(struct inquiry *inquiry, struct string_li
         if (kind == PARAMETER_UNKNOWN && size == sizeof(cl_mem))
             continue;
 
-        total += MIN(size, UINT64_MAX - total);
+        total = add_saturating(total, size);
         string_list_add(parts, "%s", argument_phrase(inquiry, launch, i));
     }
     return total;
@@ -32,7 +37,7 @@ static uint64_t add_up_arrays(struct inquiry *inquiry, enum array_space space,
     SCOPED(array_list) arrays = kernel_arrays(inquiry, space);
     uint64_t total = 0;
     FOR_EACH (array, arrays) {
-        total += MIN(array->size, UINT64_MAX - total);
+        total = add_saturating(total, array->size);
         string_list_add(parts, "the array `%s` at %s", array->name,
                         line_phrase(inquiry, array->line));
     }
@@ -48,7 +53,7 @@ bool rule_local_memory(struct inquiry *inquiry)
     SCOPED(string_list) parts = {0};
     uint64_t total = add_up_local_arguments(inquiry, &parts);
     if (total <= limit)
-        total += MIN(add_up_arrays(inquiry, ARRAYS_LOCAL, &parts), UINT64_MAX - total);
+        total = add_saturating(total, add_up_arrays(inquiry, ARRAYS_LOCAL, &parts));
     if (total <= limit)
         return false;
 

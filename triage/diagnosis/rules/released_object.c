@@ -127,8 +127,7 @@ static void follow_arguments(struct search *search)
     for (size_t i = 0; call_is(call, TRAIT_LAUNCH) && i < kernel->arguments.count; i++)
         note_use(search, kernel->arguments.items[i], NULL, i);
 
-    bool sets = call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
-    if (!sets || index >= MOST_ARGUMENTS)
+    if (!is_argument_setter(call) || index >= MOST_ARGUMENTS)
         return;
 
     uint32_t object = call_argument(call, "value")->object;

@@ -16,16 +16,16 @@ struct clash {
     bool is_at_once;             /* else the intruder undid `own` before the launch */
 };
 
-struct kernel_state {
-    const struct call *previous;
-    const struct call *setters[MOST_ARGUMENTS];     /* since the last launch */
-    const struct call *overwritten[MOST_ARGUMENTS]; /* by that setter, from another thread */
+struct argument_state {
+    const struct call *last;        /* the setter whose value it has */
+    bool is_launched;               /* by that setter's thread, since */
+    const struct call *overwritten; /* another thread's setter, which still awaits its launch */
 };
 
-static bool is_setter(const struct call *call)
-{
-    return call->id == CALL_clSetKernelArg || call->id == CALL_clSetKernelArgSVMPointer;
-}
+struct kernel_state {
+    const struct call *previous;
+    struct argument_state arguments[MOST_ARGUMENTS];
+};
 
 static void follow_setter(struct kernel_state *state, const struct call *call)
 {
@@ -33,22 +33,30 @@ static void follow_setter(struct kernel_state *state, const struct call *call)
     if (index >= MOST_ARGUMENTS)
         return;
 
-    const struct call *earlier = state->setters[index];
-    if (earlier && earlier->thread != call->thread)
-        state->overwritten[index] = earlier;
-    state->setters[index] = call;
+    struct argument_state *argument = &state->arguments[index];
+    if (argument->last && argument->last->thread != call->thread && !argument->is_launched)
+        argument->overwritten = argument->last;
+    else if (argument->overwritten && argument->overwritten->thread == call->thread)
+        argument->overwritten = NULL;
+
+    argument->last = call;
+    argument->is_launched = false;
 }
 
 static void follow_launch(struct kernel_state *state, const struct call *call, struct clash *clash)
 {
     for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
-        const struct call *own = state->overwritten[i];
-        const struct call *last = state->setters[i];
-        if (own && own->thread == call->thread && last->thread != call->thread &&
-            !value_equal(call_argument(own, "value"), call_argument(last, "value")))
-            *clash = (struct clash){own, last, false};
+        struct argument_state *argument = &state->arguments[i];
+        const struct call *own = argument->overwritten;
+        if (argument->last && argument->last->thread == call->thread)
+            argument->is_launched = true;
+        if (!own || own->thread != call->thread)
+            continue;
+
+        if (!value_equal(call_argument(own, "value"), call_argument(argument->last, "value")))
+            *clash = (struct clash){own, argument->last, false};
+        argument->overwritten = NULL;
     }
-    *state = (struct kernel_state){0};
 }
 
 static void follow_call(struct kernel_state *state, const struct call *call, struct clash *clash)
@@ -56,13 +64,13 @@ static void follow_call(struct kernel_state *state, const struct call *call, str
     const struct call *previous = state->previous;
     if (previous && previous->thread != call->thread &&
         (previous->ended == 0 || previous->ended > call->began)) {
-        if (is_setter(call))
+        if (is_argument_setter(call))
             *clash = (struct clash){previous, call, true};
-        else if (is_setter(previous))
+        else if (is_argument_setter(previous))
             *clash = (struct clash){call, previous, true};
     }
 
-    if (is_setter(call))
+    if (is_argument_setter(call))
         follow_setter(state, call);
     else
         follow_launch(state, call, clash);
@@ -78,7 +86,7 @@ static struct clash find_clash(const struct inquiry *inquiry)
     size_t count = inquiry->trace->calls.count;
     for (size_t i = count - MIN(count, RECENT_CALLS); i < count; i++) {
         const struct call *call = inquiry->trace->calls.items[i];
-        if (!is_setter(call) && !call_is(call, TRAIT_LAUNCH))
+        if (!is_argument_setter(call) && !call_is(call, TRAIT_LAUNCH))
             continue;
 
         uint32_t kernel = call_argument(call, "kernel")->object;
@@ -114,4 +122,21 @@ bool rule_shared_kernel(struct inquiry *inquiry)
                     "other sets it up or launches it, which is not thread-safe; give each thread "
                     "its own cl_kernel.",
                     kernel_name(inquiry, clash.own) ?: "?", call_phrase(inquiry, clash.intruder));
+}
+
+/* Sharing with no clash to be seen still keeps the blame from the driver. */
+bool rule_maybe_shared_kernel(struct inquiry *inquiry)
+{
+    const struct fault *fault = inquiry->fault;
+    bool applies = fault->kind != FAULT_HANG && fault->place != PLACE_APPLICATION;
+    const struct call *setter = applies ? find_second_setting_thread(inquiry) : NULL;
+    if (!setter)
+        return false;
+
+    add_evidence(inquiry, "The fault: %s.", fault_phrase(inquiry));
+    return conclude(
+        inquiry, VERDICT_OPEN,
+        "Kernel %s is shared by two threads that both call %s, which is safe only under "
+        "a lock; the trace shows no clash, but try a cl_kernel for each thread.",
+        kernel_name(inquiry, setter) ?: "?", call_phrase(inquiry, setter));
 }
