@@ -174,13 +174,27 @@ static struct fault fault_without_inspection(const struct progress *progress)
                                                      WEXITSTATUS(progress->wait_status))};
 }
 
+/* The trace knows host memory by the application's addresses. */
+static uint64_t address_in_application(const struct aftermath *after, uint64_t address)
+{
+    FOR_EACH (region, after->staging->objects) {
+        uint64_t offset = address - (after->progress->arena + region->place);
+        if (region->object->kind == OBJECT_HOST && offset < region->size)
+            return region->object->address + offset;
+    }
+    return address;
+}
+
 static void end_in_fault(const struct aftermath *after, int thread_id, struct play_result *result)
 {
     result->ending = ENDING_FAULT;
     result->fault.during_exit = after->progress->exiting;
 
     struct fault_witness witness = witness_of_play(after->staging, after->results, thread_id);
+    uint64_t address = result->fault.address;
+    result->fault.address = address_in_application(after, address);
     fault_locate(&result->fault, &result->stack, &witness);
+    result->fault.address = address;
 
     struct report as_report = {.fault = result->fault, .threads = {&result->stack, 1}};
     SCOPED(signature) signature = report_signature(&as_report);

@@ -75,10 +75,7 @@ bool fault_matches(const struct fault *expected, const struct fault *seen)
 
     bool same_ending =
         expected->signal == seen->signal || (is_bad_access(expected) && is_bad_access(seen));
-    bool both_or_neither_overflow =
-        expected->access == ACCESS_UNKNOWN || seen->access == ACCESS_UNKNOWN ||
-        (expected->access == ACCESS_STACK_OVERFLOW) == (seen->access == ACCESS_STACK_OVERFLOW);
-    if (!same_ending || !both_or_neither_overflow || !places_agree(expected, seen))
+    if (!same_ending || !places_agree(expected, seen))
         return false;
 
     if (expected->place == PLACE_KERNEL)

@@ -144,7 +144,7 @@ static void narrow(struct attempt *attempt)
 {
     const struct fault *fault = &attempt->request->report->fault;
     if (fault->place != PLACE_KERNEL || !fault->earliest_call_number || fault->kind == FAULT_HANG ||
-        attempt->options.finish_from || depends_on_timing(attempt))
+        attempt->options.finish_from)
         return;
 
     struct play_options options = attempt->options;

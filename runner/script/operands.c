@@ -98,7 +98,7 @@ static void relocate(struct staging *staging, struct operand copy, GBytes *bytes
 {
     size_t size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (g_tree_nnodes(staging->shared_memory) == 0)
+    if (!data || g_tree_nnodes(staging->shared_memory) == 0)
         return;
 
     for (size_t at = first; at + WORD <= size; at += WORD) {

@@ -147,7 +147,7 @@ void performance_run(const struct driver *driver)
     stage.slots[SLOT_DEVICE] = (uintptr_t)driver->device;
 
     uint32_t *firsts = stage_numbers(&stage.header->threads);
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MOST_THREADS] = {0};
     for (size_t i = 1; i < stage.header->threads.count; i++) {
         if (pthread_create(&threads[i], NULL, run_thread, &firsts[i]) != 0)
             stage_fail("cannot start as many threads as the trace has");

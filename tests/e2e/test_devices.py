@@ -18,7 +18,7 @@ def by_name(tool, **options):
 
 
 def bad_driver(tool, name):
-    source = f"#include <unistd.h>\n__attribute__((constructor)) void f(void) {{ {ON_LOADING[name]} }}"
+    source = f"int pause(void); __attribute__((constructor)) void f(void) {{ {ON_LOADING[name]} }}"
     library = tool.folder / f"lib{name}.so"
     tool.execute("cc", "-shared", "-fPIC", "-xc", "-", "-o", library, input=source, status=0)
     icd = tool.folder / f"{name}.icd"
@@ -90,8 +90,8 @@ def test_driver_that_hangs_is_given_up_and_remembered(tool):
 
 def test_missing_driver_gets_one_line(tool):
     Handmade().store(tool)
-    (tool.folder / "none").mkdir()
-    done = tool.run("replay", "last", env={"OCL_ICD_VENDORS": str(tool.folder / "none")}, status=125)
+    (tool.folder / "vendors" / "pocl.icd").unlink()
+    done = tool.run("replay", "last", status=125)
     assert done.stderr.startswith("crashtool: no OpenCL driver") and done.stderr.count("\n") == 1
 
 

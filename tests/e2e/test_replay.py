@@ -154,8 +154,8 @@ def test_flaky_fault_is_retried_and_shown_as_flaky(tool):
             return write(runs, "", 1) && lseek(runs, 0, SEEK_CUR) % 2 ? 0 : *(volatile int *)8;
         }"""
     library = tool.folder / "libflaky.so"
-    tool.execute("cc", "-shared", "-fPIC", f'-DCOUNT="{tool.folder}/runs"', "-xc", "-", "-o", library,
-                 input=source, status=0)
+    tool.execute("cc", "-shared", "-fPIC", f'-DCOUNT="{tool.folder}/runs"', "-xc", "-",
+                 "-o", library, input=source, status=0)
     tool.run("devices", "add", "flaky", "--icd", tool.folder / "vendors" / "pocl.icd",
              "--env", f"LD_PRELOAD={library}")
 

@@ -136,8 +136,8 @@ def test_units_are_compiled_linked_and_their_kernels_found_by_name(tool):
 def test_several_devices_become_the_chosen_one(tool):
     trace = Handmade()
     other = trace.object("device")
-    context = trace.make("context", "clCreateContext", device_count=2, devices=[trace.device, other],
-                         properties=[0x1084, trace.platform, 0])
+    context = trace.make("context", "clCreateContext", device_count=2,
+                         devices=[trace.device, other], properties=[0x1084, trace.platform, 0])
     trace.make("queue", "clCreateCommandQueueWithProperties", context=context, device=other,
                properties=[0x1093, 2, 0])
     trace.make("context", "clCreateContextFromType", type=1 << 2)  # a GPU
@@ -159,8 +159,8 @@ def test_wild_handle_reaches_the_driver(tool):
     trace = Handmade()
     trace.clGetMemObjectInfo(mem=wild(0x1FFFF000E), name=0x1102, value_size=8, value=OUTPUT,
                              entry={"ended": 0})
-    row = reproduces(tool, trace, {"signal": SIGSEGV, "place": "call", "call": "clGetMemObjectInfo"})
-    assert "clGetMemObjectInfo" in row["detail"]
+    fault = {"signal": SIGSEGV, "place": "call", "call": "clGetMemObjectInfo"}
+    assert "clGetMemObjectInfo" in reproduces(tool, trace, fault)["detail"]
 
 
 def test_freed_host_memory_is_gone_for_a_pending_write(tool):
@@ -170,7 +170,8 @@ def test_freed_host_memory_is_gone_for_a_pending_write(tool):
     trace.clEnqueueWriteBuffer(buffer=trace.buffer(4096), size=4096, pointer=pointer(region, 4096),
                                wait_count=1, wait_list=[gate])
     trace.hostFree(pointer=pointer(region))
-    reproduces(tool, trace, {"signal": SIGSEGV, "place": "driver"})
+    row = reproduces(tool, trace, {"signal": SIGSEGV, "place": "driver"})
+    assert "clEnqueueWriteBuffer" in row["detail"]
 
 
 @pytest.mark.slow

@@ -65,8 +65,8 @@ def test_options_and_settings_that_name_files_reach_no_driver(tool, secret):
     log = tool.folder / "log"
     trace = Handmade()
     trace.environment = {"OCLGRIND_LOG": str(log), "OCLGRIND_BUILD_OPTIONS": f"-include {secret}"}
-    trace.kernel("k", "#if defined SECRET || __has_include(<secret.h>) || KEPT != 1\n#error leaked\n"
-                 "#endif\nkernel void k(void) {}",
+    trace.kernel("k", "#if defined SECRET || __has_include(<secret.h>) || KEPT != 1\n"
+                 "#error leaked\n#endif\nkernel void k(void) {}",
                  options=f"-I{tool.folder} -include {secret} -DKEPT=1")
 
     assert replay(trace.store(tool), "-d", "oclgrind", "--no-sandbox")["outcome"] == "passed"

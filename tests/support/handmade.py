@@ -10,7 +10,6 @@ import subprocess
 from support.drivers import driver_settings, icd_file
 from support.paths import ROOT
 
-SIGABRT = 6
 SIGSEGV = 11
 IN_KERNEL = {"kind": "signal", "signal": SIGSEGV, "place": "kernel"}
 
@@ -112,7 +111,7 @@ class Handmade:
 
     def buffer(self, size, contents=None, **arguments):
         if contents:
-            arguments = {"flags": COPY_HOST_PTR, "host_ptr": pointer(self.region(size), 0, contents)}
+            arguments.update(flags=COPY_HOST_PTR, host_ptr=pointer(self.region(size), 0, contents))
         return self.make("mem", "clCreateBuffer", {"size": size}, context=self.context, size=size,
                          **arguments)
 

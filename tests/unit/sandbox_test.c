@@ -103,7 +103,7 @@ TEST(time_and_output_are_limited)
 
     SCOPED(sandbox_result) loud = {0};
     assert_ok(shell("echo first; yes | head -c 20000000; echo last", (struct run){0}, &loud));
-    assert_in_range(strlen(loud.output), 1 << 20, 4 << 20);
+    assert_in_range(strlen(loud.output ?: ""), 1 << 20, 4 << 20);
     assert_true(g_str_has_prefix(loud.output, "first\n") &&
                 g_str_has_suffix(loud.output, "last\n"));
 }
