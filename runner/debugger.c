@@ -6,6 +6,7 @@
 #include "core/program.h"
 #include "runner/aftermath.h"
 #include "runner/outcome.h"
+#include "runner/ungroup.h"
 #include "runner/worker_job.h"
 
 #define SOURCE_NAME "program%u.cl"
@@ -62,42 +63,60 @@ static const char gdb_show_kernel[] =
 
 /* ---- Planning */
 
-static struct error *try_build(struct debug_plan *plan, const char *build_options, bool *reproduces)
+static struct error *try_build(struct debug_plan *plan, bool *suits)
 {
-    struct play_options options = plan->options;
-    options.build_options = build_options;
-
     SCOPED(play_result) result = {0};
-    TRY(play(plan->trace, plan->device, &options, &result));
-    *reproduces = play_outcome(plan->report, plan->trace, &result, NULL) == OUTCOME_REPRODUCED;
-    if (*reproduces && result.fault.place == PLACE_KERNEL)
-        plan->launch = trace_call(plan->trace, result.fault.call_number);
+    TRY(play(plan->trace, plan->device, &plan->options, &result));
+    *suits = play_outcome(plan->report, plan->trace, &result, NULL) == OUTCOME_REPRODUCED;
+    if (*suits && result.fault.place == PLACE_KERNEL && result.fault.call_number)
+        plan->launch = result.fault.call_number;
 
     /* To stop at a kernel's entry, it need only build. */
-    *reproduces |= plan->breaks_at_entry && result.ending != ENDING_BUILD_FAILED;
+    *suits |= plan->breaks_at_entry && result.ending != ENDING_BUILD_FAILED;
     return NULL;
 }
 
-static struct error *choose_build(struct debug_plan *plan)
+static char *caveat_on_groups(const struct debug_plan *plan)
+{
+    const struct call *launch = trace_call(plan->trace, plan->launch);
+    const struct value *local = launch ? call_argument(launch, "local") : NULL;
+    bool is_single = local && local->list.count > 0;
+    for (size_t i = 0; is_single && i < local->list.count; i++)
+        is_single = local->list.items[i].number == 1;
+
+    if (is_single || g_strcmp0(driver_name(&plan->device->info), "PoCL") != 0)
+        return NULL;
+    return g_strdup("PoCL shows this kernel's arguments among `info locals`, and each variable as "
+                    "an array over the work-group: NAME[z][y][x]");
+}
+
+static struct error *choose_build(struct debug_plan *plan, const struct trace *trace)
 {
     static const struct {
         const char *options;
+        bool ungroups;
         const char *caveat;
     } builds[] = {
-        {"-g -cl-opt-disable", NULL},
-        {"-g", "the fault needs an optimized build, so some values will be missing"},
+        {"-g -cl-opt-disable", true, NULL},
+        {"-g -cl-opt-disable", false, NULL},
+        {"-g", false, "the fault needs an optimized build, so some values will be missing"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
-        bool reproduces = false;
-        TRY(try_build(plan, builds[i].options, &reproduces));
-        if (reproduces) {
-            plan->options.build_options = builds[i].options;
-            plan->caveat = g_strdup(builds[i].caveat);
+        trace_free(plan->trace);
+        plan->trace = builds[i].ungroups ? trace_ungroup(trace) : trace_copy(trace);
+        plan->options.build_options = builds[i].options;
+
+        bool suits = false;
+        TRY(try_build(plan, &suits));
+        if (suits) {
+            plan->caveat = builds[i].caveat ? g_strdup(builds[i].caveat) : caveat_on_groups(plan);
             return NULL;
         }
     }
 
+    plan->options.build_options = NULL;
+    plan->options.environment = NULL;
     plan->caveat = g_strdup_printf("on %s the fault does not show with debug information, so there "
                                    "will be no kernel source; try --break",
                                    plan->device->name);
@@ -133,11 +152,11 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
     const struct call *call = trace_call(trace, fault->call_number);
     SCOPED(debug_plan) plan = {
         .report = report,
-        .trace = trace,
+        .trace = trace_copy(trace),
         .device = device,
         .options = play_options_for(report),
         .breaks_at_entry = breaks_at_entry,
-        .launch = call && call_is(call, TRAIT_LAUNCH) ? call : NULL,
+        .launch = call && call_is(call, TRAIT_LAUNCH) ? call->began : 0,
     };
 
     g_autofree char *gdb = g_find_program_in_path("gdb");
@@ -150,16 +169,16 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
         TRY(check_device(device));
         plan.options.environment = one_thread;
         plan.options.finish_from = breaks_at_entry ? fault->earliest_call_number : 0;
-        TRY(choose_build(&plan));
+        TRY(choose_build(&plan, trace));
     }
 
-    if (breaks_at_entry && !plan.launch)
+    if (breaks_at_entry && !trace_call(trace, plan.launch))
         return error_new(ERROR_NOT_FOUND,
                          "--break needs a fault that belongs to a kernel's launch");
     if (fault->place == PLACE_APPLICATION)
         plan.caveat = g_strdup("the crash lies outside OpenCL, so the replay will not stop");
     if (breaks_at_entry || fault->place == PLACE_REJECTED_CALL)
-        plan.options.pause_at = breaks_at_entry ? plan.launch->began : fault->call_number;
+        plan.options.pause_at = breaks_at_entry ? plan.launch : fault->call_number;
 
     *made = TAKE(plan);
     return NULL;
@@ -167,6 +186,7 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
 
 void debug_plan_clear(struct debug_plan *plan)
 {
+    g_clear_pointer(&plan->trace, trace_free);
     g_clear_pointer(&plan->caveat, g_free);
 }
 
@@ -195,10 +215,11 @@ static struct error *write_sources(struct trace *trace, const char *folder)
 static void add_entry_breakpoint(const struct debug_plan *plan, GString *commands)
 {
     SCOPED(launch) launch = {0};
-    launch_describe(plan->trace, plan->launch, &launch);
+    launch_describe(plan->trace, trace_call(plan->trace, plan->launch), &launch);
     SCOPED(source) source = program_source(plan->trace, launch.program);
     SCOPED(kernel_declaration) declaration = {0};
-    kernel_declaration_find(source.text, launch.name, &declaration);
+    if (launch.name)
+        kernel_declaration_find(source.text, launch.name, &declaration);
 
     g_string_append_printf(commands,
                            "catch signal SIGUSR2\n"

@@ -6,12 +6,12 @@
 /* How the replay is to be built and stopped, as trial plays have shown. */
 struct debug_plan {
     const struct report *report;
-    const struct trace *trace;
+    struct trace *trace;
     const struct device *device;
     struct play_options options;
     bool breaks_at_entry;
-    const struct call *launch; /* at fault, or NULL */
-    char *caveat;              /* a sentence for the person, or NULL */
+    uint64_t launch; /* the number of the one at fault, or 0 */
+    char *caveat;    /* a sentence for the person, or NULL */
 };
 
 /* As device_choose(), but a kernel that faulted on a GPU or the checker is debugged on a CPU. */

@@ -13,8 +13,9 @@ def debug(tool, *commands, flags=()):
 
 
 def test_it_stops_at_the_faulting_line_with_the_source_listed(crashed):
-    said = debug(crashed("index-from-earlier-kernel"), "info args")
-    assert re.search(r"#0 .*deposit.* at program\d+\.cl:\d+\n\d+\s+.*mass\[", said), said
+    said = debug(crashed("index-from-earlier-kernel"), "info args", "print i")
+    assert re.search(r"#\d .*deposit.* at program\d+\.cl:\d+\n\d+\s+.*mass\[", said), said
+    assert "$1 = 613" in said
     assert "kernel void deposit" in said and re.search(r"^mass = 0x", said, re.MULTILINE)
 
 

@@ -7,6 +7,7 @@
 #include "runner/aftermath.h"
 #include "runner/build_options.h"
 #include "runner/outcome.h"
+#include "runner/ungroup.h"
 #include "tests/unit/random_trace.h"
 
 static void assert_kept(const char *options, const char *expected)
@@ -77,6 +78,23 @@ TEST(faults_match_by_ending_place_and_kernel)
     assert_false(fault_matches(&kernel, &(struct fault){.kind = FAULT_HANG}));
 }
 
+TEST(a_kernel_uses_its_group_through_functions_and_macros_too)
+{
+    const char *source = "#define LANE get_local_id(0)\n#define ITEM get_global_id(0)\n"
+                         "int later(void);\n"
+                         "kernel void by_function(global int *a) { *a = later(); }\n"
+                         "int later(void) { return LANE; }\n"
+                         "kernel void by_memory(local int *a) { *a = 1; }\n"
+                         "kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed() {}\n"
+                         "kernel void plain(global int *a) { a[ITEM] = 1; }\n";
+
+    assert_true(kernel_uses_group(source, "by_function"));
+    assert_true(kernel_uses_group(source, "by_memory"));
+    assert_true(kernel_uses_group(source, "fixed"));
+    assert_true(kernel_uses_group(source, "made_by_a_macro"));
+    assert_false(kernel_uses_group(source, "plain"));
+}
+
 static void scribble(int descriptor, const struct script_header *script, GRand *random)
 {
     size_t count = progress_contents_offset(script) / sizeof(uint32_t);
@@ -135,6 +153,7 @@ int main(void)
         cmocka_unit_test(options_that_name_files_or_load_code_are_dropped),
         cmocka_unit_test(complaints_are_parsed),
         cmocka_unit_test(faults_match_by_ending_place_and_kernel),
+        cmocka_unit_test(a_kernel_uses_its_group_through_functions_and_macros_too),
         cmocka_unit_test(any_trace_is_staged_and_any_progress_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
