@@ -309,6 +309,7 @@ struct error *aftermath_read(const struct staging *staging, const struct worker_
         .slots = (const uint64_t *)(copy + sizeof(struct progress)),
         .results = (const struct step_result *)(copy + progress_results_offset(script)),
     };
+    result->cpu_seconds = after.progress->cpu_seconds;
     after.progress->text[PROGRESS_TEXT_SIZE - 1] = '\0';
 
     read_calls(&after, result);

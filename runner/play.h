@@ -81,6 +81,7 @@ struct play_result {
     LIST_OF(struct placement) placements;
     LIST_OF(struct contents) contents;
     double seconds;
+    double cpu_seconds; /* which a loaded machine does not stretch */
 };
 
 void play_result_clear(struct play_result *result);

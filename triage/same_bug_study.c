@@ -17,6 +17,13 @@ static const double least_patience = 0.15;
 static const char *const strict_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1",
                                             NULL};
 
+/* On a processor the worker's watch counts only the time that a play got to run. */
+static double working_seconds(const struct device *device, const struct play_result *result)
+{
+    bool is_processor = device_is_checker(device) || g_strcmp0(device->info.type, "cpu") == 0;
+    return is_processor ? MIN(result->seconds, result->cpu_seconds) : result->seconds;
+}
+
 static double patience_after(double passing_seconds)
 {
     return least_patience + SLOWDOWN * passing_seconds;
@@ -69,9 +76,9 @@ static bool consult_checker(struct same_bug *bug, const struct trace *trace,
         take_clues(bug);
     }
     bug->view = view;
-    bug->checker_seconds = checked.seconds;
+    bug->checker_seconds = working_seconds(bug->testbed->checker, &checked);
     bug->checker_options = options;
-    bug->checker_options.hang_timeout = patience_after(checked.seconds);
+    bug->checker_options.hang_timeout = patience_after(bug->checker_seconds);
     return true;
 }
 
@@ -149,7 +156,7 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
     bug->replays = replays;
     bug->report = report_as_replayed(report, telling);
     bug->trials = trials_for(replay);
-    bug->device_seconds = telling->seconds;
+    bug->device_seconds = working_seconds(&testbed->device, telling);
 
     bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,
                                   .confirm = same_bug_confirm};
@@ -185,7 +192,7 @@ static double patience_for_hang(const struct same_bug *bug, const struct trace *
     struct play_options options = play_options_for(bug->report);
     options.read_before = bug->test.clues.call_number;
     SCOPED(play_result) passing = testbed_play(bug->testbed, venue, trace, &options, 0);
-    return patience_after(passing.seconds + bug->checker_seconds);
+    return patience_after(working_seconds(&bug->testbed->device, &passing) + bug->checker_seconds);
 }
 
 static void set_options(struct same_bug *bug, const struct trace *trace)

@@ -9,6 +9,22 @@ static bool is_callee(const struct node *expression, const struct node *part)
     return expression->kind == NODE_CALL && part->begin == expression->begin;
 }
 
+/* A loop that never ends costs a whole time limit, so conditions and steps keep their form. */
+static bool drives_loop(const struct unit *unit, const struct node *node)
+{
+    const struct node *parent = node_parent(unit, node);
+    if (parent->kind == NODE_FOR)
+        return node->begin > parent->begin + 2;
+    return parent->kind == NODE_CONTROL && !unit_has(unit, parent->begin, "switch");
+}
+
+static bool joins_conditions(const struct unit *unit, const struct node *node)
+{
+    static const char *const joints[] = {"&&", "||", ",", NULL};
+    return node->kind == NODE_PARENTHESES ||
+           (node->descendants > 0 && unit_has_any(unit, node[1].end, joints));
+}
+
 static struct trace *propose_operand(const struct subject *subject, const struct node *operand)
 {
     const struct unit *unit = subject->unit;
@@ -36,8 +52,12 @@ static struct trace *propose_constant(const struct subject *subject)
     if (!is_value || node->end - node->begin == 1)
         return NULL;
 
-    PROPOSE(propose_text(subject, node->begin, node->end, "0"));
-    return propose_text(subject, node->begin, node->end, "1");
+    const struct node *parent = node_parent(unit, node);
+    bool is_stride = parent->kind == NODE_BINARY && drives_loop(unit, parent) &&
+                     node_is_written(unit, parent + 1);
+    if (!is_stride)
+        PROPOSE(propose_text(subject, node->begin, node->end, "0"));
+    return drives_loop(unit, node) ? NULL : propose_text(subject, node->begin, node->end, "1");
 }
 
 /* Of a list of initializers, or of a function such as printf that takes any number. */
@@ -62,7 +82,13 @@ struct trace *simplify_expression(const struct subject *subject)
     if (!node_is_expression(node))
         return NULL;
 
-    PROPOSE(propose_constant(subject));
+    bool is_step = node_parent(subject->unit, node)->kind == NODE_FOR &&
+                   unit_has(subject->unit, node->end, ")");
+    if (!is_step)
+        PROPOSE(propose_constant(subject));
+    if (drives_loop(subject->unit, node) && !joins_conditions(subject->unit, node))
+        return NULL;
+
     FOR_EACH_CHILD (operand, node) {
         bool is_constant = operand->kind == NODE_LITERAL && node->kind != NODE_PARENTHESES &&
                            node->kind != NODE_UNARY;

@@ -63,12 +63,9 @@ static struct trace *unwrap_for(const struct subject *subject)
     bool has_start = first != body && first->begin == loop->begin + 2;
     PROPOSE(propose_part(subject, has_start ? first : NULL, body));
 
-    FOR_EACH_CHILD (clause, loop) {
-        if (clause != body)
-            PROPOSE(propose_text(subject, clause->begin, clause->end,
-                                 node_is_statement(clause) ? ";" : ""));
-    }
-    return NULL;
+    if (!has_start)
+        return NULL;
+    return propose_text(subject, first->begin, first->end, node_is_statement(first) ? ";" : "");
 }
 
 /* The label that a branch does nothing but jump forward to, in its own block; or NULL. */

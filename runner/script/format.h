@@ -141,6 +141,7 @@ struct progress {
     _Atomic uint32_t ending;
     uint32_t rejected_step;
     int32_t wait_status;
+    double cpu_seconds;
     _Atomic uint64_t calls_ended;
     _Atomic uint32_t may_hang;
     _Atomic uint32_t exiting;

@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "core/files.h"
@@ -123,7 +125,12 @@ static void watch_child(struct watch *watch, int notices)
         inspect(watch->child);
 
     kill(watch->child, SIGKILL);
-    waitpid(watch->child, &progress->wait_status, 0);
+    struct rusage usage = {0};
+    wait4(watch->child, &progress->wait_status, 0, &usage);
+
+    struct timeval used;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &used);
+    progress->cpu_seconds = (double)used.tv_sec + (double)used.tv_usec / G_USEC_PER_SEC;
 }
 
 static bool supervise(play_function *play)

@@ -96,6 +96,7 @@ static uint32_t add_kernel(struct trace *trace, uint32_t context, const char *so
 static struct trace *sample_trace(const char *source, const char *name, struct clues *clues)
 {
     struct trace *trace = trace_new();
+    *list_add(&trace->environment) = (struct pair){g_strdup("POCL_AFFINITY"), g_strdup("1")};
     uint32_t context = trace_add_object(trace, OBJECT_CONTEXT)->id;
     uint32_t queue = trace_add_object(trace, OBJECT_QUEUE)->id;
     uint32_t kernel = add_kernel(trace, context, source, name);
@@ -108,6 +109,7 @@ static struct trace *sample_trace(const char *source, const char *name, struct c
         launch->arguments[clEnqueueNDRangeKernel_kernel] = value_object(kernel);
         launch->arguments[clEnqueueNDRangeKernel_dimensions] = value_number(1);
         launch->arguments[clEnqueueNDRangeKernel_global] = value_sizes((uint64_t[]){64}, 1);
+        launch->arguments[clEnqueueNDRangeKernel_local] = value_sizes((uint64_t[]){16}, 1);
         launch->arguments[clEnqueueNDRangeKernel_wait_count] = value_number(0);
         clues->call_number = launch->began;
         trace_add_finish(trace, launch);
@@ -215,7 +217,7 @@ TEST(everything_shrinks_and_data_follows_its_struct)
     struct size size = trace_size(result.trace);
     assert_int_equal(size.of[MEASURE_CALLS], 9);
     assert_int_equal(size.of[MEASURE_SETTINGS], 0);
-    assert_int_equal(size.of[MEASURE_WORK_ITEMS], 1);
+    assert_int_equal(size.of[MEASURE_WORK_ITEMS], 2);
     assert_int_equal(size.of[MEASURE_DATA], 2);
 }
 
@@ -357,6 +359,9 @@ TEST(no_pass_grows_its_input)
         struct trace *trace = sample_trace(gather_source, "gather", &clues);
         walk_at_random(trace, &clues, 20, seed, parser, counts);
     }
+    struct clues none = {0};
+    walk_at_random(sample_trace("void k(int a) { if (a) { a = a @ 2; } }", "k", &none), &none, 5, 1,
+                   parser, counts);
     for (uint32_t seed = 1; seed <= 30; seed++) {
         AUTO(report) report = random_report(seed, 60);
         struct clues clues = {.call_number = report->fault.call_number};
