@@ -27,7 +27,7 @@ struct clues {
 
 struct bug_test {
     void *context;
-    enum rigour rigour; /* the cheapest that it can judge by */
+    enum rigour rigour; /* the cheapest that it can judge by, which `study` may change */
     struct clues clues;
 
     /* Called from all hands of the crew at once, each with its number. */

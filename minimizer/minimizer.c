@@ -36,6 +36,7 @@ static bool trim_and_cut(struct search *search)
 
     if (test->study)
         test->study(test->context, search->best->trace);
+    search->rigour = test->rigour;
     anchor_bad_read(search);
     return search_run(search, STAGE_CUT);
 }

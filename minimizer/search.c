@@ -164,8 +164,9 @@ static struct attempt *next_attempt(struct round *round, int hand)
         .parser = search->parsers[hand],
     };
 
-    for (; round->pass < pass_count && passes[round->pass].stage <= round->stage; round->pass++) {
-        struct trace *candidate = pass_propose(&passes[round->pass], subject);
+    for (; round->pass < pass_count; round->pass++) {
+        const struct pass *pass = &passes[round->pass];
+        struct trace *candidate = pass->stage <= round->stage ? pass_propose(pass, subject) : NULL;
         if (!candidate)
             continue;
 

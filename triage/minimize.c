@@ -41,8 +41,7 @@ static bool may_be_one_launch(const struct trace *trace, const struct fault *fau
 {
     const struct call *call = trace_call(trace, fault->call_number);
     return call && call_is(call, TRAIT_LAUNCH) &&
-           (fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER ||
-            fault->place == PLACE_DRIVER);
+           (fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER);
 }
 
 static void take_snapshot(struct task *task, const struct fault *fault, int hand)

@@ -31,6 +31,7 @@ struct same_bug {
     enum checker_view view;
     struct play_options checker_options;
     double checker_seconds;
+    bool checker_was_slow; /* so that it may yet have a view of a narrower range */
     struct bad_access access;
     struct cure_list cures;
     /* A stand-in seldom loses a cure, so it tries them only once it has. */

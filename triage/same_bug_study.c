@@ -6,7 +6,10 @@
 
 enum {
     MOST_TRIALS = 6,
-    CHECKER_PATIENCE = 10,         /* seconds, for a trace that it has not seen yet */
+    /* In seconds, for a trace that the checker has not seen yet. It spins where others deadlock. */
+    KERNEL_PATIENCE = 10,
+    CALL_PATIENCE = 2,
+
     SLOWDOWN = 3,                  /* against a passing run, past which a play is taken to hang */
     STRICT_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
 };
@@ -53,23 +56,28 @@ static void take_clues(struct same_bug *bug)
     clues->misread_buffer = bug->access.only_reads ? bug->access.buffer : 0;
 }
 
-/* Changes nothing, and gives false, where the checker has no view under these settings. */
-static bool consult_checker(struct same_bug *bug, const struct trace *trace,
+/* Keeps the earlier view where the checker has no view under these settings. */
+static void consult_checker(struct same_bug *bug, const struct trace *trace,
                             const char *const *settings)
 {
     if (!bug->testbed->checker || bug->report->fault.place == PLACE_REJECTED_CALL)
-        return false;
+        return;
 
+    enum fault_place place = bug->report->fault.place;
+    bool is_about_kernel = place == PLACE_KERNEL || place == PLACE_COMPILER;
     struct play_options options = play_options_for(bug->report);
     options.environment = settings;
-    options.hang_timeout = CHECKER_PATIENCE;
+    options.hang_timeout = is_about_kernel ? KERNEL_PATIENCE : CALL_PATIENCE;
     options.skip_stack = true;
     SCOPED(play_result) checked = testbed_play(bug->testbed, VENUE_CHECKER, trace, &options, 0);
+
+    bug->checker_was_slow =
+        is_about_kernel && (checked.ending == ENDING_TIMED_OUT || checked.fault.kind == FAULT_HANG);
 
     SCOPED(bad_access) access = {0};
     enum checker_view view = view_of(bug, trace, &checked, &access);
     if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view))
-        return false;
+        return;
 
     if (bug->view == VIEW_NONE && view == VIEW_BAD_ACCESS) {
         bug->access = TAKE(access);
@@ -79,7 +87,6 @@ static bool consult_checker(struct same_bug *bug, const struct trace *trace,
     bug->checker_seconds = working_seconds(bug->testbed->checker, &checked);
     bug->checker_options = options;
     bug->checker_options.hang_timeout = patience_after(bug->checker_seconds);
-    return true;
 }
 
 /* ---- Once the trace is trimmed, and plays quickly */
@@ -109,10 +116,14 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
 static void study(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    bool can_be_strict =
-        bug->view != VIEW_BAD_ACCESS && trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
-    if (!can_be_strict || !consult_checker(bug, trace, strict_checks))
+    if (bug->view != VIEW_NONE || bug->checker_was_slow)
         consult_checker(bug, trace, NULL);
+    if (bug->view == VIEW_VALID_PROGRAM &&
+        trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT)
+        consult_checker(bug, trace, strict_checks);
+
+    if (bug->view == VIEW_BAD_ACCESS)
+        bug->test.rigour = RIGOUR_STAND_IN;
 
     /* A valid program's fault is the driver's, whatever inputs bring it on. */
     bool is_steady = bug->trials == 1 || bug->view == VIEW_BAD_ACCESS;

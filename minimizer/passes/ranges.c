@@ -3,10 +3,6 @@
 #include "minimizer/isolate.h"
 #include "minimizer/pass.h"
 
-enum {
-    FEW_CALLS = 64
-};
-
 struct range {
     uint64_t offset[MAX_DIMENSIONS];
     uint64_t global[MAX_DIMENSIONS];
@@ -97,21 +93,14 @@ static bool has_valid_range(const struct call *call)
     return true;
 }
 
-/* A launch that is not at fault is better dropped than narrowed, while there are many. */
-static bool is_worth_narrowing(const struct subject *subject)
-{
-    return has_valid_range(subject->call) && (subject->call->began == subject->clues->call_number ||
-                                              subject->trace->calls.count <= FEW_CALLS);
-}
-
 struct trace *narrow_range(const struct subject *subject)
 {
-    if (!is_worth_narrowing(subject))
+    if (subject->call->began != subject->clues->call_number || !has_valid_range(subject->call))
         return NULL;
 
     const struct clues *clues = subject->clues;
     struct range whole = range_of(subject->call);
-    if (subject->call->began == clues->call_number && clues->has_work_item) {
+    if (clues->has_work_item) {
         PROPOSE(propose_range(subject, group_around(whole, clues->work_item, 1)));
         PROPOSE(propose_range(subject, group_around(whole, clues->work_item, UINT64_MAX)));
         PROPOSE(propose_range(subject, group_around(whole, whole.offset, 1)));
@@ -128,12 +117,12 @@ struct trace *narrow_range(const struct subject *subject)
  * paths. */
 struct trace *shrink_group(const struct subject *subject)
 {
-    if (!is_worth_narrowing(subject))
+    if (!has_valid_range(subject->call))
         return NULL;
 
     struct range whole = range_of(subject->call);
     uint64_t longest = MAX(whole.local[0], MAX(whole.local[1], whole.local[2]));
-    const uint64_t sides[] = {1, 2, MAX(longest / 2, 1)};
+    const uint64_t sides[] = {1, 2, MAX(longest / 2, 1), longest};
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
         PROPOSE(propose_range(subject, group_around(whole, whole.offset, sides[i])));
     return NULL;
