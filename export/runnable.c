@@ -114,10 +114,11 @@ char *runnable_verdict(const struct runnable *runnable)
         return g_strdup_printf("This program was tried on %s and did not show the fault: %s.",
                                driver, detail);
 
-    return g_strdup_printf(
-        "This reproducer was %s on %s. It faulted that way in %d of %d runs%s%s.",
-        runnable->is_python ? "run" : "compiled and run", driver, check->hits, check->runs,
-        check->detail ? ", " : "", check->detail ? check->detail : "");
+    return g_strdup_printf("This %s was %s on %s. It faulted that way in %d of %d runs%s%s.",
+                           runnable->findings->reproducer ? "reproducer" : "program",
+                           runnable->is_python ? "run" : "compiled and run", driver, check->hits,
+                           check->runs, check->detail ? ", " : "",
+                           check->detail ? check->detail : "");
 }
 
 char *runnable_build_command(const struct runnable *runnable)

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define EVERYDAY_SIZE 1e12
+
 enum {
     SHORTEST_RUN = 4,
     LARGEST_COUNTER = 1 << 24, /* a float holds every whole number up to here */
@@ -83,6 +85,31 @@ struct number_type type_suiting(struct number_type wanted, GBytes *bytes)
 
     wanted.width = 1;
     return has_literals(wanted, bytes) ? wanted : unsigned_type(wanted.size);
+}
+
+static bool look_like(struct number_type type, GBytes *bytes)
+{
+    struct elements elements = elements_of(type, bytes);
+    for (size_t i = 0; i < elements.count; i++) {
+        double size = fabs(element_value(&elements, i));
+        if (!element_is_zero(&elements, i) && !(size > 1 / EVERYDAY_SIZE && size < EVERYDAY_SIZE))
+            return false;
+    }
+    return g_bytes_get_size(bytes) % type.size == 0;
+}
+
+struct number_type type_guessed(GBytes *bytes)
+{
+    static const struct number_type floats[] = {
+        {.name = "float", .size = sizeof(float), .width = 1, .is_float = true, .is_signed = true},
+        {.name = "double", .size = sizeof(double), .width = 1, .is_float = true, .is_signed = true},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(floats) && !bytes_are_zeros(bytes); i++) {
+        if (look_like(floats[i], bytes))
+            return floats[i];
+    }
+    return unsigned_type(sizeof(uint32_t));
 }
 
 bool bytes_are_zeros(GBytes *bytes)

@@ -27,6 +27,9 @@ struct number_type unsigned_type(size_t size);
 /* The scalar of `wanted` if it suits these bytes, else the nearest unsigned type that does. */
 struct number_type type_suiting(struct number_type wanted, GBytes *bytes);
 
+/* Where no declaration tells: floats or doubles if all are of everyday size, else integers. */
+struct number_type type_guessed(GBytes *bytes);
+
 bool bytes_are_zeros(GBytes *bytes);
 
 /* The type must suit the bytes, which may be NULL and must outlive the result. */

@@ -107,25 +107,24 @@ const struct variable *listing_chosen(const struct listing *listing, enum object
 /* ---- Writing */
 
 enum topic {
-    TOPIC_SAME, /* as the call before */
     TOPIC_CONTEXT,
     TOPIC_PROGRAM,
     TOPIC_MEMORY,
     TOPIC_LAUNCH,
 };
 
-static enum topic topic_of(const struct call *call)
+static enum topic topic_of(const struct call *call, enum topic last)
 {
     enum object_kind made = call_api(call)->result_kind;
     if (made == OBJECT_CONTEXT || made == OBJECT_QUEUE)
         return TOPIC_CONTEXT;
-    if (made == OBJECT_PROGRAM || made == OBJECT_KERNEL)
+    if (made == OBJECT_PROGRAM || (made == OBJECT_KERNEL && last == TOPIC_PROGRAM))
         return TOPIC_PROGRAM;
     if (made == OBJECT_MEM || made == OBJECT_SVM)
         return TOPIC_MEMORY;
-    if (call_is(call, TRAIT_LAUNCH) || call->id == CALL_clSetKernelArg)
+    if (made == OBJECT_KERNEL || call_is(call, TRAIT_LAUNCH) || call->id == CALL_clSetKernelArg)
         return TOPIC_LAUNCH;
-    return TOPIC_SAME;
+    return last;
 }
 
 static void write_awaits(struct listing *listing, const struct call_place *place)
@@ -177,7 +176,7 @@ static void write_calls(struct listing *listing)
         const struct call *call = listing->trace->calls.items[i];
         const struct call_place *place = &listing->routines.places[i];
 
-        enum topic topic = topic_of(call) == TOPIC_SAME ? last_topic : topic_of(call);
+        enum topic topic = topic_of(call, last_topic);
         listing->pending.opens_paragraph |= topic != last_topic;
         last_topic = topic;
 

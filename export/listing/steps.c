@@ -8,6 +8,8 @@ enum {
     LONGEST_ROUND = 256, /* in steps */
     FEWEST_ROUNDS = 3,
     INDENT = 4,
+    DEEPEST_ALIGNMENT = CODE_WIDTH / 2,
+    DEEPEST_BRACKETS = 8,
 };
 
 /* One for each level of nesting, from the inside. */
@@ -15,49 +17,56 @@ static const char *const loop_variables[] = {"i", "j", "k"};
 
 /* ---- Lines */
 
-/* How much of the line to keep on this one: up to the outermost comma that fits. */
-static size_t find_break(const char *line, size_t length, size_t room, int *depth_at_start)
+/* A place in a line, with the brackets that are open there. */
+struct line_break {
+    size_t kept;
+    int depth;
+    int columns[DEEPEST_BRACKETS]; /* just after each */
+};
+
+/* After the last comma that fits, where that leaves no inner list split for little gain. */
+static struct line_break find_break(const char *line, size_t length, int indent,
+                                    struct line_break here)
 {
-    size_t best = length;
-    int best_depth = INT_MAX;
-    int depth = *depth_at_start;
+    struct line_break best = {.kept = length, .depth = INT_MAX};
+    size_t room = CODE_WIDTH - indent;
     bool in_string = false;
 
-    for (size_t i = 0; i < length && (i < room || best == length); i++) {
-        if (in_string && line[i] == '\\')
-            i++;
-        else if (line[i] == '"')
-            in_string = !in_string;
-        else if (!in_string && strchr("([{", line[i]))
-            depth++;
-        else if (!in_string && strchr(")]}", line[i]))
-            depth--;
-        else if (!in_string && line[i] == ',' && depth > 0 &&
-                 (depth <= best_depth || i - best > room / 2)) {
-            best = i + 1;
-            best_depth = depth;
+    for (size_t i = 0; i < length && (i < room || best.kept == length); i++) {
+        here.kept = i + 1;
+        if (line[i] == '"' || in_string) {
+            in_string ^= line[i] == '"';
+            i += line[i] == '\\';
+        } else if (strchr("([{", line[i])) {
+            here.columns[++here.depth % DEEPEST_BRACKETS] = indent + (int)here.kept;
+        } else if (strchr(")]}", line[i]) && here.depth > 0) {
+            here.depth--;
+        } else if (line[i] == ',' && line[i + 1] == ' ' && here.depth > 0) {
+            if (here.depth <= best.depth || i - best.kept > room / 2)
+                best = here;
         }
     }
-
-    *depth_at_start = best_depth;
     return best;
 }
 
 static void append_line(GString *code, const char *line, size_t length, int indent)
 {
     int hanging = indent + (int)strspn(line, " ") + 2 * INDENT;
-    int depth = 0;
+    struct line_break end = {0};
 
-    while (length > 0) {
-        size_t room = CODE_WIDTH - indent;
-        size_t kept = length <= room ? length : find_break(line, length, room, &depth);
-        g_string_append_printf(code, "%*s%.*s\n", indent, "", (int)kept, line);
+    while (length > (size_t)(CODE_WIDTH - indent)) {
+        end = find_break(line, length, indent, end);
+        if (end.kept == length)
+            break;
 
-        kept += kept < length && line[kept] == ' ';
-        line += kept;
-        length -= kept;
-        indent = hanging;
+        g_string_append_printf(code, "%*s%.*s\n", indent, "", (int)end.kept, line);
+        line += end.kept + strlen(" ");
+        length -= end.kept + strlen(" ");
+
+        int aligned = end.columns[end.depth % DEEPEST_BRACKETS];
+        indent = aligned <= DEEPEST_ALIGNMENT ? aligned : hanging;
     }
+    g_string_append_printf(code, "%*s%.*s\n", indent, "", (int)length, line);
 }
 
 void lines_append(GString *code, const char *lines, int indent)

@@ -198,10 +198,22 @@ static void note_accesses(struct variables *variables, const struct call *call)
         freed->is_freed = true;
 }
 
+/* By the first bytes that it is given. */
+static void guess_types(struct variables *variables, const struct call *call)
+{
+    int position = api_find_role(call->id, ROLE_READ_POINTER);
+    const struct value *pointer = position == API_NONE ? NULL : &call->arguments[position];
+    struct variable *region = pointer ? variable_of(variables, pointer->object) : NULL;
+    if (region && !region->type.name)
+        region->type = type_guessed(pointer->bytes);
+}
+
 static void plan_regions(struct variables *variables)
 {
     FOR_EACH (call, variables->trace->calls)
         label_regions(variables, *call);
+    FOR_EACH (call, variables->trace->calls)
+        guess_types(variables, *call);
 
     FOR_EACH (variable, *variables) {
         if (variable->object->kind == OBJECT_SVM)

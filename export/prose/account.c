@@ -12,7 +12,7 @@
 
 enum {
     MOST_OTHER_THREADS = 2,
-    LONGEST_DRIVER = 48, /* in bytes, in the title */
+    LONGEST_DRIVER = 48,   /* in bytes, in the title */
     ROOM_FOR_FACTS = 6000, /* in bytes, beside a program */
 };
 
@@ -21,7 +21,8 @@ static void set_title(struct document *document, const struct report *report)
     SCOPED(signature) signature = report_signature(report);
     g_autofree char *driver = driver_name(&report->device) ? driver_label(&report->device) : NULL;
     g_autofree char *title =
-        driver ? g_strdup_printf("[%.*s] %s", LONGEST_DRIVER, driver, signature.title) : g_strdup(signature.title);
+        driver ? g_strdup_printf("[%.*s] %s", LONGEST_DRIVER, driver, signature.title)
+               : g_strdup(signature.title);
     document_set_title(document, title);
 }
 
@@ -44,7 +45,8 @@ static void add_fault(struct document *document, const struct report *report,
     SCOPED(string_list) nulls = report_null_arguments(report);
 
     const struct call *call = report_call(report);
-    g_autofree char *made = call ? call_text(report->trace, call) : NULL;
+    g_autofree char *made =
+        call && !call_is(call, TRAIT_LAUNCH) ? call_text(report->trace, call) : NULL;
     g_autofree char *site = site_text(trace_site(report->trace, call));
 
     document_begin(document, BLOCK_FACTS, "the facts of the fault");
@@ -52,7 +54,7 @@ static void add_fault(struct document *document, const struct report *report,
     document_add_fact(document, "Blame", diagnosis->cause ? blame_names[diagnosis->blame] : NULL);
     document_add_fact(document, "Fault", summary);
     add_facts(document, "Null", &nulls);
-    document_add_fact(document, "Call", fault->call);
+    document_add_fact(document, "Call", made ? NULL : fault->call);
     document_add_fact(document, "Made in", site);
 
     document_begin(document, BLOCK_LINES, "the call and the message");
@@ -237,8 +239,9 @@ static void add_program(struct document *document, const struct report *report,
     }
 
     g_autofree char *file = runnable_file(&runnable);
-    bool is_reproducer = runnable_is_reproducer(&runnable);
-    document_heading(document, is_reproducer ? "Reproducer" : "No confirmed reproducer");
+    document_heading(document, !runnable_is_reproducer(&runnable) ? "No confirmed reproducer"
+                               : findings->reproducer             ? "Reproducer"
+                                                      : "The recorded calls as a program");
     add_origin(document, &runnable);
 
     if (offers_program(document, &runnable, file, room)) {

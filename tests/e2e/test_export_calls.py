@@ -243,7 +243,7 @@ def test_check_is_stated_and_kept(tool):
     assert "has not been built or run" in unchecked and "reproducer" not in unchecked
 
     checked = export(tool, "c", check=True)
-    assert "This reproducer was compiled and run on PoCL" in in_one_line(checked)
+    assert "This program was compiled and run on PoCL" in in_one_line(checked)
     assert "faulted that way in 3 of 3 runs." in in_one_line(checked)
 
     assert export(tool, "c") == checked
