@@ -94,8 +94,11 @@ static struct error *run_export(struct invocation *invocation)
 
     const struct export_request request = {report, &findings, to, from, in_reply_to};
     TRY(export_request_check(&request));
-    if (format->program && !skips_check)
+    if (format->program && !skips_check) {
+        if (isatty(STDERR_FILENO) && report->trace->calls.count > 0 && !findings.checks.rows.count)
+            print_notice("checking the program; --no-check skips that");
         TRY(triage_check_export(invocation->db, report, &findings, format->program));
+    }
 
     SCOPED(exported) exported = {0};
     TRY(format->write(&request, &exported));

@@ -32,8 +32,12 @@ static GRegex *compile(const char *pattern)
 
 static void add_name(struct privacy *privacy, const char *name)
 {
-    if (name && strlen(name) > 1 && strlen(name) <= LONGEST_NAME &&
-        privacy->names.count < MOST_NAMES && !string_list_has(&privacy->names, name))
+    /* These name nobody, and hiding them would spoil "3.1+debian" and "user event". */
+    static const char *const defaults[] = {"debian", "fedora", "localhost", "ubuntu", "user", NULL};
+
+    if (name && name_index(defaults, name) < 0 && strlen(name) > 1 &&
+        strlen(name) <= LONGEST_NAME && privacy->names.count < MOST_NAMES &&
+        !string_list_has(&privacy->names, name))
         string_list_add(&privacy->names, "%s", name);
 }
 

@@ -54,7 +54,7 @@ const char *c_pointer(struct listing *listing, const struct value *value)
 {
     const struct variable *region = variable_of(&listing->variables, value->object);
     bool is_anonymous = region && listing_is_anonymous(listing, region);
-    if (!is_anonymous && !declared(listing, value))
+    if (!region || !(is_anonymous || declared(listing, value)))
         return address(listing, "void *", value);
 
     const char *start = is_anonymous ? c_allocation(listing, region) : region->name;

@@ -10,13 +10,21 @@ enum {
     MOST_COLUMNS = 8,
 };
 
+/* git send-email copies a mail to those whom such a line names, and "From " starts a new mail. */
+static bool means_something_to_mailers(const char *line)
+{
+    return g_regex_match_simple("^(From |(?i)(cc|[\\w-]*-by):)", line, G_REGEX_RAW, 0);
+}
+
 /* `lead` stands before the first line, and as many blanks before the others. */
 static void append_wrapped(GString *text, const char *lead, const char *prose)
 {
     int indent = (int)strlen(lead);
     SCOPED(string_list) lines = wrap_prose(prose, PROSE_WIDTH - indent);
-    FOR_EACH (line, lines)
-        g_string_append_printf(text, "%-*s%s\n", indent, line == lines.items ? lead : "", *line);
+    FOR_EACH (line, lines) {
+        int margin = indent == 0 && means_something_to_mailers(*line) ? 2 : indent;
+        g_string_append_printf(text, "%-*s%s\n", margin, line == lines.items ? lead : "", *line);
+    }
 }
 
 static void append_heading(GString *text, const char *heading)

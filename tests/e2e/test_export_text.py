@@ -1,6 +1,5 @@
 """Mail and Markdown, and a stranger's text in every format."""
 import ast
-import getpass
 import html
 import re
 import socket
@@ -97,8 +96,8 @@ def test_text_stays_text_in_mail(tool, raw):
 def test_text_stays_text_in_markdown(tool, raw):
     page = tool.execute("cmark-gfm", "--unsafe", "-e", "table", "-e", "strikethrough",
                         input=strict_export(tool, "markdown"), status=0).stdout
-    assert set(re.findall(r"<(\w+)", page)) <= {"h1", "h2", "p", "ul", "li", "strong", "pre", "code",
-                                                "table", "thead", "tbody", "tr", "th", "td"}
+    ours = "h1 h2 p ul li strong pre code table thead tbody tr th td".split()
+    assert set(re.findall(r"<(\w+)", page)) <= set(ours)
     assert page.count("<h1>") == 1 and page.count("<h2>") == 3
 
     if raw.isascii() and raw.decode().isprintable():
@@ -120,14 +119,19 @@ def test_git_send_email_takes_the_mail(tool):
                   "--from", "A. N. Other <me@example.org>", "--in-reply-to", "1.2@example.org")
     message = parse_mail(text)
     assert message["Subject"] == "Re: [PoCL 3.1] SIGSEGV in kernel scale"
-    assert [str(to) for to in message["To"].addresses] == ["Zoë <list@example.org>", "b@example.org"]
+    assert message["To"] == "Zoë <list@example.org>, b@example.org"
     assert message["In-Reply-To"] == message["References"] == "<1.2@example.org>"
 
     (tool.folder / "report.eml").write_text(text)
-    done = tool.execute("git", "-c", "user.name=Me", "-c", "user.email=me@example.org", "send-email",
-                        "--dry-run", "--confirm=never", "report.eml",
+    done = tool.execute("git", "-c", "user.name=Me", "-c", "user.email=me@example.org",
+                        "send-email", "--dry-run", "--confirm=never", "report.eml",
                         env={"HOME": str(tool.folder)}, status=0)
     assert "Dry-OK" in done.stdout and "list@example.org" in done.stdout
+
+
+def test_wrapped_prose_gives_mailers_no_orders(tool):
+    plain_report(tool, fault={"kernel": "Cc: spy@example.org From here " * 20})
+    assert not re.search(r"(?m)^(Cc:|From )", export(tool, "mail"))
 
 
 @pytest.mark.parametrize("flags, words", [
@@ -172,7 +176,9 @@ def test_large_report_says_what_was_left_out(tool):
 @pytest.mark.parametrize("format", ["mail", "markdown", "c", "python"])
 @pytest.mark.parametrize("home", ["/home/ingrid", "/Users/ingrid", "/gpfs/lab7/ingrid", "/root"])
 def test_nobody_is_named(tool, format, home):
-    user, host = getpass.getuser(), socket.gethostname()
+    user, host = "ottilie", socket.gethostname()
+    if host in ("debian", "fedora", "localhost", "ubuntu") or len(host) < 2:
+        host = user
     frame = {"function": "load", "file": f"{home}/src/load.c", "module": f"{home}/bin/app",
              "arguments": [{"name": "path", "value": f'0x10 "{home}/data/in.bin"'},
                            {"name": "who", "value": f'0x20 "{user} on {host}"'}]}
@@ -181,9 +187,9 @@ def test_nobody_is_named(tool, format, home):
                  threads=[{"frames": [frame]}], notes=[f"{home}/k.h could not be read."],
                  fault={"message": f"app: {home}/src/load.c:9: Assertion failed."})
 
-    text = export(tool, format)
+    text = export(tool, format, env={"USER": user})
     assert "-DN=4" in text and "k.cl" in text
-    assert not re.search(rf"ingrid|lab7|\b{re.escape(user)}\b|\b{re.escape(host)}\b", text)
+    assert not re.search(rf"ingrid|lab7|/root|{user}| on {re.escape(host)}\b", text)
 
 
 def test_user_is_learnt_from_a_home_path(tool):
