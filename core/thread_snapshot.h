@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ struct thread_snapshot {
     int32_t signal_code;
     int32_t operation; /* enum memory_operation */
     uint64_t address;  /* si_addr */
+    uint64_t self;     /* its pthread_t, which for all but the first thread lies atop its stack */
     uint64_t registers[REGISTER_COUNT];
     uint64_t stack_start;
     uint64_t stack_size;
@@ -31,6 +33,7 @@ static inline void thread_snapshot_take(struct thread_snapshot *snapshot, const 
                                         const ucontext_t *context)
 {
     snapshot->thread_id = (int32_t)syscall(SYS_gettid);
+    snapshot->self = pthread_self();
     snapshot->signal = info ? info->si_signo : 0;
     snapshot->signal_code = info ? info->si_code : 0;
     snapshot->address = info ? (uintptr_t)info->si_addr : 0;

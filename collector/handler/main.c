@@ -78,15 +78,19 @@ static void report_fault(struct journal_file *file, const struct stopped_threads
 }
 
 /* Were the other threads let go first, one of them could end the process in another way. */
-static void await_death(const struct stopped_threads *stopped)
+static void await_death(const struct stopped_threads *stopped, int process)
 {
     int64_t deadline = g_get_monotonic_time() + DEATH_WAIT_US;
     FOR_EACH (thread, stopped->list) {
+        /* The first thread's end is only told after those of all others. */
+        if (!thread->has_registers || (thread->id == process && stopped->list.count > 1))
+            continue;
+
         siginfo_t event = {0};
-        while (thread->has_registers && g_get_monotonic_time() < deadline &&
-               waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 &&
-               (event.si_pid == 0 || event.si_code == CLD_EXITED))
+        while (waitid(P_PID, thread->id, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 &&
+               event.si_pid == 0 && g_get_monotonic_time() < deadline)
             g_usleep(DEATH_POLL_US);
+        return;
     }
 }
 
@@ -108,6 +112,6 @@ int main(void)
         stopped = threads_stop(crash->process_id, crash->thread.thread_id);
     report_fault(file, &stopped);
     if (!crash->goes_on)
-        await_death(&stopped);
+        await_death(&stopped, crash->process_id);
     return EXIT_SUCCESS;
 }

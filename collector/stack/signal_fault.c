@@ -2,6 +2,7 @@
 
 enum {
     MESSAGE_LIMIT = 2048,
+    LARGEST_FRAME = 1 << 30,
     /* How far below the stack pointer a push, a call or a stack probe reaches. */
     STACK_REACH = STACK_RED_ZONE + SNAPSHOT_PAGE_SIZE,
 };
@@ -10,6 +11,7 @@ struct cause {
     int code;
     uint64_t address;
     enum memory_operation operation;
+    uint64_t thread; /* as in the snapshot's `self` */
 };
 
 /* Runtimes such as Python's faulthandler and StarPU print something, then raise the signal anew. */
@@ -31,19 +33,26 @@ static void look_behind_handler(struct cause *cause, struct activations *activat
     if (handler_faulted_itself)
         return;
 
-    *cause = (struct cause){info.si_code, (uintptr_t)info.si_addr, faulting_operation(&context)};
+    *cause = (struct cause){info.si_code, (uintptr_t)info.si_addr, faulting_operation(&context),
+                            cause->thread};
     activations_drop_first(activations, first);
 }
 
 /* A large frame can leap the guard page, so the address may lie far above the stack pointer. */
-static bool is_stack_overflow(uint64_t address, const struct activations *activations,
+static bool is_stack_overflow(const struct cause *cause, const struct activations *activations,
                               const struct maps *maps)
 {
+    uint64_t address = cause->address;
     uint64_t innermost = activations->items[0].registers[REGISTER_SP];
     const struct mapping *stack = maps_mapping_at(maps, innermost);
     if (address + STACK_REACH < innermost)
         return false;
     if (address <= innermost || (maps->mappings.count > 0 && (!stack || !stack->writable)))
+        return true;
+
+    /* The stack pointer has landed in other memory, below the thread's own stack. */
+    if (address < cause->thread && cause->thread - innermost < LARGEST_FRAME &&
+        maps_mapping_at(maps, cause->thread) != stack)
         return true;
 
     for (size_t i = 1; i < activations->count && !activations->items[i].interrupted; i++) {
@@ -59,7 +68,7 @@ static enum fault_access access_of(const struct cause *cause, const struct activ
     if (cause->operation == MEMORY_FETCH ||
         cause->address == activations->items[0].registers[REGISTER_PC])
         return ACCESS_EXECUTE;
-    if (is_stack_overflow(cause->address, activations, maps))
+    if (is_stack_overflow(cause, activations, maps))
         return ACCESS_STACK_OVERFLOW;
     if (cause->operation == MEMORY_UNKNOWN)
         return ACCESS_UNKNOWN;
@@ -82,7 +91,8 @@ void fault_describe_signal(struct fault *fault, const struct thread_snapshot *sn
                            struct activations *activations, struct symbols *symbols,
                            struct memory *memory)
 {
-    struct cause cause = {snapshot->signal_code, snapshot->address, snapshot->operation};
+    struct cause cause = {snapshot->signal_code, snapshot->address, snapshot->operation,
+                          snapshot->self};
     if (snapshot->signal == SIGSEGV)
         look_behind_handler(&cause, activations, memory);
 

@@ -76,7 +76,7 @@ def test_a_fault_passes_through_starpus_handlers(tool, starpu):
     kernels = tool.folder / "kernels" / "examples" / "incrementer"
     kernels.mkdir(parents=True)
     (kernels / "incrementer_kernels_opencl_kernel.cl").write_text(
-        "kernel void incrementer(global float *v) { v[1L << 40] = 1; }\n")
+        "kernel void incrementer(global float *v) { v[-(1L << 40)] = 1; }\n")
     recorded(tool, "layer", starpu("incrementer"), cwd=tool.folder / "kernels",
              status=-signal.SIGSEGV)
 

@@ -152,33 +152,54 @@ static bool has_ended(pid_t handler)
     return syscall(SYS_wait4, handler, NULL, WNOHANG | __WALL, NULL) != 0;
 }
 
-/* Where the program is to die, the handler stays until then and keeps its threads stopped. */
-static void await_handler(pid_t handler, const struct journal_crash *crash, long deadline)
+static long processor_time_of(pid_t process)
 {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process, &clock) == 0)
+        clock_gettime(clock, &used);
+    return used.tv_sec * 1000 + used.tv_nsec / NANOSECONDS_PER_MS;
+}
+
+/*
+ * Where the program is to die, the handler stays until then and keeps its threads stopped. On a
+ * busy machine it is slow without being stuck. Returns false where its time ran out.
+ */
+static bool await_handler(pid_t handler, const struct journal_crash *crash, long deadline)
+{
+    long used = 0;
+    long last_worked = monotonic_ms();
+
     while (!has_ended(handler)) {
-        bool is_done = crash->state == CRASH_REPORTED && crash->notice[0];
-        if (is_done && !crash->goes_on)
-            return;
-        if (monotonic_ms() > deadline) {
+        if (crash->state == CRASH_REPORTED && crash->notice[0] && !crash->goes_on)
+            return true;
+
+        long now = monotonic_ms();
+        long used_before = used;
+        used = processor_time_of(handler);
+        if (used != used_before)
+            last_worked = now;
+        if (now > deadline || now > last_worked + SUMMON_IDLE_LIMIT_MS) {
             kill(handler, SIGKILL);
-            return;
+            return false;
         }
         pause_briefly();
     }
+    return true;
 }
 
-static void run_handler(struct journal_crash *crash, long deadline)
+static bool run_handler(struct journal_crash *crash, long deadline)
 {
     static _Alignas(16) char stack[CHILD_STACK_SIZE];
     may_trace = false;
     pid_t handler = clone(become_handler, stack + sizeof stack, CLONE_VM | CLONE_UNTRACED, crash);
     if (handler < 0)
-        return;
+        return true;
 
     /* Yama lets only ancestors trace, and those whom the process names. */
     prctl(PR_SET_PTRACER, handler);
     may_trace = true;
-    await_handler(handler, crash, deadline);
+    return await_handler(handler, crash, deadline);
 }
 
 static void admit_failure(void)
@@ -194,8 +215,8 @@ void summon_handler(void)
     struct journal_crash *crash = watched.journal.crash;
     long deadline = monotonic_ms() + SUMMON_LIMIT_MS;
 
-    run_handler(crash, deadline);
-    if (crash->state != CRASH_REPORTED && monotonic_ms() < deadline) {
+    bool is_in_time = run_handler(crash, deadline);
+    if (crash->state != CRASH_REPORTED && is_in_time) {
         crash->cautious = true;
         run_handler(crash, deadline);
     }

@@ -2,8 +2,10 @@
 #pragma once
 
 enum {
-    /* The longest that a faulting program is held. */
-    SUMMON_LIMIT_MS = 30000
+    /* The longest that a faulting program is held, by a handler that works and one that does not.
+     */
+    SUMMON_LIMIT_MS = 100000,
+    SUMMON_IDLE_LIMIT_MS = 20000,
 };
 
 /* Returns once the report is written, the handler has failed, or the time is up. */
