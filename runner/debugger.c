@@ -4,6 +4,7 @@
 #include "core/files.h"
 #include "core/launch.h"
 #include "core/program.h"
+#include "core/tokens.h"
 #include "runner/aftermath.h"
 #include "runner/outcome.h"
 #include "runner/ungroup.h"
@@ -175,7 +176,10 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
     if (breaks_at_entry && !trace_call(trace, plan.launch))
         return error_new(ERROR_NOT_FOUND,
                          "--break needs a fault that belongs to a kernel's launch");
-    if (fault->place == PLACE_APPLICATION)
+    if (fault->kind == FAULT_HANG && !plan.caveat && !breaks_at_entry)
+        plan.caveat = g_strdup_printf("gdb stops once the replay has hung for a while in %s",
+                                      fault->call ?: "a call");
+    if (fault->place == PLACE_APPLICATION && !plan.caveat)
         plan.caveat = g_strdup("the crash lies outside OpenCL, so the replay will not stop");
     if (breaks_at_entry || fault->place == PLACE_REJECTED_CALL)
         plan.options.pause_at = breaks_at_entry ? plan.launch : fault->call_number;
@@ -211,15 +215,27 @@ static struct error *write_sources(struct trace *trace, const char *folder)
     return NULL;
 }
 
+/* On the line of its name, a driver's own wrapper may not have loaded the arguments yet. */
+static int first_line_of_body(const char *source, const char *name)
+{
+    SCOPED(kernel_declaration) declaration = {0};
+    if (!name || !kernel_declaration_find(source, name, &declaration))
+        return 1;
+
+    SCOPED(token_list) tokens = tokenize(source);
+    for (size_t i = 1; i < tokens.count; i++) {
+        if (tokens.items[i - 1].line >= declaration.line && token_is(&tokens.items[i - 1], "{"))
+            return tokens.items[i].line;
+    }
+    return declaration.line;
+}
+
 /* Of a report, only numbers go into gdb's commands. */
 static void add_entry_breakpoint(const struct debug_plan *plan, GString *commands)
 {
     SCOPED(launch) launch = {0};
     launch_describe(plan->trace, trace_call(plan->trace, plan->launch), &launch);
     SCOPED(source) source = program_source(plan->trace, launch.program);
-    SCOPED(kernel_declaration) declaration = {0};
-    if (launch.name)
-        kernel_declaration_find(source.text, launch.name, &declaration);
 
     g_string_append_printf(commands,
                            "catch signal SIGUSR2\n"
@@ -228,7 +244,7 @@ static void add_entry_breakpoint(const struct debug_plan *plan, GString *command
                            "tbreak " SOURCE_NAME ":%d\n"
                            "continue\n"
                            "end\n",
-                           launch.program, MAX(declaration.line, 1));
+                           launch.program, first_line_of_body(source.text, launch.name));
 }
 
 static struct error *add_gdb_command(const struct debug_plan *plan, char *const *arguments,

@@ -112,8 +112,12 @@ static void prepare_child(void *context)
 {
     const struct birth *birth = context;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (birth->confined || !birth->job->interactive)
+
+    /* A session of its own would also be scheduled on its own, whatever our niceness. */
+    if (birth->confined)
         setsid();
+    else if (!birth->job->interactive)
+        setpgid(0, 0);
 
     lower_limit(RLIMIT_CORE, 0, true);
     if (birth->job->stack_limit)

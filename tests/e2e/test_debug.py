@@ -46,7 +46,8 @@ def test_rejected_call_stops_just_after_it(crashed):
 
 @pytest.mark.slow
 def test_hang_is_interrupted(crashed):
-    assert "clEnqueueReadBuffer" in debug(crashed("user-event-never-set"))
+    said = debug(crashed("user-event-never-set"))
+    assert "clEnqueueReadBuffer" in said and re.search(r"#\d+ .*libpocl", said)
 
 
 def test_break_needs_a_launch(tool):
