@@ -13,7 +13,7 @@ enum {
     CONNECTION_MEMORY = 32 * 1024, /* holds the headers, and bounds them */
     BUSY_RETRY_SECONDS = 5,
     /* A client that is still sending would miss a refusal, so it is heard out, briefly. */
-    MOST_DISCARDED_BYTES = 1 << 20,
+    MOST_DISCARDED_BYTES = 64 << 20,
     MOST_DISCARD_MICROSECONDS = 2 * G_USEC_PER_SEC,
     STOP_MICROSECONDS = 5 * G_USEC_PER_SEC,
     STOP_POLL_MICROSECONDS = 10 * 1000,

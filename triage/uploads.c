@@ -61,32 +61,41 @@ static void share_retry_after(struct tickets *tickets, struct ticket *ticket)
         if (other->not_before > MAX(ticket->not_before, time(NULL)) &&
             strcmp(other->settings.server, ticket->settings.server) == 0) {
             ticket->not_before = other->not_before;
-            g_free(ticket->problem);
-            ticket->problem = g_strdup(other->problem);
+            ticket_set_problem(ticket, other->problem);
         }
     }
 }
 
-static void attempt(struct db *db, struct ticket *ticket)
+/*
+ * `silent` is the last ticket of this round whose server did not answer. Others for that server
+ * share its fate, rather than each wait for the same time-out.
+ */
+static void attempt(struct db *db, struct ticket *ticket, const struct ticket **silent)
 {
+    if (*silent && strcmp((*silent)->settings.server, ticket->settings.server) == 0) {
+        ticket->next_attempt = (*silent)->next_attempt;
+        ticket_set_problem(ticket, (*silent)->problem);
+        return;
+    }
+
     AUTO(report) report = NULL;
     AUTO(error) unreadable = db_load_report(db, ticket->report, &report);
     if (unreadable) {
         ticket->state = TICKET_REFUSED;
-        g_free(ticket->problem);
-        ticket->problem = g_strdup(unreadable->message);
-    } else {
-        delivery_attempt(ticket, report);
+        ticket_set_problem(ticket, unreadable->message);
+    } else if (!delivery_attempt(ticket, report)) {
+        *silent = ticket;
     }
 }
 
 struct error *uploads_send(struct db *db, struct tickets *plan)
 {
     AUTO_FD lock = take_lock(SENDING_LOCK, LOCK_EX);
+    const struct ticket *silent = NULL;
     FOR_EACH (ticket, plan->rows) {
         share_retry_after(plan, ticket);
         if (ticket->not_before <= time(NULL))
-            attempt(db, ticket);
+            attempt(db, ticket, &silent);
         ticket->known_was_shown = true;
         TRY(outbox_save(ticket));
     }
@@ -117,6 +126,7 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
     TRY(uploads_list_waiting(db, &waiting));
     TRY(upload_settings_fill_from_user(&user));
 
+    const struct ticket *silent = NULL;
     *is_any_left = false;
     FOR_EACH (ticket, waiting.rows) {
         if (user.consent != CONSENT_UNSET)
@@ -126,7 +136,7 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
 
         share_retry_after(&waiting, ticket);
         if (MAX(ticket->next_attempt, ticket->not_before) <= time(NULL)) {
-            attempt(db, ticket);
+            attempt(db, ticket, &silent);
             tell_terminal(ticket);
             TRY(outbox_save(ticket));
         }

@@ -42,6 +42,7 @@ struct delivery {
     struct transport *transport;
     struct answer answer;
     struct receipt receipt;
+    bool has_heard;
 };
 
 static void delivery_clear(struct delivery *delivery)
@@ -55,7 +56,11 @@ static void delivery_clear(struct delivery *delivery)
 static struct error *post(struct delivery *delivery, const char *route, const char *media_type,
                           GBytes *body)
 {
-    TRY(transport_post(delivery->transport, route, media_type, body, &delivery->answer));
+    struct error *error =
+        transport_post(delivery->transport, route, media_type, body, &delivery->answer);
+    delivery->has_heard |= delivery->answer.status != 0;
+    if (error)
+        return error;
 
     SCOPED(receipt) receipt = {0};
     AUTO(error) unreadable = shape_from_json(&receipt_shape, delivery->answer.json, &receipt);
@@ -115,22 +120,25 @@ static bool is_final(const struct answer *answer)
            (answer->status == STATUS_BAD_REQUEST || answer->status == STATUS_TOO_LARGE);
 }
 
-void delivery_attempt(struct ticket *ticket, struct report *report)
+static void note_failure(struct ticket *ticket, const struct answer *answer)
+{
+    if (is_final(answer))
+        ticket->state = TICKET_REFUSED;
+
+    /* The extra second makes up for the part of this one that has passed. */
+    if (answer->retry_after)
+        ticket->not_before = time(NULL) + MIN(answer->retry_after, MOST_RETRY_AFTER) + 1;
+    ticket->next_attempt = time(NULL) + delivery_back_off(ticket->attempts, g_random_double());
+}
+
+bool delivery_attempt(struct ticket *ticket, struct report *report)
 {
     SCOPED(delivery) delivery = {.report = report, .transport = transport_new(&ticket->settings)};
     AUTO(error) error = deliver(&delivery, ticket);
 
     ticket->attempts++;
-    g_free(ticket->problem);
-    ticket->problem = error ? g_strdup(error->message) : NULL;
-    if (!error)
-        return;
-
-    if (is_final(&delivery.answer))
-        ticket->state = TICKET_REFUSED;
-
-    /* The extra second makes up for the part of this one that has passed. */
-    if (delivery.answer.retry_after)
-        ticket->not_before = time(NULL) + MIN(delivery.answer.retry_after, MOST_RETRY_AFTER) + 1;
-    ticket->next_attempt = time(NULL) + delivery_back_off(ticket->attempts, g_random_double());
+    ticket_set_problem(ticket, error ? error->message : NULL);
+    if (error)
+        note_failure(ticket, &delivery.answer);
+    return delivery.has_heard;
 }

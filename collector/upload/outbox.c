@@ -34,6 +34,12 @@ SHAPE(ticket,
 SHAPE(tickets, LIST_FIELD(tickets, rows, ticket));
 /* clang-format on */
 
+void ticket_set_problem(struct ticket *ticket, const char *problem)
+{
+    g_free(ticket->problem);
+    ticket->problem = g_strdup(problem);
+}
+
 char *outbox_path(const char *name)
 {
     g_autofree char *folder = path_in_home("outbox");

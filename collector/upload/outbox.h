@@ -39,6 +39,9 @@ struct ticket {
 };
 DECLARE_SHAPE(ticket)
 
+/* Copies the text, which may be NULL. */
+void ticket_set_problem(struct ticket *ticket, const char *problem);
+
 struct tickets {
     LIST_OF(struct ticket) rows;
 };

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from support import load
 from support.crashes import Crashes
-from support.service import Server, blob_name, made_up_members, pack, unpack
+from support.service import Server, add_data, made_up_members, pack, unpack
 from support.tool import Tool
 
 PROGRAM = "index-from-earlier-kernel"
@@ -56,16 +56,11 @@ class Sample:
         self.members = unpack(self.file)
 
     def report(self):
-        report = secrets.token_hex(6)
-        data = os.urandom(REPORT_SIZE - len(self.file))
-        name = blob_name(data)
-        header = {"header": {"operand": "a", "path": "a", "blob": name.removeprefix("blobs/")}}
-        return pack(self.members | {
-            "report.json": self.members["report.json"].replace(self.sighting["report"].encode(),
-                                                               report.encode()),
-            "trace.jsonl": self.members["trace.jsonl"] + json.dumps(header).encode() + b"\n",
-            name: data,
-        })
+        members = dict(self.members)
+        members["report.json"] = members["report.json"].replace(self.sighting["report"].encode(),
+                                                                secrets.token_hex(6).encode())
+        add_data(members, os.urandom(REPORT_SIZE - len(self.file)))
+        return pack(members)
 
     def duplicate(self):
         return json.dumps(self.sighting | {"report": secrets.token_hex(6)}).encode()

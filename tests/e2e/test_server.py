@@ -1,5 +1,4 @@
 """The server itself: starting, tokens, browsers, limits, durability and stopping."""
-import json
 import os
 import re
 import resource
@@ -157,16 +156,12 @@ def test_a_report_comes_back_as_it_was_sent(serve):
     server = serve()
     data = os.urandom(1500_000) + bytes(1500_000)
     members = made_up_members(data=data)
-    blob = next(name for name in members if name.startswith("blobs/"))
-    members["trace.jsonl"] += (json.dumps({"header": {
-        "operand": "a", "path": "a", "blob": blob.removeprefix("blobs/")}}) + "\n").encode()
-
     receipt = server.send(pack(members))
     assert server.send(pack(members), status=200) == receipt
     assert server.get(f"buckets/{receipt['bucket']}")["count"] == 1
 
     exported = server.request("GET", f"reports/{receipt['id']}/exports/report", status=200)
-    assert unpack(exported.body)[blob] == data
+    assert data in unpack(exported.body).values()
     with sqlite3.connect(server.tool.home / "crashtool.db") as db:
         assert db.execute("SELECT trusted FROM reports").fetchall() == [(0,)]
 

@@ -174,7 +174,7 @@ def test_retention_takes_a_minimized_reports_data_and_keeps_its_reproducer(minim
 
     server = serve(tool=tool)
     wait_for(lambda: "pruned" in server.log.read_text())
-    after = server.get("reports/last")
+    after = tool.json("show", "last")
     assert (before["content"], after["content"]) == ("data", "source")
     assert (after["reproducer"], after["programs"]) == (before["reproducer"], before["programs"])
     tool.run("replay", "last", "--reproducer", status=1)

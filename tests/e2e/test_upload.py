@@ -13,7 +13,7 @@ import time
 import pytest
 
 from support.paths import CRASHTOOL, RECORDER, ROOT
-from support.service import (PATIENCE, made_up_members, make_certificate, pack, unpack, wait_for)
+from support.service import PATIENCE, made_up_members, make_certificate, pack, unpack, wait_for
 
 QUICK_CRASH = "null-build-options"
 
@@ -64,13 +64,17 @@ def payroll(crashes):
 
 
 class Recorded(http.server.BaseHTTPRequestHandler):
-    """Answers with the server's `script`, and after that as a server that wants nothing."""
+    """Answers with the server's `script`, where None hangs up, and then as one that only counts."""
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.seen.append((time.time(), self.path, self.headers, body))
-        status, headers, answer = (self.server.script.pop(0) if self.server.script else
-                                   (200, {}, {"id": json.loads(body)["report"]}))
+        reply = (self.server.script.pop(0) if self.server.script else
+                 (200, {}, {"id": json.loads(body)["report"]}))
+        if not reply:
+            return
+
+        status, headers, answer = reply
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -219,6 +223,15 @@ def test_the_user_is_told_of_a_known_fix(tool, crashes, serve):
     assert server.get(bucket)["count"] == 2 and len(server.get("reports")["reports"]) == 1
 
 
+def test_a_server_that_hangs_up_is_tried_once_in_a_round(tool, mock):
+    mock.script = [None]
+    capture(tool)
+    capture(tool)
+    assert states(tool, env=mock.settings, status=1) == ["waiting", "waiting"]
+    assert len(mock.seen) == 1
+    assert states(tool) == ["counted", "counted"]
+
+
 def test_retry_after_holds_for_every_report(tool, mock):
     mock.script = [(429, {"Retry-After": "3"}, {"error": "slow down"})]
     capture(tool)
@@ -248,12 +261,7 @@ def test_only_the_servers_own_word_ends_a_reports_wait(tool, mock, status, heade
 
 def test_a_report_that_is_too_large_goes_without_its_data(tool, serve):
     server = serve("--max-unpacked", "1M")
-    data = os.urandom(2 << 20)
-    members = made_up_members(data=data)
-    members["trace.jsonl"] += (json.dumps({"header": {
-        "operand": "a", "path": "a", "blob": list(members)[-1].removeprefix("blobs/")}}) +
-        "\n").encode()
-    (tool.folder / "large.crash").write_bytes(pack(members))
+    (tool.folder / "large.crash").write_bytes(pack(made_up_members(data=os.urandom(2 << 20))))
     tool.run("import", "large.crash")
 
     assert states(tool, env=server.client_settings()) == []

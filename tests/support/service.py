@@ -143,8 +143,12 @@ def unpack(report):
         return {member.name: tar.extractfile(member).read() for member in tar}
 
 
-def blob_name(data):
-    return f"blobs/{hashlib.sha256(data).hexdigest()}"
+def add_data(members, data):
+    """Makes the bytes a part of the trace: as a header, which needs no call."""
+    digest = hashlib.sha256(data).hexdigest()
+    line = {"header": {"operand": "data", "path": "data", "blob": digest}}
+    members["trace.jsonl"] += json.dumps(line).encode() + b"\n"
+    members[f"blobs/{digest}"] = data
 
 
 def made_up_members(kernel="blur", version="1.0", driver="3.1", data=None, **fields):
@@ -159,7 +163,7 @@ def made_up_members(kernel="blur", version="1.0", driver="3.1", data=None, **fie
     members = {"report.json": json.dumps(report).encode(),
                "trace.jsonl": b'{"format":1,"api":"opencl"}\n'}
     if data:
-        members[blob_name(data)] = data
+        add_data(members, data)
     return members
 
 
