@@ -114,9 +114,9 @@ static struct error *fill_from_environment(struct upload_settings *settings)
 /* People put quotes around values and comments after them, which key files do not provide for. */
 static char *bare_value(const char *value)
 {
-    g_autoptr(GRegex) dressing =
-        g_regex_new("^([\"']?)(.*?)\\1(\\s+[#;].*)?\\s*$", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(dressing, value, -1, 0, "\\2", 0, NULL);
+    g_autoptr(GRegex) dressing = g_regex_new("^\\s*([\"']?)(.*?)\\1(\\s+[#;].*)?\\s*$", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(value, -1);
+    return g_regex_replace(dressing, valid, -1, 0, "\\2", 0, NULL);
 }
 
 static struct error *read_group(GKeyFile *file, const char *group, struct upload_settings *found)

@@ -308,7 +308,7 @@ def test_a_token_goes_only_to_its_own_server(tool, mock):
 @pytest.mark.parametrize("text", [
     "[upload]\nserver=URL\nconsent=source\n",
     "\ufeff# ours\r\n\r\n  Server = \"URL/\"  \r\nCONSENT = Source  # for now\r\n",
-    "consent=none\nserver='URL'\nconsent=source",
+    "consent=none\nserver='URL'\nconsent=\u00a0source",
 ])
 def test_the_configuration_file_as_people_write_it(tool, mock, text):
     configure(tool, text.replace("URL", mock.url))
