@@ -145,6 +145,8 @@ static struct verdict judge_finished(const struct report *report, const struct p
     }
     if (report->fault.place == PLACE_APPLICATION)
         return verdict(OUTCOME_PASSED, "the crash lies outside OpenCL");
+    if (report->fault.place == PLACE_CALL && report->fault.kind == FAULT_SIGNAL)
+        return verdict(OUTCOME_PASSED, "up to the faulting call, where the trace ends");
     if (report->content != CONTENT_DATA)
         return verdict(OUTCOME_PASSED, "with zeros for the data that the report lacks");
     return verdict(OUTCOME_PASSED, NULL);

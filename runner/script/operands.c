@@ -7,7 +7,11 @@
 enum {
     MOST_PADDED_ITEMS = 4096,
     MOST_PADDED_BYTES = 16 << 20,
+};
+
+enum {
     LEAST_OUTPUT_SIZE = 16,
+    LARGE_UPLOAD = 1 << 20,
     WORD = sizeof(uint64_t),
 };
 
@@ -150,6 +154,20 @@ static struct step *fill_region(struct staging *staging, const struct value *poi
                       operand_number(count), operand_number(CLAMP(pointer->size, count, room)));
 }
 
+/* A large upload from memory with no other part to play is read straight from the script. */
+static struct operand source_of(struct staging *staging, const struct value *pointer)
+{
+    const struct staged_object *region = staging_object(staging, pointer->object);
+    bool is_plain = region && region->object->kind == OBJECT_HOST && !region->is_adopted &&
+                    !region->guarded && !region->is_freed_later &&
+                    g_tree_nnodes(staging->shared_memory) == 0;
+    if (is_plain && pointer->size >= LARGE_UPLOAD && pointer->size == value_byte_count(pointer))
+        return script_put_bytes(&staging->script, pointer->bytes, 0);
+
+    fill_region(staging, pointer, false);
+    return word_of(staging, pointer);
+}
+
 /* ---- Structs and outputs */
 
 static struct operand put_image_format(struct staging *staging, const struct value *items)
@@ -254,8 +272,7 @@ static struct operand operand_by_role(struct staging *staging, const struct call
         return value->kind == VALUE_LIST ? put_words(staging, value, 0)
                                          : put_bytes(staging, value, length);
     case ROLE_READ_POINTER:
-        fill_region(staging, value, false);
-        return word_of(staging, value);
+        return source_of(staging, value);
     case ROLE_WRITE_POINTER:
         if (staged)
             staged->copied = NULL;

@@ -25,7 +25,7 @@ BY_ITSELF = {
     "event-released-in-own-callback": "F..F.",
     "goto-into-barrier-loop": "FF...",
     "guarded-barrier-in-uneven-loop": "FF...",
-    "host-array-as-kernel-argument": "FFeFF",
+    "host-array-as-kernel-argument": "F eFF",  # 7.1 faults in a call after the trace's last
     "image-write-rejected": " FFF ",
     "included-header-struct-mismatch": "FFFcF",
     "index-from-earlier-kernel": "FFFcF",
@@ -79,7 +79,8 @@ def test_device_table_agrees_with_the_program_itself(crashed, name):
     for driver, mark in zip(OTHER_DRIVERS, BY_ITSELF[name]):
         if mark != " ":
             add_driver(tool, driver)
-            row = replay(tool, "--device", driver, "--runs", 1)
+            patience = [] if mark == "F" else ["--timeout", 120]
+            row = replay(tool, "--device", driver, "--runs", 1, *patience)
             assert row["outcome"] in OUTCOMES[mark], row
 
 

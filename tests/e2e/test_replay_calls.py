@@ -35,6 +35,10 @@ def through_transfers(trace):
                       region=[512, 4])
 
 
+def through_large_upload(trace):
+    return trace.buffer(1 << 20, ints(42) * (1 << 18))
+
+
 def through_mapping(trace):
     buffer = trace.buffer(64)
     mapping = trace.make("mapping", "clEnqueueMapBuffer", {"size": 64}, queue=trace.queue,
@@ -90,6 +94,7 @@ def through_repeats(trace):
 
 @pytest.mark.parametrize("route", [
     through_transfers, through_callback, through_threads,
+    pytest.param(through_large_upload, marks=pytest.mark.slow),
     pytest.param(through_mapping, marks=pytest.mark.slow),
     pytest.param(through_image, marks=pytest.mark.slow),
     pytest.param(through_repeats, marks=pytest.mark.slow),
