@@ -8,7 +8,9 @@
 #include "triage/minimize.h"
 
 enum {
-    SECONDS_BETWEEN_LINES = 5 /* of the minimizer's progress */
+    SECONDS_BETWEEN_LINES = 5, /* of the minimizer's progress */
+    RACE_SECONDS = 20,
+    RACE_RUNS = 30,
 };
 
 struct triage {
@@ -77,18 +79,45 @@ static bool has_row(const struct replay_table *replays, const struct device *dev
     return false;
 }
 
+static bool has_several_threads(const struct trace *trace)
+{
+    FOR_EACH (call, trace->calls) {
+        if ((*call)->thread != trace->calls.items[0]->thread && !(*call)->callback)
+            return true;
+    }
+    return false;
+}
+
+/* No driver is blamed for a race that does not come back, so quick replays of one are repeated. */
+static struct error *replay_on(struct triage *triage, const struct device *device)
+{
+    const struct report *report = triage->report;
+    struct replay_plan plan = {report, .options = play_options_for(report)};
+    SCOPED(replay_table) added = {0};
+
+    tell(triage->options->listener, "replaying on %s", device->name);
+    g_autoptr(GTimer) timer = g_timer_new();
+    TRY(device_table_add(triage->db, &plan, device, 0, &added));
+
+    const struct replay *row = &added.rows.items[0];
+    int runs = (int)MIN(RACE_SECONDS * row->runs / g_timer_elapsed(timer, NULL), RACE_RUNS);
+    if (row->outcome != OUTCOME_PASSED || runs <= row->runs ||
+        !device_has_driver(device, &report->device) || report->fault.place == PLACE_APPLICATION ||
+        !has_several_threads(report->trace))
+        return NULL;
+
+    tell(triage->options->listener, "replaying on %s %d more times", device->name, runs);
+    return device_table_add(triage->db, &plan, device, runs, &added);
+}
+
 static struct error *replay_everywhere(struct triage *triage)
 {
-    struct replay_plan plan = {triage->report, .options = play_options_for(triage->report)};
-
     FOR_EACH (device, triage->devices.devices) {
         if (device->problem ||
             (!triage->options->again && has_row(&triage->findings.replays, device)))
             continue;
 
-        tell(triage->options->listener, "replaying on %s", device->name);
-        SCOPED(replay_table) added = {0};
-        TRY(device_table_add(triage->db, &plan, device, 0, &added));
+        TRY(replay_on(triage, device));
         triage->has_new_rows = true;
     }
 

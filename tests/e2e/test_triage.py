@@ -27,11 +27,11 @@ def diagnose(tool, *flags):
     return tool.json("triage", "last", "--no-minimize", *flags)
 
 
-def assert_as_expected(found, program):
+def assert_as_expected(found, program, blame=None):
     expected = EXPECTED[program]
     for pattern in expected["cause"].split("; "):
         assert re.search(pattern, found["cause"]), found
-    assert expected["blame"] in ("either", found["blame"]), found
+    assert (blame or expected["blame"]) in ("either", found["blame"]), found
 
 
 def capture_flaky(tool, crashes, program):
@@ -58,14 +58,15 @@ def test_cause_and_blame_with_the_systems_drivers(crashed, program):
 @pytest.mark.parametrize("program", [name for name in EXPECTED if name not in QUICK])
 def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
     tool = capture_flaky(tool, crashes, program) if program in FLAKY else crashed(program)
-    if EXPECTED[program]["blame"] != "application":
-        add_driver(tool, "pocl-7.1")
+    if EXPECTED[program]["blame"] == "driver":
         add_driver(tool, "intel")
 
     found = diagnose(tool)
+    blame = EXPECTED[program]["blame"]
     if program in FLAKY and not any(row["hits"] for row in found["replays"]):
-        found["blame"] = found["blame"].replace("unknown", EXPECTED[program]["blame"])
-    assert_as_expected(found, program)
+        # The race did not come back, and then no driver may be blamed.
+        blame = blame.replace("driver", "unknown")
+    assert_as_expected(found, program, blame)
 
 
 @pytest.mark.slow

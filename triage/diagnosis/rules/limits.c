@@ -2,6 +2,13 @@
 #include "triage/diagnosis/parameters.h"
 #include "triage/diagnosis/rules.h"
 #include "triage/diagnosis/runs/arrays.h"
+#include "triage/diagnosis/runs/trials.h"
+
+enum {
+    SMALL_STACK = 1 << 20,
+    USUAL_STACK = 8 << 20,
+    LARGEST_STACK = 1 << 30,
+};
 
 static uint64_t add_saturating(uint64_t a, uint64_t b)
 {
@@ -76,17 +83,37 @@ static uint64_t group_size(const struct launch *launch)
     return size;
 }
 
+/* A frame larger than the stack may jump its guard page, and then looks like any bad access. */
+static bool is_cured_by_larger_stack(struct inquiry *inquiry, uint64_t need)
+{
+    if (need < SMALL_STACK || need > LARGEST_STACK)
+        return false;
+
+    struct play_options options = play_options_for(inquiry->report);
+    options.stack_limit = 2 * need + USUAL_STACK;
+    if (replay_changed(inquiry, NULL, &options, "with a larger stack") != OUTCOME_PASSED)
+        return false;
+
+    add_evidence(inquiry, "With a stack of %s, the fault goes away.",
+                 size_phrase(inquiry, options.stack_limit));
+    return true;
+}
+
 /* OpenCL sets no limit on private memory, and has no way to ask for one: nobody is blamed. */
 bool rule_stack_overflow(struct inquiry *inquiry)
 {
     const struct fault *fault = inquiry->fault;
-    if (fault->access != ACCESS_STACK_OVERFLOW || fault->place != PLACE_KERNEL)
+    if (fault->kind != FAULT_SIGNAL || fault->place != PLACE_KERNEL)
         return false;
 
     SCOPED(string_list) parts = {0};
     uint64_t each = is_about_launch(inquiry) ? add_up_arrays(inquiry, ARRAYS_PRIVATE, &parts) : 0;
     uint64_t items = group_size(&inquiry->launch);
     uint64_t limit = inquiry->report->host.stack_limit;
+    if (fault->access != ACCESS_STACK_OVERFLOW &&
+        !is_cured_by_larger_stack(inquiry,
+                                  each * (items ?: inquiry->report->device.max_work_group_size)))
+        return false;
 
     const char *need = "its private memory";
     if (each && items)

@@ -19,7 +19,8 @@ const struct play_result *play_once(struct inquiry *inquiry, const char *step,
 /* The report's options, without those that only serve to show its own fault. */
 struct play_options plain_options(const struct inquiry *inquiry);
 
-/* On the device that shows the fault, often enough for a flaky one. `options` may be NULL. */
+/* On the device that shows the fault, often enough for a flaky one. NULL leaves the trace, or the
+ * options, as they are. */
 enum outcome replay_changed(struct inquiry *inquiry, const struct trace *trace,
                             const struct play_options *options, const char *change);
 
