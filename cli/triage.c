@@ -8,12 +8,14 @@
 #include "triage/pipeline.h"
 
 static gboolean no_minimize;
+static gboolean no_experiments;
 static gboolean again;
 static gboolean reproducer;
 static double time_limit;
 
 static const GOptionEntry options[] = {
     OPTION_FLAG("no-minimize", 0, &no_minimize, "stop after the diagnosis"),
+    OPTION_FLAG("no-experiments", 0, &no_experiments, "do not try what makes the fault go away"),
     OPTION_SECONDS("time-limit", 0, &time_limit, "minimize for no longer than this"),
     OPTION_FLAG("again", 0, &again, "replay and diagnose anew, though results are stored"),
     OPTION_FLAG("reproducer", 0, &reproducer, "diagnose what `minimize` left, and store nothing"),
@@ -88,8 +90,14 @@ static struct error *run_triage(struct invocation *invocation)
     if (reproducer) {
         TRY(triage_reproducer(invocation->db, report, print_step, &findings));
     } else {
-        struct triage_options chosen = {again, no_minimize, time_limit, print_step,
-                                        .make_stop_flag = stop_on_interrupt};
+        struct triage_options chosen = {
+            .again = again,
+            .skip_experiments = no_experiments,
+            .skip_minimizing = no_minimize,
+            .time_limit = time_limit,
+            .listener = print_step,
+            .make_stop_flag = stop_on_interrupt,
+        };
         TRY(triage_run(invocation->db, report, &chosen));
         TRY(db_load_findings(invocation->db, report->id, &findings));
     }

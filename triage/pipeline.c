@@ -148,6 +148,7 @@ static struct error *store_diagnosis(struct triage *triage)
         .replays = &findings->replays,
         .devices = triage->can_run ? &triage->devices : NULL,
         .listener = triage->options->listener,
+        .skip_experiments = triage->options->skip_experiments,
     };
 
     diagnosis_clear(&findings->diagnosis);
@@ -270,8 +271,9 @@ struct error *triage_reproducer(struct db *db, const struct report *report, step
         }
     }
 
-    found.diagnosis =
-        diagnose(&(struct diagnosis_request){small, &found.replays, &devices, listener});
+    struct diagnosis_request request = {small, &found.replays, &devices, listener,
+                                        .skip_experiments = true};
+    found.diagnosis = diagnose(&request);
     *findings = TAKE(found);
     return NULL;
 }

@@ -9,7 +9,8 @@
 #include "triage/diagnosis/diagnose.h"
 
 struct triage_options {
-    bool again;              /* replay and diagnose anew, though results are stored */
+    bool again; /* replay and diagnose anew, though results are stored */
+    bool skip_experiments;
     bool skip_minimizing;    /* and the check of the export */
     double time_limit;       /* for minimizing, in seconds; 0 for its default */
     step_listener *listener; /* never NULL */

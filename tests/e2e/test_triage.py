@@ -23,8 +23,8 @@ FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
 CAPTURE_ATTEMPTS = 20
 
 
-def diagnose(tool, *flags):
-    return tool.json("triage", "last", "--no-minimize", *flags)
+def diagnose(tool):
+    return tool.json("triage", "last", "--no-minimize", "--no-experiments")
 
 
 def assert_as_expected(found, program, blame=None):
@@ -78,11 +78,12 @@ def test_versions_of_a_driver_are_told_apart(crashed):
 
 
 def test_experiments_say_what_makes_the_fault_go_away(crashed):
-    found = diagnose(crashed("private-array-stack-overflow"))
+    found = crashed("private-array-stack-overflow").json("triage", "last", "--no-minimize")
     assert {row["change"]: row["outcome"] for row in found["experiments"]} == {
         "-cl-opt-disable": "reproduced", "local size 1": "passed",
         "one driver thread": "reproduced"}
     assert found["blame"] == "unknown"
+    assert_as_expected(found, "private-array-stack-overflow")
 
 
 @pytest.mark.slow

@@ -85,6 +85,7 @@ struct diagnosis diagnose(const struct diagnosis_request *request)
 
     inquiry.diagnosis.rule = g_strdelimit(g_strdup(rules[rule].name), "_", '-');
     inquiry.diagnosis.blame = assign_blame(&inquiry);
-    run_experiments(&inquiry);
+    if (!request->skip_experiments)
+        run_experiments(&inquiry);
     return TAKE(inquiry.diagnosis);
 }

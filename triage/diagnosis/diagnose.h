@@ -13,6 +13,7 @@ struct diagnosis_request {
     const struct replay_table *replays;
     const struct device_list *devices;
     step_listener *listener; /* or NULL */
+    bool skip_experiments;
 };
 
 /* Always gives a cause. A run that cannot be made is mentioned in the evidence. */
