@@ -41,7 +41,6 @@ static struct play_options checker_options(const struct inquiry *inquiry,
     struct play_options options = plain_options(inquiry);
     options.focus = checks->launch ? 0 : options.focus;
     options.finish_from = 1;
-    options.hang_timeout = CHECK_SECONDS;
     options.time_limit = CHECK_SECONDS;
     return options;
 }
@@ -88,6 +87,16 @@ static bool ran_out_of_time(const struct play_result *result)
     return is_slow && result->complaints.count == 0;
 }
 
+/* Its row of the device table may show already that the checker does not get through the trace. */
+static bool is_too_slow(const struct inquiry *inquiry)
+{
+    FOR_EACH (row, inquiry->replays->rows) {
+        if (g_strcmp0(row->device, inquiry->checker->name) == 0)
+            return row->outcome == OUTCOME_ERROR;
+    }
+    return false;
+}
+
 const struct checks *inquiry_checks(struct inquiry *inquiry)
 {
     if (inquiry->checks)
@@ -99,11 +108,11 @@ const struct checks *inquiry_checks(struct inquiry *inquiry)
     if (work == 0 || !inquiry->checker)
         return checks;
 
-    if (work <= QUICK_ITEMS)
+    if (work <= QUICK_ITEMS && !is_too_slow(inquiry))
         check_whole(inquiry, checks);
     if (!checks->trace || ran_out_of_time(checks->result))
         check_part(inquiry, checks);
-    if (!checks->trace)
+    if (!checks->trace && !is_too_slow(inquiry))
         check_whole(inquiry, checks);
     return checks;
 }
