@@ -207,7 +207,7 @@ def test_run_reports_a_child_that_died_without_a_handler(tool, crashes):
 
 
 def test_polling_is_no_progress(tool, crashes):
-    tool.record(endings(crashes), "poll_for_ever", flags=["--hang-timeout", "1"], status=124)
+    tool.record(endings(crashes), "poll_for_ever", flags=["--hang-timeout", "2"], status=124)
 
     report = only_report(tool)
     assert report["kind"] == "hang"
@@ -215,7 +215,7 @@ def test_polling_is_no_progress(tool, crashes):
 
 
 def test_a_hang_in_python_has_the_python_stack(tool):
-    tool.record(sys.executable, PYTHON_PROGRAM, "hang", flags=["--hang-timeout", "1"], status=124)
+    tool.record(sys.executable, PYTHON_PROGRAM, "hang", flags=["--hang-timeout", "2"], status=124)
 
     report = only_report(tool)
     assert (report["kind"], report["call"]) == ("hang", "clWaitForEvents")
