@@ -11,7 +11,7 @@
 
 enum {
     BUILD_SECONDS = 300,
-    RUN_SECONDS = 300,
+    RUN_SECONDS = 120,
     RECORDED_LIMIT = 256 << 20,
 };
 
