@@ -53,6 +53,29 @@ def serve(tmp_path):
         server.stop()
 
 
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    # Only the slow tests have Selenium installed.
+    from support.browser import Browser
+
+    browser = Browser(tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, serve, tmp_path):
+    """A browser that saves to `tmp_path`. Any error in its console fails the test.
+
+    It asks for `serve` so as to leave its page before the servers stop.
+    """
+    chromium.reset(tmp_path)
+    yield chromium
+
+    chromium.driver.get("about:blank")
+    assert chromium.complaints() == []
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if not reporter or hasattr(config, "workerinput"):

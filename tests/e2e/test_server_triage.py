@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.handmade import Handmade, ints
+from support.handmade import Handmade, endless, ints
 from support.service import made_up_report, wait_for
-
-ENDLESS = "kernel void spin(volatile global int *stop) { while (!*stop) {} }"
 
 
 def submit(server, handmade, kernel):
@@ -21,10 +19,7 @@ def submit(server, handmade, kernel):
 
 
 def submit_endless(server):
-    handmade = Handmade()
-    handmade.launch(handmade.kernel("spin", ENDLESS), handmade.buffer(4, ints(0)))
-    handmade.clFinish(queue=handmade.queue)
-    return submit(server, handmade, "spin")
+    return submit(server, endless(), "spin")
 
 
 def running_job(server):
@@ -52,15 +47,16 @@ def crash_while_the_server_is_down(tool, server, command):
 
 
 @pytest.mark.slow
-def test_from_a_crash_while_the_server_is_down_to_a_reproducer(tool, crashes, serve):
+def test_from_a_crash_while_the_server_is_down_to_a_reproducer(tool, crashes, serve, browser):
     server = serve()
     bucket = crash_while_the_server_is_down(tool, server,
                                             crashes.command("index-from-earlier-kernel"))
     assert bucket["minimized"] and bucket["cause"] and bucket["blame"] == "application"
 
-    download = server.request("GET", f"reports/{bucket['id']}/exports/c", status=200)
-    (tool.folder / "repro.c").write_bytes(download.body)
-    tool.execute("cc", "repro.c", "-o", "repro", "-lOpenCL", status=0)
+    browser.sign_in(server)
+    browser.click(bucket["title"])
+    browser.click("Download reproducer")
+    tool.execute("cc", browser.downloaded("repro.c"), "-o", "repro", "-lOpenCL", status=0)
     tool.execute("./repro", status=-signal.SIGSEGV)
 
 

@@ -41,6 +41,7 @@ class Browser:
     def reset(self, downloads):
         """Makes it as new, but for where it saves files."""
         self.downloads = downloads
+        self.excused = []
         self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
         self.command("Browser.grantPermissions",
                      permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
@@ -134,11 +135,12 @@ class Browser:
         return path
 
     def complaints(self):
-        """What the console has shown since the last call: errors, refusals and broken policies."""
-        return [entry["message"] for entry in self.driver.get_log("browser")
-                if entry["level"] in ("WARNING", "SEVERE")]
+        """What the console has shown since the last call, but for what has been excused."""
+        lines = [entry["message"] for entry in self.driver.get_log("browser")
+                 if entry["level"] in ("WARNING", "SEVERE")]
+        return [line for line in lines if not any(words in line for words in self.excused)]
 
-    def was_refused(self, status):
-        """Asserts that the console shows requests that ended so, and nothing else."""
-        complaints = self.until(self.complaints)
-        assert all(f"status of {status}" in line for line in complaints), complaints
+    def excuse(self, *failures):
+        """Lets requests fail with these statuses, or with these words of Chromium's."""
+        self.excused += [f"status of {failure}" if isinstance(failure, int) else failure
+                         for failure in failures]

@@ -159,6 +159,15 @@ class Handmade:
         return tool
 
 
+def endless():
+    """A trace whose kernel, spin, never ends."""
+    source = "kernel void spin(volatile global int *stop) { while (!*stop) {} }"
+    handmade = Handmade()
+    handmade.launch(handmade.kernel("spin", source), handmade.buffer(4, ints(0)))
+    handmade.clFinish(queue=handmade.queue)
+    return handmade
+
+
 def replay(tool, *flags, **options):
     """The one row of a replay of the last report."""
     row, = tool.json("replay", "last", *flags, **{"status": None, **options})

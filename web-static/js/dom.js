@@ -11,7 +11,7 @@
 const INVISIBLE = /[\x00-\x08\x0b\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]/g;
 
 /** @type {WeakMap<Element, string>} */
-const markupWhenMade = new WeakMap();
+const identities = new WeakMap();
 
 /**
  * @param {Element} element
@@ -73,6 +73,7 @@ function restoreFocus(parent, lost) {
 
   const twin = [...parent.querySelectorAll(lost.tagName)].find((other) =>
     other.textContent === lost.textContent &&
+    other.ariaLabel === lost.ariaLabel &&
     other.getAttribute("href") === lost.getAttribute("href"));
   if (twin instanceof HTMLElement) {
     twin.focus({ preventScroll: true });
@@ -81,7 +82,8 @@ function restoreFocus(parent, lost) {
 
 /**
  * Gives `parent` these children, but keeps each old one that was made just like a new one. What the
- * reader has unfolded, selected or typed so outlasts a refresh.
+ * reader has unfolded, selected or typed so outlasts a refresh. A child with a `data-key` is kept
+ * whatever it holds, and its own children are updated in turn.
  *
  * @param {Element} parent
  * @param {(Element | false | null)[]} children
@@ -91,10 +93,15 @@ export function update(parent, children) {
   const unwanted = new Set(parent.children);
 
   const wanted = children.flatMap((child) => child || []).map((child) => {
-    const markup = child.outerHTML;
-    const kept = [...unwanted].find((old) => markupWhenMade.get(old) === markup) ?? child;
-    markupWhenMade.set(kept, markup);
+    const key = child.getAttribute("data-key");
+    const identity = key ?? child.outerHTML;
+    const kept = [...unwanted].find((old) => identities.get(old) === identity) ?? child;
+    identities.set(kept, identity);
     unwanted.delete(kept);
+
+    if (key) {
+      update(kept, [...child.children]);
+    }
     return kept;
   });
 

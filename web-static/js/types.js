@@ -35,7 +35,6 @@
  * @property {string} summary
  * @property {string} place
  * @property {?string} blame
- * @property {?string} kernel
  * @property {?string} versions
  * @property {string} driver
  * @property {{message: ?string}} fault
@@ -57,7 +56,6 @@
  * @property {Replay[]} replays
  * @property {?Diagnosis} diagnosis
  * @property {?Reproducer} reproducer
- * @property {{format: string, result: Replay}[]} export_checks
  *
  * @typedef {{name: ?string, value: ?string}} Pair
  * @typedef {{number: number, text: ?string, site: ?string, in_flight: boolean}} Call

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { toneOf } from "../parts/badges.js";
-import { facts, mono, muted, padded } from "../parts/layout.js";
+import { facts, mono, muted, padded, prose } from "../parts/layout.js";
 import { capitalized, joined } from "../words.js";
 
 /** @typedef {import("../types.js").Report} Report */
@@ -35,7 +35,7 @@ export function causeCard(report) {
   return el("section", { ...attributes, "data-tone": toneOf(blame) },
     padded(
       el("h2", {}, HEADINGS.get(blame) ?? "Cause: not triaged yet"),
-      el("p", { class: "lead" }, lead),
-      evidence.length > 0 && el("ul", {}, evidence.map((text) => el("li", {}, text)))),
+      el("p", { class: "lead" }, prose(lead)),
+      evidence.length > 0 && el("ul", {}, evidence.map((text) => el("li", {}, prose(text))))),
     padded(report ? observations(report) : muted("Only its counts are left.")));
 }

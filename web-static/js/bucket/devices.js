@@ -11,7 +11,7 @@ function replayRow(replay) {
     replay.device,
     joined([replay.driver, replay.version]),
     outcomeBadge(replay),
-    replay.runs > 0 && `${replay.hits} of ${replay.runs}`,
+    replay.runs > 0 && `${replay.hits}/${replay.runs}`,
     muted(replay.detail),
   ];
 }

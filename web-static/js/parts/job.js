@@ -5,7 +5,7 @@ import { el } from "../dom.js";
 import { attempt } from "../notice.js";
 import { capitalized, complaint, duration, joined, now } from "../words.js";
 import { badge } from "./badges.js";
-import { idLink, moment } from "./layout.js";
+import { idLink, moment, muted } from "./layout.js";
 
 /** @typedef {import("../types.js").Job} Job */
 
@@ -20,7 +20,7 @@ export function isActive(job) {
 function timing(job) {
   const seconds = Math.max(0, (job.ended || now()) - job.started);
   return joined([
-    job.state !== "queued" && job.started > 0 && duration(seconds),
+    job.started > 0 && duration(seconds),
     job.attempts > 1 && `attempt ${job.attempts}`,
   ], ", ");
 }
@@ -28,13 +28,16 @@ function timing(job) {
 /** @param {Job} job */
 function output(job) {
   const text = (job.progress ?? "").replace(/^crashtool: /gm, "").trimEnd();
-  if (job.state === "running") {
-    return [
-      el("progress", { "aria-label": "Running" }),
-      el("pre", { class: "muted" }, text.split("\n").slice(-LIVE_LINES).join("\n")),
-    ];
+  if (job.state !== "running") {
+    return text && el("details", {}, el("summary", {}, "Log"), el("pre", {}, text));
   }
-  return text && el("details", {}, el("summary", {}, "Log"), el("pre", {}, text));
+
+  return [
+    el("progress", { "aria-label": "Running" }),
+    el("div", { class: "row spread muted" },
+      el("pre", {}, text.split("\n").slice(-LIVE_LINES).join("\n")),
+      timing(job)),
+  ];
 }
 
 /**
@@ -42,18 +45,17 @@ function output(job) {
  * @param {{refresh: () => Promise<void>, namesReport?: boolean}} options
  */
 export function jobEntry(job, { refresh, namesReport }) {
-  const cancel = attempt(() => send("DELETE", `jobs/${job.id}`).then(refresh));
+  const click = attempt(() => send("DELETE", `jobs/${job.id}`).then(refresh));
+  const cancel = { class: "small", "aria-label": `Cancel job ${job.id}`, click };
 
-  return el("div", { class: "job padded stack tight", "data-job": job.id },
+  return el("div", { class: "job padded stack tight", "data-key": job.id },
     el("div", { class: "row spread" },
       el("div", { class: "row" },
         badge(job.state),
         el("b", {}, joined([capitalized(job.kind), job.device], " on ")),
         namesReport && idLink("reports", job.report),
-        el("span", { class: "muted" }, timing(job))),
-      isActive(job)
-        ? el("button", { class: "small", click: cancel }, "Cancel")
-        : el("span", { class: "muted" }, moment(job.ended))),
+        !isActive(job) && muted(timing(job))),
+      isActive(job) ? el("button", cancel, "Cancel") : muted(moment(job.ended))),
     job.state !== "done" && job.problem && el("p", { class: "problem" }, complaint(job.problem)),
     output(job));
 }

@@ -35,6 +35,15 @@ export function mono(text) {
 }
 
 /**
+ * A sentence, with the names that it has in backquotes set as code.
+ *
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split(/`([^`\s']+)`/).map((part, index) => index % 2 ? mono(part) : part);
+}
+
+/**
  * @param {string[]} headings
  * @param {Content[][]} rows
  */

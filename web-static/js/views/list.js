@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { el, update } from "../dom.js";
 import { badge, stateBadge } from "../parts/badges.js";
-import { moment, muted, table } from "../parts/layout.js";
+import { moment, muted, prose, table } from "../parts/layout.js";
 import { trendLine } from "../parts/trend.js";
 import { keepFresh } from "../refresh.js";
 import { replaceAddress } from "../router.js";
@@ -37,7 +37,7 @@ function bucketRow(bucket) {
     [
       el("a", { class: "bucket-link", href: `/buckets/${bucket.id}` }, bucket.title),
       bucket.minimized && [" ", badge("reproducer")],
-      el("p", { class: "excerpt" }, bucket.cause ?? "Not triaged yet."),
+      el("p", { class: "excerpt" }, prose(bucket.cause ?? "Not triaged yet.")),
     ].flat(),
     trendLine(bucket.trend),
     el("b", {}, figure(bucket.count)),
