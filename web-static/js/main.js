@@ -4,7 +4,7 @@ import { ApiError, UNAUTHORIZED, get, send } from "./api.js";
 import { byId, el } from "./dom.js";
 import { handleShortcut } from "./keys.js";
 import { announce, attempt } from "./notice.js";
-import { reload, replaceAddress, startRouter } from "./router.js";
+import { reload, replaceAddress, restoreScroll, startRouter } from "./router.js";
 import { startTheme } from "./theme.js";
 import { bucketView, reportView } from "./views/bucket.js";
 import { exportView } from "./views/export.js";
@@ -100,8 +100,7 @@ async function showView() {
   if (start instanceof HTMLElement) {
     start.focus({ preventScroll: true });
   }
-  scrollTo(0, history.state?.scroll ?? 0);
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  restoreScroll();
 }
 
 byId("sign-out").addEventListener("click", attempt(() => send("DELETE", "session").then(reload)));

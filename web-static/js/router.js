@@ -17,6 +17,20 @@ function address() {
   return location.pathname + location.search;
 }
 
+function namedSection() {
+  return document.getElementById(location.hash.slice(1));
+}
+
+/** Scrolls a view that has just been shown to where the reader left it, or else to its section. */
+export function restoreScroll() {
+  if (history.state) {
+    scrollTo(0, history.state.scroll);
+  } else {
+    scrollTo(0, 0);
+    namedSection()?.scrollIntoView();
+  }
+}
+
 /** Shows the view of the present address anew. */
 export function reload() {
   shownAddress = address();
@@ -58,8 +72,7 @@ export function startRouter(show) {
 
   // A jump to a section comes here too, and needs nothing from us.
   addEventListener("popstate", () => {
-    const isSection = document.getElementById(location.hash.slice(1)) !== null;
-    if (address() !== shownAddress || !isSection) {
+    if (address() !== shownAddress || !namedSection()) {
       reload();
     }
   });
