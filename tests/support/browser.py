@@ -14,7 +14,6 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-dev-shm-usage", "--no-proxy-server",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 WIDE = (1360, 900)
-PATIENCE = 120
 
 
 class Browser:
@@ -78,7 +77,7 @@ class Browser:
                 return None
 
         try:
-            return wait_for(attempt, PATIENCE)
+            return wait_for(attempt)
         except AssertionError:
             raise AssertionError(f"waited in vain at {self.path}: {self.texts('body')}") from None
 
