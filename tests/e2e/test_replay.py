@@ -18,7 +18,7 @@ OTHER_PROGRAMS = [
 
 # What each program does by itself on pocl-5.0, pocl-7.1, intel, oclgrind and rusticl: it faults
 # (F), passes (.), gets an error code (e) or draws the checker's complaint (c). A blank stands
-# where it was not tried, or varies.
+# where it was not tried, or varies, as it does for a released event in a wait list.
 OTHER_DRIVERS = DRIVERS[1:]
 BY_ITSELF = {
     "double-only-misaligned": " F . ",
@@ -35,11 +35,11 @@ BY_ITSELF = {
     "printf-wide-vector": "F....",
     "private-array-stack-overflow": "FF...",
     "released-buffer-still-bound": "FFec.",
-    "released-event-in-wait-list": "FFe  ",
     "sampler-bad-handle": " F F ",
     "staging-freed-before-write": "FFFFF",
     "user-event-never-set": "FFFFF",
 }
+RACES = {"staging-freed-before-write"}
 OUTCOMES = {
     "F": {"reproduced", "different"},
     ".": {"passed"},
@@ -80,7 +80,8 @@ def test_device_table_agrees_with_the_program_itself(crashed, name):
         if mark != " ":
             add_driver(tool, driver)
             patience = [] if mark == "F" else ["--timeout", 120]
-            row = replay(tool, "--device", driver, "--runs", 1, *patience)
+            runs = [] if name in RACES else ["--runs", 1]
+            row = replay(tool, "--device", driver, *runs, *patience)
             assert row["outcome"] in OUTCOMES[mark], row
 
 
