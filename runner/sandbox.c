@@ -341,6 +341,7 @@ static struct error *run(const struct sandbox_job *job, bool confined,
 {
     AUTO(sandbox) sandbox = NULL;
     TRY(launch(job, confined, &sandbox));
+    g_assert(sandbox);
 
     double seconds = job->time_limit > 0 ? job->time_limit : DEFAULT_TIME_LIMIT;
     enum sandbox_event event = job->interactive ? wait_for_person(sandbox)
