@@ -35,9 +35,8 @@ struct value *call_edit_argument(struct call *call, const char *name)
 void call_set_upload(struct call *call, GBytes *contents)
 {
     struct value *upload = &call->arguments[api_find_role(call->id, ROLE_READ_POINTER)];
-    size_t size = 0;
-    const uint8_t *bytes = contents ? g_bytes_get_data(contents, &size) : NULL;
-    size = MIN(size, upload->size);
+    const uint8_t *bytes = contents ? g_bytes_get_data(contents, NULL) : NULL;
+    size_t size = bytes ? MIN(g_bytes_get_size(contents), upload->size) : 0;
     while (size > 0 && bytes[size - 1] == 0)
         size--;
 

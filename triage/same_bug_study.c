@@ -171,7 +171,9 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
 
     bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,
                                   .confirm = same_bug_confirm};
-    bug->test.clues.call_number = bug->report->fault.call_number;
+    /* Which command a driver's thread was at is a guess, and the capture had more to go by. */
+    bool is_guess = telling->fault.place == PLACE_DRIVER && report->fault.call_number;
+    bug->test.clues.call_number = (is_guess ? report : bug->report)->fault.call_number;
     bug->test.clues.extensions = testbed->device.info.extensions;
     return bug;
 }

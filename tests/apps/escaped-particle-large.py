@@ -8,7 +8,7 @@ import pyopencl as cl
 
 COUNT = 64
 COPIES = 10
-STEPS = 16_667  # of six calls each
+STEPS = 50_000  # each a launch and the release of its event
 MEBIBYTE = 1 << 20
 
 

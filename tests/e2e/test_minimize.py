@@ -196,7 +196,8 @@ def test_a_generated_kernel_fits_in_fifteen_lines(minimized):
 def test_a_case_ten_times_as_large_ends_the_same(tool, minimized):
     small = stored(minimized("escaped-particle"))
     large = capture_large_particles(tool).json("minimize", "last")
-    assert large["calls_before"] >= 100_000 and large["tokens_before"] >= 10 * small["tokens_before"]
+    assert large["calls_before"] >= 100_000
+    assert large["tokens_before"] >= 10 * small["tokens_before"]
     assert_small_particles(large)
     assert large["source"] == small["source"]
 
