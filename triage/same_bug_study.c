@@ -116,10 +116,12 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
 static void study(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    if (bug->view != VIEW_NONE || bug->checker_was_slow)
+    struct size size = trace_size(trace);
+    bool is_narrower =
+        size.of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
+    if (bug->view != VIEW_NONE || (bug->checker_was_slow && is_narrower))
         consult_checker(bug, trace, NULL);
-    if (bug->view == VIEW_VALID_PROGRAM &&
-        trace_size(trace).of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT)
+    if (bug->view == VIEW_VALID_PROGRAM && size.of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT)
         consult_checker(bug, trace, strict_checks);
 
     if (bug->view == VIEW_BAD_ACCESS)
