@@ -209,9 +209,9 @@ struct error *triage_run(struct db *db, const struct report *report,
         return NULL;
     }
 
-    triage.stop = options->make_stop_flag();
+    triage.stop = options->make_stop_flag ? options->make_stop_flag() : NULL;
     TRY(store_reproducer(&triage));
-    if (*triage.stop)
+    if (triage.stop && *triage.stop)
         return NULL;
 
     tell(options->listener, "checking the exported C program");

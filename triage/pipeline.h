@@ -14,7 +14,7 @@ struct triage_options {
     bool skip_minimizing;    /* and the check of the export */
     double time_limit;       /* for minimizing, in seconds; 0 for its default */
     step_listener *listener; /* never NULL */
-    /* Called as minimizing starts. Setting the flag that it gives ends that, with the best kept. */
+    /* Or NULL. Called as minimizing starts; setting its flag ends that, with the best kept. */
     const atomic_bool *(*make_stop_flag)(void);
     const char *device; /* to minimize on; NULL for the one most like the report's */
 };
