@@ -1,12 +1,13 @@
 """Exported programs make each kind of call and host step as it was recorded."""
 import random
+import signal
 import struct
 
 import pytest
 
 from support.exports import build, export, in_one_line, prepare, run_export
-from support.handmade import (IN_KERNEL, OUTPUT, SIGABRT, SIGSEGV, TRIPWIRE, USE_HOST_PTR, Handmade,
-                              ints, pointer, wild)
+from support.handmade import (IN_KERNEL, OUTPUT, SIGSEGV, TRIPWIRE, USE_HOST_PTR, Handmade, ints,
+                              pointer, wild)
 from test_replay_calls import (FINE_GRAINED, through_callback, through_image, through_mapping,
                                through_repeats, through_threads, through_transfers)
 
@@ -252,7 +253,7 @@ def test_check_is_stated_and_kept(tool):
 
 @pytest.mark.parametrize("trace, fault, words", [
     (Handmade, IN_QUERY, "it ran to its end"),
-    (wild_query, {**IN_QUERY, "signal": SIGABRT}, "it died of SIGSEGV"),
+    (wild_query, {**IN_QUERY, "signal": signal.SIGABRT}, "it died of SIGSEGV"),
     (wild_query, IN_KERNEL, 'its fault is "SIGSEGV in clGetMemObjectInfo'),
 ])
 def test_program_that_faults_otherwise_is_no_reproducer(tool, trace, fault, words):
