@@ -7,7 +7,7 @@
 #include "triage/diagnosis/runs/trials.h"
 
 enum {
-    MOST_SECONDS = 120
+    MOST_SECONDS = 600
 };
 
 /* A box of work-items. */
