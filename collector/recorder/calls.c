@@ -29,6 +29,7 @@ static struct layout {
 } layouts[CALL_COUNT];
 
 static PER_JOURNAL atomic_bool has_launched;
+static PER_JOURNAL atomic_bool has_awaited_launch;
 static PER_JOURNAL atomic_bool has_failed_user_event;
 
 struct course {
@@ -37,6 +38,7 @@ struct course {
     unsigned traits;
     struct draft draft;
     bool waits;
+    bool sets_up;
     bool inputs_put_off;
     bool watched;
     unsigned watch_slot;
@@ -127,6 +129,16 @@ static void attach_inputs(struct course *course)
         programs_attach_headers(&course->draft);
 }
 
+/* Some drivers start their workers only when they first have work. */
+static bool may_set_up(const struct course *course)
+{
+    if (course->traits & TRAIT_LAUNCH)
+        return !has_launched;
+    if (course->waits && has_launched && !has_awaited_launch)
+        return !atomic_exchange(&has_awaited_launch, true);
+    return course->layout->sets_up;
+}
+
 static void begin(struct course *course)
 {
     struct draft *draft = &course->draft;
@@ -147,7 +159,9 @@ static void begin(struct course *course)
     prepare_words(course);
     if (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT))
         watch_work_begins();
-    if (course->layout->sets_up)
+
+    course->sets_up = may_set_up(course);
+    if (course->sets_up)
         crash_before_setup();
 }
 
@@ -232,7 +246,7 @@ static void end(struct course *course, uint64_t result)
     draft_end(draft);
     note_result(course, result);
 
-    if (course->layout->sets_up)
+    if (course->sets_up)
         crash_after_setup();
     if (course->inputs_put_off)
         arguments_attach_put_off(draft);

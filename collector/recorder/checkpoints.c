@@ -6,11 +6,13 @@
 #include "collector/recorder/queues.h"
 #include "collector/recorder/ration.h"
 #include "collector/recorder/storage.h"
+#include "core/budget.h"
 
 /* Fractions of the budget. */
 enum {
     LOG_DUE = 32,      /* so much log makes a checkpoint worth its small cost */
     LOG_OVERDUE = 4,   /* and so much, worth a larger one */
+    LOG_LONGEST = 2, /* a report holds no more calls than this */
     CONTENTS_DUE = 4,  /* so much of copied contents makes one worth while too */
     ROOM_PRESSED = 8,  /* with less room, any checkpoint is better than none */
     ROOM_STARVED = 32, /* with less, even calls that may be unfinished must go */
@@ -25,6 +27,12 @@ enum {
 
 static PER_JOURNAL uint64_t next_survey;
 
+struct choice {
+    bool cuts;
+    bool forced;
+    size_t allowance; /* of bytes to copy */
+};
+
 static size_t share(int fraction)
 {
     return session.budget / fraction;
@@ -33,6 +41,13 @@ static size_t share(int fraction)
 static size_t larger(size_t a, size_t b)
 {
     return a > b ? a : b;
+}
+
+/* However large the budget, a log must stay short enough to be read and replayed quickly. */
+static bool log_exceeds(int fraction)
+{
+    size_t budget = session.budget < BUDGET_DEFAULT ? session.budget : BUDGET_DEFAULT;
+    return log_usage()->record_bytes >= budget / fraction;
 }
 
 static bool is_pressed(void)
@@ -71,6 +86,8 @@ static void drop_needless_epochs(void)
 static bool must_cut(void)
 {
     const struct log_usage *usage = log_usage();
+    if (log_exceeds(LOG_LONGEST))
+        return true;
     return is_pressed() && log_epoch_count() == 1 &&
            usage->record_bytes + usage->kept_bytes > share(LOG_DUE);
 }
@@ -92,8 +109,8 @@ static bool choose_cut(size_t *allowance)
 {
     const struct log_usage *usage = log_usage();
     size_t size = usage->record_bytes + usage->kept_bytes;
-    bool is_due = usage->record_bytes >= share(LOG_DUE) || size >= share(CONTENTS_DUE);
-    bool is_overdue = usage->record_bytes >= share(LOG_OVERDUE) || must_cut();
+    bool is_due = log_exceeds(LOG_DUE) || size >= share(CONTENTS_DUE);
+    bool is_overdue = log_exceeds(LOG_OVERDUE) || must_cut();
     bool could_mend = usage->lossy && usage->record_bytes > 0;
 
     if (!(is_due || is_overdue || could_mend) || cut_is_open())
@@ -109,16 +126,19 @@ static bool choose_cut(size_t *allowance)
         return false;
 
     /* An epoch that has lost contents is not worth keeping long, whatever follows it. */
-    bool is_long = usage->record_bytes >= share(LOG_DUE) || usage->skipped_bytes >= session.budget;
+    bool is_long = log_exceeds(LOG_DUE) || usage->skipped_bytes >= session.budget;
     return cut_can_be_whole(*allowance) || (usage->lossy && is_long);
 }
 
-static bool tidy_and_choose(size_t *allowance)
+static struct choice tidy_and_choose(void)
 {
     LOCK_SCOPE;
     log_wants_tending = false;
     drop_needless_epochs();
-    return choose_cut(allowance);
+
+    struct choice choice = {.forced = must_cut()};
+    choice.cuts = choose_cut(&choice.allowance);
+    return choice;
 }
 
 void checkpoints_make_room(void)
@@ -136,9 +156,8 @@ void checkpoints_make_room(void)
 
 void checkpoints_tend(uint64_t queue)
 {
-    size_t allowance = 0;
-    bool cuts = tidy_and_choose(&allowance);
-    if (!cuts && !storage_is_wanted())
+    struct choice choice = tidy_and_choose();
+    if (!choice.cuts && !storage_is_wanted())
         return;
 
     if (!pause_others()) {
@@ -148,8 +167,8 @@ void checkpoints_tend(uint64_t queue)
         return;
     }
 
-    if (cuts) {
-        size_t copied = cut_with_contents(allowance);
+    if (choice.cuts) {
+        size_t copied = cut_with_contents(choice.allowance, choice.forced);
         LOCK_SCOPE;
         ration_spend(RATION_CHECKPOINTS, copied + CUT_OVERHEAD);
         drop_needless_epochs();

@@ -20,6 +20,7 @@ struct cut {
     size_t largest; /* contents that are larger stay behind */
     size_t allowance;
     size_t copied;
+    bool must_supersede;
     bool reads;
     bool lossy;
     bool failed;
@@ -219,7 +220,7 @@ static bool open_epoch(struct cut *cut)
         return false;
     }
 
-    cut->epoch.supersedes = cut->reads && (!cut->lossy || log_usage()->lossy);
+    cut->epoch.supersedes = cut->must_supersede || (cut->reads && (!cut->lossy || log_usage()->lossy));
     log_open_epoch(cut->epoch, cut->lossy);
     return true;
 }
@@ -282,9 +283,9 @@ static void read_on_queue(const struct readback_queue *queue, _Atomic uint64_t *
         readback_seal(queue, seal);
 }
 
-size_t cut_with_contents(size_t allowance)
+size_t cut_with_contents(size_t allowance, bool must_supersede)
 {
-    struct cut cut = {.allowance = allowance > 0 ? allowance : 1};
+    struct cut cut = {.allowance = allowance > 0 ? allowance : 1, .must_supersede = must_supersede};
     if (!plan(&cut))
         return 0;
 
@@ -309,13 +310,7 @@ static bool is_sealed(void)
 
 void cut_check_seals(void)
 {
-    if (!cut_is_open())
-        return;
-
-    bool is_kept = open_cut.epoch >= session.journal->oldest_epoch;
-    if (!is_kept)
-        forget_reads();
-    if (!is_sealed())
+    if (!cut_is_open() || !is_sealed())
         return;
 
     struct journal_epoch *epoch = log_epoch(open_cut.epoch);
@@ -323,7 +318,7 @@ void cut_check_seals(void)
         if (read->data->inexact || !read->data->offset)
             epoch->supersedes = false;
     }
-    if (is_kept)
+    if (open_cut.epoch >= session.journal->oldest_epoch)
         epoch->seals = 0;
 
     forget_reads();

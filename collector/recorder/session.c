@@ -7,12 +7,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "collector/recorder/arena.h"
 #include "collector/recorder/crash/crash.h"
+#include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/peek.h"
 #include "collector/recorder/threads.h"
 #include "core/budget.h"
@@ -27,12 +27,7 @@ cl_icd_dispatch driver;
 atomic_bool session_locked;
 PER_THREAD int session_lock_depth;
 
-static struct {
-    int descriptor;
-    dev_t device;
-    ino_t inode;
-} file;
-
+static int descriptor;
 static uint64_t start_time;
 static bool failed;
 static bool forked;
@@ -59,15 +54,6 @@ uint64_t session_time(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec - start_time;
 }
 
-/* The application may have closed the descriptor, and opened a file of its own under that number.
- */
-static bool descriptor_is_ours(void)
-{
-    struct stat status;
-    return fstat(file.descriptor, &status) == 0 && status.st_dev == file.device &&
-           status.st_ino == file.inode;
-}
-
 /* Growing or writing a file past this raises SIGXFSZ. */
 static size_t file_size_limit(void)
 {
@@ -77,11 +63,11 @@ static size_t file_size_limit(void)
 
 bool session_fill(void *inside, const void *from, size_t size)
 {
-    if (!descriptor_is_ours() || file_size_limit() < session.budget)
+    if (!journal_descriptor_is_open() || file_size_limit() < session.budget)
         return peek(inside, from, size);
 
     for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(file.descriptor, (const char *)from + done, size - done,
+        ssize_t count = pwrite(descriptor, (const char *)from + done, size - done,
                                session_offset(inside) + done);
         if (count <= 0 && errno != EINTR)
             return false;
@@ -110,13 +96,12 @@ static void read_settings(void)
 
 static struct journal *map_new_file(size_t size)
 {
-    int descriptor = memfd_create("crashtool-journal", MFD_CLOEXEC);
+    descriptor = memfd_create("crashtool-journal", MFD_CLOEXEC);
     if (descriptor < 0)
         return NULL;
 
-    struct stat status;
     void *base = MAP_FAILED;
-    if (ftruncate(descriptor, size) == 0 && fstat(descriptor, &status) == 0)
+    if (ftruncate(descriptor, size) == 0)
         base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (base == MAP_FAILED) {
         close(descriptor);
@@ -125,9 +110,6 @@ static struct journal *map_new_file(size_t size)
 
     madvise(base, size, MADV_DONTDUMP);
     madvise(base, size, MADV_DONTFORK);
-    file.descriptor = descriptor;
-    file.device = status.st_dev;
-    file.inode = status.st_ino;
     return base;
 }
 
@@ -135,9 +117,9 @@ static struct journal *map_new_file(size_t size)
 static void leave_journal_to_parent(void)
 {
     if (session.journal) {
+        if (journal_descriptor_is_open())
+            close(descriptor);
         crash_stop();
-        if (descriptor_is_ours())
-            close(file.descriptor);
     }
 
     session.journal = NULL;
@@ -165,7 +147,7 @@ static struct journal *start_journal(void)
     arena_start(journal, session.budget);
     start_time += session_time();
 
-    crash_start(&(struct crash_journal){&journal->crash, file.descriptor, journal, session.budget});
+    crash_start(&(struct crash_journal){&journal->crash, descriptor, journal, session.budget});
     return journal;
 }
 

@@ -37,9 +37,9 @@ bool tracking_handles_are_live(const struct journal_record *record)
 struct live_object *tracking_mapping_of(enum call_id id, const uint64_t *words)
 {
     if (id == CALL_clEnqueueUnmapMemObject)
-        return objects_find(words[clEnqueueUnmapMemObject_pointer], OBJECT_MAPPING);
+        return objects_find_live(words[clEnqueueUnmapMemObject_pointer], OBJECT_MAPPING);
     if (id == CALL_clEnqueueSVMUnmap)
-        return objects_find(words[clEnqueueSVMUnmap_pointer], OBJECT_MAPPING);
+        return objects_find_live(words[clEnqueueSVMUnmap_pointer], OBJECT_MAPPING);
     return NULL;
 }
 

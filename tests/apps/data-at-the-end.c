@@ -1,0 +1,139 @@
+/* Loops that stress a recorder in different ways. With `crash`, each ends in a fault that hangs on
+ * one value in its data. It prints the seconds that the loop took and its peak memory in KiB.
+ *
+ * Usage: data-at-the-end launches|large|uploads|short|short-large|blocks ROUNDS [crash] */
+#define CL_TARGET_OPENCL_VERSION 120
+#include "host.h"
+#include <CL/cl_icd.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum {
+    SMALL = 1024,
+    LARGE = 16 << 20,
+    MARKED = 777,
+    BATCH = 200,
+};
+
+static const char *source =
+    "kernel void mix(global const uint *in, global uint *out, uint round, uint last)\n"
+    "{\n"
+    "    size_t i = get_global_id(0);\n"
+    "    out[i] += in[i] + round;\n"
+    "    if (round == last && in[i] == 0xdeadbeef)\n"
+    "        out[(ulong)in[i] << 10] = 1;\n"
+    "}\n";
+
+static struct {
+    cl_kernel kernel;
+    cl_mem in, out;
+    cl_uint *data;
+    size_t count;
+    cl_uint last;
+} work;
+
+/* The loader's functions, or the driver's own, which no recorder sees. */
+static cl_icd_dispatch loader;
+static const cl_icd_dispatch *api = &loader;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+static void step(cl_uint round, size_t items)
+{
+    CHECK(api->clSetKernelArg(work.kernel, 0, sizeof work.in, &work.in));
+    CHECK(api->clSetKernelArg(work.kernel, 1, sizeof work.out, &work.out));
+    CHECK(api->clSetKernelArg(work.kernel, 2, sizeof round, &round));
+    CHECK(api->clSetKernelArg(work.kernel, 3, sizeof work.last, &work.last));
+    CHECK(api->clEnqueueNDRangeKernel(queue, work.kernel, 1, NULL, &items, &(size_t){64}, 0, NULL,
+                                      NULL));
+}
+
+static void set_up(size_t count, size_t marked, bool crashes)
+{
+    work.count = count;
+    work.data = malloc(count * sizeof *work.data);
+    for (size_t i = 0; i < count; i++)
+        work.data[i] = i % 1000;
+    work.data[marked] = crashes ? 0xdeadbeef : 0;
+
+    work.kernel = new_kernel(build(source, ""), "mix");
+    work.in = new_buffer(count * sizeof *work.data, work.data);
+}
+
+static void loop(cl_uint rounds, size_t items, bool uploads, bool crashes)
+{
+    for (cl_uint round = 1; round <= rounds; round++) {
+        if (uploads) {
+            work.data[0] = round;
+            work.data[MARKED] = crashes && round == rounds ? 0xdeadbeef : 0;
+            CHECK(clEnqueueWriteBuffer(queue, work.in, CL_TRUE, 0, work.count * sizeof *work.data,
+                                       work.data, 0, NULL, NULL));
+        }
+
+        step(round, items);
+        if (round % BATCH == 0)
+            CHECK(api->clFinish(queue));
+    }
+    CHECK(api->clFinish(queue));
+}
+
+/* Takes turns with and without the loader, and prints the total seconds of each. */
+static void compare_blocks(cl_uint pairs)
+{
+    const cl_icd_dispatch *ways[] = {&loader, *(const cl_icd_dispatch **)queue};
+    double seconds[2] = {0};
+
+    for (cl_uint block = 0; block < 2 * pairs; block++) {
+        int way = (block + block / 2) % 2;
+        double start = now();
+        api = ways[way];
+        loop(BATCH, 64, false, false);
+        seconds[way] += now() - start;
+    }
+    printf("%f %f\n", seconds[0], seconds[1]);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        return 2;
+
+    const char *kind = argv[1];
+    cl_uint rounds = atoi(argv[2]);
+    bool crashes = argc > 3;
+    bool uploads = strcmp(kind, "uploads") == 0;
+    bool all_items = strcmp(kind, "large") == 0;
+    bool is_large = uploads || strstr(kind, "large");
+    size_t items = all_items ? LARGE : is_large ? SMALL : 64;
+
+    loader.clSetKernelArg = clSetKernelArg;
+    loader.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
+    loader.clFinish = clFinish;
+    open_device();
+    set_up(is_large ? LARGE : SMALL, is_large ? MARKED : 7, crashes && !uploads);
+
+    cl_uint *zeros = calloc(items, sizeof *zeros);
+    work.out = new_buffer(items * sizeof *zeros, zeros);
+    work.last = rounds;
+    step(0, items);
+    CHECK(clFinish(queue));
+    if (strcmp(kind, "blocks") == 0) {
+        compare_blocks(rounds);
+        return 0;
+    }
+
+    double start = now();
+    loop(rounds, items, uploads, crashes);
+
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%f %ld\n", now() - start, usage.ru_maxrss);
+    return 0;
+}
