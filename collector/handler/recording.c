@@ -52,16 +52,6 @@ static void add_exit(struct reading *reading)
 
 #define TEXT_OF(field) (*(field) ? g_strndup(field, sizeof(field)) : NULL)
 
-static const struct journal_device *described_as(const struct reading *reading, uint32_t device)
-{
-    const struct object *object = trace_object(reading->trace, device);
-    for (int i = 0; object && i < JOURNAL_DEVICES; i++) {
-        if (reading->file->journal->devices[i].handle == object->address)
-            return &reading->file->journal->devices[i];
-    }
-    return NULL;
-}
-
 /* That of the queue at fault, else of the last queue or context that was made. */
 static const struct journal_device *find_device(const struct reading *reading,
                                                 const struct fault_witness *witness)
@@ -78,7 +68,7 @@ static const struct journal_device *find_device(const struct reading *reading,
 
         uint32_t device = call_argument(call, "device")->object
                               ?: value_item(call_argument(call, "devices"), 0)->object;
-        found = described_as(reading, device) ?: found;
+        found = reading_device(reading, device) ?: found;
         if (queue && call->result.object == queue)
             break;
     }

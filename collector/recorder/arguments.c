@@ -7,8 +7,6 @@
 
 enum {
     MOST_PROPERTIES = 128,
-    /* Until a program has made this many calls, checking costs less than a millisecond. */
-    TICKS_CHECKED_AT_ONCE = 1024,
 };
 
 static const void *pointer_at(const struct journal_record *record, int position)
@@ -189,55 +187,6 @@ void arguments_attach_inputs(struct draft *draft)
             attach_input(draft, i, &api->parameters[i]);
     }
 }
-
-/* ---- Calls whose only inputs are arrays */
-
-static bool is_array(const struct api_parameter *parameter)
-{
-    return parameter->length != API_NONE;
-}
-
-/* Where `trusted` is false, stops at the first array that is not on the stack. */
-static bool attach_arrays(struct draft *draft, bool trusted)
-{
-    const struct journal_record *record = draft->record;
-    const struct api_call *api = &api_calls[record->call];
-
-    for (int i = 0; i < api->parameter_count; i++) {
-        if (!is_array(&api->parameters[i]) || !record->words[i])
-            continue;
-
-        size_t size = array_size(record, &api->parameters[i]);
-        if (!trusted && !peek_is_on_stack(pointer_at(record, i), size))
-            return false;
-        draft_attach(draft, i, pointer_at(record, i), size);
-    }
-    return true;
-}
-
-bool arguments_attach_or_put_off(struct draft *draft)
-{
-    size_t bare_size = draft->record->size;
-    if (attach_arrays(draft, false))
-        return false;
-
-    draft->record->size = bare_size;
-    if (session.journal->clock > TICKS_CHECKED_AT_ONCE && !session.exact)
-        return true;
-
-    arguments_attach_inputs(draft);
-    return false;
-}
-
-void arguments_attach_put_off(struct draft *draft)
-{
-    if (draft->record->status == CL_SUCCESS)
-        attach_arrays(draft, true);
-    else
-        arguments_attach_inputs(draft);
-}
-
-/* ---- Outputs */
 
 static void attach_new_handles(struct draft *draft, int position, const uint64_t *words)
 {

@@ -5,54 +5,6 @@ enum {
     MOST_ARGUMENTS = ARENA_LARGEST_CELL / sizeof(struct deed *),
 };
 
-static struct live_object *bound_object(const struct deed *deed)
-{
-    return deed && deed->holds ? deed->holds->object : NULL;
-}
-
-static bool bytes_are_same(const void *a, const void *b, size_t size)
-{
-    /* With the usual sizes known here, the compiler needs no call. */
-    if (size == sizeof(uint64_t))
-        return memcmp(a, b, sizeof(uint64_t)) == 0;
-    if (size == sizeof(uint32_t))
-        return memcmp(a, b, sizeof(uint32_t)) == 0;
-    return memcmp(a, b, size) == 0;
-}
-
-static bool value_is_same(const struct journal_record *last, const void *value, size_t size)
-{
-    if (last->call != CALL_clSetKernelArg || last->words[clSetKernelArg_size] != size)
-        return false;
-    if (!value || !last->words[clSetKernelArg_value])
-        return !value && !last->words[clSetKernelArg_value];
-
-    const struct journal_attachment *kept = (const void *)&last->words[last->word_count];
-    return kept->form == FORM_INLINE && bytes_are_same(kept->payload, value, size);
-}
-
-bool bindings_are_same(const struct thread *thread, const uint64_t *words)
-{
-    const struct live_object *object =
-        objects_find_live(words[clSetKernelArg_kernel], OBJECT_KERNEL);
-    if (!object || words[clSetKernelArg_index] >= object->kernel.capacity)
-        return false;
-
-    /* Where threads share a kernel, each call is evidence. */
-    const struct kernel_state *kernel = &object->kernel;
-    const struct deed *last = kernel->arguments[words[clSetKernelArg_index]];
-    if (!last || kernel->contested || kernel->thread != thread->shared->number)
-        return false;
-
-    /* The address of a released object may be that of a new one by now. */
-    const struct live_object *bound = bound_object(last);
-    if (bound && bound->references == 0)
-        return false;
-
-    return value_is_same(&last->record, (const void *)words[clSetKernelArg_value],
-                         words[clSetKernelArg_size]);
-}
-
 static bool make_room(struct kernel_state *kernel, size_t index)
 {
     if (index < kernel->capacity)
@@ -81,6 +33,16 @@ static void bind(struct kernel_state *kernel, size_t index, struct deed *deed,
         deed_hold(deed, object);
     deed_free(kernel->arguments[index]);
     kernel->arguments[index] = deed;
+    if (index >= kernel->count)
+        kernel->count = index + 1;
+}
+
+/* The bytes of a clSetKernelArg, where they lie in the record itself; else NULL. */
+static const struct journal_attachment *inline_value(const struct journal_record *record)
+{
+    const struct journal_attachment *value = (const void *)&record->words[record->word_count];
+    bool has_one = (const char *)value < (const char *)record + record->size;
+    return has_one && value->form == FORM_INLINE ? value : NULL;
 }
 
 static struct live_object *object_named_by(const struct journal_record *record)
@@ -88,38 +50,82 @@ static struct live_object *object_named_by(const struct journal_record *record)
     if (record->call == CALL_clSetKernelArgSVMPointer)
         return objects_find_svm(record->words[clSetKernelArgSVMPointer_value]);
 
-    size_t size;
-    const void *bytes = record_bytes(record, clSetKernelArg_value, &size);
-    return objects_match_argument(bytes, size);
+    const struct journal_attachment *value = inline_value(record);
+    return value ? objects_match_argument(value->payload, value->length) : NULL;
 }
 
-void bindings_set(struct draft *draft)
+/* For records of one size. The pointer to the value may differ. */
+static bool set_the_same(const struct journal_record *a, const struct journal_record *b)
+{
+    if (a->call != CALL_clSetKernelArg || b->call != CALL_clSetKernelArg ||
+        a->words[clSetKernelArg_size] != b->words[clSetKernelArg_size])
+        return false;
+
+    for (size_t i = a->word_count; i < (a->size - sizeof *a) / sizeof *a->words; i++) {
+        if (a->words[i] != b->words[i])
+            return false;
+    }
+    return true;
+}
+
+static void write_memo(const struct draft *draft, bool may_hold)
+{
+    const uint64_t *words = draft->record->words;
+    const struct journal_attachment *value = inline_value(draft->record);
+    struct argument_memo *memo = bindings_memo_place(draft->thread, words[clSetKernelArg_kernel],
+                                                     words[clSetKernelArg_index]);
+
+    *memo = (struct argument_memo){0};
+    if (may_hold && value && value->length > 0 && value->length <= sizeof memo->value)
+        *memo = (struct argument_memo){words[clSetKernelArg_kernel], *(uint64_t *)value->payload,
+                                       objects_generation, words[clSetKernelArg_index],
+                                       value->length};
+}
+
+static void note_thread(struct kernel_state *kernel, uint32_t thread)
+{
+    if (kernel->count > 0 && kernel->thread != thread && !kernel->contested) {
+        kernel->contested = true;
+        objects_generation++;
+    }
+    kernel->thread = thread;
+}
+
+bool bindings_set(struct draft *draft)
 {
     const struct journal_record *record = draft->record;
     struct live_object *object = objects_find(record->words[clSetKernelArg_kernel], OBJECT_KERNEL);
     size_t index = record->words[clSetKernelArg_index];
     if (!object)
-        return;
+        return true;
 
     struct kernel_state *kernel = &object->kernel;
-    kernel->contested |= kernel->capacity > 0 && kernel->thread != record->thread;
-    kernel->thread = record->thread;
+    note_thread(kernel, record->thread);
     if (!make_room(kernel, index))
-        return;
+        return true;
 
-    /* A scalar that changes at every launch is the usual case. */
-    struct deed *last = kernel->arguments[index];
+    /* Where threads share a kernel, or a released object is named, each call is evidence. */
     struct live_object *named = object_named_by(record);
-    if (last && bound_object(last) == named && last->record.size == record->size &&
-        !last->details && !draft->details)
-        memcpy(&last->record, record, record->size);
-    else
+    bool is_plain = !kernel->contested && object->references > 0 && (!named || named->references > 0);
+    write_memo(draft, is_plain);
+
+    struct deed *last = kernel->arguments[index];
+    if (!last || bindings_object(last) != named || last->record.size != record->size ||
+        last->details || draft->details) {
         bind(kernel, index, deed_new(record, &draft->details), named);
+        return true;
+    }
+
+    if (is_plain && set_the_same(&last->record, record))
+        return false;
+    memcpy(&last->record, record, record->size);
+    return true;
 }
 
 void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick)
 {
-    for (size_t i = 0; kernel && i < kernel->kernel.capacity; i++) {
+    clone->kernel.thread = this_thread->shared.number;
+    for (size_t i = 0; kernel && i < kernel->kernel.count; i++) {
         const struct deed *original = kernel->kernel.arguments[i];
         if (!original || original->details || !make_room(&clone->kernel, i))
             continue;
@@ -130,22 +136,6 @@ void bindings_clone(const struct live_object *kernel, struct live_object *clone,
             deed->record.began = tick;
             deed->record.ended = tick;
         }
-        bind(&clone->kernel, i, deed, bound_object(original));
+        bind(&clone->kernel, i, deed, bindings_object(original));
     }
-}
-
-void bindings_visit_memory(const struct live_object *kernel, memory_visitor *visit, void *context)
-{
-    bool uses_svm = false;
-    for (size_t i = 0; kernel && i < kernel->kernel.capacity; i++) {
-        const struct live_object *bound = bound_object(kernel->kernel.arguments[i]);
-        if (bound && bound->kind == OBJECT_MEM)
-            visit(bound->memory.whole, context);
-        uses_svm |= bound && bound->kind == OBJECT_SVM;
-    }
-
-    /* One region may hold pointers into any other. */
-    for (struct live_object *region = uses_svm ? objects_first(OBJECT_SVM) : NULL; region;
-         region = region->next)
-        visit(region, context);
 }

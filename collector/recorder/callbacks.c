@@ -65,7 +65,7 @@ static struct visit enter(struct registration *registration, bool is_last_time)
 
     if (visit.thread) {
         visit.outer = visit.thread->nesting;
-        visit.thread->nesting = (struct nesting){.stage_floor = visit.thread->shared->used,
+        visit.thread->nesting = (struct nesting){.stage_floor = visit.thread->shared.used,
                                                  .callback = visit.registration.number};
     }
     return visit;

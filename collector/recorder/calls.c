@@ -28,7 +28,7 @@ static struct layout {
     bool sets_up; /* a driver may start threads or take over signals in it */
 } layouts[CALL_COUNT];
 
-static PER_JOURNAL atomic_bool has_launched;
+PER_JOURNAL atomic_bool calls_have_launched;
 static PER_JOURNAL atomic_bool has_awaited_launch;
 static PER_JOURNAL atomic_bool has_failed_user_event;
 
@@ -39,7 +39,6 @@ struct course {
     struct draft draft;
     bool waits;
     bool sets_up;
-    bool inputs_put_off;
     bool watched;
     unsigned watch_slot;
 
@@ -69,7 +68,8 @@ void calls_start(void)
 void calls_locate(const struct draft *draft, const void *caller)
 {
     draft->record->site = sites_native(draft->thread, caller);
-    draft->record->python_site = sites_python();
+    if (draft->record->call != CALL_clSetKernelArg)
+        draft->record->python_site = sites_python();
 }
 
 void calls_check_failure(const struct journal_record *record, bool waited)
@@ -79,7 +79,7 @@ void calls_check_failure(const struct journal_record *record, bool waited)
         LOCK_SCOPE;
         handles_are_live = tracking_handles_are_live(record);
     }
-    if (handles_are_live && has_launched && !has_failed_user_event)
+    if (handles_are_live && calls_have_launched && !has_failed_user_event)
         crash_check_status(record->status, waited);
 }
 
@@ -120,11 +120,7 @@ static void prepare_words(struct course *course)
 static void attach_inputs(struct course *course)
 {
     enum call_id id = course->call->id;
-    if (course->traits & TRAIT_LAUNCH)
-        course->inputs_put_off = arguments_attach_or_put_off(&course->draft);
-    else
-        arguments_attach_inputs(&course->draft);
-
+    arguments_attach_inputs(&course->draft);
     if (id == CALL_clBuildProgram || id == CALL_clCompileProgram)
         programs_attach_headers(&course->draft);
 }
@@ -133,8 +129,8 @@ static void attach_inputs(struct course *course)
 static bool may_set_up(const struct course *course)
 {
     if (course->traits & TRAIT_LAUNCH)
-        return !has_launched;
-    if (course->waits && has_launched && !has_awaited_launch)
+        return !calls_have_launched;
+    if (course->waits && calls_have_launched && !has_awaited_launch)
         return !atomic_exchange(&has_awaited_launch, true);
     return course->layout->sets_up;
 }
@@ -151,7 +147,7 @@ static void begin(struct course *course)
     else
         pause_enter(draft);
 
-    if (!(course->traits & TRAIT_LAUNCH)) {
+    {
         LOCK_SCOPE;
         tracking_before(draft->record);
     }
@@ -189,7 +185,7 @@ static void ask_about_results(struct course *course)
     arguments_attach_outputs(&course->draft, course->call->words);
 
     if (course->traits & TRAIT_LAUNCH) {
-        atomic_store_explicit(&has_launched, true, memory_order_relaxed);
+        calls_have_launched = true;
     } else if (record->call == CALL_clCreateKernelsInProgram) {
         programs_attach_kernel_names(&course->draft);
     } else if (record->call == CALL_clGetDeviceIDs && record->words[clGetDeviceIDs_devices]) {
@@ -207,11 +203,15 @@ static void commit(struct course *course)
     struct journal_record *record = course->draft.record;
     bool succeeded = record->status == CL_SUCCESS;
 
-    if ((succeeded || record->result) && !(course->traits & TRAIT_LAUNCH))
+    if (succeeded && record->call == CALL_clSetKernelArg && !bindings_set(&course->draft))
+        return;
+    if (succeeded || record->result)
         tracking_after(&course->draft, course->call->words);
 
     if (succeeded && (course->traits & TRAIT_ENQUEUE)) {
-        const struct live_object *queue = queues_note_command(record);
+        int position = course->layout->event;
+        const uint64_t *event = position == API_NONE ? NULL : (void *)record->words[position];
+        const struct live_object *queue = queues_note_command(record, event ? *event : 0);
         if (course->watched) {
             record->flags |= RECORD_WATCHED;
             course->watch_slot = watch_slot(queue);
@@ -226,20 +226,6 @@ static void commit(struct course *course)
     draft_commit(&course->draft);
 }
 
-/* False where no callback will come. */
-static bool watch(const struct course *course)
-{
-    const struct journal_record *record = course->draft.record;
-    if (!(record->flags & RECORD_WATCHED))
-        return false;
-
-    cl_event event = *(const cl_event *)course->call->words[course->layout->event];
-    bool accepted = watch_event(event, record->began, course->watch_slot);
-    if (course->event)
-        driver.clReleaseEvent(course->event);
-    return accepted;
-}
-
 static void end(struct course *course, uint64_t result)
 {
     struct draft *draft = &course->draft;
@@ -248,14 +234,15 @@ static void end(struct course *course, uint64_t result)
 
     if (course->sets_up)
         crash_after_setup();
-    if (course->inputs_put_off)
-        arguments_attach_put_off(draft);
     if (draft->record->status == CL_SUCCESS)
         ask_about_results(course);
 
     commit(course);
     draft_publish(draft);
-    if (!watch(course) && (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT)))
+    if (draft->record->flags & RECORD_WATCHED)
+        watch_command(draft->record, course->call->words, course->layout->event,
+                      course->watch_slot);
+    else if (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT))
         watch_work_ends();
     if (!(course->traits & TRAIT_WAIT))
         pause_leave(draft->thread);
@@ -292,58 +279,5 @@ uint64_t calls_record(struct thread *thread, const struct invocation *call)
     if (thread_is_current(thread))
         end(&course, result);
     errno = error_number;
-    return result;
-}
-
-/* ---- Kernel arguments, which most loops set again and again to what they are already */
-
-static void commit_argument(struct draft *draft, const struct invocation *call)
-{
-    draft_end(draft);
-    if (session.no_data)
-        arguments_attach_inputs(draft);
-    else
-        arguments_attach_put_off(draft);
-    draft->record->site = sites_native(draft->thread, call->caller);
-
-    LOCK_SCOPE;
-    if (draft->record->status == CL_SUCCESS)
-        bindings_set(draft);
-    draft_commit(draft);
-}
-
-static bool changes_nothing(const struct thread *thread, const uint64_t *words)
-{
-    LOCK_SCOPE;
-    return bindings_are_same(thread, words);
-}
-
-uint64_t calls_record_argument(struct thread *thread, const struct invocation *call)
-{
-    struct draft draft;
-    if (!draft_open_at(&draft, thread, thread->nesting.stage_floor, CALL_clSetKernelArg,
-                       call->words, clSetKernelArg_value + 1))
-        return forward_unrecorded(thread, call);
-
-    /* The value is for a reader that finds the call in flight, and cannot read the process. */
-    const void *value = (const void *)call->words[clSetKernelArg_value];
-    size_t bare_size = draft.record->size;
-    if (call->words[clSetKernelArg_size] == sizeof(uint64_t) && !session.no_data &&
-        peek_is_on_stack(value, sizeof(uint64_t)))
-        memcpy(record_attach(draft.record, clSetKernelArg_value, FORM_INLINE, sizeof(uint64_t)),
-               value, sizeof(uint64_t));
-
-    draft_begin(&draft);
-    draft_publish(&draft);
-    uint64_t result = call->forward(call->words);
-    if (!thread_is_current(thread))
-        return result;
-
-    if (result != CL_SUCCESS || !changes_nothing(thread, call->words)) {
-        draft.record->status = (cl_int)result;
-        draft.record->size = bare_size;
-        commit_argument(&draft, call);
-    }
-    thread_leave(thread);
     return result;
 }

@@ -13,12 +13,14 @@ struct invocation {
     const void *caller; /* the wrapper's return address */
 };
 
+/* Whether a launch has been accepted yet. */
+extern atomic_bool calls_have_launched;
+
 /* Once, before any call. */
 void calls_start(void);
 
 /* For a thread that has entered. Each of them leaves it. */
 uint64_t calls_record(struct thread *thread, const struct invocation *call);
-uint64_t calls_record_argument(struct thread *thread, const struct invocation *call);
 uint64_t queries_record(struct thread *thread, const struct invocation *call);
 
 /* After a call has failed, or an event was found to have: it may be a device's fault. */

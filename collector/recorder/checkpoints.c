@@ -10,7 +10,7 @@
 
 /* Fractions of the budget. */
 enum {
-    LOG_DUE = 32,      /* so much log makes a checkpoint worth its small cost */
+    LOG_DUE = 128,      /* so much log makes a checkpoint worth its small cost */
     LOG_OVERDUE = 4,   /* and so much, worth a larger one */
     LOG_LONGEST = 2, /* a report holds no more calls than this */
     CONTENTS_DUE = 4,  /* so much of copied contents makes one worth while too */
@@ -21,7 +21,7 @@ enum {
 
 enum {
     /* What a cut costs besides its bytes, in the bytes that rations count. */
-    CUT_OVERHEAD = 200 * KIB,
+    CUT_OVERHEAD = 100 * KIB,
     SURVEY_INTERVAL_NANOSECONDS = 5 * 1000 * 1000,
 };
 
@@ -89,7 +89,7 @@ static bool must_cut(void)
     if (log_exceeds(LOG_LONGEST))
         return true;
     return is_pressed() && log_epoch_count() == 1 &&
-           usage->record_bytes + usage->kept_bytes > share(LOG_DUE);
+           usage->record_bytes + usage->kept_bytes > share(ROOM_STARVED);
 }
 
 /* How many bytes of contents a checkpoint may copy now. */

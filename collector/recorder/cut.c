@@ -179,7 +179,7 @@ static void write_object(struct cut *cut, struct live_object *object)
     for (const struct deed *deed = object->deeds; deed; deed = deed->next)
         write_record(cut, &deed->record);
 
-    for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.capacity; i++) {
+    for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.count; i++) {
         if (object->kernel.arguments[i])
             write_record(cut, &object->kernel.arguments[i]->record);
     }

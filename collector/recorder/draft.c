@@ -10,7 +10,7 @@ enum {
 static bool fits_inline(const struct draft *draft, size_t size)
 {
     return size <= LARGEST_INLINE &&
-           draft_top(draft) + size + DRAFT_RESERVE <= sizeof draft->thread->shared->stage;
+           draft_top(draft) + size + DRAFT_RESERVE <= sizeof draft->thread->shared.stage;
 }
 
 static struct block *take_details(struct draft *draft, size_t size)
@@ -70,6 +70,6 @@ void draft_commit(struct draft *draft)
         log_count_contents(draft->kept, draft->skipped);
     }
 
-    draft->thread->shared->polled = 0;
+    draft->thread->shared.polled = 0;
     draft->thread->finished_event = 0;
 }

@@ -31,6 +31,7 @@ static inline struct journal_record *record_start(void *place, int call, const u
         .size = sizeof *record + word_count * sizeof *words,
         .word_count = word_count,
     };
+#pragma GCC unroll 9
     for (int i = 0; i < word_count; i++)
         record->words[i] = words[i];
     return record;
@@ -40,14 +41,15 @@ static inline struct journal_record *record_start(void *place, int call, const u
 static inline bool draft_open_at(struct draft *draft, struct thread *thread, size_t above, int call,
                                  const uint64_t *words, int word_count)
 {
-    if (above + DRAFT_RESERVE > sizeof thread->shared->stage)
+    if (above + DRAFT_RESERVE > sizeof thread->shared.stage)
         return false;
 
+    bool is_exiting = session.journal->crash.exiting;
     struct journal_record *record =
-        record_start(thread->shared->stage + above, call, words, word_count);
-    record->thread = thread->shared->number;
+        record_start(thread->shared.stage + above, call, words, word_count);
+    record->thread = thread->shared.number;
     record->callback = thread->nesting.callback;
-    record->flags = session.journal->crash.exiting ? RECORD_EXITING : 0;
+    record->flags = is_exiting ? RECORD_EXITING : 0;
     *draft = (struct draft){.thread = thread, .record = record};
     return true;
 }
@@ -62,13 +64,13 @@ static inline bool draft_open(struct draft *draft, struct thread *thread, enum c
 /* How far up the stage the record reaches. */
 static inline size_t draft_top(const struct draft *draft)
 {
-    return (char *)draft->record - draft->thread->shared->stage + draft->record->size;
+    return (char *)draft->record - draft->thread->shared.stage + draft->record->size;
 }
 
 /* From here on a reader takes the call to be in flight. */
 static inline void draft_publish(const struct draft *draft)
 {
-    atomic_store_explicit(&draft->thread->shared->used, draft_top(draft), memory_order_release);
+    atomic_store_explicit(&draft->thread->shared.used, draft_top(draft), memory_order_release);
 }
 
 static inline void draft_begin(const struct draft *draft)

@@ -18,6 +18,8 @@ static PER_JOURNAL struct {
     struct live_object *buckets[1 << BUCKET_BITS];
 } table;
 
+_Atomic uint64_t objects_generation = 1;
+
 static struct live_object **bucket_of(uint64_t handle)
 {
     return &table.buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
@@ -142,6 +144,7 @@ void object_release(struct live_object *object)
         return;
     }
 
+    objects_generation++;
     struct live_object **place = &table.released[table.releases++ % REMEMBERED_RELEASES];
     object_let_go(*place);
     *place = object;

@@ -56,6 +56,7 @@ struct queue_state {
 struct kernel_state {
     struct deed **arguments;
     uint32_t capacity;
+    uint32_t count;
     uint32_t thread; /* that last set an argument */
     bool contested;  /* several threads have */
 };
@@ -89,6 +90,9 @@ struct live_object {
         struct mapping_state mapping;
     };
 };
+
+/* Changes whenever what was looked up about an object may have gone stale. It needs no lock. */
+extern _Atomic uint64_t objects_generation;
 
 /* The newest object of that handle and kind, released or not; or NULL. */
 struct live_object *objects_find(uint64_t handle, enum object_kind kind);

@@ -12,16 +12,16 @@ void pause_sit_out(void);
 /* Begins a call. The step of the clock is also the fence between the two flags. */
 static inline void pause_enter(const struct draft *draft)
 {
-    _Atomic uint32_t *busy = &draft->thread->shared->busy;
+    _Atomic uint32_t *busy = &draft->thread->shared.busy;
     atomic_store_explicit(busy, *busy + 1, memory_order_relaxed);
     draft_begin(draft);
     if (pause_is_on)
         pause_sit_out();
 }
 
-static inline void pause_leave(const struct thread *thread)
+static inline void pause_leave(struct thread *thread)
 {
-    _Atomic uint32_t *busy = &thread->shared->busy;
+    _Atomic uint32_t *busy = &thread->shared.busy;
     atomic_store_explicit(busy, *busy - 1, memory_order_release);
 }
 

@@ -26,7 +26,7 @@ static bool gather_if_mapped(char *to, const struct iovec *pieces, int count)
 
 static bool gather(void *to, size_t size, const struct iovec *pieces, int count)
 {
-    pid_t self = this_thread ? this_thread->shared->id : gettid();
+    pid_t self = this_thread ? this_thread->shared.id : gettid();
     ssize_t copied = process_vm_readv(self, &(struct iovec){to, size}, 1, pieces, count, 0);
     if (copied < 0 && (errno == EPERM || errno == ENOSYS))
         return gather_if_mapped(to, pieces, count);

@@ -43,6 +43,7 @@ static struct {
 } python;
 
 static bool has_python;
+static atomic_bool has_looked;
 static pthread_once_t looked = PTHREAD_ONCE_INIT;
 static PER_JOURNAL struct known_site *buckets[BUCKETS];
 
@@ -59,6 +60,7 @@ static void look_for_python(void)
                  FIND(Py_IncRef) && FIND(Py_DecRef);
     if (!has_python)
         dlerror();
+    has_looked = true;
 }
 
 static size_t walk_frames(void *thread_state, struct place *places)
@@ -130,7 +132,8 @@ static uint16_t look_up(uint64_t hash)
 
 uint16_t sites_python(void)
 {
-    pthread_once(&looked, look_for_python);
+    if (!has_looked)
+        pthread_once(&looked, look_for_python);
     if (!has_python || !python.Py_IsInitialized())
         return 0;
 

@@ -24,7 +24,7 @@ static void note_poll(struct draft *draft, const struct invocation *call)
     uint64_t event = call->words[clGetEventInfo_event];
     cl_int state = *(const cl_int *)call->words[clGetEventInfo_value];
     if (state > CL_COMPLETE) {
-        thread->shared->polled = event;
+        thread->shared.polled = event;
         return;
     }
 

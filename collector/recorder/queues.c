@@ -58,16 +58,7 @@ static void use_arguments(const struct journal_record *record, struct live_objec
     }
 }
 
-static uint64_t event_of(const struct journal_record *record)
-{
-    /* The event is the last parameter, or for a map the one before. */
-    int position = record->word_count - (api_calls[record->call].result == RESULT_OBJECT ? 2 : 1);
-    size_t size = 0;
-    const uint64_t *event = record->words[position] ? record_bytes(record, position, &size) : NULL;
-    return event && size == sizeof *event ? *event : 0;
-}
-
-struct live_object *queues_note_command(const struct journal_record *record)
+struct live_object *queues_note_command(const struct journal_record *record, uint64_t event)
 {
     struct live_object *queue = objects_find(record->words[0], OBJECT_QUEUE);
     if (!queue)
@@ -75,7 +66,7 @@ struct live_object *queues_note_command(const struct journal_record *record)
 
     queue->queue.busy = true;
     queue->queue.last_command = record->began;
-    queue->queue.last_event = event_of(record);
+    queue->queue.last_event = event;
 
     if (api_calls[record->call].traits & TRAIT_LAUNCH)
         bindings_visit_memory(objects_find(record->words[clEnqueueTask_kernel], OBJECT_KERNEL),

@@ -6,7 +6,7 @@
 void queues_describe(struct live_object *queue, const struct journal_record *maker);
 
 /* After a command was accepted. Gives the queue, or NULL where it is unknown. */
-struct live_object *queues_note_command(const struct journal_record *record);
+struct live_object *queues_note_command(const struct journal_record *record, uint64_t event);
 
 /* After a call that waits has succeeded. */
 void queues_note_wait(const struct journal_record *record);

@@ -1,15 +1,11 @@
 #include "collector/recorder/threads.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "collector/recorder/arena.h"
 #include "collector/recorder/crash/crash.h"
-
-struct thread_cell {
-    struct thread thread;
-    _Alignas(64) struct journal_thread shared;
-};
 
 PER_THREAD struct thread *this_thread;
 
@@ -23,9 +19,9 @@ static void end_thread(void *thread)
         return;
 
     LOCK_SCOPE;
-    this_thread->shared->used = 0;
-    this_thread->shared->busy = 0;
-    this_thread->shared->id = 0;
+    this_thread->shared.used = 0;
+    this_thread->shared.busy = 0;
+    this_thread->shared.id = 0;
     this_thread = NULL;
 }
 
@@ -34,18 +30,18 @@ static void make_ending(void)
     pthread_key_create(&ending, end_thread);
 }
 
-static struct thread_cell *take_cell(struct journal *journal)
+static struct thread *take_cell(struct journal *journal)
 {
     for (uint32_t i = 0; i < journal->thread_count; i++) {
         struct journal_thread *shared = session_at(journal->threads[i]);
         if (shared->id == 0)
-            return (void *)((char *)shared - offsetof(struct thread_cell, shared));
+            return (void *)((char *)shared - offsetof(struct thread, shared));
     }
 
     if (journal->thread_count == JOURNAL_THREADS)
         return NULL;
 
-    struct thread_cell *cell = arena_take_cell(sizeof *cell);
+    struct thread *cell = arena_take_cell(sizeof *cell);
     if (cell) {
         journal->threads[journal->thread_count] = session_offset(&cell->shared);
         journal->thread_count++;
@@ -56,15 +52,15 @@ static struct thread_cell *take_cell(struct journal *journal)
 static struct thread *take_thread(struct journal *journal)
 {
     LOCK_SCOPE;
-    struct thread_cell *cell = take_cell(journal);
+    struct thread *cell = take_cell(journal);
     if (!cell)
         return NULL;
 
-    cell->thread = (struct thread){.shared = &cell->shared};
+    memset(cell, 0, offsetof(struct thread, shared));
     cell->shared.id = gettid();
     cell->shared.number = next_number++;
     cell->shared.polled = 0;
-    return &cell->thread;
+    return cell;
 }
 
 static void find_stack(struct thread *thread)
@@ -112,7 +108,7 @@ bool threads_are_busy(void)
     const struct journal *journal = session.journal;
     for (uint32_t i = 0; i < journal->thread_count; i++) {
         const struct journal_thread *other = session_at(journal->threads[i]);
-        if (other != this_thread->shared && other->busy)
+        if (other != &this_thread->shared && other->busy)
             return true;
     }
     return false;

@@ -10,8 +10,20 @@ struct nesting {
     uint32_t callback;
 };
 
+/* A small kernel argument as the thread last set it. See bindings.h. */
+struct argument_memo {
+    uint64_t kernel;
+    uint64_t value;
+    uint64_t generation;
+    uint32_t index;
+    uint32_t size;
+};
+
+enum {
+    ARGUMENT_MEMOS = 64
+};
+
 struct thread {
-    struct journal_thread *shared;
     const char *stack_low;
     const char *stack_high;
     struct nesting nesting;
@@ -21,6 +33,9 @@ struct thread {
     uint32_t unwatched;
     uint32_t stride;
     uint64_t watched_at;
+
+    struct argument_memo memos[ARGUMENT_MEMOS];
+    _Alignas(64) struct journal_thread shared;
 };
 
 extern PER_THREAD struct thread *this_thread;
@@ -59,7 +74,7 @@ static inline bool thread_is_current(const struct thread *thread)
 static inline void thread_leave(struct thread *thread)
 {
     thread->nesting.wrapper = NULL;
-    atomic_store_explicit(&thread->shared->used, thread->nesting.stage_floor, memory_order_release);
+    atomic_store_explicit(&thread->shared.used, thread->nesting.stage_floor, memory_order_release);
 }
 
 /* Whether another thread is in a call that is neither a query nor a wait. */

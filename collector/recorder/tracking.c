@@ -261,9 +261,9 @@ void tracking_after(struct draft *draft, const uint64_t *words)
         want_storage_of_target(record);
 
     switch (record->call) {
-    case CALL_clSetKernelArg:
     case CALL_clSetKernelArgSVMPointer:
-        return bindings_set(draft);
+        bindings_set(draft);
+        return;
     case CALL_clBuildProgram:
     case CALL_clCompileProgram:
     case CALL_clSetProgramSpecializationConstant:

@@ -63,9 +63,15 @@ static void CL_CALLBACK note_completion(cl_event event, cl_int state, void *user
     watch_work_ends();
 }
 
-bool watch_event(cl_event event, uint64_t began, unsigned slot)
+void watch_command(const struct journal_record *record, const uint64_t *words, int position,
+                   unsigned slot)
 {
-    void *user_data = (void *)(began * JOURNAL_COMPLETIONS + slot);
-    return event && driver.clSetEventCallback &&
-           driver.clSetEventCallback(event, CL_COMPLETE, note_completion, user_data) == CL_SUCCESS;
+    cl_event event = *(const cl_event *)words[position];
+    void *user_data = (void *)(record->began * JOURNAL_COMPLETIONS + slot);
+
+    if (!event || !driver.clSetEventCallback ||
+        driver.clSetEventCallback(event, CL_COMPLETE, note_completion, user_data) != CL_SUCCESS)
+        watch_work_ends();
+    if (event && !record->words[position])
+        driver.clReleaseEvent(event);
 }

@@ -14,8 +14,12 @@ bool watch_is_due(struct thread *thread);
 /* Under the lock: where in the journal a completion on this queue goes. */
 unsigned watch_slot(const struct live_object *queue);
 
-/* False where the driver refuses. */
-bool watch_event(cl_event event, uint64_t began, unsigned slot);
+/*
+ * Asks for the callback of a command that was accepted. `words` are those that the driver got: an
+ * event at `position` that the record does not have is the recorder's own, and is released.
+ */
+void watch_command(const struct journal_record *record, const uint64_t *words, int position,
+                   unsigned slot);
 
 /* These count for the hang watcher, if there is one. A watched command counts its own end. */
 static inline void watch_work_begins(void)

@@ -1,6 +1,7 @@
 /* A typed function for each call in the API table, and the dispatch table that they make up. */
 #include "collector/recorder/calls.h"
 #include "collector/recorder/foreign.h"
+#include "collector/recorder/launches.h"
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "the journal holds a pointer in each word");
 
@@ -18,7 +19,9 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
     if (call->id == CALL_clGetPlatformIDs || call->id == CALL_clGetDeviceIDs)
         return calls_record(thread, call);
     if (call->id == CALL_clSetKernelArg)
-        return calls_record_argument(thread, call);
+        return launches_set_argument(thread, call);
+    if (call->id == CALL_clEnqueueNDRangeKernel)
+        return launches_enqueue(thread, call);
     return traits & TRAIT_QUERY ? queries_record(thread, call) : calls_record(thread, call);
 }
 

@@ -49,7 +49,7 @@ static void be_refused(void)
     SHOW(clSetKernelArg(kernel, 9, SIZE_MAX, &one));
     SHOW(clSetKernelArg(NULL, 0, sizeof(cl_mem), gone));
     SHOW(clEnqueueNDRangeKernel(queue, kernel, 4000000000u, gone, gone, gone, NO_EVENTS));
-    SHOW(clEnqueueNDRangeKernel(queue, NULL, 1, NULL, gone, NULL, 7, gone, gone));
+    SHOW(clEnqueueNDRangeKernel(NULL, kernel, 1, NULL, gone, NULL, 7, gone, gone));
     SHOW(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 2 << 20, edge, NO_EVENTS));
     SHOW(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, SIZE_MAX / 2, &one, NO_EVENTS));
     SHOW(clEnqueueReadBuffer(queue, NULL, CL_TRUE, 0, SIZE_MAX, gone, NO_EVENTS));

@@ -18,7 +18,7 @@ enum {
 };
 
 static const char *source =
-    "kernel void mix(global const uint *in, global uint *out, uint round, uint last)\n"
+    "kernel void blend(global const uint *in, global uint *out, uint round, uint last)\n"
     "{\n"
     "    size_t i = get_global_id(0);\n"
     "    out[i] += in[i] + round;\n"
@@ -63,7 +63,7 @@ static void set_up(size_t count, size_t marked, bool crashes)
         work.data[i] = i % 1000;
     work.data[marked] = crashes ? 0xdeadbeef : 0;
 
-    work.kernel = new_kernel(build(source, ""), "mix");
+    work.kernel = new_kernel(build(source, ""), "blend");
     work.in = new_buffer(count * sizeof *work.data, work.data);
 }
 

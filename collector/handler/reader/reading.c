@@ -30,6 +30,16 @@ void reading_note(struct reading *reading, const char *format, ...)
         string_list_add(reading->notes, "%s", note);
 }
 
+const struct journal_device *reading_device(const struct reading *reading, uint32_t device)
+{
+    const struct object *object = trace_object(reading->trace, device);
+    for (int i = 0; object && i < JOURNAL_DEVICES; i++) {
+        if (reading->file->journal->devices[i].handle == object->address)
+            return &reading->file->journal->devices[i];
+    }
+    return NULL;
+}
+
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size)
 {
     errno = 0;

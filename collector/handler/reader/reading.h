@@ -46,6 +46,9 @@ struct call *reading_add(struct reading *reading, enum call_id id, uint64_t bega
 /* Adds a sentence to the notes, unless it is there. */
 void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* What the journal says of a device object, or NULL. */
+const struct journal_device *reading_device(const struct reading *reading, uint32_t device);
+
 /* False too where the process is gone or closed to us. */
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size);
 

@@ -5,7 +5,7 @@
 /* What is known of a queue or an event. */
 struct fact {
     bool out_of_order;
-    bool calls_back_at_once;
+    bool prompt; /* a command with no callback yet has not finished */
     bool finished; /* an event; or, walking backwards, all earlier commands of a queue */
     bool stuck;    /* walking forwards, a watched command of the queue has not finished */
 };
@@ -30,18 +30,20 @@ static uint64_t queue_flags(const struct call *maker)
     return call_argument(maker, "flags")->number;
 }
 
-/* A GPU's driver calls back long after a command is done, and Rusticl after a whole batch. */
-static bool calls_back_at_once(const struct reading *reading, const struct call *maker)
+/* Rusticl calls back only after a whole batch of commands, and a GPU's driver at its leisure. */
+static bool calls_back_at_once(const struct journal_device *device)
 {
-    const struct object *device =
-        trace_object(reading->trace, call_argument(maker, "device")->object);
-    for (int i = 0; device && i < JOURNAL_DEVICES; i++) {
-        const struct journal_device *described = &reading->file->journal->devices[i];
-        if (described->handle == device->address)
-            return (described->type & CL_DEVICE_TYPE_CPU) &&
-                   strncmp(described->platform, "rusticl", sizeof "rusticl") != 0;
-    }
-    return false;
+    g_autofree char *platform = g_strndup(device->platform, sizeof device->platform);
+    return (device->type & CL_DEVICE_TYPE_CPU) &&
+           (g_str_has_prefix(platform, "Portable Computing Language") ||
+            g_str_has_prefix(platform, "Intel"));
+}
+
+static bool is_prompt(const struct reading *reading, const struct call *maker)
+{
+    const struct journal_device *device =
+        reading_device(reading, call_argument(maker, "device")->object);
+    return device && calls_back_at_once(device);
 }
 
 static void describe_queues(const struct reading *reading, const struct facts *facts)
@@ -51,7 +53,7 @@ static void describe_queues(const struct reading *reading, const struct facts *f
         if (call_api(call)->result_kind == OBJECT_QUEUE) {
             struct fact *queue = fact_of(facts, &call->result);
             queue->out_of_order = queue_flags(call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-            queue->calls_back_at_once = calls_back_at_once(reading, call);
+            queue->prompt = is_prompt(reading, call);
         } else if (call->id == CALL_clSetCommandQueueProperty && call->status == 0) {
             fact_of(facts, &call->arguments[0])->out_of_order = true;
         }
@@ -95,10 +97,6 @@ static void mark_outstanding(struct reading *reading, const struct facts *facts)
         if (call->status != 0 || call->restores)
             continue;
 
-        /* NVIDIA's driver calls back with CL_COMPLETE for the very launch that faulted. */
-        if (reading->file->journal->crash.device_status)
-            step->completed = false;
-
         if (call_is(call, TRAIT_ENQUEUE))
             judge_command(facts, step);
         else if (call->ended && call->id == CALL_clWaitForEvents)
@@ -127,6 +125,6 @@ void window_find(struct reading *reading, struct fault_witness *witness)
         }
 
         queue->stuck = step->record && (step->record->flags & RECORD_WATCHED) &&
-                       !queue->out_of_order && queue->calls_back_at_once;
+                       !queue->out_of_order && queue->prompt;
     }
 }
