@@ -77,9 +77,9 @@ static void write_memo(const struct draft *draft, bool may_hold)
 
     *memo = (struct argument_memo){0};
     if (may_hold && value && value->length > 0 && value->length <= sizeof memo->value)
-        *memo = (struct argument_memo){words[clSetKernelArg_kernel], *(uint64_t *)value->payload,
-                                       objects_generation, words[clSetKernelArg_index],
-                                       value->length};
+        *memo =
+            (struct argument_memo){words[clSetKernelArg_kernel], *(uint64_t *)value->payload,
+                                   objects_generation, words[clSetKernelArg_index], value->length};
 }
 
 static void note_thread(struct kernel_state *kernel, uint32_t thread)
@@ -106,7 +106,8 @@ bool bindings_set(struct draft *draft)
 
     /* Where threads share a kernel, or a released object is named, each call is evidence. */
     struct live_object *named = object_named_by(record);
-    bool is_plain = !kernel->contested && object->references > 0 && (!named || named->references > 0);
+    bool is_plain =
+        !kernel->contested && object->references > 0 && (!named || named->references > 0);
     write_memo(draft, is_plain);
 
     struct deed *last = kernel->arguments[index];

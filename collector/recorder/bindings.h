@@ -13,7 +13,8 @@ bool bindings_set(struct draft *draft);
 void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick);
 
 /* An argument of a word or less, as a word. */
-static inline uint64_t bindings_small_value(const void *value, size_t size)
+static inline __attribute__((always_inline)) uint64_t bindings_small_value(const void *value,
+                                                                           size_t size)
 {
     uint64_t word = 0;
     if (size == sizeof(uint64_t))
@@ -39,9 +40,10 @@ static inline const struct argument_memo *bindings_memo(struct thread *thread,
     uint64_t index = words[clSetKernelArg_index];
     const struct argument_memo *memo = bindings_memo_place(thread, kernel, index);
 
-    bool holds = memo->kernel == kernel && memo->index == index &&
-                 memo->size == words[clSetKernelArg_size] && words[clSetKernelArg_value] &&
-                 memo->generation == atomic_load_explicit(&objects_generation, memory_order_relaxed);
+    bool holds =
+        memo->kernel == kernel && memo->index == index &&
+        memo->size == words[clSetKernelArg_size] && words[clSetKernelArg_value] &&
+        memo->generation == atomic_load_explicit(&objects_generation, memory_order_relaxed);
     return holds ? memo : NULL;
 }
 

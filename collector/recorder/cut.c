@@ -2,6 +2,7 @@
 
 #include "collector/recorder/log.h"
 #include "collector/recorder/pause.h"
+#include "collector/recorder/peek.h"
 #include "collector/recorder/queues.h"
 #include "collector/recorder/readback.h"
 #include "collector/recorder/storage.h"
@@ -39,7 +40,7 @@ static const enum object_kind memory_kinds[] = {OBJECT_MEM, OBJECT_SVM};
 
 #define FOR_EACH_MEMORY(object)                                                                    \
     for (size_t kind = 0; kind < sizeof memory_kinds / sizeof *memory_kinds; kind++)               \
-    FOR_EACH_OBJECT(object, memory_kinds[kind])
+        FOR_EACH_OBJECT (object, memory_kinds[kind])
 
 /* ---- What can be read */
 
@@ -51,8 +52,7 @@ static bool has_contents(const struct live_object *object)
     if (object->references > 0 || object->kind == OBJECT_SVM)
         return object->references > 0;
 
-    FOR_EACH_OBJECT(part, OBJECT_MEM)
-    {
+    FOR_EACH_OBJECT (part, OBJECT_MEM) {
         if (part->memory.whole == object && part->references > 0)
             return true;
     }
@@ -66,27 +66,31 @@ static struct live_object *queue_for(const struct live_object *object)
     if (last)
         return last;
 
-    FOR_EACH_OBJECT(queue, OBJECT_QUEUE)
-    {
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
         if (queue->context == object->context && queue->references > 0 && !queue->queue.on_device)
             return queue;
     }
     return NULL;
 }
 
-/* The application may free its own memory as soon as its own commands are done. */
 static bool can_read(const struct live_object *object)
 {
+    const struct memory_state *memory = &object->memory;
     const struct live_object *queue = queue_for(object);
-    return queue && object->references > 0 &&
-           (!object->memory.host || queue_is_idle(queue) || session.exact);
+    if (!queue || object->references == 0)
+        return false;
+    if (!memory->host)
+        return true;
+
+    /* The application may free its memory once its own commands are done, or have freed it. */
+    return (queue_is_idle(queue) || session.exact) &&
+           (object->kind == OBJECT_SVM || peek_is_readable(memory->host, memory->size));
 }
 
 static size_t bytes_up_to(size_t largest)
 {
     size_t total = 0;
-    FOR_EACH_MEMORY(object)
-    {
+    FOR_EACH_MEMORY (object) {
         if (object->memory.size <= largest && has_contents(object))
             total += object->memory.size;
     }
@@ -95,12 +99,14 @@ static size_t bytes_up_to(size_t largest)
 
 bool cut_can_be_whole(size_t allowance)
 {
-    FOR_EACH_MEMORY(object)
-    {
+    if (bytes_up_to(SIZE_MAX) > allowance)
+        return false;
+
+    FOR_EACH_MEMORY (object) {
         if (has_contents(object) && (!can_read(object) || object->memory.open_mappings > 0))
             return false;
     }
-    return bytes_up_to(SIZE_MAX) <= allowance;
+    return true;
 }
 
 /* ---- Writing the checkpoint */
@@ -211,8 +217,8 @@ static bool open_epoch(struct cut *cut)
 {
     cut->chain.first = &cut->epoch.checkpoint;
     for (int kind = OBJECT_DEVICE; kind < OBJECT_CALLBACK; kind++) {
-        FOR_EACH_OBJECT(object, kind)
-        write_object(cut, object);
+        FOR_EACH_OBJECT (object, kind)
+            write_object(cut, object);
     }
 
     if (cut->failed) {
@@ -220,7 +226,8 @@ static bool open_epoch(struct cut *cut)
         return false;
     }
 
-    cut->epoch.supersedes = cut->must_supersede || (cut->reads && (!cut->lossy || log_usage()->lossy));
+    cut->epoch.supersedes =
+        cut->must_supersede || (cut->reads && (!cut->lossy || log_usage()->lossy));
     log_open_epoch(cut->epoch, cut->lossy);
     return true;
 }
@@ -245,8 +252,7 @@ static bool plan(struct cut *cut)
         cut->largest = (cut->largest < cut->allowance ? cut->largest / 2 : cut->allowance - 1);
 
     /* Earlier calls may go only once their commands are done, whatever memory those use. */
-    FOR_EACH_OBJECT(queue, OBJECT_QUEUE)
-    {
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
         if (cut->reads && queue->references > 0 && !queue_is_idle(queue))
             cut->epoch.hasty |= !include_queue(cut, queue);
     }

@@ -145,8 +145,7 @@ void host_writes_before_command(struct thread *thread, enum call_id id, const ui
 
 static void take_back(enum object_kind kind)
 {
-    FOR_EACH_OBJECT(object, kind)
-    {
+    FOR_EACH_OBJECT (object, kind) {
         if (!object->memory.lent || !object->memory.host)
             continue;
 

@@ -106,7 +106,8 @@ static inline __attribute__((always_inline)) bool attach_arrays(struct journal_r
     }
 
     const int events = clEnqueueNDRangeKernel_wait_list;
-    if (!append_array(&end, events, words[events], words[clEnqueueNDRangeKernel_wait_count], trusted))
+    if (!append_array(&end, events, words[events], words[clEnqueueNDRangeKernel_wait_count],
+                      trusted))
         return false;
 
     record->size = (char *)end - (char *)record;

@@ -35,7 +35,8 @@ launches_set_argument(struct thread *thread, const struct invocation *call)
     if (status != CL_SUCCESS || bindings_small_value(value, size) != known_value) {
         draft.record->status = status;
         draft_begin(&draft);
-        launches_commit_argument(&(struct draft){.thread = thread, .record = draft.record}, call->caller);
+        launches_commit_argument(&(struct draft){.thread = thread, .record = draft.record},
+                                 call->caller);
     }
     thread_leave(thread);
     return status;

@@ -41,8 +41,7 @@ struct live_object *objects_find_live(uint64_t handle, enum object_kind kind)
 
 struct live_object *objects_find_svm(uint64_t address)
 {
-    FOR_EACH_OBJECT(region, OBJECT_SVM)
-    {
+    FOR_EACH_OBJECT (region, OBJECT_SVM) {
         if (address - region->handle < region->memory.size)
             return region;
     }

@@ -78,8 +78,7 @@ struct live_object *queues_note_command(const struct journal_record *record, uin
 
 static void note_finished_event(uint64_t event)
 {
-    FOR_EACH_OBJECT(queue, OBJECT_QUEUE)
-    {
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
         if (queue->queue.last_event == event && !queue->queue.out_of_order)
             queue->queue.busy = false;
     }
@@ -114,8 +113,7 @@ bool queue_is_idle(const struct live_object *queue)
 
 struct live_object *queue_of_memory(const struct live_object *memory)
 {
-    FOR_EACH_OBJECT(queue, OBJECT_QUEUE)
-    {
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
         if (queue->serial == memory->memory.queue && queue->references > 0)
             return queue;
     }

@@ -29,8 +29,7 @@ static struct live_object *next_wanting(uint64_t queue_handle)
     const struct live_object *queue = objects_find_live(queue_handle, OBJECT_QUEUE);
     bool others_want = false;
 
-    FOR_EACH_OBJECT(buffer, OBJECT_MEM)
-    {
+    FOR_EACH_OBJECT (buffer, OBJECT_MEM) {
         if (!buffer->memory.wants_storage || buffer->references == 0)
             continue;
         if (!queue || buffer->context != queue->context) {

@@ -1,5 +1,5 @@
 /* Loops that stress a recorder in different ways. With `crash`, each ends in a fault that hangs on
- * one value in its data. It prints the seconds that the loop took and its peak memory in KiB.
+ * one value in its data. It prints the seconds that the loop took and the memory in use in KiB.
  *
  * Usage: data-at-the-end launches|large|uploads|short|short-large|blocks ROUNDS [crash] */
 #define CL_TARGET_OPENCL_VERSION 120
@@ -7,8 +7,9 @@
 #include <CL/cl_icd.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     SMALL = 1024,
@@ -84,6 +85,25 @@ static void loop(cl_uint rounds, size_t items, bool uploads, bool crashes)
     CHECK(api->clFinish(queue));
 }
 
+/* Pages of a journal count whether or not the process has touched them through its mapping. */
+static long memory_in_use(void)
+{
+    char text[256], name[64];
+    long total = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(text, sizeof text, status))
+        sscanf(text, "RssAnon: %ld", &total);
+
+    for (int descriptor = 3; descriptor < 64; descriptor++) {
+        struct stat file;
+        snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
+        if (readlink(name, text, sizeof text) > 7 && memcmp(text, "/memfd:", 7) == 0 &&
+            fstat(descriptor, &file) == 0)
+            total += file.st_blocks / 2;
+    }
+    return total;
+}
+
 /* Takes turns with and without the loader, and prints the total seconds of each. */
 static void compare_blocks(cl_uint pairs)
 {
@@ -131,9 +151,7 @@ int main(int argc, char **argv)
 
     double start = now();
     loop(rounds, items, uploads, crashes);
-
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%f %ld\n", now() - start, usage.ru_maxrss);
+    double seconds = now() - start;
+    printf("%f %ld\n", seconds, memory_in_use());
     return 0;
 }

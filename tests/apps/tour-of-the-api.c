@@ -119,8 +119,8 @@ static void set_up_plain(struct part *part)
 
 static void write_by_map(struct part *part)
 {
-    cl_uint *mapped = MAKE(clEnqueueMapBuffer, queue, part->memory, CL_TRUE, CL_MAP_WRITE, 128, 2048,
-                           NO_EVENTS);
+    cl_uint *mapped =
+        MAKE(clEnqueueMapBuffer, queue, part->memory, CL_TRUE, CL_MAP_WRITE, 128, 2048, NO_EVENTS);
     mapped[5] = MAGIC;
     CHECK(clEnqueueUnmapMemObject(queue, part->memory, mapped, NO_EVENTS));
     run_kernel(part);
@@ -132,8 +132,8 @@ static void write_by_rect(struct part *part)
     host[2][2][3] = MAGIC;
     size_t none[3] = {0}, origin[3] = {8, 1, 1}, region[3] = {8, 2, 2}, to[3] = {36 * 4, 0, 0};
     cl_mem middle = new_buffer(32, NULL);
-    CHECK(clEnqueueWriteBufferRect(queue, middle, CL_TRUE, none, origin, region, 0, 0, sizeof **host,
-                                   sizeof *host, host, NO_EVENTS));
+    CHECK(clEnqueueWriteBufferRect(queue, middle, CL_TRUE, none, origin, region, 0, 0,
+                                   sizeof **host, sizeof *host, host, NO_EVENTS));
     CHECK(clEnqueueCopyBufferRect(queue, middle, part->memory, (size_t[]){24, 0, 0}, to,
                                   (size_t[]){8, 1, 1}, 32, 0, 1024, 0, NO_EVENTS));
     CHECK(clEnqueueReadBufferRect(queue, middle, CL_TRUE, none, origin, region, 0, 0, sizeof **host,
@@ -203,8 +203,8 @@ static void write_image(struct part *part)
 {
     cl_uint pixels[2][8][4] = {0};
     pixels[1][1][1] = MAGIC;
-    CHECK(clEnqueueWriteImage(queue, part->memory, CL_TRUE, (size_t[]){1, 2, 0}, (size_t[]){2, 2, 1},
-                              sizeof *pixels, 0, pixels, NO_EVENTS));
+    CHECK(clEnqueueWriteImage(queue, part->memory, CL_TRUE, (size_t[]){1, 2, 0},
+                              (size_t[]){2, 2, 1}, sizeof *pixels, 0, pixels, NO_EVENTS));
     run_kernel(part);
 }
 
@@ -276,8 +276,8 @@ static void set_up_linked_svm(struct part *part)
 
 static void set_up_queue(struct part *part)
 {
-    cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
-                                        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+    cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                        0};
     set_up_plain(part);
     part->queue = MAKE(clCreateCommandQueueWithProperties, context, device, properties);
     CHECK(clEnqueueWriteBuffer(part->queue, part->memory, CL_TRUE, 0, 4, &MAGIC, NO_EVENTS));

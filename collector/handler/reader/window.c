@@ -5,7 +5,7 @@
 /* What is known of a queue or an event. */
 struct fact {
     bool out_of_order;
-    bool prompt; /* a command with no callback yet has not finished */
+    bool prompt;   /* a command with no callback yet has not finished */
     bool finished; /* an event; or, walking backwards, all earlier commands of a queue */
     bool stuck;    /* walking forwards, a watched command of the queue has not finished */
 };
