@@ -112,7 +112,7 @@ static void prepare_words(struct course *course)
     /* That call must fail where it is given no event. */
     bool needs_own_event = course->call->id == CALL_clEnqueueMarker && !words[layout->event];
     course->watched = layout->event != API_NONE && !course->waits && !needs_own_event &&
-                      watch_is_due(course->draft.thread);
+                      watch_is_due(course->draft.thread, words[0]);
     if (course->watched)
         lend_if_null(words, layout->event, &course->event);
 }

@@ -168,9 +168,11 @@ void checkpoints_tend(uint64_t queue)
     }
 
     if (choice.cuts) {
+        /* A GPU's driver takes its time over even a small read. */
+        uint64_t start = session_time();
         size_t copied = cut_with_contents(choice.allowance, choice.forced);
         LOCK_SCOPE;
-        ration_spend(RATION_CHECKPOINTS, copied + CUT_OVERHEAD);
+        ration_spend(RATION_CHECKPOINTS, larger(copied + CUT_OVERHEAD, session_time() - start));
         drop_needless_epochs();
     }
     if (pause_holds())

@@ -177,7 +177,7 @@ cl_int launches_enqueue(struct thread *thread, const struct invocation *call)
     pause_enter(&draft);
 
     cl_event event = NULL;
-    bool watched = watch_is_due(thread);
+    bool watched = watch_is_due(thread, words[clEnqueueNDRangeKernel_queue]);
     if (watched && !words[clEnqueueNDRangeKernel_event])
         words[clEnqueueNDRangeKernel_event] = (uint64_t)&event;
     watch_work_begins();

@@ -27,15 +27,24 @@ static uint32_t next_stride(struct thread *thread)
     return stride < LONGEST_STRIDE ? stride : LONGEST_STRIDE;
 }
 
-bool watch_is_due(struct thread *thread)
+/* On NVIDIA's driver even one callback in a hundred launches slows them all by half. */
+static bool callbacks_are_cheap(uint64_t handle)
 {
+    LOCK_SCOPE;
+    const struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
+    return queue && queue->queue.on_cpu;
+}
+
+bool watch_is_due(struct thread *thread, uint64_t queue)
+{
+    bool watches_all = session.counts_work || session.exact;
     if (++thread->unwatched < thread->stride)
-        return session.counts_work || session.exact;
+        return watches_all;
 
     thread->unwatched = 0;
     thread->stride = next_stride(thread);
     log_wants_tending = true;
-    return true;
+    return watches_all || callbacks_are_cheap(queue);
 }
 
 unsigned watch_slot(const struct live_object *queue)

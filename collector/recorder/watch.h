@@ -8,8 +8,8 @@
 #include "collector/recorder/objects.h"
 #include "collector/recorder/threads.h"
 
-/* Whether the thread's next command that does not block is to be watched. */
-bool watch_is_due(struct thread *thread);
+/* Whether the thread's next command, which does not block, is to be watched. */
+bool watch_is_due(struct thread *thread, uint64_t queue);
 
 /* Under the lock: where in the journal a completion on this queue goes. */
 unsigned watch_slot(const struct live_object *queue);
