@@ -13,7 +13,7 @@ enum {
     LOG_DUE = 128,     /* so much log makes a checkpoint worth its small cost */
     LOG_OVERDUE = 4,   /* and so much, worth a larger one */
     LOG_LONGEST = 2,   /* a report holds no more calls than this */
-    CONTENTS_DUE = 3,  /* so much of copied contents makes one worth while too */
+    CONTENTS_DUE = 4,  /* so much of copied contents makes one worth while too */
     ROOM_PRESSED = 8,  /* with less room, any checkpoint is better than none */
     ROOM_STARVED = 32, /* with less, even calls that may be unfinished must go */
     OVERDUE_COPY = 4,  /* what an overdue checkpoint may copy, whatever its ration */

@@ -97,6 +97,10 @@ static void mark_outstanding(struct reading *reading, const struct facts *facts)
         if (call->status != 0 || call->restores)
             continue;
 
+        /* NVIDIA's driver calls back with CL_COMPLETE for the very launch that faulted. */
+        if (reading->file->journal->crash.device_status)
+            step->completed = false;
+
         if (call_is(call, TRAIT_ENQUEUE))
             judge_command(facts, step);
         else if (call->ended && call->id == CALL_clWaitForEvents)
