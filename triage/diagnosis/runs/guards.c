@@ -136,6 +136,20 @@ static const struct placement *find_base(struct inquiry *inquiry, const struct t
     return NULL;
 }
 
+/* Of the argument that was overrun. Host memory that a buffer uses has a placement of its own. */
+static const struct placement *find_overrun(const struct inquiry *inquiry,
+                                            const struct play_result *result)
+{
+    const struct placement *overrun = play_overrun(result);
+    FOR_EACH (argument, inquiry->launch.arguments) {
+        uint32_t object = whole_buffer(inquiry, launch_argument_object(argument), NULL);
+        const struct placement *own = placement_of(result, object);
+        if (overrun && own && own->address - overrun->address < overrun->size)
+            return own;
+    }
+    return NULL;
+}
+
 static bool another_driver_faults(const struct inquiry *inquiry)
 {
     FOR_EACH (row, inquiry->replays->rows) {
@@ -164,7 +178,7 @@ static bool read_access(struct inquiry *inquiry, const struct part *part, struct
     if (!faults_in_kernel(result) || !result->fault.has_address)
         return false;
 
-    const struct placement *base = play_overrun(result);
+    const struct placement *base = find_overrun(inquiry, result);
     if (!base)
         base = find_base(inquiry, is_narrow ? part->trace : inquiry->trace, &options, result);
     if (!base || result->fault.address - base->address < base->size)
