@@ -2,8 +2,8 @@
 
 #include "core/digest.h"
 #include "core/files.h"
-#include "core/frames.h"
 #include "core/signature.h"
+#include "export/export.h"
 #include "triage/view_calls.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
@@ -28,13 +28,26 @@ void add_seed(const void *data, size_t size)
         g_error("%s", error->message);
 }
 
-void use_report(const struct report *report)
+static void describe(const struct report *report)
 {
-    SCOPED(signature) signature = report_signature(report);
-    SCOPED(string_list) backtrace = stack_lines(report_stack(report), true);
+    struct signature signature = report_signature(report);
+    signature_clear(&signature);
 
     FOR_EACH (call, report->trace->calls) {
-        SCOPED(view_call) text = view_call_of(report->trace, *call);
-        SCOPED(view_launch) launch = view_launch_of(report->trace, *call);
+        struct view_call text = view_call_of(report->trace, *call);
+        struct view_launch launch = view_launch_of(report->trace, *call);
+        view_call_clear(&text);
+        view_launch_clear(&launch);
+    }
+}
+
+void use_report(const struct report *report)
+{
+    describe(report);
+
+    struct export_request request = {.report = report, .findings = &(struct findings){0}};
+    for (const struct export_format *format = export_formats; format->name; format++) {
+        SCOPED(exported) exported = {0};
+        error_free(format->write(&request, &exported));
     }
 }

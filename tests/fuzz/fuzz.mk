@@ -7,10 +7,15 @@ $(BUILD)/tests/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/
                        $(BUILD)/obj/tests/unit/random_trace.o $(ARCHIVE)
 	$(call step,LD) $(LINK) -fsanitize=fuzzer $(LIBS)
 
+$(BUILD)/fuzz/journal.corpus: | all
+	$(call step,GEN) mkdir $@; CRASHTOOL_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests \
+	    $(PYTHON) -B tests/fuzz/journal_seeds.py $@ || { rm -r $@; exit 1; }
+
 .PHONY: fuzz fuzz-quick
 
 fuzz: ## run each fuzzer for ten minutes
-	@scripts/install-packages build fuzz
+	@scripts/install-packages build run test fuzz
+	@$(MAKE) -j$(JOBS) $(BUILD)/fuzz/journal.corpus
 	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' \
 	    SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZ:%=$(BUILD)/fuzz/tests/%_fuzz)
 	@set -e; for name in $(FUZZ); do \
