@@ -26,10 +26,17 @@ test-full: ## run the slower suites, which `make test` leaves out
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
 	@$(PYTEST) -m slow
 
-test-sanitized: ## run the unit tests under ASan and UBSan
+# The worker stays as it is: under a sanitizer it would no longer fault as the application did.
+SANITIZED := $(BUILD)/sanitized
+SANITIZED_TESTS := tests/unit tests/e2e/test_command_line.py tests/e2e/test_server_buckets.py
+
+test-sanitized: ## run the unit tests and the main job under ASan and UBSan
 	@scripts/install-packages build run test
-	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/sanitized SANITIZE='$(SANITIZERS)' test-programs
-	@CRASHTOOL_BUILD=$(abspath $(BUILD))/sanitized $(PYTHON) -B -m pytest -q tests/unit
+	@$(MAKE) -j$(JOBS) $(WORKER)
+	@$(MAKE) -j$(JOBS) BUILD=$(SANITIZED) SANITIZE='$(SANITIZERS)' CFLAGS='-O0 -g' test-programs
+	@cp $(WORKER) $(WORKER:$(BUILD)/%=$(SANITIZED)/%)
+	@G_SLICE=always-malloc CRASHTOOL_BUILD=$(abspath $(SANITIZED)) \
+	    $(PYTHON) -B -m pytest -q -n $(JOBS) -m 'not slow' $(SANITIZED_TESTS)
 
 # Each tests/bench/bench_NAME.py prints one table; `make bench BENCH=NAME` runs that one.
 BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))

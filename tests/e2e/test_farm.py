@@ -80,10 +80,12 @@ def test_a_token_is_good_for_one_attempt_at_one_job(farm, tool):
     server = farm(CPU, waiting_command(tool))
     report = server.send(made_up_report())["id"]
     [token] = tokens(tool, 1)
-    other = server.request("POST", "jobs", {"kind": "minimize", "report": report}, status=202).json["id"]
+    wanted = {"kind": "minimize", "report": report}
+    other = server.request("POST", "jobs", wanted, status=202).json["id"]
 
     server.request("GET", "jobs/1/report", token=token, status=200)
-    server.request("POST", "jobs/1/findings", {"reproducer": {"lines": "e30K"}}, token=token, status=400)
+    damaged = {"reproducer": {"lines": "e30K"}}
+    server.request("POST", "jobs/1/findings", damaged, token=token, status=400)
     for path in [f"jobs/{other}/report", f"reports/{report}", "buckets"]:
         server.request("GET", path, token=token, status=403)
     server.request("POST", "reports", made_up_report(), token=token, status=403)

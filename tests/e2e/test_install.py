@@ -69,7 +69,8 @@ def test_from_the_packages(user):
 
     needs = user.execute("dpkg-deb", "--field", recorder, "Depends", status=0).stdout
     assert "libdw1" in needs and "clang" not in needs and "microhttpd" not in needs
-    user.execute("apt-get", "--simulate", "--no-install-recommends", "install", recorder, tool, status=0)
+    user.execute("apt-get", "--simulate", "--no-install-recommends", "install", recorder, tool,
+                 status=0)
 
     for package in [recorder, tool]:
         user.execute("dpkg-deb", "--extract", package, "root", status=0)
@@ -82,20 +83,23 @@ def test_manuals_and_completion_are_installed_and_removed(user):
     make(user, "install", *places)
 
     for section, word in [("1", "--hang-timeout"), ("3", "crashtool_annotate")]:
-        page = user.execute("man", "--warnings", "-l", prefix / f"share/man/man{section}/crashtool.{section}",
+        path = prefix / f"share/man/man{section}/crashtool.{section}"
+        page = user.execute("man", "--warnings", "-l", path,
                             env={"LC_ALL": "C", "MANWIDTH": "200"}, status=0)
         assert word in page.stdout and page.stderr == ""
 
     def complete(*words):
         script = ('source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _crashtool; '
                   'echo "${COMPREPLY[@]}"')
-        return user.execute("bash", "-c", script, prefix / "share/bash-completion/completions/crashtool",
+        completion = prefix / "share/bash-completion/completions/crashtool"
+        return user.execute("bash", "-c", script, completion,
                             prefix / "bin" / "crashtool", *words, status=0).stdout.split()
 
     assert complete("mini") == ["minimize"]
     assert complete("replay", "--all") == ["--all-devices"]
     assert complete("show", "") == ["last"]
-    assert "/opt/crashtool/bin/crashtool" in (prefix / "lib/systemd/system/crashtool.service").read_text()
+    unit = prefix / "lib/systemd/system/crashtool.service"
+    assert "/opt/crashtool/bin/crashtool" in unit.read_text()
 
     make(user, "uninstall", *places)
     assert files_below(user.folder / "stage") == []

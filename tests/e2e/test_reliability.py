@@ -5,6 +5,7 @@ import json
 import re
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import tarfile
@@ -13,7 +14,9 @@ from contextlib import closing
 import pytest
 
 from support.paths import CRASHTOOL, FIXTURES, ROOT
+from support.service import made_up_report
 
+STARTING_STEPS = 1000
 STORED = "null-build-options"
 FORMAT_1 = FIXTURES / "format-1"
 
@@ -35,17 +38,17 @@ class FailingDisk:
             **({"FAILING_ONWARDS": "1"} if onwards else {}),
         }
 
-    def rounds(self, *arguments, env=None, stride=1):
-        """Yields each run, and whether it met a failure. The last one did not."""
+    def rounds(self, *arguments, env=None):
+        """Yields each run. The last one met no failure."""
         template = self.tool.folder / "template"
         shutil.copytree(self.tool.home, template)
 
-        for step in itertools.count(1, stride):
+        for step in itertools.count(1):
             self.counter.write_text("")
             done = self.tool.run(*arguments, status=None,
                                  env={**self.env, **(env or {}), "FAILING_STEP": str(step)})
             met_failure = self.counter.stat().st_size >= step
-            yield done, met_failure
+            yield done
             if not met_failure:
                 print(f"{arguments[0]}: {self.counter.stat().st_size} steps")
                 assert step > 2
@@ -80,7 +83,7 @@ def test_each_failing_step_of_a_capture(crashed, crashes, disk):
     tool = crashed(STORED)
     [stored] = whole_reports(tool)
 
-    for done, _ in disk.rounds("run", "--", *crashes.command(STORED)):
+    for done in disk.rounds("run", "--", *crashes.command(STORED)):
         assert done.returncode == -11
         announced = re.search(r"saved as report (\w+)", done.stderr)
         assert announced or "no report: " in done.stderr
@@ -94,7 +97,7 @@ def test_each_failing_step_of_an_import(crashed, disk):
     tool = crashed(STORED)
     [stored] = whole_reports(tool)
 
-    for done, _ in disk.rounds("import", FORMAT_1 / "report.crash"):
+    for done in disk.rounds("import", FORMAT_1 / "report.crash"):
         ids = whole_reports(tool)
         assert stored in ids
         if done.returncode == 0:
@@ -104,12 +107,55 @@ def test_each_failing_step_of_an_import(crashed, disk):
 
 
 @pytest.mark.slow
+def test_each_failing_step_of_an_upload(crashed, disk, serve):
+    tool = crashed(STORED)
+    [stored] = whole_reports(tool)
+    server = serve()
+
+    for done in disk.rounds("upload", "last", env=server.client_settings()):
+        assert whole_reports(tool) == [stored]
+        if done.returncode != 0:
+            assert_clear_error(done)
+    assert [bucket["count"] for bucket in server.get("buckets")["buckets"]] == [1]
+
+
+@pytest.mark.slow
+def test_each_failing_step_of_receiving_a_report(tool, disk, serve):
+    tool.env.update(disk.env)
+    server = serve(tool=tool)
+    server.stop()
+    acknowledged = []
+
+    for step in itertools.count(1):
+        # The steps of starting up are not the subject, so the count begins after them.
+        disk.counter.write_text("")
+        tool.env["FAILING_STEP"] = str(STARTING_STEPS + step)
+        server.start()
+        del tool.env["FAILING_STEP"]
+        disk.counter.write_text("." * STARTING_STEPS)
+
+        reply = server.request("POST", "reports", made_up_report(), token="submit")
+        met_failure = disk.counter.stat().st_size >= STARTING_STEPS + step
+        server.stop(signal.SIGKILL)
+        if reply.status == 201:
+            acknowledged.append(reply.json["id"])
+        else:
+            assert reply.status == 500 and reply.json["error"]
+
+        assert set(acknowledged) <= set(whole_reports(tool))
+        if not met_failure:
+            break
+    print(f"serve: {step - 1} steps")
+    assert 0 < len(acknowledged) < step
+
+
+@pytest.mark.slow
 def test_each_failing_step_of_a_minimization(crashed, disk):
     tool = crashed("image-write-rejected")
     tool.run("devices")
     [stored] = whole_reports(tool)
 
-    for done, _ in disk.rounds("minimize", "last"):
+    for done in disk.rounds("minimize", "last"):
         assert whole_reports(tool) == [stored]
         if done.returncode == 0:
             assert tool.json("list")[0]["minimized"]
@@ -207,7 +253,8 @@ def test_a_report_file_of_format_1_opens_and_replays(tool):
 
 def test_a_database_of_format_1_opens(tool):
     tool.home.mkdir()
-    tool.execute("zstd", "-qd", FORMAT_1 / "crashtool.db.zst", "-o", tool.home / "crashtool.db", status=0)
+    tool.execute("zstd", "-qd", FORMAT_1 / "crashtool.db.zst", "-o", tool.home / "crashtool.db",
+                 status=0)
 
     view = tool.json("show", "last")
     assert_fixture_is_whole(view)

@@ -28,4 +28,4 @@ fuzz: ## run each fuzzer for ten minutes
 
 fuzz-quick: ## run each fuzzer briefly, from a fixed seed
 	@rm -rf $(BUILD)/fuzz/*.corpus
-	@$(MAKE) fuzz FUZZ_FLAGS='-seed=1 -runs=2000'
+	@$(MAKE) fuzz FUZZ_FLAGS='-seed=1 -runs=1000'

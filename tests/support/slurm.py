@@ -60,7 +60,8 @@ class Slurm:
     def configure(self):
         host = socket.gethostname().split(".")[0]
         port, *node_ports = free_ports(1 + len(NODES))
-        text = CONFIGURATION.format(host=host, port=port, user=getpass.getuser(), folder=self.folder)
+        text = CONFIGURATION.format(host=host, port=port, user=getpass.getuser(),
+                                    folder=self.folder)
         for (node, feature), node_port in zip(NODES.items(), node_ports):
             text += (f"NodeName={node} NodeHostname={host} NodeAddr=127.0.0.1 Port={node_port} "
                      f"CPUs=1 Features={feature}\n")
@@ -77,7 +78,8 @@ class Slurm:
     def start(self):
         self.configure()
         files = [f"--{name}-file={self.folder}/munge.{name}" for name in ["key", "pid", "seed"]]
-        self.start_daemon("munged", "--foreground", "--force", f"--socket={self.folder}/munge.socket", *files)
+        self.start_daemon("munged", "--foreground", "--force",
+                          f"--socket={self.folder}/munge.socket", *files)
         wait_for((self.folder / "munge.socket").exists)
 
         self.start_daemon("slurmctld", "-D")
