@@ -20,11 +20,11 @@
 
 /* Where a call has the parameters that matter here, or API_NONE. */
 static struct layout {
-    int8_t status;
-    int8_t event;
-    int8_t blocking;
-    int8_t callback;
-    int8_t new_handles;
+    int status;
+    int event;
+    int blocking;
+    int callback;
+    int new_handles;
     bool sets_up; /* a driver may start threads or take over signals in it */
 } layouts[CALL_COUNT];
 

@@ -209,7 +209,8 @@ def test_the_report_names_the_launch_at_fault_with_thousands_behind(tool, record
 
     assert len(launches) == before + 1 + 2000
     assert earliest <= launches[before] <= fault["call_number"]
-    assert launches.index(fault["call_number"]) - launches.index(earliest) < (1 if is_exact else 128)
+    window = launches.index(fault["call_number"]) - launches.index(earliest) + 1
+    assert window <= (1 if is_exact else 127)
 
 
 # ---- Threads
