@@ -8,7 +8,7 @@ from support.drivers import driver_settings
 from support.paths import APPS
 from support.tool import Tool
 
-HANGING = {"guarded-barrier-in-uneven-loop", "user-event-never-set"}
+HANGING = {"endless-search", "guarded-barrier-in-uneven-loop", "user-event-never-set"}
 HANG_TIMEOUT = "8"
 
 
