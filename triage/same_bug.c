@@ -86,6 +86,8 @@ static bool satisfies_checker(const struct same_bug *bug, const struct trace *tr
         testbed_play(bug->testbed, VENUE_CHECKER, trace, &bug->checker_options, hand);
     if (bug->view == VIEW_VALID_PROGRAM)
         return play_is_clean(&result);
+    if (bug->view == VIEW_VALID_SO_FAR)
+        return result.complaints.count == 0;
     return bad_access_recurs(&bug->access, trace, &result);
 }
 
@@ -131,7 +133,8 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
     if (expected->kind == FAULT_HANG)
         return g_strcmp0(expected->kernel, seen->kernel) == 0;
 
-    bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected);
+    bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected) ||
+                  g_hash_table_size(bug->stale) > 0;
     if (varies || expected->place == PLACE_REJECTED_CALL || bug->view == VIEW_BAD_ACCESS)
         return true;
 
@@ -209,6 +212,17 @@ bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace,
     return true;
 }
 
+/* One more play is enough to catch an uninitialized value that happens to be wild. */
+static bool keeps_chief_cure(const struct same_bug *bug, const struct trace *trace, int hand)
+{
+    if (bug->cures.count == 0)
+        return true;
+
+    struct cure cure = bug->cures.items[0];
+    cure.effect = EFFECT_STOPS;
+    return same_bug_try_cure(bug, trace, &cure, hand) != EFFECT_NONE;
+}
+
 enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigour rigour, int hand)
 {
     const struct same_bug *bug = context;
@@ -223,8 +237,8 @@ enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigou
     if (!checks_first && !satisfies_checker(bug, trace, hand))
         return VERDICT_INVALID;
 
-    bool tries_cures = rigour != RIGOUR_STAND_IN || bug->has_lost_cure;
-    if (tries_cures && !same_bug_keeps_cures(bug, trace, hand))
+    bool tries_all_cures = rigour != RIGOUR_STAND_IN || bug->has_lost_cure;
+    if (!(tries_all_cures ? same_bug_keeps_cures : keeps_chief_cure)(bug, trace, hand))
         return VERDICT_INVALID;
     if (rigour == RIGOUR_FRESH && bug->witness && !same_bug_passes_on(bug, bug->witness, trace))
         return VERDICT_INVALID;

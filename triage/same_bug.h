@@ -10,7 +10,8 @@
 enum checker_view {
     VIEW_NONE, /* it is absent, too slow, or upset by something besides an access */
     VIEW_VALID_PROGRAM,
-    VIEW_BAD_ACCESS, /* and so it can stand in for the device */
+    VIEW_VALID_SO_FAR, /* it finds nothing, but takes too long to get to the end */
+    VIEW_BAD_ACCESS,   /* and so it can stand in for the device */
 };
 
 struct same_bug {
@@ -34,7 +35,7 @@ struct same_bug {
     bool checker_was_slow; /* so that it may yet have a view of a narrower range */
     struct bad_access access;
     struct cure_list cures;
-    /* A stand-in seldom loses a cure, so it tries them only once it has. */
+    /* A stand-in seldom loses a cure, so it tries all of them only once it has. */
     bool has_lost_cure;
 
     bool has_sought_witness;

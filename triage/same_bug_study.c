@@ -9,6 +9,7 @@ enum {
     /* In seconds, for a trace that the checker has not seen yet. It spins where others deadlock. */
     KERNEL_PATIENCE = 10,
     CALL_PATIENCE = 2,
+    GLIMPSE = 1,
 
     SLOWDOWN = 3,                  /* against a passing run, past which a play is taken to hang */
     STRICT_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
@@ -113,6 +114,27 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
     bug->cures = cures_that_matter(&cures);
 }
 
+/* For a fault that no bad access explains, what the checker sees in a moment is better than
+ * nothing. */
+static void settle_for_glimpse(struct same_bug *bug, const struct trace *trace)
+{
+    const struct fault *fault = &bug->report->fault;
+    if (fault->access != ACCESS_STACK_OVERFLOW && fault->place != PLACE_COMPILER)
+        return;
+
+    struct play_options options = play_options_for(bug->report);
+    options.environment = strict_checks;
+    options.hang_timeout = GLIMPSE;
+    options.skip_stack = true;
+    SCOPED(play_result) checked = testbed_play(bug->testbed, VENUE_CHECKER, trace, &options, 0);
+    if (checked.complaints.count > 0)
+        return;
+
+    bug->view = VIEW_VALID_SO_FAR;
+    bug->checker_options = options;
+    bug->checker_seconds = INFINITY;
+}
+
 static void study(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
@@ -121,15 +143,20 @@ static void study(void *context, const struct trace *trace)
         size.of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
     if (bug->view != VIEW_NONE || (bug->checker_was_slow && is_narrower))
         consult_checker(bug, trace, NULL);
-    if (bug->view == VIEW_VALID_PROGRAM && size.of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT)
+
+    bool is_small = size.of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
+    if (is_small && bug->view == VIEW_VALID_PROGRAM)
         consult_checker(bug, trace, strict_checks);
+    if (is_small && bug->view == VIEW_NONE && bug->checker_was_slow)
+        settle_for_glimpse(bug, trace);
 
     if (bug->view == VIEW_BAD_ACCESS)
         bug->test.rigour = RIGOUR_STAND_IN;
 
     /* A valid program's fault is the driver's, whatever inputs bring it on. */
     bool is_steady = bug->trials == 1 || bug->view == VIEW_BAD_ACCESS;
-    if (bug->view != VIEW_VALID_PROGRAM && bug->report->fault.place == PLACE_KERNEL && is_steady)
+    bool may_be_wrong = bug->view == VIEW_NONE || bug->view == VIEW_BAD_ACCESS;
+    if (may_be_wrong && bug->report->fault.place == PLACE_KERNEL && is_steady)
         find_cures(bug, trace);
 }
 
@@ -247,10 +274,11 @@ bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
     if (bug->view == VIEW_BAD_ACCESS)
         return true;
 
-    /* Forked workers share one layout of memory and one thread, which would hide a flaky fault. */
+    /* A forked worker has one thread and a used heap: races and freed objects fare differently. */
+    bool suits_warm_worker =
+        bug->trials == 1 && g_hash_table_size(bug->stale) == 0 && builds_a_program(trace);
     bug->test.rigour = RIGOUR_WARM;
-    if (bug->trials == 1 && builds_a_program(trace) &&
-        same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
+    if (suits_warm_worker && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
         return true;
 
     bug->test.rigour = RIGOUR_FRESH;

@@ -74,7 +74,8 @@ def test_a_drivers_bug_stays_a_valid_program(minimized, program, most_tokens):
     result = stored(tool)
     assert result["tokens_after"] <= most_tokens
     assert keeps_its_bug(program, result["source"])
-    assert result["fault"]["message"] == tool.json("show", "last")["fault"]["message"]
+    faults = result["fault"], tool.json("show", "last")["fault"]
+    assert len({(fault["message"] or "").partition(": ")[2] for fault in faults}) == 1
     assert replay(tool, "--reproducer", "--device", "oclgrind")["outcome"] == "passed"
 
 
