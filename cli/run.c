@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "collector/supervisor/supervisor.h"
-#include "core/budget.h"
 #include "triage/uploads.h"
 
 enum {
@@ -35,12 +34,6 @@ static struct error *run_program(struct invocation *invocation)
         return error_new(ERROR_USAGE, "--hang-timeout needs a number of seconds, such as 30");
     if (exact && no_data)
         return error_new(ERROR_USAGE, "--exact keeps all data and --no-data none; choose one");
-
-    const char *budget = getenv("CRASHTOOL_BUDGET");
-    if (budget && *budget && !budget_parse(budget, &(size_t){0}))
-        return error_new(ERROR_USAGE,
-                         "CRASHTOOL_BUDGET is '%s'; give a size from 4M to 64G, such as 256M",
-                         budget);
 
     struct supervision supervision = {invocation->arguments, hang_timeout, exact, no_data, tell};
     int status;

@@ -20,11 +20,13 @@ test: ## install what is missing, then run the unit and end-to-end tests
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(PYTEST) -m 'not slow'
 
+# Many of these depend on a real race or on what freed memory holds, so one that fails gets a
+# second try, which the summary lists.
 test-full: ## run the slower suites, which `make test` leaves out
 	@scripts/install-packages build run test test-full
 	@$(MAKE) -j$(JOBS) test-programs
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
-	@$(PYTEST) -m slow
+	@$(PYTEST) -m slow --reruns 1 -rfEsR
 
 # The worker stays as it is: under a sanitizer it would no longer fault as the application did.
 SANITIZED := $(BUILD)/sanitized

@@ -193,11 +193,6 @@ def test_exact_keeps_every_upload(tool, record):
     assert_replays(tool)
 
 
-def test_a_budget_that_is_no_size_is_refused(tool):
-    done = tool.run("run", "--", "true", env={"CRASHTOOL_BUDGET": "plenty"}, status=125)
-    assert "CRASHTOOL_BUDGET" in done.stderr and "plenty" in done.stderr
-
-
 # ---- The launch at fault
 
 @pytest.mark.parametrize("before, is_exact", [(10, True), (3000, False)])
