@@ -101,7 +101,7 @@ static bool is_telling_top(const struct frame *frame)
         if (strstr(frame->function, machinery[i]))
             return false;
     }
-    return frame->function != NULL;
+    return frame->function || frame_owner(frame) != OWNER_SYSTEM;
 }
 
 static size_t noise_length(const struct frame *frames, size_t count, const char *label)

@@ -8,19 +8,9 @@ import pytest
 
 from support.handmade import IN_KERNEL, Handmade, add_driver, ints, replay
 from support.paths import CRASHTOOL
+from support.programs import MAIN_PROGRAMS, OTHER_PROGRAMS
 from support.reductions import capture_large_particles, count_tokens, keeps_its_bug
 
-MAIN_PROGRAMS = [
-    "index-from-earlier-kernel", "escaped-particle", "goto-into-barrier-loop", "printf-wide-vector",
-    "image-write-rejected", "sampler-bad-handle", "double-only-misaligned",
-]
-OTHER_PROGRAMS = [
-    "array-take-wild-index", "event-released-in-own-callback", "guarded-barrier-in-uneven-loop",
-    "host-array-as-kernel-argument", "included-header-struct-mismatch", "late-fault-after-long-run",
-    "linked-units-disagree-on-signature", "local-memory-over-limit", "overrun-aborts-in-free",
-    "private-array-stack-overflow", "released-buffer-still-bound", "released-event-in-wait-list",
-    "staging-freed-before-write", "user-event-never-set",
-]
 AT_ONCE = ["--time-limit", "0.000001"]
 WILD_INDEX = 1 << 30
 

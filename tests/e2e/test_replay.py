@@ -3,18 +3,7 @@ import pytest
 
 from support.drivers import DRIVERS
 from support.handmade import IN_KERNEL, TRIPWIRE, Handmade, add_driver, ints, replay
-
-FIRST_PROGRAMS = [
-    "index-from-earlier-kernel", "escaped-particle", "goto-into-barrier-loop", "printf-wide-vector",
-    "image-write-rejected", "sampler-bad-handle", "double-only-misaligned",
-]
-OTHER_PROGRAMS = [
-    "array-take-wild-index", "event-released-in-own-callback", "guarded-barrier-in-uneven-loop",
-    "host-array-as-kernel-argument", "included-header-struct-mismatch", "late-fault-after-long-run",
-    "linked-units-disagree-on-signature", "local-memory-over-limit", "overrun-aborts-in-free",
-    "private-array-stack-overflow", "released-buffer-still-bound", "released-event-in-wait-list",
-    "staging-freed-before-write", "user-event-never-set",
-]
+from support.programs import MAIN_PROGRAMS, OTHER_PROGRAMS
 
 # What each program does by itself on pocl-5.0, pocl-7.1, intel, oclgrind and rusticl: it faults
 # (F), passes (.), gets an error code (e) or draws the checker's complaint (c). A blank stands
@@ -59,7 +48,7 @@ def tripping(source=TRIPWIRE):
 
 
 @pytest.mark.parametrize("name", [
-    *FIRST_PROGRAMS, *(pytest.param(name, marks=pytest.mark.slow) for name in OTHER_PROGRAMS)])
+    *MAIN_PROGRAMS, *(pytest.param(name, marks=pytest.mark.slow) for name in OTHER_PROGRAMS)])
 def test_fault_is_reproduced_without_the_application(crashed, name):
     tool = crashed(name)
     row = replay(tool, status=1)
