@@ -6,27 +6,33 @@ UNIT_TESTS      := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 SANITIZERS      := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 PYTEST = CRASHTOOL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -n $(JOBS)
+QUICK  := -m 'not slow and not exhaustive'
 
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(call objects_of,$(SUPPORT_SOURCES)) \
                        $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) -lcmocka
 
-.PHONY: test-programs test test-full test-sanitized bench lint lint-web format tidy
+.PHONY: test-programs test test-full test-exhaustive test-sanitized bench lint lint-web format tidy
 
 test-programs: all $(UNIT_TESTS)
 
 test: ## install what is missing, then run the unit and end-to-end tests
 	@scripts/install-packages build run test
 	@$(MAKE) -j$(JOBS) test-programs
-	@$(PYTEST) -m 'not slow'
+	@$(PYTEST) $(QUICK)
 
 # Many of these depend on a real race or on what freed memory holds, so one that fails gets a
 # second try, which the summary lists.
+test-full: MARK := slow
+test-exhaustive: MARK := exhaustive
+
 test-full: ## run the slower suites, which `make test` leaves out
+test-exhaustive: ## minimize and export every crashing program
+test-full test-exhaustive:
 	@scripts/install-packages build run test test-full
 	@$(MAKE) -j$(JOBS) test-programs
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
-	@$(PYTEST) -m slow --reruns 1 -rfEsR
+	@$(PYTEST) -m $(MARK) --reruns 1 -rfEsR
 
 # The worker stays as it is: under a sanitizer it would no longer fault as the application did.
 SANITIZED := $(BUILD)/sanitized
@@ -38,7 +44,7 @@ test-sanitized: ## run the unit tests and the main job under ASan and UBSan
 	@$(MAKE) -j$(JOBS) BUILD=$(SANITIZED) SANITIZE='$(SANITIZERS)' CFLAGS='-O0 -g' test-programs
 	@cp $(WORKER) $(WORKER:$(BUILD)/%=$(SANITIZED)/%)
 	@G_SLICE=always-malloc CRASHTOOL_BUILD=$(abspath $(SANITIZED)) \
-	    $(PYTHON) -B -m pytest -q -n $(JOBS) -m 'not slow' $(SANITIZED_TESTS)
+	    $(PYTHON) -B -m pytest -q -n $(JOBS) $(QUICK) $(SANITIZED_TESTS)
 
 # Each tests/bench/bench_NAME.py prints one table; `make bench BENCH=NAME` runs that one.
 BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))

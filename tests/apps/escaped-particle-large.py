@@ -1,5 +1,5 @@
 # escaped-particle.c with ten times the source, 100,000 calls and 256 MiB of data.
-# Capture it with `--exact` and a CRASHTOOL_BUDGET of 1G, so that the report holds all of that.
+# Capture it with `--exact` and a CRASHTOOL_BUDGET of 4G, so that the report holds all of that.
 import re
 from pathlib import Path
 

@@ -113,13 +113,13 @@ def test_whole_trace_as_c(crashed, name):
     assert_faults_the_same_way(crashed(name), name, "c")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [name for name in CASES if name not in MAIN_CASES])
 def test_reproducer_as_c(minimized, name):
     assert_faults_the_same_way(minimized(name), name, "c")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", PYTHON_CASES)
 def test_reproducer_as_python(minimized, name):
     assert_faults_the_same_way(minimized(name), name, "python")

@@ -183,7 +183,7 @@ def test_a_generated_kernel_fits_in_fifteen_lines(minimized):
     assert keeps_its_bug("array-take-wild-index", source)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_case_ten_times_as_large_ends_the_same(tool, minimized):
     small = stored(minimized("escaped-particle"))
     large = capture_large_particles(tool).json("minimize", "last")
@@ -193,7 +193,7 @@ def test_a_case_ten_times_as_large_ends_the_same(tool, minimized):
     assert large["source"] == small["source"]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_drivers_bug_still_passes_where_the_original_did(crashed):
     tool = crashed("printf-wide-vector")
     add_driver(tool, "pocl-7.1")
@@ -201,7 +201,7 @@ def test_a_drivers_bug_still_passes_where_the_original_did(crashed):
     assert replay(tool, "--reproducer", "--device", "pocl-7.1")["outcome"] == "passed"
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("program", MAIN_PROGRAMS + OTHER_PROGRAMS)
 def test_the_cause_is_unchanged(minimized, program):
     tool = minimized(program)

@@ -28,5 +28,5 @@ def keeps_its_bug(program, source):
 def capture_large_particles(tool):
     """Leaves the report of escaped-particle-large.py, with all its calls and data."""
     tool.record(sys.executable, APPS / "escaped-particle-large.py", flags=["--exact"],
-                env={"CRASHTOOL_BUDGET": "1G"})
+                env={"CRASHTOOL_BUDGET": "4G"})
     return tool
