@@ -7,14 +7,21 @@
  */
 #include "collector/import/records.h"
 
+/* A dot alone starts none: it may go on a symbol's version that was cut, as in "GLIBC_2.3.2". */
+static bool starts_path(struct span span, size_t at)
+{
+    struct span rest = span_from(span, at);
+    return at > 0 && span.gaps[at] &&
+           (span_starts(rest, "/") || span_starts(rest, "./") || span_starts(rest, "../"));
+}
+
 /* With no module, the name ends at a gap outside its brackets. */
 static struct span take_name(struct span *rest)
 {
     size_t at = 0;
     int open_angles = 0;
     while (at < rest->length && rest->text[at] != '-') {
-        bool starts_path = at > 0 && rest->gaps[at] && strchr("./", rest->text[at]);
-        if (starts_path || (at > 0 && rest->gaps[at] == GAP_SPACE && open_angles == 0))
+        if (starts_path(*rest, at) || (at > 0 && rest->gaps[at] == GAP_SPACE && open_angles == 0))
             break;
 
         open_angles += (rest->text[at] == '<') - (rest->text[at] == '>');

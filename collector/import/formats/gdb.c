@@ -18,6 +18,13 @@ static bool name_goes_on(struct span rest)
     return field_is_arguments(rest) || span_find(rest, "^(?:const&*|&+)[(:>,\\[]", NULL);
 }
 
+/* A line may be cut just before the brackets of "operator()". */
+static bool follows_operator(struct span text, size_t at)
+{
+    static const char keyword[] = "::operator";
+    return at >= strlen(keyword) && span_starts(span_from(text, at - strlen(keyword)), keyword);
+}
+
 /* The position of the list of arguments, or the length. A name's own "()" follows no space. */
 static size_t find_arguments(struct span text)
 {
@@ -25,7 +32,7 @@ static size_t find_arguments(struct span text)
     while (at < text.length) {
         struct span rest = span_from(text, at);
         bool is_list = field_is_arguments(rest) || (span_take(&rest, "()") && !name_goes_on(rest));
-        if (is_list && text.gaps[at])
+        if (is_list && text.gaps[at] && !follows_operator(text, at))
             break;
         at = text.text[at] == '(' ? span_skip_brackets(text, at) : at + 1;
     }
