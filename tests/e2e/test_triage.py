@@ -20,6 +20,7 @@ QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-writ
          "null-build-options", "printf-wide-vector"]
 FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
          "kernel-shared-between-threads", "truncated-program-binary"]
+ENDLESS = ["endless-search"]  # each of its runs on the checker lasts to the time limit
 CAPTURE_ATTEMPTS = 20
 
 
@@ -54,8 +55,9 @@ def test_cause_and_blame_with_the_systems_drivers(crashed, program):
     assert_as_expected(diagnose(crashed(program)), program)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("program", [name for name in EXPECTED if name not in QUICK])
+@pytest.mark.parametrize("program", [
+    pytest.param(name, marks=pytest.mark.exhaustive if name in ENDLESS else pytest.mark.slow)
+    for name in EXPECTED if name not in QUICK])
 def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
     tool = capture_flaky(tool, crashes, program) if program in FLAKY else crashed(program)
     if EXPECTED[program]["blame"] == "driver":
