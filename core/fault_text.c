@@ -43,7 +43,8 @@ char *fault_place_text(const struct fault *fault)
     case PLACE_CALL:
         return g_strdup_printf("The %s came inside %s.", what, call);
     case PLACE_DRIVER:
-        return g_strdup_printf("The %s came in the driver, outside any known call or kernel.", what);
+        return g_strdup_printf("The %s came in the driver, outside any known call or kernel.",
+                               what);
     case PLACE_REJECTED_CALL:
         return g_strdup_printf("The program gave up after %s returned %s.", call, status);
     case PLACE_HEAP:
