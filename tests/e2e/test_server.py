@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from support.paths import ROOT
+from support.paths import CRASHTOOL, ROOT
 from support.service import (made_up_members, made_up_report, made_up_sighting, make_certificate,
                              pack, unpack, wait_for)
 
@@ -264,7 +264,7 @@ def test_stopping_lets_an_upload_finish(serve):
 def test_the_systemd_unit_is_valid(tmp_path):
     unit = tmp_path / "crashtool.service"
     text = (ROOT / "packaging" / unit.name).read_text()
-    unit.write_text(text.replace("ExecStart=crashtool ", "ExecStart=true "))
+    unit.write_text(text.replace("/usr/bin/crashtool", str(CRASHTOOL)))
     try:
         done = subprocess.run(["systemd-analyze", "verify", "--man=no", unit], text=True,
                               capture_output=True)
