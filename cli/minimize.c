@@ -1,4 +1,4 @@
-#include "triage/minimize.h"
+#include "triage/reduction/minimize.h"
 
 #include <inttypes.h>
 

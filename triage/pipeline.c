@@ -5,7 +5,7 @@
 #include "db/findings.h"
 #include "triage/device_table.h"
 #include "triage/export_check.h"
-#include "triage/minimize.h"
+#include "triage/reduction/minimize.h"
 
 enum {
     SECONDS_BETWEEN_LINES = 5, /* of the minimizer's progress */

@@ -9,8 +9,8 @@
 #include "db/findings.h"
 #include "db/reports.h"
 #include "triage/device_table.h"
-#include "triage/minimize.h"
 #include "triage/pipeline.h"
+#include "triage/reduction/minimize.h"
 
 enum {
     /* Together they outlast a restart of the server. */

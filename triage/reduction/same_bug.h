@@ -4,7 +4,7 @@
 #include "minimizer/bug_test.h"
 #include "triage/bad_access.h"
 #include "triage/cures.h"
-#include "triage/testbed.h"
+#include "triage/reduction/testbed.h"
 
 /* What the checker makes of the original. */
 enum checker_view {

@@ -1,6 +1,6 @@
 /* The last word on a result: fresh processes on the real device, and on one where it should pass.
  */
-#include "triage/same_bug.h"
+#include "triage/reduction/same_bug.h"
 
 enum {
     STEADY_RUNS = 3,

@@ -1,4 +1,4 @@
-#include "triage/testbed.h"
+#include "triage/reduction/testbed.h"
 
 struct error *testbed_new(const struct report *report, const char *device, int jobs,
                           struct testbed **made)

@@ -1,10 +1,10 @@
-#include "triage/minimize.h"
+#include "triage/reduction/minimize.h"
 
 #include "db/findings.h"
 #include "minimizer/isolate.h"
 #include "minimizer/minimizer.h"
 #include "minimizer/size.h"
-#include "triage/same_bug.h"
+#include "triage/reduction/same_bug.h"
 
 /* One call of triage_minimize(). */
 struct task {

@@ -1,5 +1,5 @@
 /* Judging a candidate. same_bug_study.c learns what to ask of it. */
-#include "triage/same_bug.h"
+#include "triage/reduction/same_bug.h"
 
 #include "core/frames.h"
 #include "core/signature.h"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "minimizer/size.h"
-#include "triage/same_bug.h"
+#include "triage/reduction/same_bug.h"
 
 enum {
     MOST_TRIALS = 6,
