@@ -1,4 +1,4 @@
-/* Judging a candidate. same_bug_study.c learns what to ask of it. */
+/* Judging a candidate. study.c learns what to ask of it. */
 #include "triage/reduction/same_bug.h"
 
 #include "core/frames.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "minimizer/bug_test.h"
-#include "triage/bad_access.h"
-#include "triage/cures.h"
+#include "triage/reduction/bad_access.h"
+#include "triage/reduction/cures.h"
 #include "triage/reduction/testbed.h"
 
 /* What the checker makes of the original. */

@@ -1,4 +1,4 @@
-#include "triage/cures.h"
+#include "triage/reduction/cures.h"
 
 #include "core/launch.h"
 #include "minimizer/calls.h"

@@ -1,4 +1,4 @@
-#include "triage/bad_access.h"
+#include "triage/reduction/bad_access.h"
 
 enum {
     NEAR = 4096,
