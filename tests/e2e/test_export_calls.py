@@ -6,10 +6,10 @@ import struct
 import pytest
 
 from support.exports import build, export, in_one_line, prepare, run_export
-from support.handmade import (IN_KERNEL, OUTPUT, SIGSEGV, TRIPWIRE, USE_HOST_PTR, Handmade, ints,
-                              pointer, wild)
-from test_replay_calls import (FINE_GRAINED, through_callback, through_image, through_mapping,
-                               through_repeats, through_threads, through_transfers)
+from support.handmade import (FINE_GRAINED, IN_KERNEL, OUTPUT, SIGSEGV, TRIPWIRE, USE_HOST_PTR,
+                              Handmade, ints, pointer, wild)
+from support.routes import (through_callback, through_image, through_loops, through_mapping,
+                            through_repeats, through_threads, through_transfers)
 
 slow = pytest.mark.slow
 BOTH = ["c", pytest.param("python", marks=slow)]
@@ -21,19 +21,6 @@ INSIST = TRIPWIRE + "kernel void insist(global int *data, int wanted) { trip(*da
 def ends_well(tool, format):
     done = run_export(tool, format)
     assert (done.returncode, done.stdout) == (0, "No fault.\n"), done.stderr
-
-
-def through_loops(trace):
-    """A counted argument and an event in each of many rounds."""
-    buffer = trace.buffer(4, ints(42 - sum(range(0, 900, 3))))
-    add = trace.kernel("add", "kernel void add(global int *sum, int step) { *sum += step; }")
-    trace.set(add, 0, buffer)
-    for step in range(0, 900, 3):
-        event = trace.object("event")
-        trace.set(add, 1, step)
-        trace.launch(add, event=event)
-        trace.clReleaseEvent(event=event)
-    return buffer
 
 
 ROUTES = [through_transfers, through_mapping, through_image, through_threads, through_repeats,

@@ -15,6 +15,7 @@ IN_KERNEL = {"kind": "signal", "signal": SIGSEGV, "place": "kernel"}
 
 USE_HOST_PTR = 1 << 3
 COPY_HOST_PTR = 1 << 5
+FINE_GRAINED = 1 | 1 << 10
 OUTPUT = {"kind": "output"}
 
 # It faults only on the right value, so that a reproduced fault shows that the value arrived.
