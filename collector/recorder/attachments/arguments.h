@@ -1,0 +1,10 @@
+/* Attaches to a record what the call's pointers point to, by the roles in the API table. */
+#pragma once
+
+#include "collector/recorder/journal/draft.h"
+
+/* Before the call is forwarded. */
+void arguments_attach_inputs(struct draft *draft);
+
+/* After it has succeeded. `words` are those that the driver was given. */
+void arguments_attach_outputs(struct draft *draft, const uint64_t *words);

@@ -1,0 +1,18 @@
+/*
+ * Records what the host stores with no call: in mappings, in SVM, and in the memory of buffers that
+ * use a host pointer. A mapping is copied when it is closed. The others are hashed when the device
+ * gives them up and again before a launch, and copied if they differ.
+ */
+#pragma once
+
+#include "collector/recorder/journal/threads.h"
+#include "collector/recorder/objects/objects.h"
+
+/* Under the lock, for new memory that has a `host`. */
+void host_writes_follow(struct live_object *memory);
+
+/* Before a command is staged. */
+void host_writes_before_command(struct thread *thread, enum call_id id, const uint64_t *words);
+
+/* Under the lock, after the host has waited. */
+void host_writes_after_wait(void);

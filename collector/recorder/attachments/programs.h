@@ -1,0 +1,13 @@
+/* What the recorder does for programs beyond noting the calls. */
+#pragma once
+
+#include "collector/recorder/journal/draft.h"
+
+/* Before a build or a compile: the headers that the source includes, as they may be gone later. */
+void programs_attach_headers(struct draft *draft);
+
+/* After clCreateKernelsInProgram has succeeded and its outputs are attached. */
+void programs_attach_kernel_names(struct draft *draft);
+
+/* After the application got a program's binaries: keeps the source, to be found by them. */
+void programs_keep_source(cl_program program, unsigned char *const *binaries, size_t count);

@@ -1,0 +1,116 @@
+/*
+ * Unwinding takes microseconds. So each site remembers where on the stack its return addresses
+ * lay, and a later call at the same depth only checks that they are there again.
+ */
+#include "collector/recorder/attachments/sites.h"
+
+#include <unwind.h>
+
+#include "collector/recorder/journal/arena.h"
+
+enum {
+    BUCKET_BITS = 10,
+    LONGEST_CHAIN = 64,
+    /* How far below a frame's top its return address is looked for. */
+    SEARCHED_WORDS = 1024,
+};
+
+struct known_site {
+    const struct known_site *next;
+    size_t depth; /* of the wrapper's frame, from the top of its thread's stack */
+    uint16_t number;
+    uint16_t count;
+    uint32_t places[JOURNAL_SITE_DEPTH]; /* in words above the wrapper's frame */
+    uint64_t addresses[JOURNAL_SITE_DEPTH];
+};
+
+struct unwinding {
+    const uint64_t *frame;
+    const void *caller;
+    struct known_site site;
+};
+
+static PER_JOURNAL const struct known_site *_Atomic buckets[1 << BUCKET_BITS];
+
+struct journal_site *sites_add(uint16_t *number)
+{
+    struct journal *journal = session.journal;
+    struct journal_site *site =
+        journal->site_count < JOURNAL_SITES ? arena_take_cell(sizeof *site) : NULL;
+    if (site) {
+        journal->sites[journal->site_count] = session_offset(site);
+        *number = ++journal->site_count;
+    }
+    return site;
+}
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct unwinding *unwinding = argument;
+    struct known_site *site = &unwinding->site;
+    uint64_t address = _Unwind_GetIP(context);
+    if (site->count == 0 && address != (uint64_t)unwinding->caller)
+        return _URC_NO_REASON;
+
+    /* This is the top of the frame that will return to the address. */
+    const uint64_t *top = (const uint64_t *)_Unwind_GetCFA(context);
+    for (const uint64_t *place = top - 1;
+         address && place >= unwinding->frame && top - place <= SEARCHED_WORDS; place--) {
+        if (*place == address) {
+            site->places[site->count] = place - unwinding->frame;
+            site->addresses[site->count++] = address;
+            return site->count < JOURNAL_SITE_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+        }
+    }
+    return _URC_END_OF_STACK;
+}
+
+static uint16_t learn(const struct known_site *_Atomic *bucket, struct unwinding *unwinding)
+{
+    _Unwind_Backtrace(visit_frame, unwinding);
+
+    LOCK_SCOPE;
+    struct known_site *known = arena_take_cell(sizeof *known);
+    struct journal_site *site = known ? sites_add(&unwinding->site.number) : NULL;
+    if (!site)
+        return 0;
+
+    *known = unwinding->site;
+    for (int i = 0; i < known->count; i++)
+        site->addresses[i] = known->addresses[i];
+    known->next = *bucket;
+    *bucket = known;
+    return known->number;
+}
+
+/* Other frames' words may be uninitialised, or another thread's to write. */
+__attribute__((no_sanitize("address", "thread"))) static bool
+is_on_stack(const struct known_site *known, const uint64_t *frame)
+{
+    for (int i = 0; i < known->count; i++) {
+        if (frame[known->places[i]] != known->addresses[i])
+            return false;
+    }
+    return true;
+}
+
+uint16_t sites_native(const struct thread *thread, const void *caller)
+{
+    const char *frame = thread->nesting.wrapper;
+    if (frame < thread->stack_low || frame >= thread->stack_high)
+        return 0;
+
+    size_t depth = thread->stack_high - frame;
+    uint64_t hash = (depth ^ (uint64_t)caller << 16) * UINT64_C(0x9e3779b97f4a7c15);
+    const struct known_site *_Atomic *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
+
+    int length = 0;
+    for (const struct known_site *known = *bucket; known; known = known->next, length++) {
+        if (known->depth == depth && is_on_stack(known, (const uint64_t *)frame))
+            return known->number;
+    }
+
+    if (length >= LONGEST_CHAIN || session.journal->site_count == JOURNAL_SITES)
+        return 0;
+    return learn(bucket, &(struct unwinding){(const uint64_t *)frame, caller, {.depth = depth}});
+}

@@ -1,7 +1,0 @@
-/* Stands between a driver and the application's callbacks, to know which calls are made in one. */
-#pragma once
-
-#include "collector/recorder/session.h"
-
-/* Replaces the callback at `position` of `words`, and the user data after it. */
-void callbacks_interpose(const struct journal_record *record, int position, uint64_t *words);

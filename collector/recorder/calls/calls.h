@@ -1,0 +1,30 @@
+/* The course of one recorded call: stage it, forward it, note what it did, and log it. */
+#pragma once
+
+#include "collector/recorder/journal/draft.h"
+
+/* Makes the driver's call with these arguments. A status comes back sign-extended. */
+typedef uint64_t call_forwarder(const uint64_t *words);
+
+struct invocation {
+    enum call_id id;
+    uint64_t *words; /* callbacks and outputs may be replaced in them */
+    call_forwarder *forward;
+    const void *caller; /* the wrapper's return address */
+};
+
+/* Whether a launch has been accepted yet. */
+extern atomic_bool calls_have_launched;
+
+/* Once, before any call. */
+void calls_start(void);
+
+/* For a thread that has entered. Each of them leaves it. */
+uint64_t calls_record(struct thread *thread, const struct invocation *call);
+uint64_t queries_record(struct thread *thread, const struct invocation *call);
+
+/* After a call has failed, or an event was found to have: it may be a device's fault. */
+void calls_check_failure(const struct journal_record *record, bool waited);
+
+/* Gives the record its sites. */
+void calls_locate(const struct draft *draft, const void *caller);

@@ -1,0 +1,135 @@
+#include "collector/recorder/calls/foreign.h"
+
+#include <stdio.h>
+
+#include "collector/recorder/calls/calls.h"
+#include "collector/recorder/checkpoints/pause.h"
+
+enum {
+    MOST_FUNCTIONS = 256,
+    LONGEST_NAME = 64,
+    MOST_WORDS = 16,
+};
+
+/*
+ * Every parameter of an OpenCL function is an integer or a pointer. On 64-bit Linux each takes one
+ * register or stack word, and a function ignores words beyond its own, so one signature serves all.
+ */
+typedef uint64_t word;
+#define PARAMETERS                                                                                 \
+    word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k,        \
+        word l, word m, word n, word o, word p
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
+typedef word any_function(PARAMETERS);
+
+static struct foreign {
+    char name[LONGEST_NAME];
+    any_function *function;
+    int core_call; /* that does the same with the same parameters, or API_NONE */
+} functions[MOST_FUNCTIONS];
+
+static size_t function_count;
+
+/* The function travels after the arguments. */
+static word forward(const word *w)
+{
+    return ((any_function *)w[MOST_WORDS])(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8],
+                                           w[9], w[10], w[11], w[12], w[13], w[14], w[15]);
+}
+
+static word record_use(struct thread *thread, const struct foreign *foreign, const word *words,
+                       const void *caller)
+{
+    struct draft draft;
+    if (!draft_open(&draft, thread, CALL_hostForeignCall, (word[]){(word)foreign->name})) {
+        thread_leave(thread);
+        return forward(words);
+    }
+
+    draft_attach(&draft, hostForeignCall_name, foreign->name, strlen(foreign->name));
+    calls_locate(&draft, caller);
+    draft_publish(&draft);
+    pause_enter(&draft);
+
+    word result = forward(words);
+    if (thread_is_current(thread)) {
+        draft.record->result = result;
+        draft_end(&draft);
+        draft_commit(&draft);
+        pause_leave(thread);
+        thread_leave(thread);
+    }
+    return result;
+}
+
+static __attribute__((noinline)) word use(size_t index, const void *caller, PARAMETERS)
+{
+    const struct foreign *foreign = &functions[index];
+    word words[MOST_WORDS + 1] = {ARGUMENTS, (word)foreign->function};
+    struct thread *thread = thread_enter();
+
+    if (!thread)
+        return forward(words);
+    if (foreign->core_call == API_NONE)
+        return record_use(thread, foreign, words, caller);
+    return calls_record(thread, &(struct invocation){foreign->core_call, words, forward, caller});
+}
+
+/* clang-format off */
+#define SIXTEEN(macro, high) \
+    macro(high##0) macro(high##1) macro(high##2) macro(high##3) macro(high##4) macro(high##5) \
+    macro(high##6) macro(high##7) macro(high##8) macro(high##9) macro(high##a) macro(high##b) \
+    macro(high##c) macro(high##d) macro(high##e) macro(high##f)
+#define EACH_INDEX(macro) \
+    SIXTEEN(macro, 0x0) SIXTEEN(macro, 0x1) SIXTEEN(macro, 0x2) SIXTEEN(macro, 0x3) \
+    SIXTEEN(macro, 0x4) SIXTEEN(macro, 0x5) SIXTEEN(macro, 0x6) SIXTEEN(macro, 0x7) \
+    SIXTEEN(macro, 0x8) SIXTEEN(macro, 0x9) SIXTEEN(macro, 0xa) SIXTEEN(macro, 0xb) \
+    SIXTEEN(macro, 0xc) SIXTEEN(macro, 0xd) SIXTEEN(macro, 0xe) SIXTEEN(macro, 0xf)
+
+#define DEFINE_ENTRY(index) \
+    static word entry_##index(PARAMETERS) \
+    { \
+        return use(index, __builtin_return_address(0), ARGUMENTS); \
+    }
+#define NAME_ENTRY(index) entry_##index,
+
+EACH_INDEX(DEFINE_ENTRY)
+static any_function *const entries[MOST_FUNCTIONS] = {EACH_INDEX(NAME_ENTRY)};
+/* clang-format on */
+
+static int core_call_for(const char *name)
+{
+    if (strcmp(name, "clCreateProgramWithILKHR") == 0)
+        return CALL_clCreateProgramWithIL;
+    if (strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0)
+        return CALL_clCreateCommandQueueWithProperties;
+    return API_NONE;
+}
+
+/* Queries change nothing, and a loader's own functions are not the application's business. */
+static bool is_harmless(const char *name)
+{
+    return strncmp(name, "clGet", strlen("clGet")) == 0 ||
+           strncmp(name, "clIcd", strlen("clIcd")) == 0 || strncmp(name, "cl", strlen("cl")) != 0;
+}
+
+void *foreign_wrap(const char *name, void *function)
+{
+    if (!name || !function || is_harmless(name))
+        return function;
+
+    LOCK_SCOPE;
+    size_t index = 0;
+    while (index < function_count && functions[index].function != function)
+        index++;
+    if (index == MOST_FUNCTIONS)
+        return function;
+
+    if (index == function_count) {
+        struct foreign *added = &functions[function_count++];
+        snprintf(added->name, sizeof added->name, "%s", name);
+        added->function = function;
+        added->core_call = core_call_for(name);
+    }
+    return entries[index];
+}

@@ -1,0 +1,108 @@
+/* A typed function for each call in the API table, and the dispatch table that they make up. */
+#include "collector/recorder/calls/calls.h"
+#include "collector/recorder/calls/foreign.h"
+#include "collector/recorder/calls/launches.h"
+
+_Static_assert(sizeof(void *) == sizeof(uint64_t), "the journal holds a pointer in each word");
+
+static cl_icd_dispatch wrappers;
+
+/* Each wrapper knows its call when it is compiled, so this choice costs nothing. */
+static inline __attribute__((always_inline)) uint64_t invoke(const struct invocation *call,
+                                                             unsigned traits)
+{
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return call->forward(call->words);
+
+    /* These two queries give out handles, which a reader must know. */
+    if (call->id == CALL_clGetPlatformIDs || call->id == CALL_clGetDeviceIDs)
+        return calls_record(thread, call);
+    if (call->id == CALL_clSetKernelArg)
+        return launches_set_argument(thread, call);
+    if (call->id == CALL_clEnqueueNDRangeKernel)
+        return launches_enqueue(thread, call);
+    return traits & TRAIT_QUERY ? queries_record(thread, call) : calls_record(thread, call);
+}
+
+/* clang-format off */
+/* The parameter of a call that has none has no name, and so gives nothing here. */
+#define IF_NAMED(text, ...) __VA_OPT__(text)
+#define TO_WORD(call, type, name, ...) IF_NAMED((uint64_t)name, name)
+#define FROM_WORD(call, type, name, ...) IF_NAMED((type)words[call##_##name], name)
+
+#define WORD_OF_STATUS(expression) (uint64_t)(expression)
+#define WORD_OF_OBJECT WORD_OF_STATUS
+#define WORD_OF_FUNCTION WORD_OF_STATUS
+#define WORD_OF_NOTHING(expression) ((expression), 0)
+#define WORD_OF(type, RESULT, KIND) WORD_OF_##RESULT
+
+#define API_CALL(name, version, traits, result, ...) \
+    static uint64_t forward_##name(const uint64_t *words) \
+    { \
+        (void)words; \
+        return WORD_OF result(driver.name(API_EACH(FROM_WORD, name, __VA_ARGS__))); \
+    } \
+    static API_RESULT_TYPE result CL_API_CALL wrap_##name( \
+        API_EACH(API_DECLARATION, name, __VA_ARGS__)) \
+    { \
+        uint64_t words[API_COUNT(__VA_ARGS__)] = {API_EACH(TO_WORD, name, __VA_ARGS__)}; \
+        struct invocation call = {CALL_##name, words, forward_##name, __builtin_return_address(0)}; \
+        return (API_RESULT_TYPE result)invoke(&call, traits); \
+    }
+#include "core/api_calls.def"
+
+static void wrap_core_calls(void)
+{
+    static const struct {
+        size_t offset;
+        void *wrapper;
+    } calls[] = {
+#define API_CALL(name, ...) {offsetof(cl_icd_dispatch, name), wrap_##name},
+#include "core/api_calls.def"
+    };
+
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        void **entry = (void **)((char *)&wrappers + calls[i].offset);
+        if (*entry)
+            *entry = calls[i].wrapper;
+    }
+}
+/* clang-format on */
+
+#define WRAP_FOREIGN(name) wrappers.name = foreign_wrap(#name, driver.name)
+
+static void wrap_extension_calls(void)
+{
+    WRAP_FOREIGN(clCreateFromGLBuffer);
+    WRAP_FOREIGN(clCreateFromGLTexture);
+    WRAP_FOREIGN(clCreateFromGLTexture2D);
+    WRAP_FOREIGN(clCreateFromGLTexture3D);
+    WRAP_FOREIGN(clCreateFromGLRenderbuffer);
+    WRAP_FOREIGN(clEnqueueAcquireGLObjects);
+    WRAP_FOREIGN(clEnqueueReleaseGLObjects);
+    WRAP_FOREIGN(clCreateEventFromGLsyncKHR);
+    WRAP_FOREIGN(clCreateFromEGLImageKHR);
+    WRAP_FOREIGN(clEnqueueAcquireEGLObjectsKHR);
+    WRAP_FOREIGN(clEnqueueReleaseEGLObjectsKHR);
+    WRAP_FOREIGN(clCreateEventFromEGLSyncKHR);
+    WRAP_FOREIGN(clCreateSubDevicesEXT);
+    WRAP_FOREIGN(clRetainDeviceEXT);
+    WRAP_FOREIGN(clReleaseDeviceEXT);
+}
+
+const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries)
+{
+    static atomic_bool taken;
+    if (atomic_exchange(&taken, true) || !recorder_journal())
+        return NULL;
+
+    size_t size = entries * sizeof(void *);
+    memcpy(&driver, next, size < sizeof driver ? size : sizeof driver);
+    wrappers = driver;
+
+    calls_start();
+    wrap_core_calls();
+    wrap_extension_calls();
+    return &wrappers;
+}

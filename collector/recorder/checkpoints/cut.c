@@ -1,0 +1,333 @@
+#include "collector/recorder/checkpoints/cut.h"
+
+#include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/checkpoints/pause.h"
+#include "collector/recorder/checkpoints/readback.h"
+#include "collector/recorder/checkpoints/storage.h"
+#include "collector/recorder/journal/log.h"
+#include "collector/recorder/objects/queues.h"
+
+/* One memory object's read. It holds the object until the checkpoint is sealed. */
+struct read {
+    struct read *next;
+    struct live_object *memory;
+    struct live_object *queue;
+    struct journal_data *data;
+};
+
+struct cut {
+    struct journal_epoch epoch;
+    struct chain chain;
+    size_t largest; /* contents that are larger stay behind */
+    size_t allowance;
+    size_t copied;
+    bool must_supersede;
+    bool reads;
+    bool lossy;
+    bool failed;
+    struct readback_queue queues[JOURNAL_SEALS];
+};
+
+/* The driver may still be writing to its blocks, so they outlast even its epoch. */
+static PER_JOURNAL struct {
+    uint32_t seals;
+    uint32_t epoch;
+    struct read *reads;
+    struct block *blocks;
+} open_cut;
+
+static const enum object_kind memory_kinds[] = {OBJECT_MEM, OBJECT_SVM};
+
+#define FOR_EACH_MEMORY(object)                                                                    \
+    for (size_t kind = 0; kind < sizeof memory_kinds / sizeof *memory_kinds; kind++)               \
+        FOR_EACH_OBJECT (object, memory_kinds[kind])
+
+/* ---- What can be read */
+
+/* A buffer that the application has released lives on in those made from it. */
+static bool has_contents(const struct live_object *object)
+{
+    if (object->memory.whole != object || object->memory.size == 0 || session.no_data)
+        return false;
+    if (object->references > 0 || object->kind == OBJECT_SVM)
+        return object->references > 0;
+
+    FOR_EACH_OBJECT (part, OBJECT_MEM) {
+        if (part->memory.whole == object && part->references > 0)
+            return true;
+    }
+    return false;
+}
+
+/* The last queue to use memory comes after all its writers; unused memory can be read on any. */
+static struct live_object *queue_for(const struct live_object *object)
+{
+    struct live_object *last = queue_of_memory(object);
+    if (last)
+        return last;
+
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
+        if (queue->context == object->context && queue->references > 0 && !queue->queue.on_device)
+            return queue;
+    }
+    return NULL;
+}
+
+static bool can_read(const struct live_object *object)
+{
+    const struct memory_state *memory = &object->memory;
+    const struct live_object *queue = queue_for(object);
+    if (!queue || object->references == 0)
+        return false;
+    if (!memory->host)
+        return true;
+
+    /* The application may free its memory once its own commands are done, or have freed it. */
+    return (queue_is_idle(queue) || session.exact) &&
+           (object->kind == OBJECT_SVM || peek_is_readable(memory->host, memory->size));
+}
+
+static size_t bytes_up_to(size_t largest)
+{
+    size_t total = 0;
+    FOR_EACH_MEMORY (object) {
+        if (object->memory.size <= largest && has_contents(object))
+            total += object->memory.size;
+    }
+    return total;
+}
+
+bool cut_can_be_whole(size_t allowance)
+{
+    if (bytes_up_to(SIZE_MAX) > allowance)
+        return false;
+
+    FOR_EACH_MEMORY (object) {
+        if (has_contents(object) && (!can_read(object) || object->memory.open_mappings > 0))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Writing the checkpoint */
+
+static void write_record(struct cut *cut, const struct journal_record *record)
+{
+    cut->failed |= !chain_append(&cut->chain, record);
+}
+
+/* Gives the place of its contents in the checkpoint. */
+static struct journal_data *write_state(struct cut *cut, const struct live_object *object,
+                                        const struct live_object *queue, bool with_contents)
+{
+    const uint64_t words[OBJECT_WORDS] = {object->handle, object->kind, object->references,
+                                          queue ? queue->handle : 0};
+    uint64_t space[DRAFT_RESERVE / sizeof(uint64_t)];
+    struct journal_record *record = record_start(space, RECORD_OBJECT, words, OBJECT_WORDS);
+    record->began = object->born;
+    if (with_contents)
+        record_attach_data(record, ABOUT_RESULT,
+                           (struct journal_data){.size = object->memory.size});
+
+    write_record(cut, record);
+    if (cut->failed || !with_contents)
+        return NULL;
+    return (struct journal_data *)(cut->chain.last->records + cut->chain.last->used) - 1;
+}
+
+/* False where the checkpoint has no seal left for another queue. */
+static bool include_queue(struct cut *cut, const struct live_object *queue)
+{
+    for (uint32_t i = 0; i < cut->epoch.seals; i++) {
+        if (cut->queues[i].handle == (cl_command_queue)queue->handle)
+            return true;
+    }
+    if (cut->epoch.seals == JOURNAL_SEALS)
+        return false;
+
+    cut->queues[cut->epoch.seals++] = (struct readback_queue){
+        .handle = (cl_command_queue)queue->handle,
+        .context = (cl_context)queue->context,
+        .out_of_order = queue->queue.out_of_order,
+        .finishes = queue_is_idle(queue) || session.exact,
+    };
+    return true;
+}
+
+static bool plan_read(struct cut *cut, struct live_object *object, struct journal_data *data)
+{
+    size_t size = object->memory.size;
+    struct live_object *queue = queue_for(object);
+    if (!cut->reads || size > cut->largest || size > cut->allowance - cut->copied ||
+        !can_read(object) || !include_queue(cut, queue))
+        return false;
+
+    const struct block *block = arena_take_block(size, LIFETIME_EPOCH, &open_cut.blocks);
+    struct read *read = block ? arena_take_cell(sizeof *read) : NULL;
+    if (!read)
+        return false;
+
+    *read = (struct read){open_cut.reads, object, queue, data};
+    open_cut.reads = read;
+    object_hold(object);
+    object_hold(queue);
+
+    data->offset = session_offset(block->bytes);
+    data->inexact = object->memory.open_mappings > 0;
+    object->memory.copy = data;
+    object->memory.queue = queue->serial;
+    cut->copied += size;
+    return true;
+}
+
+static void write_object(struct cut *cut, struct live_object *object)
+{
+    for (const struct deed *deed = object->deeds; deed; deed = deed->next)
+        write_record(cut, &deed->record);
+
+    for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.count; i++) {
+        if (object->kernel.arguments[i])
+            write_record(cut, &object->kernel.arguments[i]->record);
+    }
+
+    bool with_contents =
+        (object->kind == OBJECT_MEM || object->kind == OBJECT_SVM) && has_contents(object);
+    struct journal_data *data =
+        write_state(cut, object, with_contents ? queue_for(object) : NULL, with_contents);
+
+    if (data && !plan_read(cut, object, data)) {
+        cut->lossy = true;
+        storage_want(object);
+    }
+}
+
+static void forget_reads(void)
+{
+    while (open_cut.reads) {
+        struct read *read = open_cut.reads;
+        open_cut.reads = read->next;
+        read->memory->memory.copy = NULL;
+        object_let_go(read->memory);
+        object_let_go(read->queue);
+        arena_give_cell(read, sizeof *read);
+    }
+}
+
+static bool open_epoch(struct cut *cut)
+{
+    cut->chain.first = &cut->epoch.checkpoint;
+    for (int kind = OBJECT_DEVICE; kind < OBJECT_CALLBACK; kind++) {
+        FOR_EACH_OBJECT (object, kind)
+            write_object(cut, object);
+    }
+
+    if (cut->failed) {
+        chain_give(&cut->epoch.checkpoint);
+        return false;
+    }
+
+    cut->epoch.supersedes =
+        cut->must_supersede || (cut->reads && (!cut->lossy || log_usage()->lossy));
+    log_open_epoch(cut->epoch, cut->lossy);
+    return true;
+}
+
+void cut_without_contents(void)
+{
+    /* The open checkpoint's records may be freed with its epoch. */
+    forget_reads();
+    open_epoch(&(struct cut){.epoch.hasty = true});
+}
+
+static bool plan(struct cut *cut)
+{
+    LOCK_SCOPE;
+    if (cut_is_open() || log_epoch_count() == JOURNAL_EPOCHS)
+        return false;
+
+    cut->reads = !queues_have_user_events();
+    cut->epoch.hasty = !cut->reads;
+    cut->largest = SIZE_MAX;
+    while (bytes_up_to(cut->largest) > cut->allowance)
+        cut->largest = (cut->largest < cut->allowance ? cut->largest / 2 : cut->allowance - 1);
+
+    /* Earlier calls may go only once their commands are done, whatever memory those use. */
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
+        if (cut->reads && queue->references > 0 && !queue_is_idle(queue))
+            cut->epoch.hasty |= !include_queue(cut, queue);
+    }
+
+    for (int i = 0; i < JOURNAL_SEALS; i++)
+        session.journal->seals[i] = 0;
+
+    if (!open_epoch(cut)) {
+        forget_reads();
+        arena_give_blocks(&open_cut.blocks);
+        return false;
+    }
+    open_cut.seals = cut->epoch.seals;
+    open_cut.epoch = session.journal->newest_epoch;
+    return true;
+}
+
+/* ---- Reading */
+
+static void read_on_queue(const struct readback_queue *queue, _Atomic uint64_t *seal)
+{
+    if (pause_holds())
+        readback_begin(queue);
+
+    for (const struct read *read = open_cut.reads; read; read = read->next) {
+        if (read->queue->handle != (uint64_t)queue->handle)
+            continue;
+        if (!pause_holds() || !readback_memory(queue, read->memory, session_at(read->data->offset)))
+            read->data->offset = 0;
+    }
+
+    /* With no seal the blocks are never reused, which is safe. */
+    if (pause_holds())
+        readback_seal(queue, seal);
+}
+
+size_t cut_with_contents(size_t allowance, bool must_supersede)
+{
+    struct cut cut = {.allowance = allowance > 0 ? allowance : 1, .must_supersede = must_supersede};
+    if (!plan(&cut))
+        return 0;
+
+    for (uint32_t i = 0; i < cut.epoch.seals; i++)
+        read_on_queue(&cut.queues[i], &session.journal->seals[i]);
+    return cut.copied;
+}
+
+bool cut_is_open(void)
+{
+    return open_cut.seals > 0;
+}
+
+static bool is_sealed(void)
+{
+    for (uint32_t i = 0; i < open_cut.seals; i++) {
+        if (!session.journal->seals[i])
+            return false;
+    }
+    return true;
+}
+
+void cut_check_seals(void)
+{
+    if (!cut_is_open() || !is_sealed())
+        return;
+
+    struct journal_epoch *epoch = log_epoch(open_cut.epoch);
+    for (const struct read *read = open_cut.reads; read; read = read->next) {
+        if (read->data->inexact || !read->data->offset)
+            epoch->supersedes = false;
+    }
+    if (open_cut.epoch >= session.journal->oldest_epoch)
+        epoch->seals = 0;
+
+    forget_reads();
+    log_adopt(&open_cut.blocks);
+    open_cut.seals = 0;
+}

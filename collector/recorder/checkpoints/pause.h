@@ -1,0 +1,33 @@
+/*
+ * Keeps other threads out of calls that change objects, for the moment in which the recorder gives
+ * a driver commands of its own. Else one of them might release an object that those name.
+ */
+#pragma once
+
+#include "collector/recorder/journal/draft.h"
+
+extern atomic_bool pause_is_on;
+void pause_sit_out(void);
+
+/* Begins a call. The step of the clock is also the fence between the two flags. */
+static inline void pause_enter(const struct draft *draft)
+{
+    _Atomic uint32_t *busy = &draft->thread->shared.busy;
+    atomic_store_explicit(busy, *busy + 1, memory_order_relaxed);
+    draft_begin(draft);
+    if (pause_is_on)
+        pause_sit_out();
+}
+
+static inline void pause_leave(struct thread *thread)
+{
+    _Atomic uint32_t *busy = &thread->shared.busy;
+    atomic_store_explicit(busy, *busy - 1, memory_order_release);
+}
+
+/* False, with nobody paused, where a thread is in such a call now or this one is in a callback. */
+bool pause_others(void);
+
+/* False once a thread has given up waiting. */
+bool pause_holds(void);
+void pause_end(void);

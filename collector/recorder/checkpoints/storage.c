@@ -1,0 +1,88 @@
+#include "collector/recorder/checkpoints/storage.h"
+
+#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/log.h"
+
+static PER_JOURNAL atomic_bool wanted;
+
+void storage_want(struct live_object *object)
+{
+    struct memory_state *memory = object ? &object->memory.whole->memory : NULL;
+    if (!memory || memory->has_storage || memory->host || memory->image.type ||
+        (memory->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)))
+        return;
+
+    memory->wants_storage = true;
+    wanted = true;
+    log_wants_tending = true;
+}
+
+bool storage_is_wanted(void)
+{
+    return wanted;
+}
+
+/* The caller lets go of it. */
+static struct live_object *next_wanting(uint64_t queue_handle)
+{
+    LOCK_SCOPE;
+    const struct live_object *queue = objects_find_live(queue_handle, OBJECT_QUEUE);
+    bool others_want = false;
+
+    FOR_EACH_OBJECT (buffer, OBJECT_MEM) {
+        if (!buffer->memory.wants_storage || buffer->references == 0)
+            continue;
+        if (!queue || buffer->context != queue->context) {
+            others_want = true;
+            continue;
+        }
+
+        buffer->memory.wants_storage = false;
+        buffer->memory.has_storage = true;
+        if (queue->queue.on_cpu) {
+            object_hold(buffer);
+            return buffer;
+        }
+    }
+
+    wanted = others_want;
+    return NULL;
+}
+
+static void *address_of(cl_command_queue queue, cl_mem buffer, size_t size)
+{
+    cl_event mapped = NULL;
+    void *address = driver.clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                              NULL, &mapped, NULL);
+    if (address) {
+        driver.clEnqueueUnmapMemObject(queue, buffer, address, 1, &mapped, NULL);
+        driver.clReleaseEvent(mapped);
+    }
+    return address;
+}
+
+static void note_address(struct live_object *buffer, const void *address)
+{
+    const uint64_t words[STORAGE_WORDS] = {buffer->handle, (uint64_t)address};
+    uint64_t space[sizeof(struct journal_record) / sizeof(uint64_t) + STORAGE_WORDS];
+    struct journal_record *record = record_start(space, RECORD_STORAGE, words, STORAGE_WORDS);
+    record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
+    record->ended = record->began + 1;
+
+    LOCK_SCOPE;
+    struct deed *deed = address ? deed_new(record, NULL) : NULL;
+    if (deed) {
+        deed->next = buffer->deeds;
+        buffer->deeds = deed;
+        log_append(record);
+    }
+    object_let_go(buffer);
+}
+
+void storage_find(uint64_t queue)
+{
+    for (struct live_object *buffer; (buffer = next_wanting(queue));) {
+        note_address(buffer, address_of((cl_command_queue)queue, (cl_mem)buffer->handle,
+                                        buffer->memory.size));
+    }
+}

@@ -1,0 +1,142 @@
+#include "collector/recorder/objects/bindings.h"
+
+enum {
+    FIRST_CAPACITY = 8,
+    MOST_ARGUMENTS = ARENA_LARGEST_CELL / sizeof(struct deed *),
+};
+
+static bool make_room(struct kernel_state *kernel, size_t index)
+{
+    if (index < kernel->capacity)
+        return true;
+
+    size_t capacity = FIRST_CAPACITY;
+    while (capacity <= index && capacity <= MOST_ARGUMENTS)
+        capacity *= 2;
+
+    struct deed **arguments = arena_take_cell(capacity * sizeof *arguments);
+    if (!arguments)
+        return false;
+
+    for (size_t i = 0; i < kernel->capacity; i++)
+        arguments[i] = kernel->arguments[i];
+    arena_give_cell(kernel->arguments, kernel->capacity * sizeof *arguments);
+    kernel->arguments = arguments;
+    kernel->capacity = capacity;
+    return true;
+}
+
+static void bind(struct kernel_state *kernel, size_t index, struct deed *deed,
+                 struct live_object *object)
+{
+    if (deed)
+        deed_hold(deed, object);
+    deed_free(kernel->arguments[index]);
+    kernel->arguments[index] = deed;
+    if (index >= kernel->count)
+        kernel->count = index + 1;
+}
+
+/* The bytes of a clSetKernelArg, where they lie in the record itself; else NULL. */
+static const struct journal_attachment *inline_value(const struct journal_record *record)
+{
+    const struct journal_attachment *value = (const void *)&record->words[record->word_count];
+    bool has_one = (const char *)value < (const char *)record + record->size;
+    return has_one && value->form == FORM_INLINE ? value : NULL;
+}
+
+static struct live_object *object_named_by(const struct journal_record *record)
+{
+    if (record->call == CALL_clSetKernelArgSVMPointer)
+        return objects_find_svm(record->words[clSetKernelArgSVMPointer_value]);
+
+    const struct journal_attachment *value = inline_value(record);
+    return value ? objects_match_argument(value->payload, value->length) : NULL;
+}
+
+/* For records of one size. The pointer to the value may differ. */
+static bool set_the_same(const struct journal_record *a, const struct journal_record *b)
+{
+    if (a->call != CALL_clSetKernelArg || b->call != CALL_clSetKernelArg ||
+        a->words[clSetKernelArg_size] != b->words[clSetKernelArg_size])
+        return false;
+
+    for (size_t i = a->word_count; i < (a->size - sizeof *a) / sizeof *a->words; i++) {
+        if (a->words[i] != b->words[i])
+            return false;
+    }
+    return true;
+}
+
+static void write_memo(const struct draft *draft, bool may_hold)
+{
+    const uint64_t *words = draft->record->words;
+    const struct journal_attachment *value = inline_value(draft->record);
+    struct argument_memo *memo = bindings_memo_place(draft->thread, words[clSetKernelArg_kernel],
+                                                     words[clSetKernelArg_index]);
+
+    *memo = (struct argument_memo){0};
+    if (may_hold && value && value->length > 0 && value->length <= sizeof memo->value)
+        *memo =
+            (struct argument_memo){words[clSetKernelArg_kernel], *(uint64_t *)value->payload,
+                                   objects_generation, words[clSetKernelArg_index], value->length};
+}
+
+static void note_thread(struct kernel_state *kernel, uint32_t thread)
+{
+    if (kernel->count > 0 && kernel->thread != thread && !kernel->contested) {
+        kernel->contested = true;
+        objects_generation++;
+    }
+    kernel->thread = thread;
+}
+
+bool bindings_set(struct draft *draft)
+{
+    const struct journal_record *record = draft->record;
+    struct live_object *object = objects_find(record->words[clSetKernelArg_kernel], OBJECT_KERNEL);
+    size_t index = record->words[clSetKernelArg_index];
+    if (!object)
+        return true;
+
+    struct kernel_state *kernel = &object->kernel;
+    note_thread(kernel, record->thread);
+    if (!make_room(kernel, index))
+        return true;
+
+    /* Where threads share a kernel, or a released object is named, each call is evidence. */
+    struct live_object *named = object_named_by(record);
+    bool is_plain =
+        !kernel->contested && object->references > 0 && (!named || named->references > 0);
+    write_memo(draft, is_plain);
+
+    struct deed *last = kernel->arguments[index];
+    if (!last || bindings_object(last) != named || last->record.size != record->size ||
+        last->details || draft->details) {
+        bind(kernel, index, deed_new(record, &draft->details), named);
+        return true;
+    }
+
+    if (is_plain && set_the_same(&last->record, record))
+        return false;
+    memcpy(&last->record, record, record->size);
+    return true;
+}
+
+void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick)
+{
+    clone->kernel.thread = this_thread->shared.number;
+    for (size_t i = 0; kernel && i < kernel->kernel.count; i++) {
+        const struct deed *original = kernel->kernel.arguments[i];
+        if (!original || original->details || !make_room(&clone->kernel, i))
+            continue;
+
+        struct deed *deed = deed_new(&original->record, NULL);
+        if (deed) {
+            deed->record.words[clSetKernelArg_kernel] = clone->handle;
+            deed->record.began = tick;
+            deed->record.ended = tick;
+        }
+        bind(&clone->kernel, i, deed, bindings_object(original));
+    }
+}

@@ -1,0 +1,203 @@
+#include "collector/recorder/objects/objects.h"
+
+#include <string.h>
+
+#include "collector/recorder/journal/log.h"
+
+enum {
+    BUCKET_BITS = 12,
+    /* A use after a release can be explained only while the object is in the table. */
+    REMEMBERED_RELEASES = 64,
+};
+
+static PER_JOURNAL struct {
+    struct live_object *lists[OBJECT_CALLBACK];
+    uint64_t serial;
+    uint64_t releases;
+    struct live_object *released[REMEMBERED_RELEASES];
+    struct live_object *buckets[1 << BUCKET_BITS];
+} table;
+
+_Atomic uint64_t objects_generation = 1;
+
+static struct live_object **bucket_of(uint64_t handle)
+{
+    return &table.buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+}
+
+struct live_object *objects_find(uint64_t handle, enum object_kind kind)
+{
+    struct live_object *object = *bucket_of(handle);
+    while (object && (object->handle != handle || object->kind != kind))
+        object = object->next_in_bucket;
+    return object;
+}
+
+struct live_object *objects_find_live(uint64_t handle, enum object_kind kind)
+{
+    struct live_object *object = objects_find(handle, kind);
+    return object && object->references > 0 ? object : NULL;
+}
+
+struct live_object *objects_find_svm(uint64_t address)
+{
+    FOR_EACH_OBJECT (region, OBJECT_SVM) {
+        if (address - region->handle < region->memory.size)
+            return region;
+    }
+    return NULL;
+}
+
+struct live_object *objects_match_argument(const void *bytes, size_t size)
+{
+    uint64_t handle;
+    if (!bytes || size != sizeof handle)
+        return NULL;
+
+    memcpy(&handle, bytes, sizeof handle);
+    struct live_object *object = *bucket_of(handle);
+    while (object && object->handle != handle)
+        object = object->next_in_bucket;
+    return object;
+}
+
+struct live_object *objects_first(enum object_kind kind)
+{
+    return table.lists[kind];
+}
+
+struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t born)
+{
+    struct live_object *object = arena_take_cell(sizeof *object);
+    if (!object)
+        return NULL;
+
+    object->handle = handle;
+    object->serial = ++table.serial;
+    object->born = born;
+    object->kind = kind;
+    object->references = 1;
+    object->holders = 1;
+
+    object->next_in_bucket = *bucket_of(handle);
+    *bucket_of(handle) = object;
+
+    object->next = table.lists[kind];
+    if (object->next)
+        object->next->previous = object;
+    table.lists[kind] = object;
+    return object;
+}
+
+static void unlink_object(struct live_object *object)
+{
+    struct live_object **link = bucket_of(object->handle);
+    while (*link != object)
+        link = &(*link)->next_in_bucket;
+    *link = object->next_in_bucket;
+
+    if (object->next)
+        object->next->previous = object->previous;
+    if (object->previous)
+        object->previous->next = object->next;
+    else
+        table.lists[object->kind] = object->next;
+}
+
+static void free_arguments(struct kernel_state *kernel)
+{
+    for (uint32_t i = 0; i < kernel->capacity; i++)
+        deed_free(kernel->arguments[i]);
+    arena_give_cell(kernel->arguments, kernel->capacity * sizeof *kernel->arguments);
+}
+
+void object_hold(struct live_object *object)
+{
+    object->holders++;
+}
+
+void object_let_go(struct live_object *object)
+{
+    if (!object || --object->holders > 0)
+        return;
+
+    unlink_object(object);
+    if (object->kind == OBJECT_KERNEL)
+        free_arguments(&object->kernel);
+
+    while (object->deeds) {
+        struct deed *deed = object->deeds;
+        object->deeds = deed->next;
+        deed_free(deed);
+    }
+    arena_give_cell(object, sizeof *object);
+}
+
+void object_release(struct live_object *object)
+{
+    if (--object->references > 0)
+        return;
+
+    if (object->kind == OBJECT_MAPPING) {
+        object_let_go(object);
+        return;
+    }
+
+    objects_generation++;
+    struct live_object **place = &table.released[table.releases++ % REMEMBERED_RELEASES];
+    object_let_go(*place);
+    *place = object;
+}
+
+static size_t deed_size(const struct journal_record *record)
+{
+    return offsetof(struct deed, record) + record->size;
+}
+
+struct deed *deed_new(const struct journal_record *record, struct block **details)
+{
+    struct deed *deed = arena_take_cell(deed_size(record));
+    if (!deed)
+        return NULL;
+
+    memcpy(&deed->record, record, record->size);
+    if (details)
+        arena_move_blocks(details, &deed->details);
+    return deed;
+}
+
+void deed_hold(struct deed *deed, struct live_object *object)
+{
+    struct hold *hold = object ? arena_take_cell(sizeof *hold) : NULL;
+    if (!hold)
+        return;
+
+    *hold = (struct hold){deed->holds, object};
+    deed->holds = hold;
+    object_hold(object);
+}
+
+void deed_free(struct deed *deed)
+{
+    if (!deed)
+        return;
+
+    while (deed->holds) {
+        struct hold *hold = deed->holds;
+        deed->holds = hold->next;
+        object_let_go(hold->object);
+        arena_give_cell(hold, sizeof *hold);
+    }
+
+    /* Logs and checkpoints still refer to them. */
+    log_adopt(&deed->details);
+    arena_give_cell(deed, deed_size(&deed->record));
+}
+
+const struct journal_record *object_deed(const struct live_object *object, int call)
+{
+    const struct deed *deed = object ? object->deeds : NULL;
+    while (deed && deed->record.call != call)
+        deed = deed->next;
+    return deed ? &deed->record : NULL;
+}

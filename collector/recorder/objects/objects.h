@@ -1,0 +1,129 @@
+/*
+ * The application's objects, each with the records that would make it again. Events are left out:
+ * they are many, and a reader can do without. Everything here needs the lock.
+ */
+#pragma once
+
+#include "collector/recorder/journal/arena.h"
+
+struct hold {
+    struct hold *next;
+    struct live_object *object;
+};
+
+/* A call that shaped an object. It keeps the objects that it names in the table. */
+struct deed {
+    struct deed *next;
+    struct block *details;
+    struct hold *holds;
+    struct journal_record record;
+};
+
+struct image_layout {
+    cl_mem_object_type type; /* 0 for what is no image */
+    size_t element_size;
+    size_t region[3];
+    size_t row_pitch;
+    size_t slice_pitch;
+};
+
+/* Of a buffer, an image or an SVM region. */
+struct memory_state {
+    size_t size;
+    cl_mem_flags flags;
+    struct image_layout image;
+    struct live_object *whole; /* whose bytes these are: itself, unless it is made from another */
+    void *host;                /* where the host can write it with no call; or NULL */
+    uint64_t queue;            /* the serial of the queue that last used it */
+    uint64_t hash;             /* of the bytes at `host`, when the device last gave them up */
+    struct journal_data *copy; /* in a checkpoint whose reads may be unfinished */
+    uint32_t open_mappings;
+    bool lent;   /* commands that use it may be unfinished */
+    bool hashed; /* `hash` is valid */
+    bool wants_storage;
+    bool has_storage;
+};
+
+struct queue_state {
+    uint64_t last_command; /* its `began` */
+    uint64_t last_event;
+    bool busy;
+    bool out_of_order;
+    bool on_device;
+    bool on_cpu;
+};
+
+struct kernel_state {
+    struct deed **arguments;
+    uint32_t capacity;
+    uint32_t count;
+    uint32_t thread; /* that last set an argument */
+    bool contested;  /* several threads have */
+};
+
+struct mapping_state {
+    struct live_object *memory;
+    size_t size;
+    size_t row_pitch;
+    size_t slice_pitch;
+    bool written;
+};
+
+struct live_object {
+    uint64_t handle;
+    uint64_t serial;
+    uint64_t born; /* the `began` of its maker */
+    uint64_t context;
+    enum object_kind kind;
+    uint32_t references; /* the application's */
+    uint32_t holders;    /* ours; all of the application's references count as one */
+    struct deed *deeds;  /* the newest first, so its maker is the last */
+
+    struct live_object *next_in_bucket;
+    struct live_object *next;
+    struct live_object *previous;
+
+    union {
+        struct memory_state memory;
+        struct queue_state queue;
+        struct kernel_state kernel;
+        struct mapping_state mapping;
+    };
+};
+
+/* Changes whenever what was looked up about an object may have gone stale. It needs no lock. */
+extern _Atomic uint64_t objects_generation;
+
+/* The newest object of that handle and kind, released or not; or NULL. */
+struct live_object *objects_find(uint64_t handle, enum object_kind kind);
+
+/* The same, where the application still holds it. */
+struct live_object *objects_find_live(uint64_t handle, enum object_kind kind);
+
+/* The SVM region that the address lies in, or NULL. */
+struct live_object *objects_find_svm(uint64_t address);
+
+/* The memory object, sampler or queue whose handle a kernel argument's bytes are, or NULL. */
+struct live_object *objects_match_argument(const void *bytes, size_t size);
+
+struct live_object *objects_first(enum object_kind kind);
+
+#define FOR_EACH_OBJECT(object, kind)                                                              \
+    for (struct live_object *object = objects_first(kind); object; object = object->next)
+
+/* With one reference and no deeds. NULL where there is no room. */
+struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t born);
+
+void object_hold(struct live_object *object);
+void object_let_go(struct live_object *object);
+
+/* Drops one of the application's references. */
+void object_release(struct live_object *object);
+
+/* A copy of the record, which takes over `details` if given. NULL where there is no room. */
+struct deed *deed_new(const struct journal_record *record, struct block **details);
+void deed_hold(struct deed *deed, struct live_object *object);
+void deed_free(struct deed *deed);
+
+/* The object's latest deed that is this call, or NULL. */
+const struct journal_record *object_deed(const struct live_object *object, int call);

@@ -1,0 +1,21 @@
+/* Which queues may have unfinished commands, and which memory those use. It all needs the lock. */
+#pragma once
+
+#include "collector/recorder/objects/objects.h"
+
+void queues_describe(struct live_object *queue, const struct journal_record *maker);
+
+/* After a command was accepted. Gives the queue, or NULL where it is unknown. */
+struct live_object *queues_note_command(const struct journal_record *record, uint64_t event);
+
+/* After a call that waits has succeeded. */
+void queues_note_wait(const struct journal_record *record);
+
+bool queue_is_idle(const struct live_object *queue);
+
+/* The live queue that last used the memory, or NULL. */
+struct live_object *queue_of_memory(const struct live_object *memory);
+
+/* While one is unset, a command of our own could wait for ever. */
+void queues_count_user_events(int change);
+bool queues_have_user_events(void);

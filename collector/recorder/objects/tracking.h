@@ -1,0 +1,17 @@
+/* Follows what each call does to the table of objects. Everything here needs the lock. */
+#pragma once
+
+#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/objects/objects.h"
+
+/* What a call ends is struck out before it is forwarded: another thread may get the address. */
+void tracking_before(const struct journal_record *record);
+
+/* After a call has succeeded, or has made an object all the same. */
+void tracking_after(struct draft *draft, const uint64_t *words);
+
+/* Whether the application still holds every object that the call names. */
+bool tracking_handles_are_live(const struct journal_record *record);
+
+/* The open mapping that an unmap closes, or NULL for other calls. */
+struct live_object *tracking_mapping_of(enum call_id id, const uint64_t *words);
