@@ -1,6 +1,6 @@
 #include "cli/output.h"
 #include "cli/sandbox_option.h"
-#include "runner/debugger.h"
+#include "runner/debugger/debugger.h"
 #include "triage/device_table.h"
 
 static char *device_name;

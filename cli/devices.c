@@ -1,7 +1,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "runner/drivers.h"
-#include "runner/probe.h"
+#include "runner/devices/drivers.h"
+#include "runner/devices/probe.h"
 
 static char *icd_file;
 static char **environment;

@@ -8,7 +8,7 @@
 #include "core/files.h"
 #include "db/findings.h"
 #include "export/export.h"
-#include "triage/export_check.h"
+#include "triage/export_check/check.h"
 
 static char *format_name;
 static char *output;

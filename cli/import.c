@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "core/files.h"
-#include "triage/paste.h"
+#include "triage/intake/paste.h"
 
 static struct error *import_file(struct db *db, const char *path, struct imported *imported)
 {

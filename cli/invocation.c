@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "db/reports.h"
-#include "triage/intake.h"
+#include "triage/intake/intake.h"
 
 struct error *invocation_open_db(struct invocation *invocation)
 {

@@ -7,7 +7,7 @@
 #include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
-#include "triage/view.h"
+#include "triage/view/view.h"
 
 enum {
     MOST_JOBS = 256

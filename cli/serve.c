@@ -6,7 +6,7 @@
 #include "core/report_file.h"
 #include "core/sizes.h"
 #include "server/server.h"
-#include "triage/farm/farm.h"
+#include "triage/jobs/farm/farm.h"
 
 enum {
     NOT_GIVEN = -1,

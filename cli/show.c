@@ -6,7 +6,7 @@
 #include "cli/verb.h"
 #include "collector/upload/outbox.h"
 #include "core/frames.h"
-#include "triage/view.h"
+#include "triage/view/view.h"
 
 enum {
     SOURCE_LINES = 30,

@@ -4,8 +4,8 @@
 #include "cli/verb.h"
 #include "collector/upload/preview.h"
 #include "db/reports.h"
-#include "triage/upload_plan.h"
-#include "triage/uploads.h"
+#include "triage/uploads/plan.h"
+#include "triage/uploads/uploads.h"
 
 static char *server;
 static gboolean dry_run;

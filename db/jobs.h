@@ -1,4 +1,4 @@
-/* The durable queue of replay, minimize and triage jobs. triage/queue.h works through it. */
+/* The durable queue of replay, minimize and triage jobs. triage/jobs/queue.h works through it. */
 #pragma once
 
 #include "core/shape.h"

@@ -7,7 +7,7 @@
 #include "core/files.h"
 #include "core/paths.h"
 #include "minimizer/options.h"
-#include "runner/sandbox.h"
+#include "runner/sandbox/sandbox.h"
 
 enum {
     PARSE_SECONDS = 60,

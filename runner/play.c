@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 
 #include "core/files.h"
-#include "runner/aftermath.h"
+#include "runner/aftermath/aftermath.h"
 #include "runner/script/arena.h"
 #include "runner/worker_job.h"
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "runner/complaints.h"
-#include "runner/devices.h"
+#include "runner/aftermath/complaints.h"
+#include "runner/devices/devices.h"
 
 /* All zero is a plain play of a stranger's trace. play_options_for() suits them to a report. */
 struct play_options {

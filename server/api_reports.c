@@ -3,8 +3,8 @@
 #include "db/reports.h"
 #include "export/export.h"
 #include "server/routes.h"
-#include "triage/paste.h"
-#include "triage/view.h"
+#include "triage/intake/paste.h"
+#include "triage/view/view.h"
 
 struct error *get_reports(struct request *request)
 {

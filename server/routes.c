@@ -1,6 +1,6 @@
 #include "server/routes.h"
 
-#include "triage/paste.h"
+#include "triage/intake/paste.h"
 
 enum {
     JSON_BODY_LIMIT = 64 * 1024

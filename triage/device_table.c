@@ -4,7 +4,7 @@
 #include "core/launch.h"
 #include "core/program.h"
 #include "db/findings.h"
-#include "runner/drivers.h"
+#include "runner/devices/drivers.h"
 
 enum {
     SOURCE_LIMIT = 64 << 20

@@ -11,7 +11,7 @@
 #include "core/files.h"
 #include "core/paths.h"
 #include "db/db.h"
-#include "runner/devices.h"
+#include "runner/devices/devices.h"
 
 #define LOADER "libOpenCL.so.1"
 #define LAYER_SETTING "OPENCL_LAYERS"

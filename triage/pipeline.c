@@ -4,7 +4,7 @@
 
 #include "db/findings.h"
 #include "triage/device_table.h"
-#include "triage/export_check.h"
+#include "triage/export_check/check.h"
 #include "triage/reduction/minimize.h"
 
 enum {

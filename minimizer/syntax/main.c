@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "minimizer/syntax/nodes.h"
-#include "runner/sandbox.h"
+#include "runner/sandbox/sandbox.h"
 
 static const char source_name[] = "program.cl";
 

@@ -2,9 +2,9 @@
 
 #include "core/api_types.h"
 #include "core/program.h"
-#include "runner/build_options.h"
+#include "runner/devices/support.h"
+#include "runner/script/build_options.h"
 #include "runner/script/operands.h"
-#include "runner/support.h"
 
 #define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 #define HOST_ACCESS_FLAGS (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)

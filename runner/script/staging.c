@@ -1,12 +1,12 @@
 #include "runner/script/staging.h"
 
 #include "core/api_types.h"
+#include "runner/devices/support.h"
 #include "runner/script/adaptation.h"
 #include "runner/script/arena.h"
 #include "runner/script/focus.h"
 #include "runner/script/operands.h"
 #include "runner/script/readback.h"
-#include "runner/support.h"
 
 enum {
     DEFAULT_HANG_TIMEOUT = 60,

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "core/api_types.h"
-#include "runner/processes.h"
+#include "runner/sandbox/processes.h"
 #include "runner/worker/performance.h"
 #include "runner/worker/stage.h"
 

@@ -16,5 +16,5 @@ bool driver_open(unsigned index, struct driver *driver);
 /* Builds a small kernel, so that the compiler is set up before any fork. */
 bool driver_warm_up(const struct driver *driver);
 
-/* Writes a key file with a group for each device, for runner/probe.c. */
+/* Writes a key file with a group for each device, for runner/devices/probe.c. */
 bool driver_describe(int descriptor);

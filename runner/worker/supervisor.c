@@ -12,7 +12,7 @@
 
 #include "core/files.h"
 #include "core/paths.h"
-#include "runner/processes.h"
+#include "runner/sandbox/processes.h"
 #include "runner/script/format.h"
 
 /* A processor's device whose threads all sleep this long will sleep for ever. */

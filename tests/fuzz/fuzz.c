@@ -4,7 +4,7 @@
 #include "core/files.h"
 #include "core/signature.h"
 #include "export/export.h"
-#include "triage/view_calls.h"
+#include "triage/view/calls.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 

@@ -6,7 +6,7 @@
 #include "db/reports.h"
 #include "db/statement.h"
 #include "tests/unit/random_trace.h"
-#include "triage/view.h"
+#include "triage/view/view.h"
 
 enum {
     CALLS = 40,

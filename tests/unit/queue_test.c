@@ -5,7 +5,7 @@
 #include "db/reports.h"
 #include "db/tokens.h"
 #include "tests/unit/unit.h"
-#include "triage/queue.h"
+#include "triage/jobs/queue.h"
 
 enum {
     MOST_LOOKS = 12000,

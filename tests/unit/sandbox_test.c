@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/files.h"
-#include "runner/sandbox.h"
+#include "runner/sandbox/sandbox.h"
 
 struct run {
     bool trusted;

@@ -4,10 +4,10 @@
 #include <signal.h>
 
 #include "core/files.h"
-#include "runner/aftermath.h"
-#include "runner/build_options.h"
+#include "runner/aftermath/aftermath.h"
+#include "runner/debugger/ungroup.h"
 #include "runner/outcome.h"
-#include "runner/ungroup.h"
+#include "runner/script/build_options.h"
 #include "tests/unit/random_trace.h"
 
 static void assert_kept(const char *options, const char *expected)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/findings.h"
-#include "runner/devices.h"
+#include "runner/devices/devices.h"
 
 /* Hears one line, without its end, before each step that may take a while. */
 typedef void step_listener(const char *step);

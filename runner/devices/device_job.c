@@ -1,0 +1,159 @@
+#include "runner/devices/device_job.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+#include "core/environment.h"
+#include "core/files.h"
+#include "core/paths.h"
+
+#define LIBRARY_PATH "LD_LIBRARY_PATH="
+
+static const char *const inherited_settings[] = {
+    "LD_LIBRARY_PATH",      "POCL_DEVICES",         "RUSTICL_ENABLE",
+    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+};
+
+static const char *const cache_settings[] = {
+    "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR", "NEO_CACHE_DIR",
+};
+
+struct string_list driver_settings(const struct device *driver)
+{
+    struct string_list settings = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(inherited_settings); i++) {
+        const char *value = g_getenv(inherited_settings[i]);
+        if (value)
+            string_list_add(&settings, "%s=%s", inherited_settings[i], value);
+    }
+    FOR_EACH (setting, driver->environment)
+        string_list_add(&settings, "%s", *setting);
+    return settings;
+}
+
+static GStrv library_folders(const struct device *driver)
+{
+    const char *path = "";
+    SCOPED(string_list) settings = driver_settings(driver);
+    FOR_EACH (setting, settings) {
+        if (g_str_has_prefix(*setting, LIBRARY_PATH))
+            path = *setting + strlen(LIBRARY_PATH);
+    }
+    return g_strsplit(path, ":", -1);
+}
+
+char *driver_library_path(const struct device *driver)
+{
+    if (g_path_is_absolute(driver->library))
+        return g_strdup(driver->library);
+
+    g_auto(GStrv) folders = library_folders(driver);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, driver->library, NULL);
+        if (g_path_is_absolute(path) && access(path, F_OK) == 0)
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+/* ---- What the sandbox must show */
+
+static bool holds_private_folder(const char *folder)
+{
+    g_autofree char *start = g_build_filename(folder, "/", NULL);
+    g_autofree char *data = path_in_home("/");
+    g_autofree char *home = g_build_filename(g_get_home_dir(), "/", NULL);
+    g_autofree char *shared_data = g_build_filename(g_get_user_data_dir(), "/", NULL);
+    return g_str_has_prefix(data, start) || g_str_has_prefix(home, start) ||
+           g_str_has_prefix(shared_data, start);
+}
+
+/* A driver keeps its compiler and headers under the prefix that it was installed to. */
+static char *driver_folder(const char *library)
+{
+    const char *lib = g_strrstr(library, "/lib/") ?: g_strrstr(library, "/lib64/");
+    g_autofree char *prefix = lib && lib > library ? g_strndup(library, lib - library) : NULL;
+    if (prefix && !holds_private_folder(prefix))
+        return g_steal_pointer(&prefix);
+
+    g_autofree char *folder = g_path_get_dirname(library);
+    return holds_private_folder(folder) ? g_strdup(library) : g_steal_pointer(&folder);
+}
+
+static void show_folder(struct sandbox_job *job, const char *folder)
+{
+    if (g_path_is_absolute(folder) && !holds_private_folder(folder) &&
+        !g_str_has_prefix(folder, "/usr/") && strcmp(folder, "/usr") != 0)
+        string_list_add(&job->readable, "%s", folder);
+}
+
+static void show_driver(const struct device *device, struct sandbox_job *job)
+{
+    g_autofree char *library = driver_library_path(device);
+    g_autofree char *folder = library ? driver_folder(library) : NULL;
+    if (folder)
+        show_folder(job, folder);
+
+    g_auto(GStrv) folders = library_folders(device);
+    for (char **searched = folders; *searched; searched++)
+        show_folder(job, *searched);
+}
+
+static void show_hardware(const struct device *device, struct sandbox_job *job)
+{
+    if (!device->info.type || strcmp(device->info.type, "cpu") == 0)
+        return;
+
+    bool is_nvidia = g_strcmp0(driver_name(&device->info), "NVIDIA") == 0 ||
+                     (device->info.name && strstr(device->info.name, "NVIDIA"));
+    const char *nodes = is_nvidia ? "/dev/nvidia{ctl,-uvm,[0-9]*}" : "/dev/{kfd,dri/renderD*}";
+    glob_t found = {0};
+    glob(nodes, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        string_list_add(&job->device_nodes, "%s", found.gl_pathv[i]);
+    globfree(&found);
+
+    string_list_add(&job->readable, "/sys");
+}
+
+/* A folder with a closing slash suits every loader. */
+static struct error *choose_driver(const struct device *device, struct sandbox_job *job)
+{
+    g_autofree char *vendors = g_build_filename(job->folder, "vendors/", NULL);
+    g_autofree char *icd_file = g_build_filename(vendors, "driver.icd", NULL);
+    g_autofree char *line = g_strconcat(device->library, "\n", NULL);
+
+    /* An earlier job in this folder may have left a link in its place. */
+    g_autofree char *earlier = g_build_filename(job->folder, "vendors", NULL);
+    folder_remove(earlier);
+    TRY(folder_make(vendors));
+    TRY(file_write(icd_file, line, strlen(line)));
+
+    string_list_add(&job->environment, "OCL_ICD_VENDORS=%s", vendors);
+    return NULL;
+}
+
+struct error *device_prepare_job(const struct device *device, const struct trace *trace,
+                                 struct sandbox_job *job)
+{
+    if (device->problem)
+        return error_new(ERROR_FAILED, "%s: %s", device->name, device->problem);
+
+    TRY(choose_driver(device, job));
+    for (size_t i = 0; i < G_N_ELEMENTS(cache_settings); i++)
+        string_list_add(&job->environment, "%s=%s/cache", cache_settings[i], job->folder);
+
+    for (size_t i = 0; trace && i < trace->environment.count; i++) {
+        const struct pair *setting = &trace->environment.items[i];
+        if (environment_is_allowed(setting->name, setting->value))
+            string_list_add(&job->environment, "%s=%s", setting->name, setting->value);
+    }
+
+    SCOPED(string_list) settings = driver_settings(device);
+    FOR_EACH (setting, settings)
+        string_list_add(&job->environment, "%s", *setting);
+
+    show_driver(device, job);
+    show_hardware(device, job);
+    return NULL;
+}

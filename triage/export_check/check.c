@@ -1,0 +1,181 @@
+#include "triage/export_check/check.h"
+
+#include <signal.h>
+
+#include "core/signature.h"
+#include "db/findings.h"
+#include "runner/outcome.h"
+#include "triage/export_check/trial.h"
+
+enum {
+    PLAIN_RUNS = 2,
+    PLAIN_RUNS_IF_FLAKY = 9,
+    PATIENCE_SECONDS = 60, /* after which no further run of a flaky program starts */
+};
+
+static void note(struct replay *tally, enum outcome outcome, char *detail)
+{
+    tally->outcome = outcome;
+    g_free(tally->detail);
+    tally->detail = detail;
+}
+
+/* ---- Plain runs, judged by how they end */
+
+static bool is_bad_access(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS;
+}
+
+static bool ends_as_expected(const struct fault *fault, const struct sandbox_result *result)
+{
+    if (result->timed_out)
+        return false;
+    if (fault->kind == FAULT_DEVICE)
+        return result->signal == 0 && result->status != 0;
+    if (fault->place == PLACE_HEAP)
+        return is_bad_access(result->signal);
+    if (fault->during_exit)
+        return result->signal != 0;
+
+    if (fault->place == PLACE_REJECTED_CALL) {
+        g_autofree char *line = g_strdup_printf("%s returned %d\n", fault->call, fault->status);
+        return result->signal == SIGABRT && strstr(result->output, line);
+    }
+    return (result->signal != 0 && result->signal == fault->signal) ||
+           (is_bad_access(result->signal) && is_bad_access(fault->signal));
+}
+
+static void note_miss(struct replay *tally, const struct sandbox_result *result)
+{
+    g_autofree char *output = g_strchomp(g_strdup(result->output));
+    const char *last_line = strrchr(output, '\n') ? strrchr(output, '\n') + 1 : output;
+
+    if (result->timed_out)
+        note(tally, OUTCOME_DIFFERENT, g_strdup("it did not end in time"));
+    else if (result->signal)
+        note(tally, OUTCOME_DIFFERENT,
+             g_strdup_printf("it died of %s", signal_name(result->signal)));
+    else if (result->status)
+        note(tally, OUTCOME_REJECTED, g_strdup_printf("it ended with \"%.200s\"", last_line));
+    else
+        note(tally, OUTCOME_PASSED, g_strdup("it ran to its end"));
+}
+
+static struct error *run_plainly(const struct export_trial *trial, struct replay *tally)
+{
+    const struct runnable *runnable = trial->runnable;
+    const struct replay *confirmation = &runnable->findings->reduction.confirmation;
+    bool is_flaky = confirmation->hits < confirmation->runs || runnable->text.has_threads ||
+                    runnable->fault->during_exit;
+    int64_t deadline = g_get_monotonic_time() + (int64_t)PATIENCE_SECONDS * G_USEC_PER_SEC;
+
+    while (tally->runs < (is_flaky ? PLAIN_RUNS_IF_FLAKY : PLAIN_RUNS)) {
+        SCOPED(sandbox_result) result = {0};
+        TRY(export_trial_run(trial, &result));
+
+        tally->runs++;
+        if (ends_as_expected(runnable->fault, &result))
+            tally->hits++;
+        else
+            note_miss(tally, &result);
+
+        bool is_settled = tally->hits == tally->runs && tally->runs >= PLAIN_RUNS;
+        if (is_settled || g_get_monotonic_time() > deadline)
+            break;
+        is_flaky |= tally->hits > 0 && tally->hits < tally->runs;
+    }
+    return NULL;
+}
+
+/* ---- A recorded run, judged by where it faults */
+
+static bool lies_as_expected(const struct fault *expected, const struct fault *seen)
+{
+    if (expected->place == PLACE_HEAP)
+        return is_bad_access(seen->signal) && seen->place != PLACE_APPLICATION;
+    if (expected->place == PLACE_REJECTED_CALL)
+        return seen->place == PLACE_REJECTED_CALL && seen->status == expected->status;
+    return fault_matches(expected, seen);
+}
+
+static struct error *run_recorded(const struct export_trial *trial, struct replay *tally)
+{
+    const struct fault *fault = trial->runnable->fault;
+    SCOPED(sandbox_result) result = {0};
+    AUTO(report) seen = NULL;
+    TRY(export_trial_record(trial, &result, &seen));
+
+    tally->runs++;
+    if (seen && lies_as_expected(fault, &seen->fault)) {
+        tally->hits++;
+        note(tally, OUTCOME_REPRODUCED, NULL);
+    } else if (seen) {
+        SCOPED(signature) signature = report_signature(seen);
+        tally->hits = 0;
+        note(tally, OUTCOME_DIFFERENT, g_strdup_printf("its fault is \"%s\"", signature.title));
+    } else if (tally->hits > 0) {
+        tally->hits += ends_as_expected(fault, &result);
+        note(tally, OUTCOME_REPRODUCED, g_strdup("judged by how it ended alone"));
+    } else {
+        note_miss(tally, &result);
+    }
+    return NULL;
+}
+
+static struct error *try_program(const struct runnable *runnable, struct replay *tally)
+{
+    SCOPED(device) device = {0};
+    TRY(sandbox_check(runnable->report->trusted));
+    TRY(device_choose(NULL, &runnable->report->device, &device));
+    tally->device = g_strdup(device.name);
+    tally->driver = g_strdup(driver_name(&device.info));
+    tally->version = driver_release(&device.info);
+
+    SCOPED(export_trial) trial = {0};
+    TRY(export_trial_build(runnable, &device, &trial));
+
+    /* Only the recorder can tell a hang from slow work. */
+    if (runnable->fault->kind == FAULT_HANG)
+        return run_recorded(&trial, tally);
+
+    TRY(run_plainly(&trial, tally));
+    return tally->hits > 0 ? run_recorded(&trial, tally) : NULL;
+}
+
+/* ---- Storing */
+
+static void replace_check(struct export_checks *checks, struct export_check check)
+{
+    FOR_EACH (old, checks->rows) {
+        if (g_strcmp0(old->format, check.format) == 0) {
+            export_check_clear(old);
+            *old = check;
+            return;
+        }
+    }
+    *list_add(&checks->rows) = check;
+}
+
+/* A failed check is made anew, as the missing compiler or driver may have come since. */
+struct error *triage_check_export(struct db *db, const struct report *report,
+                                  struct findings *findings, const char *format)
+{
+    if (report->fault.place == PLACE_APPLICATION)
+        return NULL;
+
+    SCOPED(runnable) runnable = {0};
+    AUTO(error) no_program = runnable_new(report, findings, format, &runnable);
+    if (no_program || runnable_is_reproducer(&runnable))
+        return NULL;
+
+    SCOPED(export_check) check = {.format = g_strdup(format),
+                                  .digest = g_strdup(runnable.digest.hex)};
+    AUTO(error) failure = try_program(&runnable, &check.result);
+    if (failure)
+        note(&check.result, OUTCOME_ERROR, g_strdup(failure->message));
+
+    TRY(db_save_export_check(db, report->id, &check));
+    replace_check(&findings->checks, TAKE(check));
+    return NULL;
+}

@@ -1,0 +1,81 @@
+#include "triage/intake/intake.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/files.h"
+#include "core/paths.h"
+#include "core/report_file.h"
+#include "db/reports.h"
+
+#define SET_ASIDE_SUFFIX ".unread"
+
+static int64_t time_written(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return 0;
+    return status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+}
+
+static int compare_age(const void *a, const void *b)
+{
+    int64_t first = time_written(*(char *const *)a);
+    int64_t second = time_written(*(char *const *)b);
+    return (first > second) - (first < second);
+}
+
+static bool is_own_file(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid();
+}
+
+/* One from a later version stays as it is, for that version to store. */
+static void set_aside(const char *path, const struct error *error, struct string_list *problems)
+{
+    g_autofree char *aside = g_strconcat(path, SET_ASIDE_SUFFIX, NULL);
+    bool is_beyond_help = error->kind == ERROR_INVALID || error->kind == ERROR_TOO_LARGE;
+    if (is_beyond_help && rename(path, aside) == 0)
+        string_list_add(problems, "%s; it is kept as %s", error->message, path_last_name(aside));
+    else
+        string_list_add(problems, "%s", error->message);
+}
+
+static struct error *store_file(struct db *db, const char *path, struct string_list *problems)
+{
+    AUTO(report) report = NULL;
+    AUTO(error) unreadable = report_file_load(path, REPORT_UNPACKED_LIMIT, &report);
+    if (unreadable) {
+        set_aside(path, unreadable, problems);
+        return NULL;
+    }
+
+    report->trusted = is_own_file(path);
+    TRY(error_wrap(db_add_report(db, report, NULL), "report %s stays in the spool", report->id));
+    unlink(path);
+    return NULL;
+}
+
+struct error *intake_drain_spool(struct db *db, struct string_list *problems)
+{
+    g_autofree char *spool = path_of_spool();
+    AUTO_FD folder = open(spool, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno == ENOENT ? NULL : error_from_errno("cannot open %s", spool);
+
+    /* One process at a time, so that no report is unpacked twice. */
+    flock(folder, LOCK_EX);
+
+    g_auto(GStrv) paths = NULL;
+    TRY(folder_list(spool, REPORT_FILE_SUFFIX, &paths));
+    qsort(paths, g_strv_length(paths), sizeof *paths, compare_age);
+
+    for (char **path = paths; *path; path++)
+        TRY(store_file(db, *path, problems));
+    return NULL;
+}
