@@ -1,10 +1,9 @@
-#include "db/buckets.h"
-
 #include <inttypes.h>
 
 #include "cli/output.h"
 #include "cli/times.h"
 #include "cli/verb.h"
+#include "db/bucket_search.h"
 
 static char *since;
 static int limit;
@@ -15,7 +14,7 @@ static const GOptionEntry options[] = {
     OPTIONS_END,
 };
 
-static void print_buckets(const struct bucket_rows *buckets)
+static void print_buckets(const struct bucket_summaries *buckets)
 {
     SCOPED(table) table = table_new("BUCKET\tCOUNT\tLAST SEEN\tBLAME\tREPORT\tTITLE");
     FOR_EACH (row, buckets->rows) {
@@ -32,15 +31,15 @@ static void print_buckets(const struct bucket_rows *buckets)
 
 static struct error *run_buckets(struct invocation *invocation)
 {
-    int64_t earliest = 0;
-    TRY(time_parse_since(since, &earliest));
+    struct bucket_query query = {.order = BY_LAST_SEEN, .limit = limit};
+    TRY(time_parse_since(since, &query.since));
     TRY(invocation_open_db(invocation));
 
-    SCOPED(bucket_rows) buckets = {0};
-    TRY(db_list_buckets(invocation->db, earliest, limit, &buckets));
+    SCOPED(bucket_summaries) buckets = {0};
+    TRY(db_search_buckets(invocation->db, &query, &buckets));
 
     if (invocation->json)
-        print_json(shape_list_to_json(&bucket_row_shape, &buckets.rows, EVERY_FIELD));
+        print_json(shape_list_to_json(&bucket_summary_shape, &buckets.rows, EVERY_FIELD));
     else if (buckets.rows.count > 0)
         print_buckets(&buckets);
     else

@@ -83,8 +83,9 @@ struct error *db_search_buckets(struct db *db, const struct bucket_query *query,
         [BY_COUNT] = SEARCH_BY("count"),
     };
     g_autofree char *words = list_words(query->words);
+    int64_t limit = query->limit ? query->limit : SQL_NO_LIMIT;
     return sql_list(db, searches[query->order],
-                    VALUES(FILTER_VALUES(query, words), TEXT(query->state), INTEGER(query->limit),
+                    VALUES(FILTER_VALUES(query, words), TEXT(query->state), INTEGER(limit),
                            INTEGER(query->offset)),
                     &bucket_summary_shape, &found->rows);
 }

@@ -4,30 +4,6 @@
 #include "db/counts.h"
 #include "db/statement.h"
 
-/* clang-format off */
-SHAPE(bucket_row,
-      FIELD(bucket_row, id),
-      FIELD(bucket_row, title),
-      FIELD(bucket_row, kind),
-      FIELD(bucket_row, count),
-      FIELD(bucket_row, first_seen),
-      FIELD(bucket_row, last_seen),
-      FIELD(bucket_row, report),
-      FIELD(bucket_row, blame));
-
-SHAPE(bucket_rows,
-      LIST_FIELD(bucket_rows, rows, bucket_row));
-/* clang-format on */
-
-struct error *db_list_buckets(struct db *db, int64_t since, int limit, struct bucket_rows *rows)
-{
-    return sql_list(db,
-                    "SELECT * FROM buckets WHERE last_seen >= ?1"
-                    " ORDER BY last_seen DESC, rowid DESC LIMIT ?2",
-                    VALUES(INTEGER(since), INTEGER(limit ? limit : -1)), &bucket_row_shape,
-                    &rows->rows);
-}
-
 /* The buckets of one hint that show more than a key, and those that show only a part of it. */
 struct relatives {
     const char *key;

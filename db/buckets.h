@@ -1,31 +1,11 @@
-/* Buckets: groups of reports of the same crash. */
+/*
+ * Puts reports in buckets, the groups of the same crash, and keeps track of each bucket's best. All
+ * that writes belongs in a transaction. bucket_search.h reads them.
+ */
 #pragma once
 
 #include "core/signature.h"
 #include "db/db.h"
-
-struct bucket_row {
-    char *id;
-    char *title;
-    char *kind;
-    int64_t count;
-    int64_t first_seen;
-    int64_t last_seen;
-    char *report; /* the one that has most to show */
-    char *blame;
-};
-DECLARE_SHAPE(bucket_row)
-
-struct bucket_rows {
-    LIST_OF(struct bucket_row) rows;
-};
-DECLARE_SHAPE(bucket_rows)
-
-/* The most recently seen first. A `limit` of 0 is none. */
-MUST_CHECK struct error *db_list_buckets(struct db *db, int64_t since, int limit,
-                                         struct bucket_rows *rows);
-
-/* The rest belongs in a transaction. */
 
 /*
  * Counts the crash in its bucket, which is made if need be. A pasted report joins the one bucket

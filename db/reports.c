@@ -208,7 +208,7 @@ struct error *db_list_reports(struct db *db, const struct report_filter *filter,
     if (filter->bucket)
         sql = SELECT_ROWS " WHERE bucket = ?3 AND" MATCHES_FILTER;
 
-    int limit = filter->limit ? filter->limit : -1;
+    int limit = filter->limit ? filter->limit : SQL_NO_LIMIT;
     return sql_list(db, sql,
                     VALUES(INTEGER(filter->since), INTEGER(limit), TEXT(filter->bucket),
                            INTEGER(filter->only_own)),

@@ -6,6 +6,10 @@
 #include "core/shape.h"
 #include "db/db.h"
 
+enum {
+    SQL_NO_LIMIT = -1 /* as the value of a LIMIT */
+};
+
 struct sql_value {
     enum {
         SQL_END,
