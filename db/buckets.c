@@ -73,7 +73,7 @@ struct error *db_count_crash(struct db *db, const struct report *report,
 
     SCOPED(sighting) sighting = report_sighting(report, signature->key);
     bool was_counted = false;
-    TRY(db_was_counted(db, &sighting, &was_counted));
+    TRY(db_claim_count(db, &sighting, &was_counted));
     if (!was_counted)
         TRY(db_count_sighting(db, id, &sighting));
 

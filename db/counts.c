@@ -127,11 +127,10 @@ struct error *db_uncount_report(struct db *db, const char *id)
                      VALUES(TEXT(id)), uncount_row, db);
 }
 
-struct error *db_was_counted(struct db *db, const struct sighting *sighting, bool *was_counted)
+struct error *db_claim_count(struct db *db, const struct sighting *sighting, bool *was_counted)
 {
-    int64_t found = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM counted WHERE time = ?1 AND report = ?2",
-                    VALUES(INTEGER(sighting->time), TEXT(sighting->report)), &found));
-    *was_counted = found;
+    TRY(sql_run(db, "DELETE FROM counted WHERE time = ?1 AND report = ?2",
+                VALUES(INTEGER(sighting->time), TEXT(sighting->report))));
+    *was_counted = sql_changes(db) > 0;
     return NULL;
 }

@@ -41,6 +41,9 @@ MUST_CHECK struct error *db_count_sighting(struct db *db, const char *bucket,
 /* Takes a stored report out of the counts by day and by version. */
 MUST_CHECK struct error *db_uncount_report(struct db *db, const char *id);
 
-/* Whether it is in the counts although its report is not stored. */
-MUST_CHECK struct error *db_was_counted(struct db *db, const struct sighting *sighting,
+/*
+ * For a report that is being stored: says whether its crash was counted without it. From then on
+ * the report stands for that count, and takes it along if it is removed.
+ */
+MUST_CHECK struct error *db_claim_count(struct db *db, const struct sighting *sighting,
                                         bool *was_counted);

@@ -64,8 +64,8 @@ static struct error *save_reproducer(struct db *db, void *context)
     struct digest lines = digest_of_bytes(saving->packed->lines);
     TRY(sql_run(
         db,
-        "INSERT OR REPLACE INTO reproducers (report, trace, likeness, json) VALUES (?1, ?2, ?3, "
-        "?4)",
+        "INSERT OR REPLACE INTO reproducers (report, trace, likeness, json)"
+        " VALUES (?1, ?2, ?3, ?4)",
         VALUES(TEXT(saving->id), TEXT(lines.hex), TEXT(saving->likeness), TEXT(saving->json))));
 
     struct blob_user user = {.role = USED_BY_REPRODUCER};

@@ -258,6 +258,18 @@ struct error *db_load_report(struct db *db, const char *id, struct report **repo
     return NULL;
 }
 
+/* Its duplicates open again, as there is no longer a verdict for them to share. */
+static struct error *remove_bucket_if_empty(struct db *db, const char *bucket)
+{
+    TRY(sql_run(db, "DELETE FROM buckets WHERE id = ?1 AND count <= 0", VALUES(TEXT(bucket))));
+    if (sql_changes(db) == 0)
+        return NULL;
+
+    return sql_run(db,
+                   "UPDATE buckets SET state = 'open', duplicate_of = NULL WHERE duplicate_of = ?1",
+                   VALUES(TEXT(bucket)));
+}
+
 static struct error *remove_report(struct db *db, void *id)
 {
     TRY(db_uncount_report(db, id));
@@ -272,7 +284,7 @@ static struct error *remove_report(struct db *db, void *id)
                 "UPDATE buckets SET count = count - 1, report = (SELECT id FROM reports"
                 " WHERE bucket = ?1 ORDER BY worth DESC, number LIMIT 1) WHERE id = ?1",
                 VALUES(TEXT(bucket))));
-    return sql_run(db, "DELETE FROM buckets WHERE id = ?1 AND count <= 0", VALUES(TEXT(bucket)));
+    return remove_bucket_if_empty(db, bucket);
 }
 
 struct error *db_remove_report(struct db *db, const char *id)

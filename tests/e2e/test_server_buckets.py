@@ -70,6 +70,9 @@ def test_search_filters_order_and_pages(serve):
     assert titles(server, "application=solver&driver=pocl&blame=unknown") == ["sort"]
     assert titles(server, f"since={now - DAY}") == ["sort", "scan"]
 
+    [listed] = server.tool.json("buckets", "-n", "1")
+    assert listed.items() < server.get("buckets")["buckets"][0].items()
+
     page = server.get("buckets?state=open&application=viewer")
     assert (page["total"], page["states"]["open"], page["states"]["ignored"]) == (1, 1, 1)
     assert [days for days in server.get(f"buckets/{blur}")["trend"] if days] == [1, 2]
@@ -113,6 +116,29 @@ def test_a_duplicate_follows_its_original(serve):
     server.send(made_up_report("a", version="2.0.1"))
     assert server.get(f"buckets/{third}")["state"] == "open"
     assert decide(server, first, state="open")["duplicate_of"] is None
+
+
+def test_the_duplicates_of_a_removed_bucket_are_open_again(serve):
+    server = serve()
+    original, copy = (server.send(made_up_report(name)) for name in "ab")
+    decide(server, copy["bucket"], state="duplicate", duplicate_of=original["bucket"])
+
+    server.request("DELETE", f"reports/{original['id']}", status=204)
+    shown = decide(server, copy["bucket"], note="still here")
+    assert (shown["state"], shown["duplicate_of"]) == ("open", None)
+
+
+def test_a_counted_crash_is_counted_anew_after_its_report_was_removed(serve):
+    server = serve("--samples", 1)
+    bucket = server.send(made_up_report())["bucket"]
+    now = int(time.time())
+    report = sight(server, time=now)["id"]
+
+    for _ in range(2):
+        server.send(made_up_report(id=report, time=now))
+        assert server.get(f"buckets/{bucket}")["count"] == 2
+        server.request("DELETE", f"reports/{report}", status=204)
+        assert server.get(f"buckets/{bucket}")["count"] == 1
 
 
 def test_a_verdict_that_makes_no_sense_changes_nothing(serve):
