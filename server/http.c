@@ -27,6 +27,11 @@ static const struct pair standard_headers[] = {
     {"Cache-Control", "no-store"},
 };
 
+static struct deadline *deadline_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
 static void release_contents(void *contents)
 {
     g_bytes_unref(contents);
@@ -45,6 +50,7 @@ static enum MHD_Result send_reply(struct request *request)
     FOR_EACH (header, reply->headers)
         MHD_add_response_header(response, header->name, header->value);
 
+    deadline_restart(deadline_of(request->connection), size, g_get_monotonic_time());
     unsigned status = reply->status ? reply->status : MHD_HTTP_OK;
     enum MHD_Result result = MHD_queue_response(request->connection, status, response);
     MHD_destroy_response(response);
@@ -126,7 +132,11 @@ static struct error *admit(struct request *request)
 /* A refusal goes out at once to a client that waits for leave to send, or has far too much. */
 static enum MHD_Result take_headers(struct request *request)
 {
+    struct deadline *deadline = deadline_of(request->connection);
+    deadline_suspend(deadline);
     request->refusal = admit(request);
+    deadline_restart(deadline, 0, g_get_monotonic_time());
+
     if (request->refusal && (request_header(request, MHD_HTTP_HEADER_EXPECT) ||
                              announced_size(request) > MOST_DISCARDED_BYTES))
         return send_refusal(request);
@@ -139,13 +149,15 @@ static enum MHD_Result take_body(struct request *request, const char *data, size
         request->refusal = check_size(request, request->body.size + size);
     if (!request->refusal)
         request->refusal = request_add_to_body(request, data, size);
+
+    gint64 now = g_get_monotonic_time();
+    deadline_extend(deadline_of(request->connection), size, now);
     if (!request->refusal)
         return MHD_YES;
 
     if (request->refusal_time == 0)
-        request->refusal_time = g_get_monotonic_time();
-    return g_get_monotonic_time() - request->refusal_time < MOST_DISCARD_MICROSECONDS ? MHD_YES
-                                                                                      : MHD_NO;
+        request->refusal_time = now;
+    return now - request->refusal_time < MOST_DISCARD_MICROSECONDS ? MHD_YES : MHD_NO;
 }
 
 static struct error *handle(struct request *request)
@@ -178,6 +190,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         return take_body(request, data, TAKE(*size));
 
     /* The time that a handler takes is not the client's idleness. */
+    deadline_suspend(deadline_of(connection));
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
     if (!request->refusal)
         request->refusal = handle(request);
@@ -186,20 +199,32 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     return request->refusal ? send_refusal(request) : send_reply(request);
 }
 
-static void on_request_end(void *server, struct MHD_Connection *connection G_GNUC_UNUSED,
-                           void **slot, enum MHD_RequestTerminationCode code G_GNUC_UNUSED)
+static void on_request_end(void *context, struct MHD_Connection *connection, void **slot,
+                           enum MHD_RequestTerminationCode code G_GNUC_UNUSED)
 {
+    struct server *server = context;
     if (!*slot)
         return;
 
     request_free(g_steal_pointer(slot));
-    ((struct server *)server)->open_requests--;
+    server->open_requests--;
+    deadline_restart(deadline_of(connection), 0, g_get_monotonic_time());
 }
 
-static void on_connection(void *server, struct MHD_Connection *connection G_GNUC_UNUSED,
-                          void **slot G_GNUC_UNUSED, enum MHD_ConnectionNotificationCode code)
+/* The library tells of a connection's end before it closes the socket. */
+static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
+                          enum MHD_ConnectionNotificationCode code)
 {
-    ((struct server *)server)->open_connections += code == MHD_CONNECTION_NOTIFY_STARTED ? 1 : -1;
+    struct server *server = context;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        server->open_connections--;
+        deadline_free(g_steal_pointer(slot));
+        return;
+    }
+
+    int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    server->open_connections++;
+    *slot = deadline_new(server->deadlines, socket, g_get_monotonic_time());
 }
 
 static struct MHD_Daemon *start_daemon(struct server *server, unsigned flags,
@@ -223,8 +248,14 @@ static struct MHD_Daemon *start_daemon(struct server *server, unsigned flags,
         {MHD_OPTION_END, 0, NULL},
     };
     flags |= MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, settings,
-                            MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+    struct MHD_Daemon *daemon =
+        MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, settings,
+                         MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+
+    /* A daemon that fails to start may have closed the socket, whose number is then another's. */
+    if (!daemon)
+        server->listener.socket = -1;
+    return daemon;
 }
 
 struct error *http_start(struct server *server)

@@ -75,6 +75,7 @@ struct error *server_start(const struct server_options *options, struct server *
     server->home_lock = -1;
     server->listener.socket = -1;
     sem_init(&server->unpacking_turns, 0, UNPACKING_TURNS_PER_CORE * g_get_num_processors());
+    server->deadlines = deadlines_new(options->idle_seconds);
     if (options->rate)
         server->rate_limit = rate_limit_new(options->rate);
 
@@ -110,27 +111,29 @@ struct error *server_sign_in_link(struct server *server, char **link)
     return error;
 }
 
-static struct error *prune_when_due(struct server *server, struct db *db)
+static struct error *prune_when_due(struct server *server)
 {
     if (g_get_monotonic_time() < server->next_pruning)
         return NULL;
     server->next_pruning = g_get_monotonic_time() + PRUNING_INTERVAL;
 
     int pruned = 0;
-    TRY(db_apply_retention(db, &server->options->retention, &pruned));
+    struct db *db = db_pool_take(server->connections);
+    struct error *error = db_apply_retention(db, &server->options->retention, &pruned);
+    db_pool_give_back(server->connections, db);
+
     if (pruned) {
         server->options->log("reports pruned: %d", pruned);
         server->next_pruning = 0;
     }
-    return NULL;
+    return error;
 }
 
 void server_keep_house(struct server *server)
 {
-    struct db *db = db_pool_take(server->connections);
-    AUTO(error) error = prune_when_due(server, db);
-    db_pool_give_back(server->connections, db);
+    deadlines_enforce(server->deadlines, g_get_monotonic_time());
 
+    AUTO(error) error = prune_when_due(server);
     if (error)
         server->options->log("cannot prune: %s", error->message);
 }
@@ -146,6 +149,7 @@ void server_free(struct server *server)
     g_clear_pointer(&server->connections, db_pool_free);
     g_clear_pointer(&server->quick_connections, db_pool_free);
     g_clear_pointer(&server->rate_limit, rate_limit_free);
+    deadlines_free(server->deadlines);
     g_bytes_unref(server->tls_certificate);
     g_bytes_unref(server->tls_key);
     sem_destroy(&server->unpacking_turns);

@@ -14,7 +14,7 @@ struct server_options {
     uint64_t most_unpacked; /* of its contents */
     int rate;               /* submissions a minute from one address; 0 for no limit */
     bool rate_spares_loopback;
-    int idle_seconds;
+    int idle_seconds; /* also how far a client may fall behind LEAST_BYTES_A_SECOND */
     int most_connections;
 
     int samples; /* reports wanted of each bucket; further crashes are only counted */
@@ -35,7 +35,10 @@ const char *server_url(const struct server *server);
 /* A URL that signs one browser in, soon; NULL unless only this machine can reach the server. */
 MUST_CHECK struct error *server_sign_in_link(struct server *server, char **link);
 
-/* Prunes a little, when that is due. To be called about once a second, by one thread. */
+/*
+ * Ends connections that are too slow, and prunes a little when that is due. To be called about once
+ * a second, by one thread.
+ */
 void server_keep_house(struct server *server);
 
 /* Lets requests under way finish, for a few seconds, and puts running jobs back in the queue. */

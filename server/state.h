@@ -6,6 +6,7 @@
 
 #include "db/group_commit.h"
 #include "db/pool.h"
+#include "server/deadlines.h"
 #include "server/listener.h"
 #include "server/rate_limit.h"
 #include "server/server.h"
@@ -23,6 +24,7 @@ struct server {
     struct db_pool *connections;
     struct group_commit *submissions;
     struct rate_limit *rate_limit;
+    struct deadlines *deadlines;
     struct queue *queue;
     sem_t unpacking_turns; /* bounds the memory that uploads take together */
 

@@ -2,6 +2,7 @@
 import os
 import re
 import resource
+import select
 import signal
 import socket
 import sqlite3
@@ -213,6 +214,33 @@ def test_idle_connections_are_closed(serve):
     with socket.create_connection(("127.0.0.1", server.port), timeout=25) as silent:
         with begin_upload(server, 100) as stalled:
             assert silent.recv(1) == b"" and stalled.recv(1) == b""
+
+
+def test_a_client_that_dribbles_is_cut_off(serve):
+    def has_ended(client):
+        try:
+            client.send(b"x")
+        except ConnectionError:
+            return True
+        return bool(select.select([client], [], [], 0)[0])
+
+    server = serve("--idle-timeout", 1)
+    with socket.create_connection(("127.0.0.1", server.port)) as in_headers:
+        in_headers.sendall(b"GET /api/v1/health HTTP/1.1\r\nX-Endless: ")
+        with begin_upload(server, 100_000) as in_body:
+            wait_for(lambda: all([has_ended(in_headers), has_ended(in_body)]), seconds=60)
+    server.send(made_up_report())
+
+
+@pytest.mark.slow
+def test_a_slow_but_steady_upload_outlasts_the_idle_timeout(serve):
+    server = serve("--idle-timeout", 2)
+    report = made_up_report(data=os.urandom(40_000))
+    with begin_upload(server, len(report)) as client:
+        for start in range(0, len(report), 1000):
+            client.sendall(report[start:start + 1000])
+            time.sleep(0.1)
+        assert client.recv(100).startswith(b"HTTP/1.1 201")
 
 
 def test_too_many_connections_are_told_to_come_back(serve):

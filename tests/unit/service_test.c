@@ -1,4 +1,6 @@
 /* The service's small parts: pacing, sizes, stripping and group commit. */
+#include <sys/socket.h>
+
 #include "collector/upload/delivery.h"
 #include "core/files.h"
 #include "core/sizes.h"
@@ -6,6 +8,7 @@
 #include "core/trace_check.h"
 #include "db/group_commit.h"
 #include "db/tokens.h"
+#include "server/deadlines.h"
 #include "server/rate_limit.h"
 #include "tests/unit/random_trace.h"
 #include "tests/unit/unit.h"
@@ -14,6 +17,7 @@ enum {
     WRITERS = 16,
     SEEDS = 20,
     CALLS = 200,
+    GRACE_SECONDS = 30,
 };
 
 TEST(a_client_gets_a_burst_and_then_an_even_pace)
@@ -28,6 +32,38 @@ TEST(a_client_gets_a_burst_and_then_an_even_pace)
     assert_int_equal(rate_limit_admit(limit, 1, 20 * G_USEC_PER_SEC), 0);
     assert_int_equal(rate_limit_admit(limit, 1, 20 * G_USEC_PER_SEC), 20);
     rate_limit_free(limit);
+}
+
+/* The second in which a client is cut off that sends `first` bytes and then `each` every second. */
+static int second_of_end(size_t first, size_t each, int most_seconds)
+{
+    int sockets[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
+    AUTO_FD ours = sockets[0];
+    AUTO_FD theirs = sockets[1];
+
+    struct deadlines *deadlines = deadlines_new(GRACE_SECONDS);
+    struct deadline *deadline = deadline_new(deadlines, ours, 0);
+    deadline_extend(deadline, first, 0);
+
+    int second = 0;
+    while (second < most_seconds && recv(theirs, &(char){0}, 1, MSG_DONTWAIT) < 0) {
+        gint64 now = (gint64)++second * G_USEC_PER_SEC;
+        deadline_extend(deadline, each, now);
+        deadlines_enforce(deadlines, now);
+    }
+
+    deadline_free(deadline);
+    deadlines_free(deadlines);
+    return second;
+}
+
+TEST(a_client_may_lag_behind_the_least_rate_by_the_grace_alone)
+{
+    assert_int_equal(second_of_end(0, 1, 1000), GRACE_SECONDS + 1);
+    assert_int_equal(second_of_end(1 << 20, 1, 1000), GRACE_SECONDS + 1);
+    assert_int_equal(second_of_end(0, LEAST_BYTES_A_SECOND / 2, 1000), 2 * GRACE_SECONDS + 1);
+    assert_int_equal(second_of_end(0, LEAST_BYTES_A_SECOND, 1000), 1000);
 }
 
 TEST(back_off_doubles_up_to_a_bound)
@@ -137,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_gets_a_burst_and_then_an_even_pace),
+        cmocka_unit_test(a_client_may_lag_behind_the_least_rate_by_the_grace_alone),
         cmocka_unit_test(back_off_doubles_up_to_a_bound),
         cmocka_unit_test(sizes_are_read_as_people_write_them),
         cmocka_unit_test(a_trace_stripped_to_its_source_is_sound_and_has_no_data),
