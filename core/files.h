@@ -1,15 +1,13 @@
-/* Reading and writing whole files, and scratch folders. All that is made is private to its owner.
- */
+/* Whole files and scratch folders. All that is made is private to its owner. */
 #pragma once
 
 #include "core/error.h"
 
 /* An open descriptor that is closed at the end of the scope; -1 for none. */
-#define AUTO_FD __attribute__((cleanup(descriptor_close))) int
+#define AUTO_FD AT_SCOPE_END(descriptor_close) int
 void descriptor_close(int *descriptor);
 
-/* Fails with ERROR_TOO_LARGE as soon as more than `limit` bytes are seen. A NUL follows the data.
- */
+/* Fails with ERROR_TOO_LARGE as soon as it sees over `limit` bytes. A NUL follows the data. */
 MUST_CHECK struct error *descriptor_read_all(int descriptor, size_t limit, GBytes **contents);
 MUST_CHECK struct error *file_read(const char *path, size_t limit, GBytes **contents);
 

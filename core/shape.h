@@ -61,11 +61,11 @@ struct shape {
 /* Declares NAME_shape, with NAME_clear() and NAME_copy() built on it. */
 #define DECLARE_SHAPE(name)                                                                        \
     extern const struct shape name##_shape;                                                        \
-    static inline void name##_clear(struct name *value)                                            \
+    G_GNUC_UNUSED static inline void name##_clear(struct name *value)                              \
     {                                                                                              \
         shape_clear(&name##_shape, value);                                                         \
     }                                                                                              \
-    static inline struct name name##_copy(const struct name *value)                                \
+    G_GNUC_UNUSED static inline struct name name##_copy(const struct name *value)                  \
     {                                                                                              \
         struct name copy = {0};                                                                    \
         shape_copy(&name##_shape, &copy, value);                                                   \

@@ -37,7 +37,7 @@ static void *serve(void *data)
     struct hand *hand = data;
     struct crew *crew = hand->crew;
 
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&crew->lock);
+    LOCK_SCOPE(&crew->lock);
     while (!crew->dismissed) {
         if (crew->started < crew->count)
             do_next_job(crew, hand->number);
@@ -84,7 +84,7 @@ int crew_size(const struct crew *crew)
 
 void crew_run(struct crew *crew, int count, crew_job *work, void *context)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&crew->lock);
+    LOCK_SCOPE(&crew->lock);
     crew->work = work;
     crew->context = context;
     crew->count = count;

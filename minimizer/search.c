@@ -122,7 +122,7 @@ static enum verdict ask_test(struct round *round, const struct trace *candidate,
     const struct bug_test *test = search->job->test;
     verdict = test->judge(test->context, candidate, search->rigour, hand);
 
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&round->lock);
+    LOCK_SCOPE(&round->lock);
     g_hash_table_insert(search->verdicts, key, GINT_TO_POINTER(verdict));
     return verdict;
 }
@@ -230,7 +230,7 @@ static bool has_waiting_winner(const struct round *round)
 static void work(void *context, int job G_GNUC_UNUSED, int hand)
 {
     struct round *round = context;
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&round->lock);
+    LOCK_SCOPE(&round->lock);
 
     while (!must_stop(round->search)) {
         struct attempt *attempt = has_waiting_winner(round) ? NULL : next_attempt(round, hand);

@@ -53,7 +53,7 @@ static struct client *find_client(struct rate_limit *limit, uint64_t key, gint64
 
 int rate_limit_admit(struct rate_limit *limit, uint64_t key, gint64 now)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&limit->lock);
+    LOCK_SCOPE(&limit->lock);
     struct client *client = find_client(limit, key, now);
 
     gint64 paid_until = MAX(client->paid_until, now) + limit->interval;
