@@ -45,15 +45,6 @@ const char *signal_name(int signal)
     return is_known ? signal_names[signal] : "an unknown signal";
 }
 
-int signal_number(const char *name)
-{
-    for (int signal = 1; name && signal < (int)G_N_ELEMENTS(signal_names); signal++) {
-        if (g_strcmp0(signal_names[signal], name) == 0)
-            return signal;
-    }
-    return 0;
-}
-
 const char *fault_name(const struct fault *fault)
 {
     if (fault->kind == FAULT_HANG)

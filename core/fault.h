@@ -59,6 +59,5 @@ DECLARE_SHAPE(fault)
 /* "SIGSEGV", "hang" or "device fault". */
 const char *fault_name(const struct fault *fault);
 
-/* "SIGSEGV" for 11, and back; "an unknown signal" and 0 where there is none. */
+/* "SIGSEGV" for 11; "an unknown signal" where there is none. */
 const char *signal_name(int signal);
-int signal_number(const char *name);

@@ -1,5 +1,4 @@
-/* What a report lacks, and what stands out in the little that it has. The caller clears each list.
- */
+/* What a report lacks, and what stands out in what it has. The caller clears each list. */
 #pragma once
 
 #include "core/report.h"

@@ -32,6 +32,13 @@ static const char *call_of_frame(const struct frame *frame)
     return id == API_NONE || api_calls[id].traits & TRAIT_HOST ? NULL : api_calls[id].name;
 }
 
+/* Whether a driver's frame lies between `caller` and a top frame of the same module. */
+static bool driver_has_called_back(const struct stack_facts *inner, const struct frame *caller)
+{
+    return inner->top && inner->top_owner == OWNER_APPLICATION && inner->has[OWNER_DRIVER] &&
+           g_strcmp0(caller->module, inner->top->module) == 0;
+}
+
 static struct stack_facts read_stack(const struct stack *stack)
 {
     struct stack_facts facts = {.top_owner = OWNER_SYSTEM};
@@ -40,10 +47,8 @@ static struct stack_facts read_stack(const struct stack *stack)
         if (!facts.top && owner != OWNER_SYSTEM) {
             facts.top = frame;
             facts.top_owner = owner;
-        } else if (owner == OWNER_APPLICATION && facts.has[OWNER_DRIVER] && facts.top &&
-                   facts.top_owner == OWNER_APPLICATION) {
-            facts.in_callback =
-                facts.in_callback || g_strcmp0(frame->module, facts.top->module) == 0;
+        } else if (owner == OWNER_APPLICATION && driver_has_called_back(&facts, frame)) {
+            facts.in_callback = true;
         }
 
         facts.has[owner] = true;

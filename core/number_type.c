@@ -7,9 +7,9 @@
 
 #include "core/tokens.h"
 
-/* Bounds the work on definitions that go round in circles. */
 enum {
-    MOST_LOOKUPS = 32
+    MOST_LOOKUPS = 32, /* bounds the work on definitions that go round in circles */
+    FEWEST_DIGITS = 6, /* with fewer, %g would write 1000 as 1e+03 */
 };
 
 /* Each signed integer is followed by its unsigned twin. */
@@ -145,10 +145,6 @@ static double half_value(uint16_t bits)
 
 static char *shortest_text(double number, bool is_double)
 {
-    enum {
-        FEWEST_DIGITS = 6
-    }; /* with fewer, %g would write 1000 as 1e+03 */
-
     for (int digits = FEWEST_DIGITS;; digits++) {
         g_autofree char *text = g_strdup_printf("%.*g", digits, number);
         double back = is_double ? strtod(text, NULL) : strtof(text, NULL);
