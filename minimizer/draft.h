@@ -10,8 +10,7 @@ struct draft {
     LIST_OF(struct unit) units;
 };
 
-/* Takes over the trace. Sources that are as in `earlier`, which may be NULL, are not parsed again.
- */
+/* Takes over the trace. Sources that are as in `earlier`, if given, are not parsed again. */
 struct draft *draft_new(struct trace *trace, const struct draft *earlier, struct parser *parser);
 struct draft *draft_share(struct draft *draft);
 void draft_free(struct draft *draft); /* drops one reference */

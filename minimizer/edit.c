@@ -82,8 +82,7 @@ void edit_substitute(struct edit *edit, const struct node *node, const struct no
     edit_replace(edit, node->begin, node->end, brackets ? bracketed : bare);
 }
 
-/* An insertion comes before what is replaced at its place, and the outer of two before the inner.
- */
+/* At one place an insertion comes first, then the outer of two replacements. */
 static int compare_splices(const void *first, const void *second)
 {
     const struct splice *a = first;

@@ -3,6 +3,7 @@
 #include "core/api_types.h"
 #include "core/launch.h"
 #include "minimizer/calls.h"
+#include "minimizer/shared_memory.h"
 
 bool launch_follows_writes(const struct trace *trace, uint64_t number)
 {
@@ -57,15 +58,6 @@ static void make_with_contents(struct trace *trace, const struct contents *conte
     call_set_upload(maker, contents->bytes);
 }
 
-static bool has_shared_memory(const struct trace *trace)
-{
-    FOR_EACH (object, trace->objects) {
-        if (object->kind == OBJECT_SVM)
-            return true;
-    }
-    return false;
-}
-
 struct trace *trace_isolate_launch(const struct trace *trace, uint64_t number,
                                    const struct play_result *before)
 {
@@ -75,7 +67,9 @@ struct trace *trace_isolate_launch(const struct trace *trace, uint64_t number,
 
     g_autofree bool *needed = trace_needed_calls(trace, number);
     AUTO(trace) isolated = trace_with_calls(trace, needed);
-    if (has_shared_memory(isolated) || !trace_call(isolated, number))
+    if (!trace_call(isolated, number))
+        return NULL;
+    if (before && !trace_fill_shared_memory(isolated, trace, launch, before))
         return NULL;
 
     trace_add_finish(isolated, launch);

@@ -11,7 +11,7 @@ bool launch_follows_writes(const struct trace *trace, uint64_t number);
  * and calls keep their numbers. Earlier kernels and transfers give way to the contents in `before`,
  * a play with `read_before`, which may be NULL where the launch follows no writes.
  *
- * NULL where the call is no launch, or uses shared virtual memory.
+ * NULL where the call is no launch, or uses shared virtual memory that holds pointers.
  */
 struct trace *trace_isolate_launch(const struct trace *trace, uint64_t number,
                                    const struct play_result *before);

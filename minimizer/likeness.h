@@ -3,6 +3,5 @@
 
 #include "minimizer/draft.h"
 
-/* A digest of the calls and sources, with `call_number` as the call at fault. The caller frees it.
- */
+/* A digest of the calls and sources, given the call at fault. The caller frees it. */
 char *draft_likeness(const struct draft *draft, uint64_t call_number);

@@ -56,8 +56,7 @@ struct trace *shorten_buffer(const struct subject *subject)
     return NULL;
 }
 
-/* A buffer that the driver owns is easier to read about than one that lives in the host's memory.
- */
+/* A buffer that the driver owns is easier to follow than one in the host's memory. */
 struct trace *copy_host_memory(const struct subject *subject)
 {
     uint64_t flags = call_argument(subject->call, "flags")->number;

@@ -76,6 +76,21 @@ static struct trace *propose_fewer_items(const struct subject *subject)
     return propose_text(subject, last->begin - 1, last->end, "");
 }
 
+/* `a - -b`, which a macro's expansion leaves, is `a + b`. */
+static struct trace *propose_one_sign(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *node = subject->node;
+    const struct node *right = node_last_child(node);
+    if (node->kind != NODE_BINARY || !right || !unit_has(unit, right->begin, "-"))
+        return NULL;
+
+    size_t sign = right->begin - 1;
+    if (!unit_has(unit, sign, "-") && !unit_has(unit, sign, "+"))
+        return NULL;
+    return propose_text(subject, sign, sign + 2, unit_has(unit, sign, "-") ? "+" : "-");
+}
+
 struct trace *simplify_expression(const struct subject *subject)
 {
     const struct node *node = subject->node;
@@ -95,5 +110,6 @@ struct trace *simplify_expression(const struct subject *subject)
         if (node_is_expression(operand) && !is_callee(node, operand) && !is_constant)
             PROPOSE(propose_operand(subject, operand));
     }
+    PROPOSE(propose_one_sign(subject));
     return propose_fewer_items(subject);
 }

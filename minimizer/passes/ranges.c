@@ -113,8 +113,7 @@ struct trace *narrow_range(const struct subject *subject)
     return NULL;
 }
 
-/* This comes late: a driver compiles for the group's size, and a tiny one takes it down other
- * paths. */
+/* This comes late: a driver compiles for the group's size, and treats a tiny one apart. */
 struct trace *shrink_group(const struct subject *subject)
 {
     if (!has_valid_range(subject->call))

@@ -6,12 +6,13 @@ import subprocess
 
 import pytest
 
-from support.handmade import IN_KERNEL, Handmade, add_driver, ints, replay
+from support.handmade import IN_KERNEL, Handmade, add_driver, ints, pointer, replay
 from support.paths import CRASHTOOL
 from support.programs import MAIN_PROGRAMS, OTHER_PROGRAMS
 from support.reductions import capture_large_particles, count_tokens, keeps_its_bug
 
 AT_ONCE = ["--time-limit", "0.000001"]
+READ_WRITE = 1
 WILD_INDEX = 1 << 30
 
 
@@ -158,6 +159,33 @@ def test_source_that_libclang_cannot_parse_still_shrinks(tool):
     result = wild_store(tool, source, "scatter").json("minimize", "last")
     assert re.search(r"out\[.*indices\[", result["source"])
     assert "idle" not in result["source"] and "for" not in result["source"]
+
+
+@pytest.mark.slow
+def test_an_earlier_kernel_gives_way_in_shared_memory_too(tool):
+    source = """
+        kernel void assign(global long *slots)
+        {
+            size_t i = get_global_id(0);
+            slots[i] = i == 5 ? 1L << 38 : i;
+        }
+
+        kernel void scatter(global const long *slots, global int *table)
+        {
+            table[slots[get_global_id(0)]] = 1;
+        }"""
+    trace = Handmade()
+    slots, table = (pointer(trace.make("svm", "clSVMAlloc", {"size": 64, "address": address},
+                                       context=trace.context, flags=READ_WRITE, size=64))
+                    for address in (0x5000000, 0x6000000))
+    trace.launch(trace.kernel("assign", source), slots, items=8)
+    launch = trace.launch(trace.kernel("scatter", source), slots, table, items=8)
+    trace.store(tool, {**IN_KERNEL, "kernel": "scatter", "call_number": launch["began"]})
+
+    result = tool.json("minimize", "last")
+    assert "assign" not in result["source"]
+    assert "table[slots[get_global_id(0)]]" in result["source"]
+    assert result["data_after"] == 1
 
 
 @pytest.mark.slow

@@ -264,6 +264,16 @@ TEST(no_variable_loses_its_value)
     assert_true(matches("x = ", result.trace));
 }
 
+TEST(two_signs_become_one)
+{
+    static const char source[] = "#define LOW -12\n"
+                                 "kernel void k(global int *a) { a[a[1] - LOW]; }";
+    struct pattern_bug bug = {.pattern = "a\\[a\\[1\\] (- LOW|- -12|\\+ 12)\\]"};
+    SCOPED(minimized) result = reduce(source, "k", &bug);
+    g_autofree char *text = source_of(result.trace);
+    assert_contains(text, "a[a[1] + 12]");
+}
+
 TEST(source_that_does_not_parse_shrinks_by_brackets)
 {
     static const char source[] = "int idle(int x) { return x @ 2; }\n"
@@ -382,6 +392,7 @@ int main(void)
         cmocka_unit_test(what_the_stand_in_loses_is_taken_back),
         cmocka_unit_test(a_stop_keeps_the_best_so_far),
         cmocka_unit_test(no_variable_loses_its_value),
+        cmocka_unit_test(two_signs_become_one),
         cmocka_unit_test(source_that_does_not_parse_shrinks_by_brackets),
         cmocka_unit_test(names_do_not_count_for_likeness),
         cmocka_unit_test(no_pass_grows_its_input),

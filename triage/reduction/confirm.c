@@ -1,5 +1,4 @@
-/* The last word on a result: fresh processes on the real device, and on one where it should pass.
- */
+/* The last word on a result: fresh processes on the real device, and on one where it passes. */
 #include "triage/reduction/same_bug.h"
 
 enum {
@@ -55,7 +54,6 @@ static void play_once(void *context, int job, int hand)
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
     if (job == 0) {
-
         seek_witness(bug);
         confirmation->passes_on_witness =
             !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);

@@ -17,6 +17,30 @@ static int larger_buffer_first(const void *a, const void *b, void *trace)
     return (first < second) - (first > second);
 }
 
+/* The makers of the launch's buffers, and the last copy into each piece of shared memory. */
+static void add_buffer_cures(struct cure_list *cures, const struct trace *trace, uint64_t launch,
+                             const bool *needed)
+{
+    g_autoptr(GHashTable) filled = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < trace_call_index(trace, launch); i++) {
+        const struct call *call = trace->calls.items[i];
+        if (value_byte_count(call_upload(call)) == 0)
+            continue;
+
+        if (needed[i])
+            *list_add(cures) = (struct cure){CURE_ZERO_BUFFER, .call_number = call->began};
+        if (call->id == CALL_clEnqueueSVMMemcpy)
+            g_hash_table_insert(filled, GUINT_TO_POINTER(call_argument(call, "to")->object),
+                                (void *)call);
+    }
+
+    g_autoptr(GList) copies = g_hash_table_get_values(filled);
+    for (const GList *link = copies; link; link = link->next) {
+        const struct call *copy = link->data;
+        *list_add(cures) = (struct cure){CURE_ZERO_BUFFER, .call_number = copy->began};
+    }
+}
+
 struct cure_list cures_to_try(const struct trace *trace, uint64_t launch)
 {
     struct cure_list cures = {0};
@@ -25,11 +49,7 @@ struct cure_list cures_to_try(const struct trace *trace, uint64_t launch)
         return cures;
 
     g_autofree bool *needed = trace_needed_calls(trace, launch);
-    for (size_t i = 0; i < trace->calls.count; i++) {
-        if (needed[i] && value_byte_count(call_upload(trace->calls.items[i])) > 0)
-            *list_add(&cures) =
-                (struct cure){CURE_ZERO_BUFFER, .call_number = trace->calls.items[i]->began};
-    }
+    add_buffer_cures(&cures, trace, launch, needed);
     if (cures.count > 0)
         qsort_r(cures.items, cures.count, sizeof *cures.items, larger_buffer_first, (void *)trace);
 

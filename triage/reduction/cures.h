@@ -22,7 +22,7 @@ enum cure_effect {
 
 struct cure {
     enum cure_kind kind;
-    uint64_t call_number;    /* of the buffer's maker, the argument's setter, or the launch */
+    uint64_t call_number;    /* of the upload, the argument's setter, or the launch */
     enum cure_effect effect; /* on the original */
 };
 

@@ -114,8 +114,7 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
     bug->cures = cures_that_matter(&cures);
 }
 
-/* For a fault that no bad access explains, what the checker sees in a moment is better than
- * nothing. */
+/* Where no bad access explains the fault, a moment on the checker is better than nothing. */
 static void settle_for_glimpse(struct same_bug *bug, const struct trace *trace)
 {
     const struct fault *fault = &bug->report->fault;
@@ -171,8 +170,7 @@ static int trials_for(const struct replay *replay)
     return CLAMP((int)ceil(log(tolerated_miss) / log(misses)), 2, MOST_TRIALS);
 }
 
-/* A rejected call leaves no fault in a replay, and a corrupt heap becomes an overrun in a kernel.
- */
+/* In a replay a rejected call leaves no fault, and a corrupt heap becomes a kernel's overrun. */
 static struct report *report_as_replayed(const struct report *report,
                                          const struct play_result *telling)
 {
