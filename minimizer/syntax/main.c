@@ -11,11 +11,9 @@
 
 static const char source_name[] = "program.cl";
 
-/* The warnings left on are those of a program that has gone wrong, not of one that was cut short.
- */
+/* The warnings left on are those of a program gone wrong, not of one that was cut short. */
 static const char *const fixed_arguments[] = {
     "-xcl",
-
     "-nostdlibinc",
     "-fno-spell-checking",
     "-ferror-limit=1",
