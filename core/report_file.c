@@ -13,7 +13,6 @@
 
 enum {
     BLOCK_SIZE = 64 * 1024,
-    MEMBER_OVERHEAD = 512, /* a tar header, counted against the limit */
     MEMBER_MODE = 0600,
 };
 
@@ -188,7 +187,9 @@ static struct reading reading_new(size_t limit)
 {
     struct reading reading = {archive_read_new(), limit, .packed.blobs = blob_table_new()};
     archive_read_support_format_tar(reading.archive);
-    archive_read_support_filter_zstd(reading.archive);
+
+    /* Left to find the filters itself, libarchive would undo many layers, each with its memory. */
+    archive_read_append_filter(reading.archive, ARCHIVE_FILTER_ZSTD);
     return reading;
 }
 
@@ -198,11 +199,15 @@ static struct error *past_limit(const char *what, size_t limit)
     return error_new(ERROR_TOO_LARGE, "%s unpacks to more than the limit of %s", what, size);
 }
 
+/* Extended headers show only in the archive's position, and a sparse member only in its size. */
 static struct error *count_member(struct reading *reading, size_t size)
 {
-    if (size > reading->limit || reading->unpacked + MEMBER_OVERHEAD + size > reading->limit)
+    size_t position = (size_t)archive_filter_bytes(reading->archive, 0);
+    size_t start = MAX(reading->unpacked, position);
+    if (size > reading->limit || start + size > reading->limit)
         return past_limit("the report", reading->limit);
-    reading->unpacked += MEMBER_OVERHEAD + size;
+
+    reading->unpacked = start + size;
     return NULL;
 }
 

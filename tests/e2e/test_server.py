@@ -1,4 +1,5 @@
 """The server itself: starting, tokens, browsers, limits, durability and stopping."""
+import io
 import os
 import re
 import resource
@@ -8,13 +9,14 @@ import socket
 import sqlite3
 import ssl
 import subprocess
+import tarfile
 import time
 
 import pytest
 
 from support.paths import CRASHTOOL, ROOT
-from support.service import (made_up_members, made_up_report, made_up_sighting, make_certificate,
-                             pack, unpack, wait_for)
+from support.service import (compress, made_up_members, made_up_report, made_up_sighting,
+                             make_certificate, pack, unpack, wait_for)
 
 ROUTES = re.findall(r'^ROUTE\((\w+), +"(\S+)", +(\w+),',
                     (ROOT / "server" / "routes.def").read_text(), re.MULTILINE)
@@ -170,7 +172,8 @@ def test_a_report_comes_back_as_it_was_sent(serve):
 def test_damaged_submissions_are_refused_and_leave_nothing(serve):
     server = serve()
     whole = made_up_report(data=os.urandom(5000))
-    for body in (b"", b"text", whole[:len(whole) // 2], made_up_report(id="../x"),
+    for body in (b"", b"text", whole[:len(whole) // 2], compress(whole),
+                 made_up_report(id="../x"),
                  pack(made_up_members() | {"trace.jsonl": b"[\n"}),
                  pack(made_up_members() | {"blobs/" + "0" * 64: b"x"})):
         assert "damaged" in server.send(body, status=400)["error"]
@@ -191,6 +194,19 @@ def test_limits_on_size(serve):
     with begin_upload(server, 1 << 30) as client:
         assert client.recv(100).startswith(b"HTTP/1.1 413")
     server.send(iter([made_up_report(data=bytes(500_000))]))
+
+
+def test_an_archive_s_extended_headers_count_as_unpacked(serve):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w", format=tarfile.PAX_FORMAT) as tar:
+        for name, data in made_up_members().items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            member.pax_headers = {"comment": "x" * 60_000}
+            tar.addfile(member, io.BytesIO(data))
+
+    server = serve("--max-unpacked", "100K")
+    assert "unpacks to more" in server.send(compress(archive.getvalue()), status=413)["error"]
 
 
 def test_the_rate_limit_is_for_each_client(serve):

@@ -40,9 +40,19 @@ void write_seeds(void)
     }
 }
 
+static GBytes *as_report_file(const uint8_t *data, size_t size)
+{
+    if (report_file_has_magic(data, size))
+        return g_bytes_new_static(data, size);
+
+    size_t capacity = ZSTD_compressBound(size);
+    char *compressed = g_malloc(capacity);
+    return g_bytes_new_take(compressed, ZSTD_compress(compressed, capacity, data, size, 1));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(GBytes) file = g_bytes_new_static(data, size);
+    g_autoptr(GBytes) file = as_report_file(data, size);
     AUTO(report) report = NULL;
     AUTO(error) error = report_file_parse(file, LIMIT, &report);
     if (!error)
