@@ -105,22 +105,34 @@ static struct error *write_member(Archive *archive, const char *name, GBytes *by
     return NULL;
 }
 
-static struct error *write_members(Archive *archive, const struct report *report)
+static void add_member(struct report_members *members, char *name, GBytes *contents)
 {
-    g_autoptr(GBytes) json = report_to_json(report);
+    *list_add(members) = (struct named_member){name, contents};
+}
+
+struct report_members report_members_of(const struct report *report)
+{
+    struct report_members members = {0};
     SCOPED(packed_trace) packed = trace_pack(report->trace);
-    TRY(write_member(archive, JSON_MEMBER, json, report->time));
-    TRY(write_member(archive, TRACE_MEMBER, packed.lines, report->time));
+    add_member(&members, g_strdup(JSON_MEMBER), report_to_json(report));
+    add_member(&members, g_strdup(TRACE_MEMBER), g_bytes_ref(packed.lines));
 
     GHashTableIter blobs;
     void *digest;
     void *blob;
     g_hash_table_iter_init(&blobs, packed.blobs);
-    while (g_hash_table_iter_next(&blobs, &digest, &blob)) {
-        g_autofree char *name = g_strconcat(BLOB_FOLDER, digest, NULL);
-        TRY(write_member(archive, name, blob, report->time));
+    while (g_hash_table_iter_next(&blobs, &digest, &blob))
+        add_member(&members, g_strconcat(BLOB_FOLDER, digest, NULL), g_bytes_ref(blob));
+    return members;
+}
+
+void report_members_clear(struct report_members *members)
+{
+    FOR_EACH (member, *members) {
+        g_free(member->name);
+        g_bytes_unref(member->contents);
     }
-    return NULL;
+    g_free(members->items);
 }
 
 struct error *report_file_write(const struct report *report, int descriptor)
@@ -133,7 +145,10 @@ struct error *report_file_write(const struct report *report, int descriptor)
         archive_write_open(archive, &descriptor, NULL, write_block, NULL) != ARCHIVE_OK)
         return archive_failure(archive, ERROR_FAILED);
 
-    TRY(write_members(archive, report));
+    SCOPED(report_members) members = report_members_of(report);
+    FOR_EACH (member, members)
+        TRY(write_member(archive, member->name, member->contents, report->time));
+
     if (archive_write_close(archive) != ARCHIVE_OK)
         return archive_failure(archive, ERROR_FAILED);
     return NULL;

@@ -158,7 +158,10 @@ static size_t handler_length(const struct stack *stack)
 void evidence_drop_handler(struct stack *stack)
 {
     size_t length = handler_length(stack);
-    for (size_t i = 0; length < stack->frames.count + i && i < length; i++) {
+    if (length == stack->frames.count)
+        return;
+
+    for (size_t i = 0; i < length; i++) {
         frame_clear(&stack->frames.items[0]);
         list_remove(&stack->frames, 0);
     }

@@ -13,5 +13,5 @@ void evidence_find_error(struct fault *fault, struct span before, struct span af
 /* The signal, the message or a hang, where the text has only the frames that show them. */
 void evidence_complete_fault(struct fault *fault, const struct stack *stack);
 
-/* A signal handler's own frames say nothing of the fault. */
+/* A signal handler's own frames say nothing of the fault, and stay only if there is no other. */
 void evidence_drop_handler(struct stack *stack);

@@ -16,20 +16,11 @@ static json_t *describe_member(const char *name, GBytes *contents)
 
 static json_t *describe_members(const struct report *report)
 {
-    g_autoptr(GBytes) json = report_to_json(report);
-    SCOPED(packed_trace) packed = trace_pack(report->trace);
-    json_t *members = json_pack("[oo]", describe_member("report.json", json),
-                                describe_member("trace.jsonl", packed.lines));
-
-    GHashTableIter blobs;
-    void *digest;
-    void *blob;
-    g_hash_table_iter_init(&blobs, packed.blobs);
-    while (g_hash_table_iter_next(&blobs, &digest, &blob)) {
-        g_autofree char *name = g_strconcat("blobs/", digest, NULL);
-        json_array_append_new(members, describe_member(name, blob));
-    }
-    return members;
+    SCOPED(report_members) members = report_members_of(report);
+    json_t *descriptions = json_array();
+    FOR_EACH (member, members)
+        json_array_append_new(descriptions, describe_member(member->name, member->contents));
+    return descriptions;
 }
 
 static struct error *save_file(const char *folder, const char *id, GBytes *file)
@@ -48,10 +39,13 @@ struct error *upload_preview(const struct ticket *ticket, struct report *report,
     if (folder)
         TRY(save_file(folder, report->id, file));
 
-    *preview = json_pack("{ss so ss so sI so}", "id", report->id, "server",
-                         json_text(ticket->settings.server), "consent",
-                         consent_names[ticket->settings.consent], "signature",
-                         shape_to_json(&sighting_shape, &sighting, EVERY_FIELD), "size",
-                         (json_int_t)g_bytes_get_size(file), "members", describe_members(report));
+    json_t *json = json_object();
+    json_object_set_new(json, "id", json_text(report->id));
+    json_object_set_new(json, "server", json_text(ticket->settings.server));
+    json_object_set_new(json, "consent", json_text(consent_names[ticket->settings.consent]));
+    json_object_set_new(json, "signature", shape_to_json(&sighting_shape, &sighting, EVERY_FIELD));
+    json_object_set_new(json, "size", json_u64(g_bytes_get_size(file)));
+    json_object_set_new(json, "members", describe_members(report));
+    *preview = json;
     return NULL;
 }

@@ -120,6 +120,9 @@ static struct error *request(struct transport *transport, const char *route, con
     const char *server = transport->settings->server;
     CURLcode result = perform(transport, route, media_type, body);
     answer_clear(answer);
+    if (result == CURLE_WRITE_ERROR)
+        return error_new(ERROR_FAILED, "the answer of %s is longer than %zu bytes; check its URL",
+                         server, transport->limit);
     if (result != CURLE_OK) {
         bool is_distrusted = result == CURLE_PEER_FAILED_VERIFICATION;
         return error_new(ERROR_FAILED, "cannot reach %s: %s%s", server,
