@@ -9,10 +9,12 @@
 #include "collector/import/sheet.h"
 #include "core/digest.h"
 #include "core/locate.h"
+#include "core/report_file.h"
 
 enum {
     FRAME_BUDGET = 1 << 20, /* bytes in one report, which must stay within REPORT_JSON_LIMIT */
     FIELD_COST = 64,
+    ATTACHED_LIMIT = 256 << 20, /* unpacked bytes, in equal shares for all of one text */
 };
 
 void report_list_clear(struct report_list *reports)
@@ -165,6 +167,12 @@ static void add_report(struct report_list *reports, struct report *report)
     *list_add(reports) = report;
 }
 
+static struct error *too_many_crashes(void)
+{
+    return error_new(ERROR_TOO_LARGE, "the text has more than %d crashes; import it in parts",
+                     IMPORT_CRASH_LIMIT);
+}
+
 static struct error *read_letter(const struct letter *letter, struct report_list *reports)
 {
     size_t size = 0;
@@ -173,21 +181,35 @@ static struct error *read_letter(const struct letter *letter, struct report_list
     SCOPED(crashes) crashes = {0};
     records_read(sheet_span(&sheet), IMPORT_CRASH_LIMIT, &crashes);
 
-    bool is_whole = crashes.gathered.count <= IMPORT_CRASH_LIMIT;
-    for (size_t i = 0; is_whole && i < crashes.gathered.count; i++)
-        add_report(reports, report_of(&crashes.gathered.items[i], letter));
+    if (crashes.gathered.count > IMPORT_CRASH_LIMIT)
+        return too_many_crashes();
 
-    if (!is_whole || reports->count > IMPORT_CRASH_LIMIT)
-        return error_new(ERROR_TOO_LARGE, "the text has more than %d crashes; import it in parts",
-                         IMPORT_CRASH_LIMIT);
+    FOR_EACH (crash, crashes.gathered)
+        add_report(reports, report_of(crash, letter));
+    return reports->count > IMPORT_CRASH_LIMIT ? too_many_crashes() : NULL;
+}
+
+static struct error *read_report_files(const struct mail *mail, struct report_list *reports)
+{
+    if (mail->report_files.count > IMPORT_CRASH_LIMIT)
+        return too_many_crashes();
+
+    FOR_EACH (file, mail->report_files) {
+        struct report *report = NULL;
+        size_t limit = ATTACHED_LIMIT / mail->report_files.count;
+        TRY(error_wrap(report_file_parse(file->contents, limit, &report), "the attachment %s",
+                       file->name));
+        add_report(reports, report);
+    }
     return NULL;
 }
 
 static struct error *read_as_mail(GBytes *input, struct report_list *reports)
 {
-    SCOPED(letters) letters = {0};
-    TRY(letters_of_mail(input, &letters));
-    FOR_EACH (letter, letters)
+    SCOPED(mail) mail = {0};
+    TRY(mail_read(input, &mail));
+    TRY(read_report_files(&mail, reports));
+    FOR_EACH (letter, mail.letters)
         TRY(read_letter(letter, reports));
     return NULL;
 }

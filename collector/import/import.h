@@ -20,8 +20,9 @@ void report_list_clear(struct report_list *reports);
 MAKES_ERROR struct error *import_too_large(void);
 
 /*
- * One report for each crash in the bytes, which may be text, a mail or an mbox, in the order met.
- * An id follows from the crash alone, so a quoted copy has that of the original. Fails with
- * ERROR_TOO_LARGE past a limit, and with ERROR_INVALID where there is no crash. Thread-safe.
+ * One report for each crash in the bytes, which may be text, a mail or an mbox: attached report
+ * files, which are untrusted, and then the others in the order met. The id of those follows from
+ * the crash alone, so a quoted copy has that of the original. Fails with ERROR_TOO_LARGE past a
+ * limit, and with ERROR_INVALID where there is no crash. Thread-safe.
  */
 MUST_CHECK struct error *import_text(GBytes *input, struct report_list *reports);

@@ -3,6 +3,7 @@
 #include <gmime/gmime.h>
 
 #include "collector/import/span.h"
+#include "core/report_file.h"
 
 enum {
     HEADER_LENGTH = 500, /* kept of a subject or an id */
@@ -35,13 +36,8 @@ static GBytes *without_tags(GBytes *html)
     return replace_all(lines, "<[^<>]*>", "");
 }
 
-static GBytes *decoded_part(GMimePart *part)
+static GBytes *bytes_of_part(GMimePart *part)
 {
-    if (GMIME_IS_TEXT_PART(part)) {
-        char *text = g_mime_text_part_get_text(GMIME_TEXT_PART(part));
-        return g_bytes_new_take(text, text ? strlen(text) : 0);
-    }
-
     GByteArray *bytes = g_byte_array_new();
     GMimeStream *stream = g_mime_stream_mem_new_with_byte_array(bytes);
     g_mime_stream_mem_set_owner(GMIME_STREAM_MEM(stream), FALSE);
@@ -51,17 +47,27 @@ static GBytes *decoded_part(GMimePart *part)
     return g_byte_array_free_to_bytes(bytes);
 }
 
-static void add_part(struct letters *letters, GMimeMessage *message, GMimePart *part)
+/* In UTF-8 where the part names its character set. */
+static GBytes *text_of_part(GMimePart *part)
+{
+    if (!GMIME_IS_TEXT_PART(part))
+        return bytes_of_part(part);
+
+    char *text = g_mime_text_part_get_text(GMIME_TEXT_PART(part));
+    return g_bytes_new_take(text, text ? strlen(text) : 0);
+}
+
+static void add_letter(struct mail *mail, GMimeMessage *message, GMimePart *part)
 {
     GMimeContentType *type = g_mime_object_get_content_type(GMIME_OBJECT(part));
     if (!GMIME_IS_TEXT_PART(part) &&
         !g_mime_content_type_is_type(type, "application", "octet-stream"))
         return;
 
-    g_autoptr(GBytes) text = decoded_part(part);
+    g_autoptr(GBytes) text = text_of_part(part);
     GDateTime *date = g_mime_message_get_date(message);
     bool is_html = g_mime_content_type_is_type(type, "text", "html");
-    *list_add(letters) = (struct letter){
+    *list_add(&mail->letters) = (struct letter){
         .text = is_html ? without_tags(text) : g_bytes_ref(text),
         .time = date ? g_date_time_to_unix(date) : 0,
         .subject = g_strndup(g_mime_message_get_subject(message), HEADER_LENGTH),
@@ -69,22 +75,41 @@ static void add_part(struct letters *letters, GMimeMessage *message, GMimePart *
     };
 }
 
-static void add_parts(struct letters *letters, GMimeMessage *message, GMimeObject *object,
-                      int depth)
+/*
+ * Mail programs give a report file any type. Its name alone is not enough either, as the text
+ * reports of Apport and macOS have the same ending.
+ */
+static bool add_report_file(struct mail *mail, GMimePart *part)
+{
+    const char *name = g_mime_part_get_filename(part);
+    if (!name || !g_str_has_suffix(name, REPORT_FILE_SUFFIX))
+        return false;
+
+    g_autoptr(GBytes) file = bytes_of_part(part);
+    if (!report_file_has_magic(g_bytes_get_data(file, NULL), g_bytes_get_size(file)))
+        return false;
+
+    *list_add(&mail->report_files) =
+        (struct attachment){g_strndup(name, HEADER_LENGTH), g_steal_pointer(&file)};
+    return true;
+}
+
+static void add_parts(struct mail *mail, GMimeMessage *message, GMimeObject *object, int depth)
 {
     if (!object || depth > NESTING_LIMIT)
         return;
 
     if (GMIME_IS_PART(object)) {
-        add_part(letters, message, GMIME_PART(object));
+        if (!add_report_file(mail, GMIME_PART(object)))
+            add_letter(mail, message, GMIME_PART(object));
     } else if (GMIME_IS_MESSAGE_PART(object)) {
         GMimeMessage *forwarded = g_mime_message_part_get_message(GMIME_MESSAGE_PART(object));
         if (forwarded)
-            add_parts(letters, forwarded, g_mime_message_get_mime_part(forwarded), depth + 1);
+            add_parts(mail, forwarded, g_mime_message_get_mime_part(forwarded), depth + 1);
     } else if (GMIME_IS_MULTIPART(object)) {
         GMimeMultipart *parts = GMIME_MULTIPART(object);
         for (int i = 0; i < g_mime_multipart_get_count(parts); i++)
-            add_parts(letters, message, g_mime_multipart_get_part(parts, i), depth + 1);
+            add_parts(mail, message, g_mime_multipart_get_part(parts, i), depth + 1);
     }
 }
 
@@ -137,7 +162,7 @@ static size_t count_boundaries(GBytes *input)
     return count;
 }
 
-struct error *letters_of_mail(GBytes *input, struct letters *letters)
+struct error *mail_read(GBytes *input, struct mail *mail)
 {
     static const char headers[] = "^(?:" BYTE_ORDER_MARK ")?(?:From .*\\n)?"
                                   "(?:[!-9;-~]+:.*\\n(?:[ \\t].*\\n)*+){0,200}?"
@@ -154,7 +179,7 @@ struct error *letters_of_mail(GBytes *input, struct letters *letters)
         GMimeMessage *message = g_mime_parser_construct_message(parser, NULL);
         if (!message)
             break;
-        add_parts(letters, message, g_mime_message_get_mime_part(message), 0);
+        add_parts(mail, message, g_mime_message_get_mime_part(message), 0);
         g_object_unref(message);
     }
 
@@ -185,12 +210,18 @@ GBytes *bare_text_decode(GBytes *input)
     return g_bytes_new_take(text, g_mime_encoding_flush(&decoder, data, size, text));
 }
 
-void letters_clear(struct letters *letters)
+void mail_clear(struct mail *mail)
 {
-    FOR_EACH (letter, *letters) {
+    FOR_EACH (letter, mail->letters) {
         g_bytes_unref(letter->text);
         g_free(letter->subject);
         g_free(letter->message_id);
     }
-    g_free(letters->items);
+    g_free(mail->letters.items);
+
+    FOR_EACH (file, mail->report_files) {
+        g_free(file->name);
+        g_bytes_unref(file->contents);
+    }
+    g_free(mail->report_files.items);
 }

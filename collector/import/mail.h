@@ -1,4 +1,4 @@
-/* Takes the texts out of a mail or an mbox, decoded. */
+/* Takes the texts and the report files out of a mail or an mbox, decoded. */
 #pragma once
 
 #include "core/error.h"
@@ -12,15 +12,20 @@ struct letter {
     char *message_id;
 };
 
-struct letters {
-    struct letter *items;
-    size_t count;
+struct attachment {
+    char *name;
+    GBytes *contents;
 };
 
-/* Adds none where the bytes are no mail. */
-MUST_CHECK struct error *letters_of_mail(GBytes *input, struct letters *letters);
+struct mail {
+    LIST_OF(struct letter) letters;
+    LIST_OF(struct attachment) report_files;
+};
 
-void letters_clear(struct letters *letters);
+/* Adds nothing where the bytes are no mail. */
+MUST_CHECK struct error *mail_read(GBytes *input, struct mail *mail);
+
+void mail_clear(struct mail *mail);
 
 /* Text with no headers, decoded where it is UTF-16 or was copied out of a mail's source. */
 GBytes *bare_text_decode(GBytes *input);

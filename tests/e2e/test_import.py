@@ -2,11 +2,13 @@
 import json
 import sqlite3
 from contextlib import closing
+from email.message import EmailMessage
 
 import pytest
 
 from support import mangling
 from support.paths import CRASHTOOL
+from support.service import compress, made_up_report
 from support.tool import Tool
 from support.traces import TRACES, summary
 
@@ -153,6 +155,37 @@ def test_a_mail_gives_its_crashes_its_date_and_its_id(tool):
     assert report["time"] == 1243936800
     assert {"name": "mail.message_id", "value": "first@example.org"} in \
         report["application"]["annotations"]
+
+
+def mail_with(text, files, media_type="application/octet-stream"):
+    message = EmailMessage()
+    message["From"] = "reporter@example.org"
+    message.set_content(text)
+    for name, contents in files.items():
+        message.add_attachment(contents, *media_type.split("/"), filename=name)
+    return message.as_bytes()
+
+
+@pytest.mark.parametrize("media_type", ["application/zstd", "text/x-apport"])
+def test_a_report_file_attached_to_a_mail_is_stored_untrusted(tool, media_type):
+    files = {"a.crash": made_up_report(id="0123456789ab"), "core.zst": compress(b"no report")}
+    attached, pasted = paste(tool, mail_with(NULL_OPTIONS, files, media_type))
+    assert (attached["id"], attached["title"]) == ("0123456789ab", "SIGSEGV in kernel blur")
+    assert pasted["title"] == "SIGSEGV in load_program"
+    with closing(sqlite3.connect(tool.home / "crashtool.db")) as db:
+        assert db.execute("SELECT trusted FROM reports").fetchall() == [(0,), (0,)]
+
+
+def test_an_attachment_that_is_only_named_like_a_report_file_is_read_as_text(tool):
+    (row,) = paste(tool, mail_with("See the file.", {"app.crash": NULL_OPTIONS.encode()}))
+    assert row["title"] == "SIGSEGV in load_program"
+
+
+def test_a_mail_with_a_damaged_report_file_is_refused_whole(tool):
+    mail = mail_with(NULL_OPTIONS, {"a.crash": made_up_report()[:-20]})
+    [line] = tool.run("import", input=mail.decode(), status=1).stderr.splitlines()
+    assert "the attachment a.crash: the report is damaged" in line
+    assert tool.json("list") == []
 
 
 def test_an_mbox_has_a_quoted_crash_once(tool):
