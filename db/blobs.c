@@ -9,11 +9,29 @@ enum {
     COMPRESSION_LEVEL = 1,
 };
 
+static void free_compressor(void *compressor)
+{
+    ZSTD_freeCCtx(compressor);
+}
+
+/* Setting one up costs as much as compressing a small blob. NULL where memory is short. */
+static ZSTD_CCtx *compressor_of_thread(void)
+{
+    static GPrivate compressor = G_PRIVATE_INIT(free_compressor);
+    if (!g_private_get(&compressor))
+        g_private_set(&compressor, ZSTD_createCCtx());
+    return g_private_get(&compressor);
+}
+
 struct error *blob_compress_part(const void *data, size_t size, GBytes **compressed)
 {
+    ZSTD_CCtx *compressor = compressor_of_thread();
+    if (!compressor)
+        return error_new(ERROR_FAILED, "there is not enough memory to compress");
+
     size_t capacity = ZSTD_compressBound(size);
     g_autofree char *buffer = g_malloc(capacity);
-    size_t used = ZSTD_compress(buffer, capacity, data, size, COMPRESSION_LEVEL);
+    size_t used = ZSTD_compressCCtx(compressor, buffer, capacity, data, size, COMPRESSION_LEVEL);
     if (ZSTD_isError(used))
         return error_new(ERROR_FAILED, "cannot compress: %s", ZSTD_getErrorName(used));
 

@@ -6,8 +6,8 @@
 #include "server/routes.h"
 
 struct submission {
+    const struct request *request;
     struct sighting sighting;
-    int samples;
     struct staged_report *staged;
     bool is_new;
     struct receipt receipt;
@@ -35,12 +35,13 @@ static struct error *commit(struct request *request, db_work *work, struct submi
 static struct error *submit_sighting(struct db *db, void *context)
 {
     struct submission *submission = context;
-    return db_submit_sighting(db, &submission->sighting, submission->samples, &submission->receipt);
+    int samples = submission->request->server->options->samples;
+    return db_submit_sighting(db, &submission->sighting, samples, &submission->receipt);
 }
 
 struct error *post_signature(struct request *request)
 {
-    SCOPED(submission) submission = {.samples = request->server->options->samples};
+    SCOPED(submission) submission = {.request = request};
     struct sighting *sighting = &submission.sighting;
     TRY(request_shape(request, &sighting_shape, sighting));
     if (!id_is_valid(sighting->report) || !sighting->signature || sighting->time < 0)
@@ -65,8 +66,10 @@ static struct error *check_trace_if_needed(struct server *server,
     return error || would_be_best ? staged_report_check_trace(staged) : NULL;
 }
 
-static struct error *stage(struct request *request, struct staged_report **staged)
+static struct error *stage(void *context)
 {
+    struct submission *submission = context;
+    const struct request *request = submission->request;
     const struct body *body = &request->body;
     g_autoptr(GBytes) file = NULL;
     if (body->file < 0)
@@ -74,23 +77,15 @@ static struct error *stage(struct request *request, struct staged_report **stage
     else
         lseek(body->file, 0, SEEK_SET);
 
-    TRY(report_stage(file, body->file, request->server->options->most_unpacked, staged));
-    return check_trace_if_needed(request->server, *staged);
-}
-
-static struct error *stage_in_turn(struct request *request, struct staged_report **staged)
-{
-    sem_t *turns = &request->server->unpacking_turns;
-    TEMP_FAILURE_RETRY(sem_wait(turns));
-    struct error *error = stage(request, staged);
-    sem_post(turns);
-    return error;
+    TRY(report_stage(file, body->file, request->server->options->most_unpacked,
+                     &submission->staged));
+    return check_trace_if_needed(request->server, submission->staged);
 }
 
 struct error *post_report(struct request *request)
 {
-    SCOPED(submission) submission = {0};
-    TRY(stage_in_turn(request, &submission.staged));
+    SCOPED(submission) submission = {.request = request};
+    TRY(unpackers_run(request->server->unpackers, stage, &submission));
     TRY(commit(request, submit_report, &submission));
 
     request->reply.status = submission.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;

@@ -15,7 +15,6 @@
 enum {
     QUICK_CONNECTIONS = 4,
     CONNECTIONS = 6,
-    UNPACKING_TURNS_PER_CORE = 2,
     PEM_LIMIT = 1 << 20,
     LINK_SECONDS = 60 * 60,
 };
@@ -74,7 +73,7 @@ struct error *server_start(const struct server_options *options, struct server *
     server->options = options;
     server->home_lock = -1;
     server->listener.socket = -1;
-    sem_init(&server->unpacking_turns, 0, UNPACKING_TURNS_PER_CORE * g_get_num_processors());
+    server->unpackers = unpackers_new();
     server->deadlines = deadlines_new(options->idle_seconds);
     if (options->rate)
         server->rate_limit = rate_limit_new(options->rate);
@@ -149,10 +148,10 @@ void server_free(struct server *server)
     g_clear_pointer(&server->connections, db_pool_free);
     g_clear_pointer(&server->quick_connections, db_pool_free);
     g_clear_pointer(&server->rate_limit, rate_limit_free);
+    unpackers_free(server->unpackers);
     deadlines_free(server->deadlines);
     g_bytes_unref(server->tls_certificate);
     g_bytes_unref(server->tls_key);
-    sem_destroy(&server->unpacking_turns);
     descriptor_close(&server->home_lock);
     g_free(server);
 }

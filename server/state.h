@@ -1,7 +1,6 @@
 /* The inside of a running server, for the files of this folder. All of it is safe on any thread. */
 #pragma once
 
-#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "db/group_commit.h"
@@ -10,6 +9,7 @@
 #include "server/listener.h"
 #include "server/rate_limit.h"
 #include "server/server.h"
+#include "server/unpackers.h"
 
 struct server {
     const struct server_options *options;
@@ -26,7 +26,7 @@ struct server {
     struct rate_limit *rate_limit;
     struct deadlines *deadlines;
     struct queue *queue;
-    sem_t unpacking_turns; /* bounds the memory that uploads take together */
+    struct unpackers *unpackers;
 
     atomic_int open_connections;
     atomic_int open_requests;
