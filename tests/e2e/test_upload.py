@@ -259,6 +259,12 @@ def test_only_the_servers_own_word_ends_a_reports_wait(tool, mock, status, heade
     assert states(tool) == (["counted"] if state == "waiting" else [])
 
 
+def test_an_answer_that_is_too_long_is_not_taken_for_a_failed_connection(tool, mock):
+    mock.script = [(200, {}, "x" * 70_000)]
+    capture(tool)
+    assert "longer than 65536 bytes" in tool.run("upload", env=mock.settings, status=1).stderr
+
+
 def test_a_report_that_is_too_large_goes_without_its_data(tool, serve):
     server = serve("--max-unpacked", "1M")
     (tool.folder / "large.crash").write_bytes(pack(made_up_members(data=os.urandom(2 << 20))))
