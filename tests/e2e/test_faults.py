@@ -9,7 +9,7 @@ import pytest
 
 from support.drivers import driver_settings
 from support.faults import (ABRT, SEGV, SOURCES, arguments, built, endings, functions, line_of,
-                            only_report, recorded)
+                            only_report, recorded, use_fake_gpu)
 from support.paths import CRASHTOOL
 
 PYTHON_PROGRAM = SOURCES / "uses_pyopencl.py"
@@ -230,10 +230,7 @@ def test_idling_with_nothing_outstanding_is_no_hang(tool, crashes):
 
 @pytest.fixture
 def fake_gpu(tool, crashes):
-    """Makes the fake driver the only one."""
-    driver = built(crashes, "fake-gpu.c", "-shared", "-fPIC")
-    (tool.folder / "vendors" / "pocl.icd").unlink()
-    (tool.folder / "vendors" / "fake.icd").write_text(f"{driver}\n")
+    use_fake_gpu(tool, crashes)
     return built(crashes, "scatter.c", "-lOpenCL")
 
 

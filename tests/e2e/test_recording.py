@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.drivers import driver_settings
+from support.faults import trace_text
 from support.paths import APPS, RECORDER, ROOT
 
 PARTS = """sub-buffer hidden map rect fill host-pointer arguments image image-write image-map
@@ -24,11 +25,6 @@ def record(tool, crashes):
         assert "saved as report" in done.stderr, done.stdout + done.stderr
         return tool.json("show", "last")
     return run
-
-
-def trace_text(tool):
-    tool.run("export", "last", "--format", "report", "-o", "last.crash")
-    return tool.execute("tar", "-xOf", "last.crash", "trace.jsonl", status=0).stdout
 
 
 def notes(report):

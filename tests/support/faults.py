@@ -26,6 +26,18 @@ def endings(crashes):
     return built(crashes, "endings.c", "-lOpenCL", "-pthread")
 
 
+def use_fake_gpu(tool, crashes):
+    """Makes the fake driver the only one."""
+    driver = built(crashes, "fake-gpu.c", "-shared", "-fPIC")
+    (tool.folder / "vendors" / "pocl.icd").unlink()
+    (tool.folder / "vendors" / "fake.icd").write_text(f"{driver}\n")
+
+
+def api_corners(tool, crashes):
+    use_fake_gpu(tool, crashes)
+    return built(crashes, "api-corners.c", "-lOpenCL")
+
+
 def recorded(tool, way, *command, env=None, **options):
     """Runs a command under "run", with the recorder as a "layer", or by "preload"."""
     if way == "run":
@@ -38,6 +50,11 @@ def recorded(tool, way, *command, env=None, **options):
 def only_report(tool):
     assert len(tool.json("list")) == 1
     return tool.json("show", "last")
+
+
+def trace_text(tool):
+    tool.run("export", "last", "--format", "report", "-o", "last.crash")
+    return tool.execute("tar", "-xOf", "last.crash", "trace.jsonl", status=0).stdout
 
 
 def functions(frames):

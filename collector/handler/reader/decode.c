@@ -113,7 +113,9 @@ static void note_effects(struct reading *reading, const struct journal_record *r
         (call->id == CALL_clEnqueueUnmapMemObject || call->id == CALL_clSVMFree))
         handles_close_region(reading, call_argument(call, "pointer")->object);
 
-    if (call->status == 0 && call->id == CALL_clEnqueueSVMFree) {
+    /* Given a callback, the driver frees nothing. */
+    if (call->status == 0 && call->id == CALL_clEnqueueSVMFree &&
+        !record->words[clEnqueueSVMFree_notify]) {
         FOR_EACH (pointer, call->arguments[clEnqueueSVMFree_pointers].list)
             handles_close_region(reading, pointer->object);
     }

@@ -206,15 +206,19 @@ uint32_t handles_made_at(const struct reading *reading, uint64_t address, uint64
     return handle ? handle->object : 0;
 }
 
+/* Mappings may overlap, so one that starts at the address comes before the newest around it. */
 static const struct object *region_among(const struct reading *reading, const uint32_t *ids,
                                          size_t count, uint64_t address)
 {
+    const struct object *around = NULL;
     for (size_t i = count; i-- > 0;) {
         const struct object *region = trace_object(reading->trace, ids[i]);
-        if (address - region->address < MAX(region->size, 1))
+        if (address == region->address)
             return region;
+        if (!around && address - region->address < region->size)
+            around = region;
     }
-    return NULL;
+    return around;
 }
 
 const struct object *handles_region(const struct reading *reading, uint64_t address, bool freed_too)

@@ -118,10 +118,33 @@ static bool is_withheld(const struct journal_record *record, int position, size_
     }
 }
 
+static bool fills_depth_image(const struct journal_record *record)
+{
+    if (record->call != CALL_clEnqueueFillImage)
+        return false;
+
+    LOCK_SCOPE;
+    const struct live_object *image =
+        objects_find(record->words[clEnqueueFillImage_image], OBJECT_MEM);
+    return image && image->memory.image.order == CL_DEPTH;
+}
+
+/* The application gives one number where other images take four, and a trace always has four. */
+static void attach_depth(struct draft *draft, int position)
+{
+    cl_float color[4] = {0};
+    if (peek(color, pointer_at(draft->record, position), sizeof *color))
+        draft_attach(draft, position, color, sizeof color);
+    else
+        draft_attach_unreadable(draft, position);
+}
+
 static void attach_bytes(struct draft *draft, int position, size_t size)
 {
     if (is_withheld(draft->record, position, size))
         record_attach_data(draft->record, position, (struct journal_data){.size = size});
+    else if (fills_depth_image(draft->record))
+        attach_depth(draft, position);
     else
         draft_attach_checked(draft, position, pointer_at(draft->record, position), size);
 }

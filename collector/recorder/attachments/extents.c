@@ -1,5 +1,6 @@
 #include "collector/recorder/attachments/extents.h"
 
+#include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/journal/draft.h"
 #include "core/image.h"
 
@@ -51,6 +52,7 @@ struct image_layout extent_image_layout(const struct journal_record *record)
     cl_image_desc desc = image_description(record);
     struct image_layout image = {
         .type = desc.image_type,
+        .order = format->image_channel_order,
         .element_size =
             image_pixel_size(format->image_channel_order, format->image_channel_data_type),
         .region = {desc.image_width, desc.image_height, 1},
@@ -98,6 +100,31 @@ size_t extent_of_image(const struct image_layout *image, const size_t region[3],
     return extent_of_box((size_t[AXES]){0}, box, row_pitch, slice_pitch);
 }
 
+static size_t padded_size(const struct image_layout *image)
+{
+    size_t row_pitch = image->row_pitch ?: multiply_add(image->region[0], image->element_size, 0);
+    if (image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        return multiply_add(image->slice_pitch ?: row_pitch, image->region[1], 0);
+
+    bool has_slices =
+        image->type == CL_MEM_OBJECT_IMAGE3D || image->type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+    size_t slice_pitch = has_slices ? image->slice_pitch : 0;
+    return multiply_add(slice_pitch ?: multiply_add(row_pitch, image->region[1], 0),
+                        image->region[2], 0);
+}
+
+/* A driver may read the padding after the last pixel too, though some programs have none there. */
+size_t extent_of_new_image(const struct journal_record *record)
+{
+    struct image_layout image = extent_image_layout(record);
+    size_t pixels = extent_of_image(&image, image.region, image.row_pitch, image.slice_pitch);
+    size_t padded = padded_size(&image);
+    const char *host = (const char *)record_word(record, "host_ptr");
+
+    bool has_padding = host && padded > pixels && peek_is_readable(host + pixels, padded - pixels);
+    return has_padding ? padded : pixels;
+}
+
 static const size_t *triple(const struct journal_record *record, int position)
 {
     static const size_t none[AXES];
@@ -137,9 +164,6 @@ size_t extent_of_pointer(const struct journal_record *record, int position)
     case CALL_clEnqueueWriteImage:
         return extent_of_image_transfer(record);
     default:
-        break;
+        return extent_of_new_image(record);
     }
-
-    struct image_layout image = extent_image_layout(record);
-    return extent_of_image(&image, image.region, image.row_pitch, image.slice_pitch);
 }

@@ -4,6 +4,7 @@
 
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/checkpoints/pause.h"
+#include "collector/recorder/objects/queues.h"
 
 enum {
     MOST_FUNCTIONS = 256,
@@ -37,6 +38,14 @@ static word forward(const word *w)
                                            w[9], w[10], w[11], w[12], w[13], w[14], w[15]);
 }
 
+/* Its first argument is the queue where it gives a command. */
+static void commit_use(struct draft *draft, const word *words)
+{
+    LOCK_SCOPE;
+    queues_note_foreign_call(words[0], draft->record->began);
+    draft_commit(draft);
+}
+
 static word record_use(struct thread *thread, const struct foreign *foreign, const word *words,
                        const void *caller)
 {
@@ -55,7 +64,7 @@ static word record_use(struct thread *thread, const struct foreign *foreign, con
     if (thread_is_current(thread)) {
         draft.record->result = result;
         draft_end(&draft);
-        draft_commit(&draft);
+        commit_use(&draft, words);
         pause_leave(thread);
         thread_leave(thread);
     }
@@ -113,6 +122,12 @@ static bool is_harmless(const char *name)
            strncmp(name, "clIcd", strlen("clIcd")) == 0 || strncmp(name, "cl", strlen("cl")) != 0;
 }
 
+/* A driver may give one function for several names. */
+static bool is_entry_for(const struct foreign *foreign, const char *name, const void *function)
+{
+    return foreign->function == function && strncmp(foreign->name, name, LONGEST_NAME - 1) == 0;
+}
+
 void *foreign_wrap(const char *name, void *function)
 {
     if (!name || !function || is_harmless(name))
@@ -120,7 +135,7 @@ void *foreign_wrap(const char *name, void *function)
 
     LOCK_SCOPE;
     size_t index = 0;
-    while (index < function_count && functions[index].function != function)
+    while (index < function_count && !is_entry_for(&functions[index], name, function))
         index++;
     if (index == MOST_FUNCTIONS)
         return function;

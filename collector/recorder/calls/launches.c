@@ -114,10 +114,18 @@ static inline __attribute__((always_inline)) bool attach_arrays(struct journal_r
     return true;
 }
 
+/* OpenCL forbids it, but drivers let programs do it. Such a list cannot be copied afterwards. */
+static bool overwrites_wait_list(const uint64_t *words)
+{
+    return words[clEnqueueNDRangeKernel_event] - words[clEnqueueNDRangeKernel_wait_list] <
+           words[clEnqueueNDRangeKernel_wait_count] * sizeof(cl_event);
+}
+
 static bool is_ordinary(const uint64_t *words)
 {
     return calls_have_launched && words[clEnqueueNDRangeKernel_dimensions] <= LONGEST_ARRAY &&
-           words[clEnqueueNDRangeKernel_wait_count] <= LONGEST_ARRAY;
+           words[clEnqueueNDRangeKernel_wait_count] <= LONGEST_ARRAY &&
+           !overwrites_wait_list(words);
 }
 
 /* Gives the slot in which its completion would show. */

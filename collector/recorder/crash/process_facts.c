@@ -1,14 +1,13 @@
 /* SIGNAL-SAFE */
 #include "collector/recorder/crash/process_facts.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
-
-#include "core/journal.h"
 
 /* By the time of a fault the heap, where setenv() keeps them, may be corrupt. */
 static void save_environment(struct journal_crash *crash)
@@ -102,17 +101,45 @@ bool process_adopt_journal(const struct crash_journal *journal)
     return tell_supervisor(journal->descriptor);
 }
 
-void process_start_bare_journal(void)
+/* In the place of a closed standard stream, it would get all that the application prints. */
+static int create_journal_file(void)
 {
-    struct journal *journal = MAP_FAILED;
     int file = memfd_create("crashtool-journal", MFD_CLOEXEC);
-    if (file >= 0 && ftruncate(file, sizeof *journal) == 0)
-        journal = mmap(NULL, sizeof *journal, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (journal == MAP_FAILED)
-        return;
+    if (file < 0 || file > STDERR_FILENO)
+        return file;
+
+    int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(file);
+    return moved;
+}
+
+struct journal *process_map_journal(size_t size, int *descriptor)
+{
+    int file = create_journal_file();
+    if (file < 0)
+        return NULL;
+
+    struct journal *journal = MAP_FAILED;
+    if (ftruncate(file, (off_t)size) == 0)
+        journal = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (journal == MAP_FAILED) {
+        close(file);
+        return NULL;
+    }
 
     journal->magic = JOURNAL_MAGIC;
-    journal->size = sizeof *journal;
+    journal->size = size;
+    *descriptor = file;
+    return journal;
+}
+
+void process_start_bare_journal(void)
+{
+    int file;
+    struct journal *journal = process_map_journal(sizeof *journal, &file);
+    if (!journal)
+        return;
+
     journal->flags = JOURNAL_FORKED | watched.journal_flags;
     process_adopt_journal(&(struct crash_journal){&journal->crash, file, journal, sizeof *journal});
 }

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "collector/recorder/crash/watched.h"
+#include "core/journal.h"
+
+/* Makes the file of a journal, all zeros, and maps it. NULL where that fails. */
+struct journal *process_map_journal(size_t size, int *descriptor);
 
 /* Returns whether a `crashtool run` watches the process. */
 bool process_adopt_journal(const struct crash_journal *journal);

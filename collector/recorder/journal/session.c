@@ -13,6 +13,7 @@
 #include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/crash/crash.h"
 #include "collector/recorder/crash/evidence.h"
+#include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/journal/arena.h"
 #include "collector/recorder/journal/threads.h"
 #include "core/budget.h"
@@ -47,11 +48,16 @@ void session_await_lock(void)
     }
 }
 
-uint64_t session_time(void)
+static uint64_t monotonic_nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec - start_time;
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+uint64_t session_time(void)
+{
+    return monotonic_nanoseconds() - start_time;
 }
 
 /* Growing or writing a file past this raises SIGXFSZ. */
@@ -94,25 +100,6 @@ static void read_settings(void)
     session.counts_work = setting_is_on("CRASHTOOL_HANG_TIMEOUT");
 }
 
-static struct journal *map_new_file(size_t size)
-{
-    descriptor = memfd_create("crashtool-journal", MFD_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-
-    void *base = MAP_FAILED;
-    if (ftruncate(descriptor, size) == 0)
-        base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (base == MAP_FAILED) {
-        close(descriptor);
-        return NULL;
-    }
-
-    madvise(base, size, MADV_DONTDUMP);
-    madvise(base, size, MADV_DONTFORK);
-    return base;
-}
-
 /* Most children only exec, so a child's own journal waits for its first call. */
 static void leave_journal_to_parent(void)
 {
@@ -137,15 +124,16 @@ static struct journal *start_journal(void)
         pthread_atfork(NULL, NULL, leave_journal_to_parent);
 
     read_settings();
-    struct journal *journal = session.budget < BUDGET_LEAST ? NULL : map_new_file(session.budget);
+    struct journal *journal =
+        session.budget < BUDGET_LEAST ? NULL : process_map_journal(session.budget, &descriptor);
     if (!journal)
         return NULL;
 
-    journal->magic = JOURNAL_MAGIC;
-    journal->size = session.budget;
+    madvise(journal, session.budget, MADV_DONTDUMP);
+    madvise(journal, session.budget, MADV_DONTFORK);
     journal->flags = (session.no_data ? JOURNAL_NO_DATA : 0) | (forked ? JOURNAL_FORKED : 0);
     arena_start(journal, session.budget);
-    start_time += session_time();
+    start_time = monotonic_nanoseconds();
 
     crash_start(&(struct crash_journal){&journal->crash, descriptor, journal, session.budget});
     return journal;

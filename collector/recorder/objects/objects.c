@@ -133,6 +133,12 @@ void object_let_go(struct live_object *object)
     arena_give_cell(object, sizeof *object);
 }
 
+void object_retain(struct live_object *object)
+{
+    if (object->references++ == 0)
+        object_hold(object);
+}
+
 void object_release(struct live_object *object)
 {
     if (--object->references > 0)

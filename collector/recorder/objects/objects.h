@@ -21,6 +21,7 @@ struct deed {
 
 struct image_layout {
     cl_mem_object_type type; /* 0 for what is no image */
+    cl_channel_order order;
     size_t element_size;
     size_t region[3];
     size_t row_pitch;
@@ -103,7 +104,7 @@ struct live_object *objects_find_live(uint64_t handle, enum object_kind kind);
 /* The SVM region that the address lies in, or NULL. */
 struct live_object *objects_find_svm(uint64_t address);
 
-/* The memory object, sampler or queue whose handle a kernel argument's bytes are, or NULL. */
+/* The newest object, of any kind, whose handle a kernel argument's bytes are; or NULL. */
 struct live_object *objects_match_argument(const void *bytes, size_t size);
 
 struct live_object *objects_first(enum object_kind kind);
@@ -117,7 +118,8 @@ struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t
 void object_hold(struct live_object *object);
 void object_let_go(struct live_object *object);
 
-/* Drops one of the application's references. */
+/* These count the application's references. */
+void object_retain(struct live_object *object);
 void object_release(struct live_object *object);
 
 /* A copy of the record, which takes over `details` if given. NULL where there is no room. */

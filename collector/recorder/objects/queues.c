@@ -58,16 +58,27 @@ static void use_arguments(const struct journal_record *record, struct live_objec
     }
 }
 
+static void mark_busy(struct queue_state *queue, uint64_t began, uint64_t event)
+{
+    queue->busy = true;
+    queue->last_command = began;
+    queue->last_event = event;
+}
+
+void queues_note_foreign_call(uint64_t handle, uint64_t began)
+{
+    struct live_object *queue = objects_find_live(handle, OBJECT_QUEUE);
+    if (queue)
+        mark_busy(&queue->queue, began, 0);
+}
+
 struct live_object *queues_note_command(const struct journal_record *record, uint64_t event)
 {
     struct live_object *queue = objects_find(record->words[0], OBJECT_QUEUE);
     if (!queue)
         return NULL;
 
-    queue->queue.busy = true;
-    queue->queue.last_command = record->began;
-    queue->queue.last_event = event;
-
+    mark_busy(&queue->queue, record->began, event);
     if (api_calls[record->call].traits & TRAIT_LAUNCH)
         bindings_visit_memory(objects_find(record->words[clEnqueueTask_kernel], OBJECT_KERNEL),
                               use_memory, queue);

@@ -8,6 +8,9 @@ void queues_describe(struct live_object *queue, const struct journal_record *mak
 /* After a command was accepted. Gives the queue, or NULL where it is unknown. */
 struct live_object *queues_note_command(const struct journal_record *record, uint64_t event);
 
+/* After a function outside the API table was given what may be a queue. */
+void queues_note_foreign_call(uint64_t handle, uint64_t began);
+
 /* After a call that waits has succeeded. */
 void queues_note_wait(const struct journal_record *record);
 

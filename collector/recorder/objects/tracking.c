@@ -59,7 +59,8 @@ void tracking_before(const struct journal_record *record)
         release(first_argument(record));
     } else if (record->call == CALL_clSVMFree) {
         release(objects_find_live(record->words[clSVMFree_pointer], OBJECT_SVM));
-    } else if (record->call == CALL_clEnqueueSVMFree) {
+    } else if (record->call == CALL_clEnqueueSVMFree && !record->words[clEnqueueSVMFree_notify]) {
+        /* Given a callback, the driver frees nothing and leaves that to it. */
         size_t size;
         const uint64_t *pointers = record_bytes(record, clEnqueueSVMFree_pointers, &size);
         for (size_t i = 0; i < size / sizeof *pointers; i++)
@@ -127,13 +128,10 @@ static void describe_memory(struct live_object *object, struct draft *draft)
 {
     const struct journal_record *record = draft->record;
     struct memory_state *memory = &object->memory;
-    struct image_layout *image = &memory->image;
 
     memory->flags = record_word(record, "flags");
-    *image = extent_image_layout(record);
-    memory->size = image->type
-                       ? extent_of_image(image, image->region, image->row_pitch, image->slice_pitch)
-                       : record_word(record, "size");
+    memory->image = extent_image_layout(record);
+    memory->size = memory->image.type ? extent_of_new_image(record) : record_word(record, "size");
 
     uint64_t source = record_word(record, "buffer") | image_buffer(record);
     struct live_object *parent = objects_find(source, OBJECT_MEM);
@@ -193,7 +191,7 @@ static void make_result(struct draft *draft, enum object_kind kind)
 {
     struct journal_record *record = draft->record;
     if (kind == OBJECT_MEM && api_find_role(record->call, ROLE_IMAGE_FORMAT) != API_NONE) {
-        size_t size = extent_of_pointer(record, api_find_role(record->call, ROLE_READ_POINTER));
+        size_t size = extent_of_new_image(record);
         record_attach_data(record, ABOUT_RESULT, (struct journal_data){.size = size});
     }
 
@@ -243,6 +241,18 @@ static void remember_setting(struct draft *draft)
     }
 }
 
+/*
+ * A released context or program lives on in what was made from it, and a query gives it back. Other
+ * kinds stay released, since the recorder gives commands of its own on those that it thinks live.
+ */
+static void note_retain(const struct journal_record *record)
+{
+    enum object_kind kind = parameter_of(record, 0)->kind;
+    struct live_object *object = objects_find(record->words[0], kind);
+    if (object && (object->references > 0 || kind == OBJECT_CONTEXT || kind == OBJECT_PROGRAM))
+        object_retain(object);
+}
+
 static void want_storage_of_target(const struct journal_record *record)
 {
     if (record->call == CALL_clEnqueueWriteBuffer)
@@ -253,10 +263,8 @@ void tracking_after(struct draft *draft, const uint64_t *words)
 {
     const struct journal_record *record = draft->record;
     const struct api_call *api = &api_calls[record->call];
-    struct live_object *retained = api->traits & TRAIT_RETAIN ? first_argument(record) : NULL;
-
-    if (retained)
-        retained->references++;
+    if (api->traits & TRAIT_RETAIN)
+        note_retain(record);
     if (draft->skipped)
         want_storage_of_target(record);
 

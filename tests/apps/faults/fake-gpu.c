@@ -13,11 +13,14 @@
 enum {
     ILLEGAL_ACCESS = -9999,
     MOST_WORK_ITEMS = 1 << 20,
+    GL_BUFFER_SIZE = 64,
+    EXIT_WAITED_FOR_GL = 3,
 };
 
 struct object {
     const cl_icd_dispatch *dispatch;
     size_t size;           // of a buffer
+    char *bytes;           // once it has been mapped
     struct object *buffer; // a kernel's arguments
     size_t index;
 };
@@ -26,6 +29,7 @@ static cl_icd_dispatch dispatch;
 static struct object platform = {.dispatch = &dispatch};
 static struct object device = {.dispatch = &dispatch};
 static bool has_faulted;
+static bool holds_gl_objects;
 
 static void *make(cl_int *status)
 {
@@ -110,6 +114,42 @@ static void *make_buffer(void *context, cl_ulong flags, size_t size, void *data,
     return buffer;
 }
 
+static void *make_image(void *context, cl_ulong flags, void *format, void *desc, void *data,
+                        cl_int *status)
+{
+    return make(status);
+}
+
+static void *make_svm(void *context, cl_ulong flags, size_t size, cl_uint alignment)
+{
+    return calloc(1, size);
+}
+
+static void *map_buffer(void *queue, struct object *buffer, cl_bool blocking, cl_ulong flags,
+                        size_t offset)
+{
+    if (!buffer->bytes)
+        buffer->bytes = calloc(1, buffer->size);
+    return buffer->bytes + offset;
+}
+
+static void *share_buffer(void *context, cl_ulong flags, cl_uint name, cl_int *status)
+{
+    return make_buffer(context, flags, GL_BUFFER_SIZE, NULL, status);
+}
+
+static cl_int acquire_gl_objects(void)
+{
+    holds_gl_objects = true;
+    return CL_SUCCESS;
+}
+
+static cl_int release_gl_objects(void)
+{
+    holds_gl_objects = false;
+    return CL_SUCCESS;
+}
+
 static void *make_program(void *context, cl_uint count, void *texts, void *sizes, cl_int *status)
 {
     return make(status);
@@ -159,6 +199,9 @@ static cl_int call_back(void *event, cl_int state, void (*notify)(void *, cl_int
 
 static cl_int finish(void)
 {
+    // No test program waits then, so only the recorder can have.
+    if (holds_gl_objects)
+        exit(EXIT_WAITED_FOR_GL);
     return has_faulted ? CL_INVALID_COMMAND_QUEUE : CL_SUCCESS;
 }
 
@@ -170,6 +213,12 @@ static cl_int succeed(void)
 static cl_int refuse(void)
 {
     return CL_INVALID_OPERATION;
+}
+
+// One function goes by all of its own extension's names.
+static void *find_extension(void *of, const char *name)
+{
+    return strstr(name, "FAKE") ? succeed : NULL;
 }
 
 void *clGetExtensionFunctionAddress(const char *name)
@@ -204,6 +253,21 @@ __attribute__((constructor)) static void fill_dispatch(void)
     SET(clFinish, finish);
     SET(clWaitForEvents, finish);
     SET(clReleaseEvent, succeed);
+
+    SET(clRetainProgram, succeed);
+    SET(clReleaseProgram, succeed);
+    SET(clCreateImage, make_image);
+    SET(clEnqueueFillImage, succeed);
+    SET(clEnqueueMapBuffer, map_buffer);
+    SET(clEnqueueUnmapMemObject, succeed);
+    SET(clSVMAlloc, make_svm);
+    SET(clEnqueueSVMFree, succeed);
+    SET(clEnqueueSVMMemcpy, succeed);
+    SET(clEnqueueNativeKernel, succeed);
+    SET(clCreateFromGLBuffer, share_buffer);
+    SET(clEnqueueAcquireGLObjects, acquire_gl_objects);
+    SET(clEnqueueReleaseGLObjects, release_gl_objects);
+    SET(clGetExtensionFunctionAddressForPlatform, find_extension);
 }
 
 // NOLINTEND(misc-unused-parameters)
