@@ -11,5 +11,8 @@
  */
 const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries);
 
+/* For whoever got that table, once the functions that it forwarded to have been unloaded. */
+const cl_icd_dispatch *recorder_wrap_anew(const cl_icd_dispatch *next, size_t entries);
+
 /* This process's journal, made if need be (which calls crash_start()); NULL where that fails. */
 struct journal *recorder_journal(void);

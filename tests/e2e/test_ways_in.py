@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.drivers import EXTRA_DRIVERS
-from support.faults import SEGV, built, endings, only_report, recorded
+from support.faults import SEGV, built, endings, only_report, recorded, trace_text
 from support.paths import BUILD, RECORDER, ROOT
 
 CUDA_LOADER = EXTRA_DRIVERS / "cuda-loader" / "libOpenCL.so.1"
@@ -41,10 +41,8 @@ def loader(request, tool):
 
 
 def recorded_calls(tool):
-    """The names of the calls in the one report, read from its file."""
     only_report(tool)
-    tool.run("export", "last", "--format", "report", "-o", "last.crash")
-    return tool.execute("tar", "xOf", "last.crash", "trace.jsonl", status=0).stdout
+    return trace_text(tool)
 
 
 @pytest.mark.parametrize("way", ["run", "preload"])
@@ -61,6 +59,13 @@ def test_a_linked_program_is_recorded_once_under_any_loader(tool, crashes, loade
 def test_run_records_a_program_that_opens_the_loader_itself(tool, crashes, loader, by_path):
     program = built(crashes, "finds-opencl-itself.c")
     tool.record(program, loader if by_path else "libOpenCL.so.1", status=SEGV)
+
+    assert only_report(tool)["call"] == "clRetainSampler"
+    assert recorded_calls(tool).count('"clCreateContext"') == 1
+
+
+def test_a_loader_that_is_closed_and_opened_again_is_still_recorded(tool, crashes):
+    tool.record(built(crashes, "finds-opencl-itself.c"), "libOpenCL.so.1", "probe", status=SEGV)
 
     assert only_report(tool)["call"] == "clRetainSampler"
     assert recorded_calls(tool).count('"clCreateContext"') == 1

@@ -70,25 +70,21 @@ static void wrap_core_calls(void)
 }
 /* clang-format on */
 
-#define WRAP_FOREIGN(name) wrappers.name = foreign_wrap(#name, driver.name)
-
-static void wrap_extension_calls(void)
+static void wrap_sharing_calls(void)
 {
-    WRAP_FOREIGN(clCreateFromGLBuffer);
-    WRAP_FOREIGN(clCreateFromGLTexture);
-    WRAP_FOREIGN(clCreateFromGLTexture2D);
-    WRAP_FOREIGN(clCreateFromGLTexture3D);
-    WRAP_FOREIGN(clCreateFromGLRenderbuffer);
-    WRAP_FOREIGN(clEnqueueAcquireGLObjects);
-    WRAP_FOREIGN(clEnqueueReleaseGLObjects);
-    WRAP_FOREIGN(clCreateEventFromGLsyncKHR);
-    WRAP_FOREIGN(clCreateFromEGLImageKHR);
-    WRAP_FOREIGN(clEnqueueAcquireEGLObjectsKHR);
-    WRAP_FOREIGN(clEnqueueReleaseEGLObjectsKHR);
-    WRAP_FOREIGN(clCreateEventFromEGLSyncKHR);
-    WRAP_FOREIGN(clCreateSubDevicesEXT);
-    WRAP_FOREIGN(clRetainDeviceEXT);
-    WRAP_FOREIGN(clReleaseDeviceEXT);
+#define SHARING_CALL(name) wrappers.name = foreign_wrap(#name, driver.name);
+#include "collector/recorder/calls/sharing_calls.def"
+}
+
+const cl_icd_dispatch *recorder_wrap_anew(const cl_icd_dispatch *next, size_t entries)
+{
+    size_t size = entries * sizeof(void *);
+    memcpy(&driver, next, size < sizeof driver ? size : sizeof driver);
+    wrappers = driver;
+
+    wrap_core_calls();
+    wrap_sharing_calls();
+    return &wrappers;
 }
 
 const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries)
@@ -97,12 +93,6 @@ const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries
     if (atomic_exchange(&taken, true) || !recorder_journal())
         return NULL;
 
-    size_t size = entries * sizeof(void *);
-    memcpy(&driver, next, size < sizeof driver ? size : sizeof driver);
-    wrappers = driver;
-
     calls_start();
-    wrap_core_calls();
-    wrap_extension_calls();
-    return &wrappers;
+    return recorder_wrap_anew(next, entries);
 }

@@ -20,7 +20,7 @@ static void find_real_functions(void *loader)
 {
 #define API_CALL(name, ...) real.name = dlsym(loader, #name);
 #define SHARING_CALL(name) API_CALL(name)
-#include "collector/recorder/entry/sharing_calls.def"
+#include "collector/recorder/calls/sharing_calls.def"
 #include "core/api_calls.def"
     dlerror();
 }
@@ -90,6 +90,6 @@ typedef intptr_t sharing_function(WORDS);
         bool makes_object = strncmp(#name, "clCreate", strlen("clCreate")) == 0; \
         return next ? next(a, b, c, d, e, f, g, h) : makes_object ? 0 : MISSING_STATUS; \
     }
-#include "collector/recorder/entry/sharing_calls.def"
+#include "collector/recorder/calls/sharing_calls.def"
 
 /* clang-format on */

@@ -1,4 +1,5 @@
 // Opens the loader that its argument names, as hashcat and OpenCV do, and passes a bad handle.
+// Given a second argument, it first opens and closes the loader to see whether there is a platform.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -6,9 +7,20 @@
 
 #define FIND(name) ((__typeof__(name) *)dlsym(loader, #name))
 
+static void probe(const char *path)
+{
+    void *loader = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    cl_uint count;
+    FIND(clGetPlatformIDs)(0, NULL, &count);
+    dlclose(loader);
+}
+
 int main(int argc, char **argv)
 {
-    void *loader = argc == 2 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (argc > 2)
+        probe(argv[1]);
+
+    void *loader = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!loader) {
         fprintf(stderr, "%s\n", dlerror());
         return 2;
