@@ -65,17 +65,6 @@ const char *api_constant_name(enum api_constants family, int64_t number)
     return NULL;
 }
 
-bool api_constant_value(enum api_constants family, const char *name, int64_t *number)
-{
-    for (const struct constant *known = families[family].constants; known->name; known++) {
-        if (strcmp(known->name, name) == 0) {
-            *number = known->number;
-            return true;
-        }
-    }
-    return false;
-}
-
 static char *flags_text(const struct constant *flags, uint64_t bits)
 {
     GString *text = g_string_new(NULL);

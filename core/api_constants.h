@@ -8,6 +8,3 @@ const char *api_constant_name(enum api_constants family, int64_t number);
 
 /* A C expression for the number: "CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR", else its digits. */
 char *api_constant_text(enum api_constants family, uint64_t number);
-
-/* The number that a name in the family stands for. */
-bool api_constant_value(enum api_constants family, const char *name, int64_t *number);

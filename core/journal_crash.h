@@ -15,6 +15,8 @@
 /* Names the abstract socket to which a recorder sends its journal under `crashtool run`. */
 #define SUPERVISOR_VARIABLE "CRASHTOOL_SUPERVISOR"
 
+#define FAULT_SIGNALS SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS
+
 /* Queued with one of the values below, it asks something of the recorder. It is else ignored. */
 #define REQUEST_SIGNAL SIGURG
 

@@ -106,6 +106,9 @@ static inline uint64_t record_word(const struct journal_record *record, const ch
     return position == API_NONE ? 0 : record->words[position];
 }
 
+/* 2^64 over the golden ratio: a product with it has well-mixed high bits. */
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 /* Quick, and no defence against an adversary. Start with 0. */
 static inline uint64_t journal_hash(uint64_t hash, const void *bytes, size_t size)
 {
@@ -115,7 +118,7 @@ static inline uint64_t journal_hash(uint64_t hash, const void *bytes, size_t siz
             __builtin_memcpy(&word, (const char *)bytes + at, sizeof word);
         else
             __builtin_memcpy(&word, (const char *)bytes + at, size - at);
-        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15) + size;
+        hash = (hash ^ word) * HASH_FACTOR + size;
         hash ^= hash >> 29;
     }
     return hash;

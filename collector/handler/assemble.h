@@ -5,9 +5,6 @@
 #include "collector/stack/threads.h"
 #include "core/report.h"
 
-/* A text field of a journal as a new string; NULL where it is empty. */
-#define JOURNAL_TEXT(field) ((field)[0] ? g_strndup(field, sizeof(field)) : NULL)
-
 /* The process waits on the fault that it saved in the journal. */
 struct report *assemble_fault(const struct journal_file *file,
                               const struct stopped_threads *stopped);

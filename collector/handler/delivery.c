@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "collector/handler/allowance.h"
-#include "collector/handler/assemble.h"
+#include "collector/handler/journal_file.h"
 #include "collector/upload/outbox.h"
 #include "core/files.h"
 #include "core/paths.h"

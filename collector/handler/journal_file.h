@@ -17,6 +17,9 @@ DEFINE_AUTO(journal_file)
 /* NULL for offset 0, and where the bytes do not lie within the journal. */
 const void *journal_file_at(const struct journal_file *file, uint64_t offset, uint64_t size);
 
+/* A text field of a journal as a new string; NULL where it is empty. */
+#define JOURNAL_TEXT(field) ((field)[0] ? g_strndup(field, sizeof(field)) : NULL)
+
 /* Cheap to ask of a live journal. All but `called` need CRASHTOOL_HANG_TIMEOUT to have been set. */
 struct journal_progress {
     bool called;        /* the application has made an OpenCL call */

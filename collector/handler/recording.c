@@ -50,8 +50,6 @@ static void add_exit(struct reading *reading)
 
 /* ---- The device */
 
-#define TEXT_OF(field) (*(field) ? g_strndup(field, sizeof(field)) : NULL)
-
 /* That of the queue at fault, else of the last queue or context that was made. */
 static const struct journal_device *find_device(const struct reading *reading,
                                                 const struct fault_witness *witness)
@@ -87,13 +85,13 @@ static const char *type_name(uint64_t type)
 static struct device_info describe_device(const struct journal_device *device)
 {
     return (struct device_info){
-        .platform = TEXT_OF(device->platform),
-        .platform_version = TEXT_OF(device->platform_version),
-        .name = TEXT_OF(device->name),
-        .version = TEXT_OF(device->version),
-        .driver_version = TEXT_OF(device->driver_version),
+        .platform = JOURNAL_TEXT(device->platform),
+        .platform_version = JOURNAL_TEXT(device->platform_version),
+        .name = JOURNAL_TEXT(device->name),
+        .version = JOURNAL_TEXT(device->version),
+        .driver_version = JOURNAL_TEXT(device->driver_version),
         .type = g_strdup(type_name(device->type)),
-        .extensions = TEXT_OF(device->extensions),
+        .extensions = JOURNAL_TEXT(device->extensions),
         .local_memory_size = device->local_memory_size,
         .max_work_group_size = device->max_work_group_size,
         .max_allocation_size = device->max_allocation_size,

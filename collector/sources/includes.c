@@ -40,16 +40,6 @@ static bool pack_has(struct slice pack, struct slice wanted)
     return false;
 }
 
-static bool take_prefix(struct slice *text, const char *prefix)
-{
-    size_t size = strlen(prefix);
-    if (text->size < size || memcmp(text->bytes, prefix, size) != 0)
-        return false;
-
-    slice_take(text, size);
-    return true;
-}
-
 /* ---- Options */
 
 static struct slice take_option(struct slice *options)
@@ -85,8 +75,8 @@ static struct slice unquoted(struct slice text)
 static void read_options(struct search *search, struct slice options)
 {
     for (struct slice option; (option = take_option(&options)).size > 0;) {
-        bool is_folder = take_prefix(&option, "-I");
-        if (!is_folder && !take_prefix(&option, "-D"))
+        bool is_folder = slice_take_prefix(&option, "-I");
+        if (!is_folder && !slice_take_prefix(&option, "-D"))
             continue;
 
         option = unquoted(option.size > 0 ? option : take_option(&options));
@@ -162,7 +152,7 @@ static void follow(struct search *search, const char *includer, struct slice ope
 static bool is_defined(const struct search *search, struct slice text)
 {
     text = slice_trim(text);
-    take_prefix(&text, "(");
+    slice_take_prefix(&text, "(");
     text = slice_trim(text);
     return macros_find(&search->macros, slice_take_word(&text)).bytes != NULL;
 }
@@ -175,9 +165,9 @@ static bool holds(const struct search *search, struct slice keyword, struct slic
         return !is_defined(search, operand);
     if (operand.size > 0 && memchr(operand.bytes, '|', operand.size))
         return true;
-    if (take_prefix(&operand, "defined"))
+    if (slice_take_prefix(&operand, "defined"))
         return is_defined(search, operand);
-    if (take_prefix(&operand, "!defined"))
+    if (slice_take_prefix(&operand, "!defined"))
         return !is_defined(search, operand);
     return !slice_equal(operand, slice_of("0"));
 }
@@ -186,9 +176,9 @@ static void step_conditions(const struct search *search, struct conditions *cond
                             struct slice keyword, struct slice operand)
 {
     struct slice rest = keyword;
-    bool opens = take_prefix(&rest, "if");
+    bool opens = slice_take_prefix(&rest, "if");
     bool closes = slice_equal(keyword, slice_of("endif"));
-    if (!opens && ((!closes && !take_prefix(&rest, "el")) || conditions->depth == 0))
+    if (!opens && ((!closes && !slice_take_prefix(&rest, "el")) || conditions->depth == 0))
         return;
 
     conditions->depth += opens;
@@ -224,7 +214,7 @@ static void scan(struct search *search, const char *path, struct slice text)
         const char *end = memchr(text.bytes, '\n', text.size);
         struct slice line =
             slice_trim(slice_take(&text, end ? (size_t)(end + 1 - text.bytes) : text.size));
-        if (!take_prefix(&line, "#"))
+        if (!slice_take_prefix(&line, "#"))
             continue;
 
         line = slice_trim(line);

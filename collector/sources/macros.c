@@ -21,40 +21,6 @@ struct expansion {
     int steps;
 };
 
-static bool is_blank(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-static bool is_word_character(char c)
-{
-    return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-struct slice slice_take(struct slice *text, size_t size)
-{
-    struct slice taken = {text->bytes, size};
-    *text = (struct slice){text->bytes + size, text->size - size};
-    return taken;
-}
-
-struct slice slice_trim(struct slice text)
-{
-    while (text.size > 0 && is_blank(text.bytes[0]))
-        slice_take(&text, 1);
-    while (text.size > 0 && is_blank(text.bytes[text.size - 1]))
-        text.size--;
-    return text;
-}
-
-struct slice slice_take_word(struct slice *text)
-{
-    size_t size = 0;
-    while (size < text->size && is_word_character(text->bytes[size]))
-        size++;
-    return slice_take(text, size);
-}
-
 void macros_define(struct pack *macros, struct slice definition)
 {
     pack_add(macros, definition.bytes, definition.size);

@@ -12,8 +12,3 @@ struct slice macros_find(const struct pack *macros, struct slice name);
 
 /* Appends the text with its macros expanded, and without quotes, angle brackets and blanks. */
 void macros_expand_name(const struct pack *macros, struct slice text, struct pack *name);
-
-/* Helpers for reading directives. Those that take a pointer move it past what they give. */
-struct slice slice_trim(struct slice text);
-struct slice slice_take(struct slice *text, size_t size);
-struct slice slice_take_word(struct slice *text);

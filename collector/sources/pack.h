@@ -5,25 +5,9 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
-/* Bytes that are owned elsewhere. */
-struct slice {
-    const char *bytes;
-    size_t size;
-};
-
-static inline struct slice slice_of(const char *text)
-{
-    return (struct slice){text, strlen(text)};
-}
-
-static inline bool slice_equal(struct slice a, struct slice b)
-{
-    return a.size == b.size && (a.size == 0 || memcmp(a.bytes, b.bytes, a.size) == 0);
-}
+#include "collector/sources/slice.h"
 
 /* A growing buffer; all zero is an empty one. Where memory runs out it stops growing. */
 struct pack {

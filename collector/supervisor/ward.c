@@ -175,8 +175,7 @@ char *ward_check_hang(struct ward *ward, double elapsed, double timeout)
 
 static bool is_fault_signal(int signal)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
-                                 SIGABRT, SIGTRAP, SIGSYS, SIGKILL};
+    static const int faults[] = {FAULT_SIGNALS, SIGKILL};
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         if (faults[i] == signal)
             return true;

@@ -101,7 +101,7 @@ uint16_t sites_native(const struct thread *thread, const void *caller)
         return 0;
 
     size_t depth = thread->stack_high - frame;
-    uint64_t hash = (depth ^ (uint64_t)caller << 16) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = (depth ^ (uint64_t)caller << 16) * HASH_FACTOR;
     const struct known_site *_Atomic *bucket = &buckets[hash >> (64 - BUCKET_BITS)];
 
     int length = 0;

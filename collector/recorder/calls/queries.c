@@ -53,6 +53,7 @@ static bool names_dead_object(const struct journal_record *record)
     return !tracking_handles_are_live(record);
 }
 
+/* These queries have their parameters in the same places. */
 static bool asks(const struct invocation *call, enum call_id id, cl_uint name)
 {
     return call->id == id && call->words[clGetEventInfo_name] == name &&

@@ -3,7 +3,7 @@
 
 #include "collector/recorder/crash/signals.h"
 
-static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+static const int fault_signals[] = {FAULT_SIGNALS};
 
 static int links_used[NSIG];
 

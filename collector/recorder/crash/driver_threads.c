@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "collector/recorder/crash/alternate_stack.h"
+#include "collector/recorder/crash/clock.h"
 #include "collector/recorder/crash/signals.h"
-#include "collector/recorder/crash/summon.h"
 #include "collector/recorder/crash/tasks.h"
 
 enum {

@@ -1,6 +1,7 @@
 /* SIGNAL-SAFE */
 #include "collector/recorder/crash/fault.h"
 
+#include "collector/recorder/crash/clock.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/crash/summon.h"
@@ -50,11 +51,11 @@ void fault_await_report(void)
 
     long deadline = monotonic_ms() + SUMMON_LIMIT_MS;
     while (!has_reported && monotonic_ms() < deadline)
-        pause_briefly();
+        sleep_briefly();
 
     deadline = monotonic_ms() + DEATH_WAIT_MS;
     while (!goes_on && monotonic_ms() < deadline)
-        pause_briefly();
+        sleep_briefly();
 }
 
 static bool claim_report(void)
@@ -65,7 +66,7 @@ static bool claim_report(void)
 
     long deadline = monotonic_ms() + SNAPSHOT_WAIT_MS;
     while (atomic_exchange(&snapshot_is_busy, true) && monotonic_ms() < deadline)
-        pause_briefly();
+        sleep_briefly();
     return true;
 }
 

@@ -10,8 +10,8 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
-#include <time.h>
 
+#include "collector/recorder/crash/clock.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/tasks.h"
 
@@ -20,23 +20,10 @@ enum {
     VARIABLE_LIMIT = 4096,
     /* Where the kernel cannot close a range, this many are closed one by one. */
     DESCRIPTORS_CLOSED = 1024,
-    NANOSECONDS_PER_MS = 1000000,
     COPY_BATCH_PAGES = 1024,
 };
 
 static atomic_bool may_trace;
-
-void pause_briefly(void)
-{
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NANOSECONDS_PER_MS}, NULL);
-}
-
-long monotonic_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / NANOSECONDS_PER_MS;
-}
 
 /* ---- In the child */
 
@@ -152,15 +139,6 @@ static bool has_ended(pid_t handler)
     return syscall(SYS_wait4, handler, NULL, WNOHANG | __WALL, NULL) != 0;
 }
 
-static long processor_time_of(pid_t process)
-{
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(process, &clock) == 0)
-        clock_gettime(clock, &used);
-    return used.tv_sec * 1000 + used.tv_nsec / NANOSECONDS_PER_MS;
-}
-
 /*
  * Where the program is to die, the handler stays until then and keeps its threads stopped. On a
  * busy machine it is slow without being stuck. Returns false where its time ran out.
@@ -176,14 +154,14 @@ static bool await_handler(pid_t handler, const struct journal_crash *crash, long
 
         long now = monotonic_ms();
         long used_before = used;
-        used = processor_time_of(handler);
+        used = processor_ms_of(handler);
         if (used != used_before)
             last_worked = now;
         if (now > deadline || now > last_worked + SUMMON_IDLE_LIMIT_MS) {
             kill(handler, SIGKILL);
             return false;
         }
-        pause_briefly();
+        sleep_briefly();
     }
     return true;
 }

@@ -2,16 +2,10 @@
 #pragma once
 
 enum {
-    /* The longest that a faulting program is held, by a handler that works and one that does not.
-     */
+    /* The longest that a faulting program is held: by a working handler, and by an idle one. */
     SUMMON_LIMIT_MS = 100000,
     SUMMON_IDLE_LIMIT_MS = 20000,
 };
 
 /* Returns once the report is written, the handler has failed, or the time is up. */
 void summon_handler(void);
-
-/* Sleeps for about a millisecond. */
-void pause_briefly(void);
-
-long monotonic_ms(void);

@@ -4,7 +4,7 @@
 
 enum {
     SMALLEST_CELL_BITS = 5,
-    CELL_CLASSES = 11,
+    CELL_RANKS = 11,
     LARGEST_SHARING_BLOCK = ARENA_UNIT / 4,
 };
 
@@ -24,7 +24,7 @@ static PER_JOURNAL struct {
     size_t unit_count;
     size_t free_count;
     size_t lowest_free; /* no unit below it is free */
-    struct free_cell *free_cells[CELL_CLASSES];
+    struct free_cell *free_cells[CELL_RANKS];
     struct cursor cell_cursor;
     struct cursor block_cursors[LIFETIMES];
 } arena;
@@ -116,12 +116,13 @@ static void *take_piece(struct cursor *cursor, size_t size)
     return piece;
 }
 
-static int cell_class(size_t size)
+/* Cells come in powers of two, and rank 0 is the smallest. */
+static int cell_rank(size_t size)
 {
-    int class = 0;
-    while ((size_t)1 << (class + SMALLEST_CELL_BITS) < size)
-        class ++;
-    return class;
+    int rank = 0;
+    while ((size_t)1 << (rank + SMALLEST_CELL_BITS) < size)
+        rank++;
+    return rank;
 }
 
 void *arena_take_cell(size_t size)
@@ -129,12 +130,12 @@ void *arena_take_cell(size_t size)
     if (size > ARENA_LARGEST_CELL)
         return NULL;
 
-    int class = cell_class(size);
-    struct free_cell *cell = arena.free_cells[class];
+    int rank = cell_rank(size);
+    struct free_cell *cell = arena.free_cells[rank];
     if (cell)
-        arena.free_cells[class] = cell->next;
+        arena.free_cells[rank] = cell->next;
     else
-        cell = take_piece(&arena.cell_cursor, (size_t)1 << (class + SMALLEST_CELL_BITS));
+        cell = take_piece(&arena.cell_cursor, (size_t)1 << (rank + SMALLEST_CELL_BITS));
     return cell ? memset(cell, 0, size) : NULL;
 }
 
@@ -143,7 +144,7 @@ void arena_give_cell(void *cell, size_t size)
     if (!cell)
         return;
 
-    struct free_cell **list = &arena.free_cells[cell_class(size)];
+    struct free_cell **list = &arena.free_cells[cell_rank(size)];
     ((struct free_cell *)cell)->next = *list;
     *list = cell;
 }

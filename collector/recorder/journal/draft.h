@@ -1,5 +1,4 @@
-/* A record in the making. It lies on its thread's stage, where a reader finds the call in flight.
- */
+/* A record in the making. It lies on its thread's stage, where a reader finds calls in flight. */
 #pragma once
 
 #include <string.h>

@@ -29,7 +29,7 @@ static inline __attribute__((always_inline)) uint64_t bindings_small_value(const
 static inline struct argument_memo *bindings_memo_place(struct thread *thread, uint64_t kernel,
                                                         uint64_t index)
 {
-    return &thread->memos[((kernel * UINT64_C(0x9e3779b97f4a7c15) >> 32) + index) % ARGUMENT_MEMOS];
+    return &thread->memos[((kernel * HASH_FACTOR >> 32) + index) % ARGUMENT_MEMOS];
 }
 
 /* What the argument that a clSetKernelArg sets is now, if this thread can know; else NULL. */

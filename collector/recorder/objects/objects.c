@@ -22,7 +22,7 @@ _Atomic uint64_t objects_generation = 1;
 
 static struct live_object **bucket_of(uint64_t handle)
 {
-    return &table.buckets[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+    return &table.buckets[handle * HASH_FACTOR >> (64 - BUCKET_BITS)];
 }
 
 struct live_object *objects_find(uint64_t handle, enum object_kind kind)
