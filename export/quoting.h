@@ -1,5 +1,4 @@
-/* Keeps a stranger's bytes text in C and in Python, and wraps prose. The caller frees each string.
- */
+/* Quotes a stranger's bytes for C and Python, and wraps prose. The caller frees each string. */
 #pragma once
 
 #include "core/list.h"

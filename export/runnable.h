@@ -25,8 +25,7 @@ MUST_CHECK struct error *runnable_new(const struct report *report, const struct 
                                       const char *format, struct runnable *runnable);
 void runnable_clear(struct runnable *runnable);
 
-/* Whether it was built, run, and seen to fault the same way. Nothing else is called a reproducer.
- */
+/* Whether it was built, run and seen to fault the same way. Only that is called a reproducer. */
 bool runnable_is_reproducer(const struct runnable *runnable);
 
 /* The caller frees each of these. */

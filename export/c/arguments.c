@@ -50,7 +50,7 @@ const char *c_handle(struct listing *listing, const struct value *value, enum ob
     return listing_format(listing, "(%s)%s", c_handle_type(kind), variable->name);
 }
 
-const char *c_pointer(struct listing *listing, const struct value *value)
+static const char *c_pointer(struct listing *listing, const struct value *value)
 {
     const struct variable *region = variable_of(&listing->variables, value->object);
     bool is_anonymous = region && listing_is_anonymous(listing, region);

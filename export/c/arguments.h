@@ -11,5 +11,3 @@ const char *c_argument(struct listing *listing, const struct call *call, int pos
 
 /* An object, or whatever else the value is, as a handle of that kind. */
 const char *c_handle(struct listing *listing, const struct value *value, enum object_kind kind);
-
-const char *c_pointer(struct listing *listing, const struct value *value);

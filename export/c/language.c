@@ -61,8 +61,7 @@ static void append_versions(const struct listing *listing, GString *code)
     }
 }
 
-/* Not static: a variable that only a call left out would have used is then no cause for a warning.
- */
+/* Not static: compilers would warn about one whose only use was a call that is left out. */
 static void append_shared_variables(struct listing *listing, GString *code)
 {
     g_autoptr(GString) lines = g_string_new(NULL);

@@ -37,8 +37,7 @@ struct elements elements_of(struct number_type type, GBytes *bytes);
 uint64_t element_bits(const struct elements *elements, size_t index);
 bool element_is_zero(const struct elements *elements, size_t index);
 
-/* Digits that give the element back in C and in Python, "1.0" for a float. The caller frees them.
- */
+/* Digits that give the element back in C and Python, "1.0" for a float. The caller frees them. */
 char *element_text(const struct elements *elements, size_t index);
 
 /* The text of each, followed by `suffix`. */

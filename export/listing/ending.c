@@ -1,25 +1,43 @@
 #include "export/listing/ending.h"
 
 struct leftovers {
-    GHashTable *objects; /* unset user events, and queues with work that nobody has waited for */
+    GHashTable *objects;  /* unset user events, and queues with work that nobody has waited for */
+    GHashTable *retained; /* an object's references beyond its first */
     uint64_t clock;
     bool exits;
 };
+
+/* C++ wrappers retain and release at every copy, so only the last release ends an object. */
+static void count_references(struct leftovers *left, const struct call *call)
+{
+    gpointer object = GUINT_TO_POINTER(call->arguments[0].object);
+    size_t extra = GPOINTER_TO_SIZE(g_hash_table_lookup(left->retained, object));
+    size_t times = 1 + call->repeats;
+
+    if (call_is(call, TRAIT_RETAIN))
+        g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra + times));
+    else if (times <= extra)
+        g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra - times));
+    else
+        g_hash_table_remove(left->objects, object);
+}
 
 static void note_call(struct leftovers *left, const struct call *call)
 {
     left->clock = MAX(left->clock, MAX(call->began, call->ended));
     left->exits |= call->id == CALL_hostExit;
+    if (call_is(call, TRAIT_RETAIN | TRAIT_RELEASE) && call->status == 0)
+        count_references(left, call);
 
     gpointer queue = GUINT_TO_POINTER(call_argument(call, "queue")->object);
-    if (call_blocks(call) || call->id == CALL_clReleaseCommandQueue)
+    if (call_blocks(call))
         g_hash_table_remove(left->objects, queue);
     else if (call_is(call, TRAIT_ENQUEUE) && call->status == 0)
         g_hash_table_add(left->objects, queue);
 
     if (call->id == CALL_clCreateUserEvent)
         g_hash_table_add(left->objects, GUINT_TO_POINTER(call->result.object));
-    else if (call->id == CALL_clSetUserEventStatus || call->id == CALL_clReleaseEvent)
+    else if (call->id == CALL_clSetUserEventStatus)
         g_hash_table_remove(left->objects, GUINT_TO_POINTER(call->arguments[0].object));
 }
 
@@ -44,7 +62,8 @@ static void add_calls(struct trace *trace, struct leftovers *left, enum object_k
 void trace_add_ending(struct trace *trace, bool is_to_hang)
 {
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-    struct leftovers left = {.objects = objects};
+    g_autoptr(GHashTable) retained = g_hash_table_new(NULL, NULL);
+    struct leftovers left = {.objects = objects, .retained = retained};
     FOR_EACH (call, trace->calls)
         note_call(&left, *call);
     if (left.exits)

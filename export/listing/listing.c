@@ -92,7 +92,7 @@ bool listing_is_anonymous(const struct listing *listing, const struct variable *
     const struct call *call = listing->trace->calls.items[region->first];
     return region->object->kind == OBJECT_HOST && region->mentions == 1 && !region->has_contents &&
            !region->is_shared && !region->is_adopted && !region->object->guarded &&
-           call->repeats == 0 && !call_is(call, TRAIT_HOST);
+           !region->is_given_as_svm && call->repeats == 0 && !call_is(call, TRAIT_HOST);
 }
 
 const struct variable *listing_chosen(const struct listing *listing, enum object_kind kind)

@@ -49,8 +49,8 @@ static bool can_take_over(const struct variable *heir, const struct variable *ho
 {
     /* In Python a variable keeps its object alive, and a kernel's argument does not. */
     enum object_kind kind = holder->object->kind;
-    if ((kind == OBJECT_MEM || kind == OBJECT_SAMPLER || kind == OBJECT_SVM) &&
-        !holder->last_release)
+    bool may_be_bound = kind == OBJECT_MEM || kind == OBJECT_SAMPLER || kind == OBJECT_SVM;
+    if ((may_be_bound && !holder->last_release) || holder->is_given_as_svm)
         return false;
 
     return holder->last < heir->first && !holder->crosses_routines && !heir->crosses_routines &&

@@ -186,8 +186,13 @@ static void note_access(struct variables *variables, const struct value *value)
 
 static void note_accesses(struct variables *variables, const struct call *call)
 {
-    for (int i = 0; i < call_api(call)->parameter_count; i++)
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
         note_access(variables, &call->arguments[i]);
+
+        struct variable *region = variable_of(variables, call->arguments[i].object);
+        if (region && region->object->kind == OBJECT_HOST && strstr(call_api(call)->name, "SVM"))
+            region->is_given_as_svm = true;
+    }
 
     struct variable *given = variable_of(variables, call_argument(call, "host_ptr")->object);
     if (given && (call_argument(call, "flags")->number & CL_MEM_USE_HOST_PTR))

@@ -24,8 +24,9 @@ struct variable {
     /* Of a region, and of the buffer that it serves. */
     struct number_type type;
     uint64_t size;
-    bool has_contents; /* besides zeros, at some time */
-    bool is_adopted;   /* a memory object uses it in place */
+    bool has_contents;    /* besides zeros, at some time */
+    bool is_adopted;      /* a memory object uses it in place */
+    bool is_given_as_svm; /* PyOpenCL keeps no reference to such memory */
     bool is_freed;
 
     /* While the listing is written. */

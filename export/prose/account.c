@@ -185,8 +185,8 @@ static void add_origin(struct document *document, const struct runnable *runnabl
 
     document_prose(document,
                    "The application's %" PRIu64 " calls and %" PRIu64
-                   " tokens of kernel source were "
-                   "cut down to %" PRIu64 " calls and %" PRIu64 " tokens.",
+                   " tokens of kernel source were cut down to %" PRIu64 " calls and %" PRIu64
+                   " tokens.",
                    reduction->calls_before, reduction->tokens_before, reduction->calls_after,
                    reduction->tokens_after);
 }
@@ -220,28 +220,41 @@ static bool offers_program(struct document *document, const struct runnable *run
     return false;
 }
 
+static void add_lack_of_program(struct document *document, const struct report *report,
+                                const char *reason)
+{
+    document_heading(document, "No reproducer");
+    document_prose(document, "There is no reproducer: %s.", reason);
+    account_for_last_calls(document, report);
+}
+
+static const char *program_heading(const struct runnable *runnable)
+{
+    if (!runnable_is_reproducer(runnable))
+        return "No confirmed reproducer";
+    return runnable->findings->reproducer ? "Reproducer" : "The recorded calls as a program";
+}
+
 static void add_program(struct document *document, const struct report *report,
                         const struct findings *findings, size_t room)
 {
-    SCOPED(runnable) runnable = {0};
-    bool lies_outside = report->fault.place == PLACE_APPLICATION;
-    AUTO(error) obstacle = lies_outside ? NULL : runnable_new(report, findings, "c", &runnable);
+    if (report->fault.place == PLACE_APPLICATION) {
+        add_lack_of_program(document, report,
+                            "the crash lies outside OpenCL, so no OpenCL calls can show it");
+        return;
+    }
 
-    if (!runnable.text.code) {
-        document_heading(document, "No reproducer");
-        document_prose(document, "There is no reproducer: %s.",
-                       lies_outside
-                           ? "the crash lies outside OpenCL, so no OpenCL calls can show it"
-                       : report->trace->calls.count == 0 ? "the report holds no calls"
-                                                         : obstacle->message);
-        account_for_last_calls(document, report);
+    SCOPED(runnable) runnable = {0};
+    AUTO(error) obstacle = runnable_new(report, findings, "c", &runnable);
+    if (obstacle) {
+        bool has_calls = report->trace->calls.count > 0;
+        add_lack_of_program(document, report,
+                            has_calls ? obstacle->message : "the report holds no calls");
         return;
     }
 
     g_autofree char *file = runnable_file(&runnable);
-    document_heading(document, !runnable_is_reproducer(&runnable) ? "No confirmed reproducer"
-                               : findings->reproducer             ? "Reproducer"
-                                                      : "The recorded calls as a program");
+    document_heading(document, program_heading(&runnable));
     add_origin(document, &runnable);
 
     if (offers_program(document, &runnable, file, room)) {

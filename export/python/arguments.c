@@ -43,6 +43,9 @@ static const struct {
     {"cl_profiling_info", "CL_PROFILING_COMMAND_", "profiling_info"},
 };
 
+/* PyOpenCL has no names for these, so they stay numbers. */
+static const char *const nameless_constants[] = {"CL_ARGB", "CL_DEPTH", "CL_DEPTH_STENCIL", NULL};
+
 const char *python_refuse(struct listing *listing, const char *what)
 {
     if (!listing->obstacle)
@@ -61,7 +64,8 @@ static const char *constant(struct listing *listing, const char *type, enum api_
 
     g_autofree char *in_c = api_constant_text(family, number);
     for (size_t i = 0; i < G_N_ELEMENTS(constant_classes); i++) {
-        if (strcmp(constant_classes[i].type, type) != 0)
+        if (strcmp(constant_classes[i].type, type) != 0 ||
+            g_strv_contains(nameless_constants, in_c))
             continue;
 
         g_autoptr(GString) text = g_string_new(in_c);
@@ -214,6 +218,12 @@ static const char *addressed(struct listing *listing, const struct call *call,
     }
 }
 
+static bool takes_none(enum api_role role)
+{
+    return role != ROLE_READ_POINTER && role != ROLE_WRITE_POINTER && role != ROLE_POINTER &&
+           role != ROLE_PROPERTIES;
+}
+
 const char *python_argument(struct listing *listing, const struct call *call, int position)
 {
     const struct api_parameter *parameter = &call_api(call)->parameters[position];
@@ -228,7 +238,7 @@ const char *python_argument(struct listing *listing, const struct call *call, in
     if (value->kind == VALUE_NULL && parameter->role == ROLE_KERNEL_ARGUMENT)
         return listing_format(listing, "cl.LocalMemory(%" PRIu64 ")",
                               call_argument(call, "size")->number);
-    if (value->kind == VALUE_NULL)
+    if (value->kind == VALUE_NULL && takes_none(parameter->role))
         return "None";
     return addressed(listing, call, parameter, value);
 }

@@ -14,6 +14,7 @@ enum python_need {
     PYTHON_ALWAYS = 1 << 6,
     PYTHON_SETTINGS = 1 << 7,
     PYTHON_THREADS = 1 << 8,
+    PYTHON_IMAGES = 1 << 9,
 };
 
 /* "256, np.float32": how NumPy is told the region's length and type. */

@@ -92,6 +92,9 @@ static void append_imports(GString *code, unsigned needs)
             g_string_append_printf(code, "import %s\n", modules[i].name);
     }
     g_string_append(code, "\nimport numpy as np\nimport pyopencl as cl\n");
+    if (needs & PYTHON_IMAGES)
+        g_string_append(code, "\ncreate_image = getattr(cl, \"create_image\", cl.Image)"
+                              "  # older PyOpenCL has only the latter\n");
 }
 
 /* Its variables are global so that its objects outlive it. */

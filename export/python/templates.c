@@ -15,7 +15,7 @@
     "<, buffer_pitches=({row_pitch}, {slice_pitch})>"                                              \
     "<, host_pitches=({host_row_pitch}, {host_slice_pitch})>"
 #define IMAGE_PART ", origin={origin}, region={region}<, pitches=({row_pitch}, {slice_pitch})>"
-#define IMAGE "cl.Image({context}, {flags}, {format}, "
+#define IMAGE "create_image({context}, {flags}, {format}, "
 #define HOST_PTR "<, hostbuf={host_ptr}>)"
 
 /* clang-format off */
@@ -173,6 +173,9 @@ const char *python_expression(struct listing *listing, const struct call *call)
 {
     if (!templates[call->id])
         return NULL;
+
+    if (g_str_has_prefix(templates[call->id], IMAGE))
+        listing->needs |= PYTHON_IMAGES;
 
     GString *text = g_string_new(NULL);
     for (const char *next = templates[call->id]; *next; next++) {

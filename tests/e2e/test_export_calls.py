@@ -197,6 +197,48 @@ def test_freed_host_memory_faults_in_c_and_is_refused_in_python(tool):
                               "a transfer needs it; use --format c\n")
 
 
+def test_a_queue_is_finished_until_its_last_release(tool):
+    trace = Handmade()
+    trace.clRetainCommandQueue(queue=trace.queue)
+    trace.trip_on(trace.buffer(4, ints(42)), 42)
+    trace.clReleaseCommandQueue(queue=trace.queue)
+    assert "clFinish(queue)" in export(trace.store(tool), "c")
+
+    trace.clReleaseCommandQueue(queue=trace.queue)
+    assert "clFinish(queue)" not in export(trace.store(tool), "c")
+
+
+def test_python_keeps_host_memory_that_is_given_as_svm(tool):
+    trace = Handmade()
+    svm = trace.make("svm", "clSVMAlloc", {"size": 64}, context=trace.context, flags=1, size=64)
+    trace.clEnqueueSVMMemcpy(to=pointer(trace.region(64), 64), size=64,
+                             **{"from": pointer(svm, 64)})
+    assert "cl.SVM(data), cl.SVM(svm)" in export(trace.store(tool), "python")
+
+
+def test_python_refuses_a_transfer_from_a_null_pointer(tool):
+    trace = Handmade()
+    trace.clEnqueueWriteBuffer(buffer=trace.buffer(4), size=4, entry={"status": -30})
+    refusal = trace.store(tool).run("export", "last", "--format", "python", status=1)
+    assert "cannot express a null or wild pointer" in refusal.stderr
+
+
+def test_python_gives_a_number_for_what_pyopencl_does_not_name(tool):
+    trace = Handmade()
+    trace.make("mem", "clCreateImage2D", context=trace.context, width=2, height=2,
+               format=[0x10B7, 0x10D2])  # CL_ARGB, CL_UNORM_INT8
+    assert "(4279, cl.channel_type.UNORM_INT8)" in export(trace.store(tool), "python")
+
+
+def test_python_makes_images_and_samplers(tool):
+    trace = Handmade()
+    through_image(trace)
+    for properties in [None, [0x1152, 0, 0]]:  # CL_SAMPLER_NORMALIZED_COORDS
+        trace.make("sampler", "clCreateSamplerWithProperties", context=trace.context,
+                   properties=properties)
+    ends_well(trace.store(tool), "python")
+
+
 def test_only_allowed_settings_are_set(tool):
     trace = Handmade()
     trace.environment = {"POCL_WORK_GROUP_METHOD": "loops", "LD_PRELOAD": "/tmp/evil.so"}
