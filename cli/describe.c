@@ -17,8 +17,9 @@ static void print_roff(const char *text)
     g_autoptr(GString) escaped = g_string_new(text);
     g_string_replace(escaped, "\\", "\\e", 0);
     g_string_replace(escaped, "-", "\\-", 0);
+    g_string_replace(escaped, "'", "\\(aq", 0);
+    g_string_replace(escaped, "`", "\\(ga", 0);
     g_string_replace(escaped, "\n", "\n\\&", 0);
-    g_string_replace(escaped, "\n\\&\n", "\n.PP\n", 0);
     printf("\\&%s\n", escaped->str);
 }
 

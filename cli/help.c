@@ -1,6 +1,11 @@
 #include "cli/help.h"
 
 #include "cli/output.h"
+#include "export/quoting.h"
+
+enum {
+    HELP_WIDTH = 79
+};
 
 struct error *verb_find(const char *name, const struct verb **verb)
 {
@@ -59,8 +64,17 @@ void help_print_overview(void)
         if (!verbs[i]->hidden)
             print_line("  %-10s %s", verbs[i]->name, verbs[i]->summary);
     }
-    print_line("\nAn ID is a report's id, a unique start of one, or `last`.");
+    print_line("\nAn ID is a report's id, a unique start of one, a bucket's id, or `last`.");
     print_line("Start with: crashtool run -- PROGRAM");
+}
+
+static void print_paragraph(const char *text)
+{
+    g_autofree char *joined = g_strdelimit(g_strdup(text), "\n", ' ');
+    SCOPED(string_list) lines = wrap_prose(joined, HELP_WIDTH);
+    print_line("%s", "");
+    FOR_EACH (line, lines)
+        print_line("%s", *line);
 }
 
 void help_print_verb(const struct verb *verb)
@@ -69,7 +83,7 @@ void help_print_verb(const struct verb *verb)
     g_autofree char *summary = verb_sentence(verb);
     print_line("Usage: %s\n\n%s", usage, summary);
     if (verb->details)
-        print_line("\n%s", verb->details);
+        print_paragraph(verb->details);
 
     SCOPED(option_list) options = verb_options(verb);
     if (options.count > 0)

@@ -32,6 +32,9 @@ static void print_reports(const struct report_rows *reports)
 
 static struct error *run_list(struct invocation *invocation)
 {
+    if (limit < 0)
+        return error_new(ERROR_USAGE, "--lines cannot be negative");
+
     struct report_filter filter = {.limit = limit};
     TRY(time_parse_since(since, &filter.since));
     TRY(invocation_open_db(invocation));
@@ -51,6 +54,8 @@ static struct error *run_list(struct invocation *invocation)
         print_json(shape_list_to_json(&report_row_shape, &reports.rows, EVERY_FIELD));
     else if (reports.rows.count > 0)
         print_reports(&reports);
+    else if (since || bucket)
+        print_notice("no report matches");
     else
         print_notice("no reports; capture one with `crashtool run -- PROGRAM`");
     return NULL;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/findings_output.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/progress_output.h"
 #include "cli/sandbox_option.h"

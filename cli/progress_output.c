@@ -1,7 +1,6 @@
 #include "cli/progress_output.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,8 +9,6 @@
 static const double terminal_interval = 0.1;
 static const double log_interval = 2;
 static const char clear_line[] = "\r\033[K";
-
-static atomic_bool interrupted;
 
 void print_progress(const struct progress *progress, void *unused G_GNUC_UNUSED)
 {
@@ -36,17 +33,4 @@ void end_progress(void)
 {
     if (isatty(STDERR_FILENO))
         fputs(clear_line, stderr);
-}
-
-static void note_interrupt(int signal G_GNUC_UNUSED)
-{
-    interrupted = true;
-}
-
-const atomic_bool *stop_on_interrupt(void)
-{
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    return &interrupted;
 }

@@ -1,7 +1,5 @@
-/* A reduction's progress on standard error, and Ctrl-C as a request to stop it. */
+/* A reduction's progress on standard error. */
 #pragma once
-
-#include <stdatomic.h>
 
 #include "minimizer/progress.h"
 
@@ -10,6 +8,3 @@ void print_progress(const struct progress *progress, void *unused);
 
 /* Clears that line from a terminal. */
 void end_progress(void);
-
-/* The flag that the next SIGINT or SIGTERM sets. The one after it ends the process as usual. */
-const atomic_bool *stop_on_interrupt(void);

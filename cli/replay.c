@@ -1,6 +1,5 @@
-#include <signal.h>
-
 #include "cli/findings_output.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/sandbox_option.h"
 #include "triage/device_table.h"
@@ -21,8 +20,6 @@ static gboolean reproducer;
 static gboolean store;
 static double timeout;
 
-static atomic_bool interrupted;
-
 static const GOptionEntry options[] = {
     OPTION_TEXT("device", 'd', &device_name, "NAME",
                 "on this device, not the one most like the report's"),
@@ -38,12 +35,6 @@ static const GOptionEntry options[] = {
     OPTION_NO_SANDBOX,
     OPTIONS_END,
 };
-
-static void interrupt(int number)
-{
-    interrupted = true;
-    signal(number, SIG_DFL);
-}
 
 static struct error *find_devices(const struct report *report, struct device_list *list)
 {
@@ -91,9 +82,7 @@ static struct error *make_plan(struct invocation *invocation, const struct repor
 
     if (store)
         plan->is_changed = false;
-    plan->options.cancel = &interrupted;
-    signal(SIGINT, interrupt);
-    signal(SIGTERM, interrupt);
+    plan->options.cancel = stop_on_interrupt();
     return NULL;
 }
 
@@ -101,7 +90,7 @@ static struct error *run_replay(struct invocation *invocation)
 {
     if (device_name && all_devices)
         return error_new(ERROR_USAGE, "give --device or --all-devices, not both");
-    if (runs < 0 || timeout < 0)
+    if (runs < 0 || !(timeout >= 0))
         return error_new(ERROR_USAGE, "--runs and --timeout take a positive number");
 
     AUTO(report) report = NULL;

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "cli/findings_output.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
-#include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
 #include "triage/pipeline.h"
@@ -80,7 +80,7 @@ static void print_findings(const char *id, const struct findings *findings)
 
 static struct error *run_triage(struct invocation *invocation)
 {
-    if (time_limit < 0)
+    if (!(time_limit >= 0))
         return error_new(ERROR_USAGE, "--time-limit takes a positive number");
 
     AUTO(report) report = NULL;

@@ -23,7 +23,7 @@ struct verb {
     const char *name;
     const char *arguments; /* "ID", "-- PROGRAM [ARGUMENT...]" */
     const char *summary;   /* one line, in lower case */
-    const char *details;   /* a paragraph or two for help and the manual, or NULL */
+    const char *details;   /* a paragraph for help and the manual, or NULL */
     const char *example;   /* a whole command */
     const GOptionEntry *options;
     int least_arguments;

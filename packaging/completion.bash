@@ -7,11 +7,11 @@ _crashtool_choices() {
     local verb=$1 previous=$2 word=$3
     if ((COMP_CWORD == 1)) || [[ $verb == help ]]; then
         echo "${!_crashtool_options[*]}"
-    elif [[ $previous == --format ]]; then
+    elif [[ $previous == --format || $previous == -f ]]; then
         echo c python mail markdown report
     elif [[ $word == -* ]]; then
         echo "${_crashtool_options[$verb]-}"
-    elif [[ ${_crashtool_takes_id[$verb]-} && $previous != -o ]]; then
+    elif [[ ${_crashtool_takes_id[$verb]-} && ! $previous =~ ^(-o|--output|--source)$ ]]; then
         echo last
         "${COMP_WORDS[0]}" list -n 100 2>/dev/null | awk 'NR > 1 { print $1 }'
     fi

@@ -36,6 +36,11 @@ def test_every_verb_has_help_with_an_example(tool):
         assert tool.run(verb, "--help").stdout == text
 
 
+def test_help_wraps_its_paragraph(tool):
+    paragraph = tool.run("help", "replay").stdout.split("\n\n")[2].splitlines()
+    assert len(paragraph) > 1 and max(map(len, paragraph)) < 80
+
+
 def test_the_command_reference_is_current(tool):
     reference = (ROOT / "docs" / "commands.md").read_text()
     assert reference.endswith(tool.run("describe", "markdown").stdout), "run `make reference`"
@@ -46,6 +51,7 @@ def test_the_command_reference_is_current(tool):
     (["show"], "usage: crashtool show"),
     (["list", "--newest"], "crashtool help list"),
     (["list", "--since", "soon"], "7d"),
+    (["list", "-n", "-1"], "negative"),
     (["show", "last"], "crashtool run"),
 ])
 def test_a_mistake_gets_one_line_of_advice(tool, arguments, advice):
@@ -119,6 +125,7 @@ def test_list_filters_and_rm_removes(crashed):
     assert tool.json("list", "-n", "1") == [pasted]
     assert tool.json("list", "--bucket", captured["bucket"][:8]) == [captured]
     assert tool.json("list", "--since", "2999-01-01") == []
+    assert "no report matches" in tool.run("list", "--since", "2999-01-01").stderr
     assert len(tool.json("buckets", "--since", "7d")) == 2
 
     tool.run("rm", "last")
