@@ -72,6 +72,9 @@ def test_from_the_packages(user):
     user.execute("apt-get", "--simulate", "--no-install-recommends", "install", recorder, tool,
                  status=0)
 
+    postinst = user.execute("dpkg-deb", "--info", tool, "postinst", status=0).stdout
+    assert "adduser --system" in postinst
+
     for package in [recorder, tool]:
         user.execute("dpkg-deb", "--extract", package, "root", status=0)
     do_the_main_job(user, user.folder / "root" / "usr")
