@@ -1,11 +1,12 @@
 """Many crashes, a full disk or a broken installation neither lose a crash silently nor hang."""
+import re
 import shutil
 import subprocess
 import time
 
 import pytest
 
-from support.faults import SEGV, built, endings, only_report, recorded
+from support.faults import ABRT, SEGV, api_corners, built, endings, only_report, recorded
 from support.paths import BUILD, RECORDER
 
 
@@ -23,6 +24,18 @@ def test_a_crash_loop_is_cut_off_and_counted(tool, crashes):
     recorded(tool, "run", endings(crashes), "abort")
     assert "2 crashes before this one were counted but not saved." in tool.json(
         "show", "last")["notes"]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.timeout(3600)
+def test_each_of_a_thousand_crashes_in_a_row_is_stored_or_counted(tool, crashes):
+    program = api_corners(tool, crashes)
+    for _ in range(1000):
+        done = recorded(tool, "layer", program, "only_abort", status=ABRT)
+
+    stored = len(tool.json("list", "-n", "1000"))
+    counted = int(re.search(r"(\d+) not saved so far", done.stderr)[1])
+    assert (stored, counted) == (100, 900)
 
 
 def test_past_the_days_bytes_a_report_is_saved_without_its_trace(tool, crashes):
