@@ -59,18 +59,25 @@ static bool has_contents(const struct live_object *object)
     return false;
 }
 
-/* The last queue to use memory comes after all its writers; unused memory can be read on any. */
+/*
+ * The last queue to use memory comes after all its writers. Unused memory can be read on any, and
+ * best on an idle one, which can_read() may ask for.
+ */
 static struct live_object *queue_for(const struct live_object *object)
 {
     struct live_object *last = queue_of_memory(object);
     if (last)
         return last;
 
+    struct live_object *busy = NULL;
     FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
-        if (queue->context == object->context && queue->references > 0 && !queue->queue.on_device)
+        if (queue->context != object->context || queue->references == 0 || queue->queue.on_device)
+            continue;
+        if (queue_is_idle(queue))
             return queue;
+        busy = queue;
     }
-    return NULL;
+    return busy;
 }
 
 static bool can_read(const struct live_object *object)
