@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "collector/handler/allowance.h"
 #include "collector/handler/journal_file.h"
@@ -50,6 +51,12 @@ static void drop_trace(struct report *report, const char *reason)
     string_list_add(&report->notes, "The calls and their data were not kept: %s.", reason);
 }
 
+static char *spool_file_of(const struct report *report)
+{
+    g_autofree char *spool = path_of_spool();
+    return g_strconcat(spool, "/", report->id, REPORT_FILE_SUFFIX, NULL);
+}
+
 static struct error *save(struct report *report, const char *key)
 {
     g_autofree char *spool = path_of_spool();
@@ -62,7 +69,7 @@ static struct error *save(struct report *report, const char *key)
                         allowance.refused_before);
     }
 
-    g_autofree char *path = g_strconcat(spool, "/", report->id, REPORT_FILE_SUFFIX, NULL);
+    g_autofree char *path = spool_file_of(report);
     AUTO(error) error = allowance.with_trace ? report_file_save(report, path) : NULL;
     if (allowance.with_trace && !error)
         return NULL;
@@ -80,7 +87,7 @@ static struct error *offer(const struct report *report, const struct crash_appli
     return outbox_offer(report->id, server, token, consent);
 }
 
-/* As the user can type it. */
+/* As the user can type it; NULL where only the recorder is installed. */
 static char *tool_command(void)
 {
     g_autofree char *on_path = g_find_program_in_path("crashtool");
@@ -88,7 +95,19 @@ static char *tool_command(void)
         return g_strdup("crashtool");
 
     g_autofree char *path = path_of_part("bin/crashtool");
+    if (access(path, X_OK) != 0)
+        return NULL;
     return strchr(path, ' ') ? g_shell_quote(path) : g_steal_pointer(&path);
+}
+
+static char *next_step(const struct report *report)
+{
+    g_autofree char *tool = tool_command();
+    if (tool)
+        return g_strdup_printf("Next: %s show %s", tool, report->id);
+
+    g_autofree char *file = spool_file_of(report);
+    return g_strdup_printf("Its file is %s", file);
 }
 
 char *report_deliver(struct report *report, const struct crash_application *application)
@@ -98,11 +117,12 @@ char *report_deliver(struct report *report, const struct crash_application *appl
     if (unsaved)
         return g_strdup_printf("%s; no report: %s", signature.title, unsaved->message);
 
-    g_autofree char *tool = tool_command();
     AUTO(error) unsent = offer(report, application);
-    return g_strdup_printf("%s; saved as report %s%s%s%s. Next: %s show %s", signature.title,
-                           report->id, unsent ? " (not to be sent: " : "",
-                           unsent ? unsent->message : "", unsent ? ")" : "", tool, report->id);
+    g_autofree char *remark =
+        unsent ? g_strdup_printf(" (not to be sent: %s)", unsent->message) : g_strdup("");
+    g_autofree char *next = next_step(report);
+    return g_strdup_printf("%s; saved as report %s%s. %s", signature.title, report->id, remark,
+                           next);
 }
 
 static bool spool_is_empty(void)

@@ -86,6 +86,17 @@ def test_a_missing_handler_is_admitted(tool, crashes):
     assert "no report" in done.stderr and "crashtool-handler" in done.stderr
 
 
+def test_without_the_tool_the_notice_names_the_reports_file(tool, crashes):
+    for folder in ("lib", "libexec"):
+        shutil.copytree(BUILD / folder, tool.folder / "prefix" / folder)
+    recorder = tool.folder / "prefix" / "lib" / RECORDER.name
+    done = tool.execute(endings(crashes), "write_badly", status=SEGV,
+                        env={"OPENCL_LAYERS": str(recorder), "PATH": str(tool.folder)})
+
+    [file] = (tool.home / "spool").iterdir()
+    assert done.stderr.endswith(f". Its file is {file}\n")
+
+
 def copy_with_handler(tool, script):
     """An installation whose handler is that shell script."""
     prefix = tool.folder / "prefix"
