@@ -37,7 +37,9 @@ def do_the_main_job(user, prefix):
         shutil.copy(ROOT / "examples" / name, user.folder)
 
     identity = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-    env = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(user.folder)}
+    # A cache apart from the build's: ccache makes that one as root, and PoCL then has no device.
+    env = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(user.folder),
+           "XDG_CACHE_HOME": str(user.folder / "user-cache")}
 
     def shell(command, status=0):
         return user.execute("sh", "-c", command, env=env, status=status, **identity).stdout
