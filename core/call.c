@@ -1,5 +1,7 @@
 #include "core/call.h"
 
+#include "core/api_types.h"
+
 struct call *call_new(enum call_id id)
 {
     size_t size = sizeof(struct call) + api_calls[id].parameter_count * sizeof(struct value);
@@ -46,6 +48,17 @@ const struct value *call_argument(const struct call *call, const char *name)
 bool call_blocks(const struct call *call)
 {
     return call_is(call, TRAIT_WAIT) || call_argument(call, "blocking")->number != 0;
+}
+
+bool call_makes_out_of_order_queue(const struct call *call)
+{
+    uint64_t flags = call_argument(call, "flags")->number;
+    const struct value *properties = call_argument(call, "properties");
+    for (size_t i = 0; i + 1 < properties->list.count; i += 2) {
+        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
+            flags = value_item(properties, i + 1)->number;
+    }
+    return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 }
 
 bool call_succeeded(const struct call *call)

@@ -46,6 +46,9 @@ const struct value *call_argument(const struct call *call, const char *name);
 /* Whether the host waited in it for commands to complete. */
 bool call_blocks(const struct call *call);
 
+/* For a call that makes a queue. */
+bool call_makes_out_of_order_queue(const struct call *call);
+
 /* Whether it returned, and with success. */
 bool call_succeeded(const struct call *call);
 

@@ -130,10 +130,10 @@ static enum sandbox_event await_answer(const struct player *player, double secon
 
 static struct error *worker_failure(const struct player *player)
 {
-    g_autofree char *output = g_strchomp(sandbox_take_output(player->sandbox));
-    const char *last_line = strrchr(output, '\n');
+    g_autofree char *output = sandbox_take_output(player->sandbox);
+    g_autofree char *reason = output_last_line(output);
     return error_new(ERROR_FAILED, "the worker for %s stopped%s%s", player->device.name,
-                     *output ? ": " : "", last_line ? last_line + 1 : output);
+                     *reason ? ": " : "", reason);
 }
 
 static struct error *start_worker(struct player *player, const struct staging *staging)

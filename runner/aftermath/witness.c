@@ -24,17 +24,6 @@ static struct queue_state *state_of(const struct staging *staging, struct queue_
     return &states[staged ? staged - staging->objects.items + 1 : 0];
 }
 
-static bool makes_out_of_order_queue(const struct call *call)
-{
-    uint64_t flags = call_argument(call, "flags")->number;
-    const struct value *properties = call_argument(call, "properties");
-    for (size_t i = 0; i < properties->list.count; i += 2) {
-        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
-            flags = value_item(properties, i + 1)->number;
-    }
-    return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-}
-
 static void note_complete(const struct queue_state *event)
 {
     if (event->owner && !event->owner->is_out_of_order)
@@ -46,7 +35,7 @@ static void note_call(const struct staging *staging, struct queue_state *states,
 {
     if (call_api(call)->result_kind == OBJECT_QUEUE)
         state_of(staging, states, call->result.object)->is_out_of_order =
-            makes_out_of_order_queue(call);
+            call_makes_out_of_order_queue(call);
 
     if (call_is(call, TRAIT_ENQUEUE)) {
         struct queue_state command = {

@@ -12,10 +12,6 @@
 
 #define SOURCE_NAME "program%u.cl"
 
-enum {
-    SIGNAL_STATUS_BASE = 128
-};
-
 /* With one thread, stepping stays in one work-group. */
 static const char *const one_thread[] = {
     "POCL_MAX_PTHREAD_COUNT=1",

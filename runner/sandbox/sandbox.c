@@ -23,7 +23,6 @@ enum {
     LIMIT_CHECK_MICROSECONDS = 250 * 1000,
     OUTPUT_KEPT = 1 << 20, /* at the start, and as much at the end */
     OUTPUT_CHUNK = 64 << 10,
-    SIGNAL_STATUS_BASE = 128,
 };
 
 struct sandbox {
@@ -49,6 +48,13 @@ void sandbox_result_clear(struct sandbox_result *result)
 {
     g_free(result->output);
     *result = (struct sandbox_result){0};
+}
+
+char *output_last_line(const char *output)
+{
+    g_autofree char *text = g_strchomp(g_strdup(output));
+    const char *line_end = strrchr(text, '\n');
+    return g_strdup(line_end ? line_end + 1 : text);
 }
 
 /* ---- Starting */

@@ -15,7 +15,8 @@
 #define SANDBOX_SETTING "CRASHTOOL_SANDBOX"
 
 enum {
-    FIRST_PASSED_DESCRIPTOR = 3
+    FIRST_PASSED_DESCRIPTOR = 3,
+    SIGNAL_STATUS_BASE = 128, /* a shell gives this plus the signal as an exit status */
 };
 
 struct sandbox_job {
@@ -50,6 +51,9 @@ struct sandbox_result {
 };
 
 void sandbox_result_clear(struct sandbox_result *result);
+
+/* Where a program that fails mostly says why. The caller frees it. */
+char *output_last_line(const char *output);
 
 /* Runs the job to its end, and leaves no child behind. Passing a limit but time is an error. */
 MUST_CHECK struct error *sandbox_run(const struct sandbox_job *job, struct sandbox_result *result);

@@ -2,6 +2,7 @@
 
 #include "core/api_types.h"
 #include "core/program.h"
+#include "core/trace_builder.h"
 #include "runner/devices/support.h"
 #include "runner/script/build_options.h"
 #include "runner/script/operands.h"
@@ -16,13 +17,6 @@ enum {
 static struct value *argument(struct call *call, const char *name)
 {
     return &call->arguments[api_find_parameter(call->id, name)];
-}
-
-static struct value list_of(struct value item)
-{
-    struct value list = {0};
-    value_append(&list, item);
-    return list;
 }
 
 /* Another call, with the result and the arguments that have the same names. */
@@ -89,7 +83,7 @@ static struct call *adapt_context(struct staging *staging, const struct call *ca
     struct call *adapted = recast(call, call->status ? call->id : CALL_clCreateContext);
     if (adapted->id != call->id) {
         *argument(adapted, "device_count") = value_number(1);
-        *argument(adapted, "devices") = list_of(value_object(THE_DEVICE));
+        *argument(adapted, "devices") = value_list_of(value_object(THE_DEVICE));
     }
 
     if (adapted->id == CALL_clCreateContext)
@@ -126,7 +120,7 @@ static struct call *adapt_program(const struct staging *staging, const struct ca
 
     struct call *adapted = recast(call, CALL_clCreateProgramWithSource);
     value_replace(argument(adapted, "count"), value_number(1));
-    value_replace(argument(adapted, "sources"), list_of(value_string(source.text)));
+    value_replace(argument(adapted, "sources"), value_list_of(value_string(source.text)));
     value_replace(argument(adapted, "lengths"), (struct value){0});
     return adapted;
 }

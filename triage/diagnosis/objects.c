@@ -80,14 +80,8 @@ uint32_t context_of(const struct inquiry *inquiry, uint32_t object)
 
 bool is_out_of_order(const struct inquiry *inquiry, uint32_t queue)
 {
-    uint64_t flags = made_with(inquiry, queue, "flags")->number;
-
-    const struct value *properties = made_with(inquiry, queue, "properties");
-    for (size_t i = 0; i < properties->list.count; i += 2) {
-        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
-            flags |= value_item(properties, i + 1)->number;
-    }
-    return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    const struct call *maker = maker_of(inquiry, queue);
+    return maker && call_makes_out_of_order_queue(maker);
 }
 
 const char *kernel_name(const struct inquiry *inquiry, const struct call *call)

@@ -48,8 +48,7 @@ static bool ends_as_expected(const struct fault *fault, const struct sandbox_res
 
 static void note_miss(struct replay *tally, const struct sandbox_result *result)
 {
-    g_autofree char *output = g_strchomp(g_strdup(result->output));
-    const char *last_line = strrchr(output, '\n') ? strrchr(output, '\n') + 1 : output;
+    g_autofree char *last_line = output_last_line(result->output);
 
     if (result->timed_out)
         note(tally, OUTCOME_DIFFERENT, g_strdup("it did not end in time"));

@@ -101,14 +101,11 @@ static char *read_waiting(int pipe)
 
 static void remember_last_line(struct child *child, const char *progress)
 {
-    g_autofree char *text = g_strchomp(g_strdup(progress));
-    const char *line_end = strrchr(text, '\n');
-    const char *line = line_end ? line_end + 1 : text;
-    if (g_str_has_prefix(line, NOTICE_PREFIX))
-        line += strlen(NOTICE_PREFIX);
+    g_autofree char *line = output_last_line(progress);
+    size_t start = g_str_has_prefix(line, NOTICE_PREFIX) ? strlen(NOTICE_PREFIX) : 0;
 
     g_free(child->last_line);
-    child->last_line = g_strdup(line);
+    child->last_line = g_strdup(line + start);
 }
 
 static void judge_end(const struct child *child, const siginfo_t *end, struct attempt *attempt)

@@ -20,16 +20,6 @@ static struct fact *fact_of(const struct facts *facts, const struct value *value
     return &facts->by_object[value->object < facts->count ? value->object : 0];
 }
 
-static uint64_t queue_flags(const struct call *maker)
-{
-    const struct value *properties = call_argument(maker, "properties");
-    for (size_t i = 0; i + 1 < properties->list.count; i += 2) {
-        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
-            return value_item(properties, i + 1)->number;
-    }
-    return call_argument(maker, "flags")->number;
-}
-
 /* Rusticl calls back only after a whole batch of commands, and a GPU's driver at its leisure. */
 static bool calls_back_at_once(const struct journal_device *device)
 {
@@ -52,7 +42,7 @@ static void describe_queues(const struct reading *reading, const struct facts *f
         const struct call *call = step->call;
         if (call_api(call)->result_kind == OBJECT_QUEUE) {
             struct fact *queue = fact_of(facts, &call->result);
-            queue->out_of_order = queue_flags(call) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            queue->out_of_order = call_makes_out_of_order_queue(call);
             queue->prompt = is_prompt(reading, call);
         } else if (call->id == CALL_clSetCommandQueueProperty && call->status == 0) {
             fact_of(facts, &call->arguments[0])->out_of_order = true;

@@ -103,6 +103,8 @@ static struct trace *trace_with_moved_buffers(const struct trace *trace)
         made->size += growth;
         struct call *maker = trace_edit_call(changed, i);
         maker->arguments[api_find_parameter(id, "size")].number += growth;
+        if (id == CALL_clSVMAlloc)
+            continue;
 
         struct value *data = &maker->arguments[clCreateBuffer_host_ptr];
         struct object *region = trace_object(changed, data->object);

@@ -197,7 +197,7 @@ static void split_part(struct inquiry *inquiry, struct part *part, uint64_t most
     memcpy(part->first, range.offset, sizeof part->first);
 }
 
-/* Serves where a launch cannot be isolated, as with shared virtual memory; NULL for a later one. */
+/* Serves where a launch cannot be isolated, as with pointers in its data; NULL for a later one. */
 static struct trace *cut_after_first_launch(const struct inquiry *inquiry)
 {
     const struct trace *trace = inquiry->trace;
