@@ -2,10 +2,6 @@
 
 #include "core/paths.h"
 
-/* Any other limit in a report is "unlimited", or no real one. */
-#define LEAST_STACK_LIMIT ((uint64_t)256 << 10)
-#define MOST_STACK_LIMIT ((uint64_t)1 << 30)
-
 struct error *worker_prepare_job(const char *mode, const struct trace *trace,
                                  const struct device *device, const struct play_options *options,
                                  struct sandbox_job *job)
@@ -15,9 +11,7 @@ struct error *worker_prepare_job(const char *mode, const struct trace *trace,
         string_list_add(&job->environment, "%s", *setting);
 
     job->trusted = options->trusted;
-    if (options->stack_limit >= LEAST_STACK_LIMIT)
-        job->stack_limit =
-            options->stack_limit <= MOST_STACK_LIMIT ? options->stack_limit : UINT64_MAX;
+    job->stack_limit = options->stack_limit;
 
     *list_add(&job->readable) = path_of_helper("worker");
     *list_add(&job->readable) = path_of_helper("inspector");

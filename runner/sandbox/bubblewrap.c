@@ -8,6 +8,7 @@
 #include "runner/sandbox/processes.h"
 
 #define TEMPORARY_SIZE "268435456"
+#define COVER_SIZE "4096" /* a tmpfs with no size may take half of the memory */
 #define PRLIMIT "/usr/bin/prlimit"
 
 enum {
@@ -65,7 +66,7 @@ static void show(struct string_list *words, const char *path)
         g_autofree char *real_folder = realpath(private_folders[i], NULL);
         if (real_folder && lies_in(real_folder, real_path)) {
             g_autofree char *inside = g_build_filename(path, real_folder + strlen(real_path), NULL);
-            add_words(words, "--tmpfs", inside, NULL);
+            add_words(words, "--size", COVER_SIZE, "--tmpfs", inside, NULL);
         }
     }
 }

@@ -17,6 +17,10 @@
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define GAP_IN_OUTPUT "\n[...]\n"
 
+/* Under a smaller stack any program faults, and a larger one stands for "unlimited". */
+#define LEAST_STACK_LIMIT ((uint64_t)256 << 10)
+#define MOST_STACK_LIMIT ((uint64_t)1 << 30)
+
 enum {
     DEFAULT_TIME_LIMIT = 60,
     POLL_MILLISECONDS = 10,
@@ -103,7 +107,7 @@ struct birth {
     uint64_t memory_limit;
 };
 
-static void lower_limit(int resource, uint64_t value, bool for_good)
+static void set_limit(int resource, uint64_t value, bool for_good)
 {
     struct rlimit limit;
     getrlimit(resource, &limit);
@@ -125,12 +129,14 @@ static void prepare_child(void *context)
     else if (!birth->job->interactive)
         setpgid(0, 0);
 
-    lower_limit(RLIMIT_CORE, 0, true);
-    if (birth->job->stack_limit)
-        lower_limit(RLIMIT_STACK, birth->job->stack_limit, false);
+    uint64_t stack = birth->job->stack_limit;
+    if (stack >= LEAST_STACK_LIMIT)
+        set_limit(RLIMIT_STACK, stack <= MOST_STACK_LIMIT ? stack : RLIM_INFINITY, false);
+
+    set_limit(RLIMIT_CORE, 0, true);
     if (birth->confined) {
-        lower_limit(RLIMIT_DATA, birth->memory_limit, true);
-        lower_limit(RLIMIT_FSIZE, SANDBOX_FILE_LIMIT, true);
+        set_limit(RLIMIT_DATA, birth->memory_limit, true);
+        set_limit(RLIMIT_FSIZE, SANDBOX_FILE_LIMIT, true);
     }
 }
 

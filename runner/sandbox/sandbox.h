@@ -34,7 +34,7 @@ struct sandbox_job {
     const int *descriptors;
     size_t descriptor_count;
 
-    uint64_t stack_limit;      /* in bytes, or 0 for ours */
+    uint64_t stack_limit;      /* in bytes; ours for 0, or for one too small to be real */
     double time_limit;         /* in seconds, for sandbox_run(); 0 gives a minute */
     const atomic_bool *cancel; /* sandbox_run() ends soon after this is set; may be NULL */
     bool interactive;          /* it gets our standard streams, Ctrl-C and no time limit */

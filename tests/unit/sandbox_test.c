@@ -12,6 +12,7 @@ struct run {
     const atomic_bool *cancel;
     const int *descriptor;
     const char *readable;
+    uint64_t stack_limit;
 };
 
 static struct error *shell(const char *script, struct run run, struct sandbox_result *result)
@@ -23,6 +24,7 @@ static struct error *shell(const char *script, struct run run, struct sandbox_re
         .trusted = run.trusted,
         .time_limit = run.time_limit,
         .cancel = run.cancel,
+        .stack_limit = run.stack_limit,
         .descriptors = run.descriptor,
         .descriptor_count = run.descriptor ? 1 : 0,
     };
@@ -77,6 +79,10 @@ TEST(a_shown_folder_is_read_only_and_hides_the_database)
 
     g_autofree char *script = g_strdup_printf("cd %s; touch new 2>/dev/null; find .", shown->path);
     assert_prints(script, (struct run){.readable = shown->path}, ".\n./home\n");
+
+    g_autofree char *filling =
+        g_strdup_printf("exec 2>/dev/null; head -c 1000000 /dev/zero >%s/big || echo full", home);
+    assert_prints(filling, (struct run){.readable = shown->path}, "full\n");
 }
 
 /* The pipe ends only when the last process that holds it has. */
@@ -114,6 +120,13 @@ TEST(memory_and_files_are_limited)
                   (struct run){0}, "d\nf\n");
 }
 
+/* A report could otherwise make its exported program fault before that begins. */
+TEST(only_a_real_stack_limit_is_taken)
+{
+    assert_prints("ulimit -s", (struct run){.stack_limit = 2 << 20}, "2048\n");
+    assert_prints("echo ran", (struct run){.stack_limit = 1}, "ran\n");
+}
+
 TEST(processes_are_limited)
 {
     SCOPED(sandbox_result) result = {0};
@@ -139,6 +152,7 @@ int main(void)
         cmocka_unit_test(no_child_is_left_behind),
         cmocka_unit_test(time_and_output_are_limited),
         cmocka_unit_test(memory_and_files_are_limited),
+        cmocka_unit_test(only_a_real_stack_limit_is_taken),
         cmocka_unit_test(processes_are_limited),
         cmocka_unit_test(it_can_be_cancelled),
     };
