@@ -34,16 +34,15 @@ test-full test-exhaustive:
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
 	@$(PYTEST) -m $(MARK) --reruns 1 -rfEsR
 
-# The two programs of a replay stay as they are: under a sanitizer the worker would no longer fault
-# as the application did, and the inspector does not work inside the sandbox.
+# The worker stays as it is: under a sanitizer it would no longer fault as the application did.
 SANITIZED := $(BUILD)/sanitized
 SANITIZED_TESTS := tests/unit tests/e2e/test_command_line.py tests/e2e/test_server_buckets.py
 
 test-sanitized: ## run the unit tests and the main job under ASan and UBSan
 	@scripts/install-packages build run test
-	@$(MAKE) -j$(JOBS) $(WORKER) $(INSPECTOR)
+	@$(MAKE) -j$(JOBS) $(WORKER)
 	@$(MAKE) -j$(JOBS) BUILD=$(SANITIZED) SANITIZE='$(SANITIZERS)' CFLAGS='-O0 -g' test-programs
-	@cp $(WORKER) $(INSPECTOR) $(SANITIZED)/libexec/crashtool/
+	@cp $(WORKER) $(SANITIZED)/libexec/crashtool/
 	@G_SLICE=always-malloc CRASHTOOL_BUILD=$(abspath $(SANITIZED)) \
 	    $(PYTHON) -B -m pytest -q -n $(JOBS) $(QUICK) $(SANITIZED_TESTS)
 

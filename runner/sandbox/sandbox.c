@@ -134,10 +134,10 @@ static void prepare_child(void *context)
         set_limit(RLIMIT_STACK, stack <= MOST_STACK_LIMIT ? stack : RLIM_INFINITY, false);
 
     set_limit(RLIMIT_CORE, 0, true);
-    if (birth->confined) {
-        set_limit(RLIMIT_DATA, birth->memory_limit, true);
+    if (birth->confined)
         set_limit(RLIMIT_FSIZE, SANDBOX_FILE_LIMIT, true);
-    }
+    if (birth->confined && SANDBOX_LIMITS_DATA)
+        set_limit(RLIMIT_DATA, birth->memory_limit, true);
 }
 
 /* `output` is -1 for our own streams. */

@@ -14,6 +14,16 @@
 /* Set to "off", it lets a stranger's report run unconfined. */
 #define SANDBOX_SETTING "CRASHTOOL_SANDBOX"
 
+/*
+ * AddressSanitizer reserves terabytes as a program starts, and RLIMIT_DATA counts them. So a build
+ * with it, whose helpers have it too, holds a job only to the sum of its resident memory.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#define SANDBOX_LIMITS_DATA false
+#else
+#define SANDBOX_LIMITS_DATA true
+#endif
+
 enum {
     FIRST_PASSED_DESCRIPTOR = 3,
     SIGNAL_STATUS_BASE = 128, /* a shell gives this plus the signal as an exit status */

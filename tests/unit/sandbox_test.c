@@ -116,8 +116,9 @@ TEST(time_and_output_are_limited)
 
 TEST(memory_and_files_are_limited)
 {
-    assert_prints("for limit in d f; do [ $(ulimit -H -$limit) != unlimited ] && echo $limit; done",
-                  (struct run){0}, "d\nf\n");
+    assert_prints("ulimit -H -f | grep -c unlimited", (struct run){0}, "0\n");
+    if (SANDBOX_LIMITS_DATA)
+        assert_prints("ulimit -H -d | grep -c unlimited", (struct run){0}, "0\n");
 }
 
 /* A report could otherwise make its exported program fault before that begins. */
