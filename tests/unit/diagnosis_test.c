@@ -182,6 +182,18 @@ TEST(a_wait_inside_a_callback)
     assert_cause(scene, "wait-in-callback", "application", "inside a callback");
 }
 
+TEST(the_callback_of_a_build_may_wait)
+{
+    SCOPED(scene) scene = scene_new(STORE);
+    struct value callback = value_object(trace_add_object(scene.trace, OBJECT_CALLBACK)->id);
+    ADD(scene, clBuildProgram, scene.program, N(0), NONE, NONE, callback);
+
+    struct call *finish = ADD(scene, clFinish, scene.queue);
+    finish->callback = callback.object;
+    scene_fault(&scene, PLACE_CALL, finish);
+    assert_unexplained(scene);
+}
+
 TEST(an_exit_with_and_without_unfinished_commands)
 {
     SCOPED(scene) scene = scene_new("kernel void work(void) {}");
@@ -306,6 +318,7 @@ int main(void)
         cmocka_unit_test(a_user_event_behind_two_queues),
         cmocka_unit_test(a_user_event_that_nothing_blocked_waits_for),
         cmocka_unit_test(a_wait_inside_a_callback),
+        cmocka_unit_test(the_callback_of_a_build_may_wait),
         cmocka_unit_test(an_exit_with_and_without_unfinished_commands),
         cmocka_unit_test(local_memory_is_added_up),
         cmocka_unit_test(a_misaligned_sub_buffer_of_host_memory),

@@ -96,6 +96,41 @@ TEST(image_regions)
     check_write(CL_MEM_OBJECT_IMAGE1D_ARRAY, SIZES(8, 4, 1), 0, "array size is only 3");
 }
 
+static void check_slices(uint64_t type, uint64_t pitch, const char *part)
+{
+    SCOPED(scene) scene = scene_new(NULL);
+    struct call *write =
+        ADD(scene, clEnqueueWriteImage, scene.queue, image_of(&scene, type, CL_FLOAT), N(CL_TRUE),
+            SIZES(0, 0, 0), SIZES(8, 2, 1), N(0), N(pitch), scene_host_memory(&scene, 0, 4096));
+    check(&scene, write, CL_INVALID_VALUE, part);
+}
+
+TEST(image_slices)
+{
+    check_slices(CL_MEM_OBJECT_IMAGE2D, 256, "a 2D image needs 0");
+    check_slices(CL_MEM_OBJECT_IMAGE3D, 256, NULL);
+    check_slices(CL_MEM_OBJECT_IMAGE3D, 128, "a slice needs 256 bytes");
+    check_slices(CL_MEM_OBJECT_IMAGE1D_ARRAY, 128, NULL);
+    check_slices(CL_MEM_OBJECT_IMAGE1D_ARRAY, 64, "a slice needs 128 bytes");
+}
+
+TEST(an_image_of_external_memory_has_a_pitch)
+{
+    enum {
+        OPAQUE_DESCRIPTOR = 0x2060
+    };
+    for (int is_external = 0; is_external <= 1; is_external++) {
+        SCOPED(scene) scene = scene_new(NULL);
+        struct value description = SIZES(CL_MEM_OBJECT_IMAGE2D, 8, 4, 0, 0, 128, 0, 0, 0);
+        value_append(&description, NONE);
+        struct value properties = is_external ? SIZES(OPAQUE_DESCRIPTOR, 7, 0) : NONE;
+        check(&scene,
+              ADD(scene, clCreateImageWithProperties, scene.context, properties, N(0),
+                  SIZES(CL_RGBA, CL_FLOAT), description),
+              CL_INVALID_VALUE, is_external ? NULL : "without a host pointer it must be 0");
+    }
+}
+
 TEST(image_copies)
 {
     SCOPED(scene) scene = scene_new(NULL);
@@ -134,6 +169,22 @@ TEST(arguments)
           CL_INVALID_ARG_VALUE, "was made with CL_MEM_READ_ONLY");
 }
 
+TEST(no_local_memory_is_wrong_only_where_it_is_refused)
+{
+    SCOPED(scene) scene = scene_new("kernel void work(local int *tile) {}");
+    ADD(scene, clSetKernelArg, scene.kernel, N(0), N(0));
+    check(&scene, scene_launch(&scene, 8, 8), CL_OUT_OF_RESOURCES, NULL);
+    check(&scene, ADD(scene, clSetKernelArg, scene.kernel, N(0), N(0)), CL_INVALID_ARG_SIZE,
+          "is given a size of 0");
+}
+
+TEST(a_required_size_that_a_macro_hides)
+{
+    SCOPED(scene) scene = scene_new("kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1)))\n"
+                                    "void work(void) {}");
+    check(&scene, scene_launch(&scene, 64, 8), CL_INVALID_WORK_GROUP_SIZE, NULL);
+}
+
 TEST(launches)
 {
     SCOPED(scene) scene = scene_new("kernel __attribute__((reqd_work_group_size(8, 1, 1)))\n"
@@ -162,6 +213,8 @@ TEST(contexts_and_flags)
         ADD(scene, clCreateBuffer, scene.context, N(CL_MEM_HOST_WRITE_ONLY), N(8))->result;
     check(&scene, read_buffer(&scene, closed, 0, 8), CL_INVALID_OPERATION,
           "CL_MEM_HOST_WRITE_ONLY");
+    struct value part = ADD(scene, clCreateSubBuffer, closed, N(0), N(0), SIZES(0, 4))->result;
+    check(&scene, read_buffer(&scene, part, 0, 4), CL_INVALID_OPERATION, "CL_MEM_HOST_WRITE_ONLY");
     check(&scene, ADD(scene, clCreateBuffer, scene.context, N(CL_MEM_COPY_HOST_PTR), N(8)),
           CL_INVALID_HOST_PTR, "host_ptr is null");
 }
@@ -169,10 +222,18 @@ TEST(contexts_and_flags)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(buffer_transfers), cmocka_unit_test(fills),
-        cmocka_unit_test(rectangles),       cmocka_unit_test(image_regions),
-        cmocka_unit_test(image_copies),     cmocka_unit_test(arguments),
-        cmocka_unit_test(launches),         cmocka_unit_test(contexts_and_flags),
+        cmocka_unit_test(buffer_transfers),
+        cmocka_unit_test(fills),
+        cmocka_unit_test(rectangles),
+        cmocka_unit_test(image_regions),
+        cmocka_unit_test(image_slices),
+        cmocka_unit_test(an_image_of_external_memory_has_a_pitch),
+        cmocka_unit_test(image_copies),
+        cmocka_unit_test(arguments),
+        cmocka_unit_test(no_local_memory_is_wrong_only_where_it_is_refused),
+        cmocka_unit_test(a_required_size_that_a_macro_hides),
+        cmocka_unit_test(launches),
+        cmocka_unit_test(contexts_and_flags),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,12 +162,20 @@ bool rule_unset_user_event(struct inquiry *inquiry)
 
 /* ---- Others */
 
+/* Other callbacks, such as that of a build, may block. */
+static bool forbids_blocking(const struct call *registration)
+{
+    return registration && (registration->id == CALL_clSetEventCallback ||
+                            registration->id == CALL_clSetMemObjectDestructorCallback);
+}
+
 bool rule_wait_in_callback(struct inquiry *inquiry)
 {
     FOR_EACH (item, inquiry->trace->calls) {
         const struct call *call = *item;
         const struct call *registration = maker_of(inquiry, call->callback);
-        if (call->ended || !registration || !call_blocks(call) || call_is(call, TRAIT_HOST))
+        if (call->ended || !forbids_blocking(registration) || !call_blocks(call) ||
+            call_is(call, TRAIT_HOST))
             continue;
 
         cite_call(inquiry, "The callback was registered by", registration);

@@ -108,7 +108,9 @@ static const char *check_host_access(struct inquiry *inquiry, const struct call 
     bool writes = api_find_role(call->id, ROLE_READ_POINTER) != API_NONE ||
                   map_flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION);
 
-    uint64_t flags = memory_flags(inquiry, object);
+    /* A sub-buffer inherits its buffer's restrictions. */
+    uint64_t flags =
+        memory_flags(inquiry, object) | memory_flags(inquiry, whole_buffer(inquiry, object, NULL));
     const char *forbidding = NULL;
     if ((reads || writes) && flags & CL_MEM_HOST_NO_ACCESS)
         forbidding = "CL_MEM_HOST_NO_ACCESS";

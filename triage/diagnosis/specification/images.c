@@ -6,6 +6,7 @@
 struct image {
     const char *kind; /* "a 2D image" */
     int dimensions;   /* with that of an array's index */
+    bool is_array;
     uint64_t extent[MAX_DIMENSIONS];
     const char *extent_names[MAX_DIMENSIONS];
     uint64_t order;
@@ -54,6 +55,7 @@ static bool read_image(const struct call *maker, struct image *image)
         *image = (struct image){
             .kind = image_kinds[k].kind,
             .dimensions = image_kinds[k].dimensions,
+            .is_array = image_kinds[k].items[image_kinds[k].dimensions - 1] == IMAGE_ARRAY_SIZE,
             .order = item_of(maker, "format", IMAGE_CHANNEL_ORDER),
             .type = item_of(maker, "format", IMAGE_CHANNEL_TYPE),
         };
@@ -110,8 +112,10 @@ static const char *check_new_image(struct inquiry *inquiry, const struct call *c
                           image.kind);
     }
 
+    /* Properties may name external memory, which has a pitch as a host pointer does. */
     uint64_t pitch = described(call, IMAGE_ROW_PITCH);
-    if (pitch && call_argument(call, "host_ptr")->kind == VALUE_NULL)
+    if (pitch && call_argument(call, "host_ptr")->kind == VALUE_NULL &&
+        !item_of(call, "properties", 0))
         return phrase(inquiry, "row_pitch is %" PRIu64 "; without a host pointer it must be 0",
                       pitch);
     if (call->status == CL_IMAGE_FORMAT_NOT_SUPPORTED)
@@ -177,11 +181,15 @@ static const char *check_pitches(struct inquiry *inquiry, const struct call *cal
 
     uint64_t slice = number_of(call, "slice_pitch");
     uint64_t row = number_of(call, "row_pitch") ?: multiply_add(width, image.pixel_size, 0);
-    uint64_t least = multiply_add(row, item_of(call, "region", 1), 0);
-    if (slice && image.dimensions == MAX_DIMENSIONS && slice < least)
+
+    /* Each image of a 1D array is a slice of one row. */
+    bool has_slices = image.dimensions == MAX_DIMENSIONS || image.is_array;
+    uint64_t rows = image.dimensions == MAX_DIMENSIONS ? item_of(call, "region", 1) : 1;
+    uint64_t least = multiply_add(row, rows, 0);
+    if (slice && has_slices && slice < least)
         return phrase(inquiry, "slice_pitch is %" PRIu64 "; a slice needs %" PRIu64 " bytes", slice,
                       least);
-    if (slice && image.dimensions < MAX_DIMENSIONS && call->status == CL_INVALID_VALUE)
+    if (slice && !has_slices && call->status == CL_INVALID_VALUE)
         return phrase(inquiry, "slice_pitch is %" PRIu64 "; %s needs 0", slice, image.kind);
     return NULL;
 }

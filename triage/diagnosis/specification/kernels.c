@@ -62,8 +62,11 @@ static const char *check_value(struct inquiry *inquiry, const struct launch_argu
 
     if (kind == PARAMETER_LOCAL && value->kind != VALUE_NULL)
         return "is given a value; a pointer to local memory takes a size and a null value";
-    if (kind == PARAMETER_LOCAL && number_of(argument->setter, "size") == 0)
-        return "is given a size of 0; local memory needs at least 1 byte";
+
+    /* OpenCL 3.1 allows a size of 0, so that counts only where it was refused. */
+    if (kind == PARAMETER_LOCAL && number_of(argument->setter, "size") == 0 &&
+        argument->setter->status == CL_INVALID_ARG_SIZE)
+        return "is given a size of 0; this driver needs at least 1 byte of local memory";
     if (value->kind == VALUE_NULL && kind != PARAMETER_UNKNOWN && kind != PARAMETER_BUFFER &&
         kind != PARAMETER_LOCAL)
         return "is given a null value, which only pointers to memory may have";
@@ -136,8 +139,11 @@ static const char *check_required_size(struct inquiry *inquiry, const struct lau
     SCOPED(span_list) sizes = outline_split(&outline, inside);
     bool matches = true;
     for (size_t i = 0; i < MIN(sizes.count, MAX_DIMENSIONS); i++) {
-        g_autofree char *size = outline_text(&outline, sizes.items[i]);
-        matches = matches && g_ascii_strtoull(size, NULL, 0) == MAX(launch->local[i], 1);
+        /* A macro or an expression may stand for any size. */
+        g_autofree char *text = outline_text(&outline, sizes.items[i]);
+        guint64 size = 0;
+        if (g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &size, NULL))
+            matches = matches && size == MAX(launch->local[i], 1);
     }
     if (matches)
         return NULL;
