@@ -114,6 +114,8 @@ def test_a_lost_job_is_retried_and_then_shown_as_failed(farm, cluster, tool):
 
 @pytest.mark.slow
 def test_a_job_outlives_the_server(farm, tool):
+    # A user's defaults for Slurm's commands must neither hold the queue up nor hide the job.
+    tool.env.update(SBATCH_WAIT="1", SQUEUE_NAMES="another")
     server = farm(CPU, waiting_command(tool))
     server.send(made_up_report())
     tokens(tool, 1)

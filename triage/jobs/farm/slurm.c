@@ -12,6 +12,22 @@ static const char *const final_states[] = {
     "BOOT_FAIL", "DEADLINE", "PREEMPTED", "REVOKED", NULL,
 };
 
+/*
+ * Slurm's commands also take options from the environment. These would hide our jobs from squeue
+ * and scancel, hold sbatch up until the job ends, or make an array of it.
+ */
+static GStrv command_environment(void)
+{
+    GStrv settings = g_get_environ();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++) {
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
+            settings = g_environ_unsetenv(settings, *name);
+    }
+    settings = g_environ_unsetenv(settings, "SBATCH_WAIT");
+    return g_environ_unsetenv(settings, "SBATCH_ARRAY_INX");
+}
+
 /* Runs in the child. */
 static void take_input(void *descriptor)
 {
@@ -28,11 +44,12 @@ static struct error *run(char **command, const char *input, char **output)
     TRY(descriptor_write_all(file, input, strlen(input)));
     lseek(file, 0, SEEK_SET);
 
+    g_auto(GStrv) settings = command_environment();
     g_autofree char *printed = NULL;
     g_autofree char *complaint = NULL;
     GError *failure = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, take_input, &file, &printed,
+    if (!g_spawn_sync(NULL, command, settings, G_SPAWN_SEARCH_PATH, take_input, &file, &printed,
                       &complaint, &status, &failure))
         return error_from_glib(failure);
     if (status != 0)
