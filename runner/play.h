@@ -7,6 +7,12 @@
 #include "runner/aftermath/complaints.h"
 #include "runner/devices/devices.h"
 
+/* The defaults of `hang_timeout`, in seconds. */
+enum {
+    DEFAULT_HANG_TIMEOUT = 60,
+    EXPECTED_HANG_TIMEOUT = 6, /* once the replay is where the application hung */
+};
+
 /* All zero is a plain play of a stranger's trace. play_options_for() suits them to a report. */
 struct play_options {
     bool trusted;

@@ -8,11 +8,6 @@
 #include "runner/script/operands.h"
 #include "runner/script/readback.h"
 
-enum {
-    DEFAULT_HANG_TIMEOUT = 60,
-    EXPECTED_HANG_TIMEOUT = 6, /* once the replay is where the application hung */
-};
-
 struct staged_object *staging_object(const struct staging *staging, uint32_t id)
 {
     /* Most traces number their objects without gaps. */

@@ -20,7 +20,7 @@ QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-writ
          "null-build-options", "printf-wide-vector"]
 FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
          "kernel-shared-between-threads", "truncated-program-binary"]
-ENDLESS = ["endless-search"]  # each of its runs on the checker lasts to the time limit
+ENDLESS = ["endless-search"]  # each of its runs lasts until it counts as a hang
 CAPTURE_ATTEMPTS = 20
 
 

@@ -55,10 +55,13 @@ static void choose_devices(struct inquiry *inquiry, const struct diagnosis_reque
         inquiry->row = reproducing_row(request->replays, inquiry->device);
 }
 
-/* A capture often knows only a window of launches that were outstanding. */
+/* A capture often knows only a window of outstanding launches. Replays narrow it, but not a hang's.
+ */
 static void find_exact_launch(struct inquiry *inquiry)
 {
-    if (!inquiry->row || !inquiry->fault->earliest_call_number || inquiry->fault->during_exit)
+    const struct fault *fault = inquiry->fault;
+    if (!inquiry->row || !fault->earliest_call_number || fault->during_exit ||
+        fault->kind == FAULT_HANG)
         return;
 
     announce(inquiry, "finding the launch that faults");

@@ -28,9 +28,9 @@ static bool shrink_groups(const struct inquiry *inquiry, struct trace *trace,
             continue;
 
         uint64_t dimensions = call->arguments[clEnqueueNDRangeKernel_dimensions].number;
-        value_replace(&trace_edit_call(trace, i)->arguments[clEnqueueNDRangeKernel_local],
-                      value_sizes(ones, MIN(dimensions, MAX_DIMENSIONS)));
-        is_changed = true;
+        struct value single = value_sizes(ones, MIN(dimensions, MAX_DIMENSIONS));
+        is_changed |= !value_equal(&single, &call->arguments[clEnqueueNDRangeKernel_local]);
+        value_replace(&trace_edit_call(trace, i)->arguments[clEnqueueNDRangeKernel_local], single);
     }
     return is_changed;
 }

@@ -10,6 +10,7 @@ enum {
     ITEMS_PER_LAUNCH = 256, /* what a launch costs it, in work-items */
     PART_ITEMS = 1 << 12,
     CHECK_SECONDS = 60,
+    HANG_CHECK_SECONDS = 3 * EXPECTED_HANG_TIMEOUT, /* it may well never end there either */
 };
 
 void checks_free(struct checks *checks)
@@ -42,6 +43,8 @@ static struct play_options checker_options(const struct inquiry *inquiry,
     options.focus = checks->launch ? 0 : options.focus;
     options.finish_from = 1;
     options.time_limit = CHECK_SECONDS;
+    if (options.expects_hang)
+        options.hang_timeout = HANG_CHECK_SECONDS;
     return options;
 }
 
@@ -62,7 +65,7 @@ static void check_part(struct inquiry *inquiry, struct checks *checks)
 {
     const struct call *at_fault = inquiry->call;
     const struct call *suspect = find_suspect_launch(inquiry);
-    if (!suspect || inquiry->fault->kind == FAULT_HANG)
+    if (!suspect)
         return;
 
     inquiry_set_call(inquiry, suspect);

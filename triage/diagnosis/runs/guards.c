@@ -40,6 +40,9 @@ static bool faults_in_kernel(const struct play_result *result)
 
 const struct call *find_suspect_launch(struct inquiry *inquiry)
 {
+    /* A hang has no faulting work-item, and a search for one would wait out each half's play. */
+    if (inquiry->fault->kind == FAULT_HANG)
+        return NULL;
     if (inquiry->row && is_kernel_fault(inquiry))
         return inquiry->call;
 

@@ -7,7 +7,7 @@
 #include "triage/diagnosis/inquiry.h"
 #include "triage/diagnosis/runs/access.h"
 
-/* The launch whose kernel faults, as it is or against a guard page; or NULL. */
+/* The launch whose kernel faults, as it is or against a guard page; NULL for a hang too. */
 const struct call *find_suspect_launch(struct inquiry *inquiry);
 
 /* Whether that play was made, and no kernel faulted in it. */
