@@ -55,8 +55,7 @@ static void choose_devices(struct inquiry *inquiry, const struct diagnosis_reque
         inquiry->row = reproducing_row(request->replays, inquiry->device);
 }
 
-/* A capture often knows only a window of outstanding launches. Replays narrow it, but not a hang's.
- */
+/* A capture often knows only a window of launches. A replay narrows that, unless it hangs. */
 static void find_exact_launch(struct inquiry *inquiry)
 {
     const struct fault *fault = inquiry->fault;
