@@ -104,6 +104,18 @@ static const struct complaint *first_complaint(const struct play_result *result,
     return NULL;
 }
 
+/* The checker tells of an atomic operation, or of `+=`, as a read and then as a write. */
+static const struct complaint *prefer_write(const struct play_result *result,
+                                            const struct complaint *first)
+{
+    FOR_EACH (complaint, result->complaints) {
+        if (first->kind == COMPLAINT_INVALID_READ && complaint->kind == COMPLAINT_INVALID_WRITE &&
+            complaint->address == first->address && complaint->line == first->line)
+            return complaint;
+    }
+    return first;
+}
+
 static struct verdict flag(const struct complaint *complaint)
 {
     GString *text = g_string_new(NULL);
@@ -172,8 +184,9 @@ static struct verdict judge(const struct report *report, const struct trace *tra
     if (result->ending == ENDING_FAULT && fault_matches(fault, &result->fault))
         return verdict(OUTCOME_REPRODUCED, result->detail);
 
-    if (first_complaint(result, false))
-        return flag(first_complaint(result, false));
+    const struct complaint *complaint = first_complaint(result, false);
+    if (complaint)
+        return flag(prefer_write(result, complaint));
     if (first_complaint(result, true))
         return verdict(OUTCOME_UNSUPPORTED, "the checker cannot run this kernel");
     if (result->ending == ENDING_FINISHED)

@@ -61,6 +61,25 @@ TEST(complaints_are_parsed)
     assert_true(divergence->group[0] == 3 && divergence->call_number == 0);
 }
 
+static void assert_flagged(const char *output, const char *expected)
+{
+    AUTO(report) report = report_new();
+    SCOPED(play_result) result = {.complaints = complaints_parse(output)};
+    g_autofree char *detail = NULL;
+    assert_int_equal(play_outcome(report, report->trace, &result, &detail), OUTCOME_FLAGGED);
+    assert_string_equal(detail, expected);
+}
+
+TEST(an_update_out_of_bounds_is_flagged_as_a_write)
+{
+    assert_flagged("Invalid read of size 4 at global memory address 0x40\n"
+                   "Invalid write of size 4 at global memory address 0x40\n",
+                   "Invalid write of size 4");
+    assert_flagged("Invalid read of size 4 at global memory address 0x40\n"
+                   "Invalid write of size 4 at global memory address 0x80\n",
+                   "Invalid read of size 4");
+}
+
 TEST(faults_match_by_ending_place_and_kernel)
 {
     struct fault kernel = {.signal = SIGSEGV, .place = PLACE_KERNEL, .kernel = "a"};
@@ -152,6 +171,7 @@ int main(void)
         cmocka_unit_test(options_that_change_the_code_are_kept),
         cmocka_unit_test(options_that_name_files_or_load_code_are_dropped),
         cmocka_unit_test(complaints_are_parsed),
+        cmocka_unit_test(an_update_out_of_bounds_is_flagged_as_a_write),
         cmocka_unit_test(faults_match_by_ending_place_and_kernel),
         cmocka_unit_test(a_kernel_uses_its_group_through_functions_and_macros_too),
         cmocka_unit_test(any_trace_is_staged_and_any_progress_is_read),
