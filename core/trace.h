@@ -10,12 +10,16 @@
 #include "core/call.h"
 #include "core/stack.h"
 
+/* Inaccessible bytes on each side of a `guarded` object's pages. */
+#define GUARD_REACH (256 << 20)
+#define GUARD_REACH_TEXT G_STRINGIFY(GUARD_REACH)
+
 struct object {
     uint32_t id; /* from 1; never reused, though the address may be */
     enum object_kind kind;
     uint64_t address; /* in the application; a host region keeps its alignment in a replay */
     uint64_t size;    /* in bytes, of a region or memory object */
-    bool guarded;     /* the fault shows only if this memory ends at an inaccessible page */
+    bool guarded;     /* the fault shows only if this memory lies between inaccessible pages */
     char *name;       /* a kernel's function */
 };
 DECLARE_SHAPE(object)

@@ -103,3 +103,17 @@ void launch_set_work_item(struct call *launch, const uint64_t *id)
     static const uint64_t one[MAX_DIMENSIONS] = {1, 1, 1};
     launch_set_range(launch, id, one, one);
 }
+
+void launch_keep_first_items(struct call *launch, uint64_t side)
+{
+    const struct value *local = call_argument(launch, "local");
+    const struct value *limit = local->kind == VALUE_LIST ? local : call_argument(launch, "global");
+
+    uint64_t offset[MAX_DIMENSIONS];
+    uint64_t size[MAX_DIMENSIONS];
+    for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
+        offset[i] = value_item(call_argument(launch, "offset"), i)->number;
+        size[i] = MIN(value_item(limit, i)->number, side);
+    }
+    launch_set_range(launch, offset, size, size);
+}

@@ -22,3 +22,6 @@ void launch_set_range(struct call *launch, const uint64_t *offset, const uint64_
 
 /* Makes the launch run the one work-item with this global id. */
 void launch_set_work_item(struct call *launch, const uint64_t *id);
+
+/* Makes the launch run one group, of at most `side` work-items each way. */
+void launch_keep_first_items(struct call *launch, uint64_t side);

@@ -35,6 +35,12 @@ static bool is_bad_access(const struct fault *fault)
     return fault->kind == FAULT_DEVICE || fault->signal == SIGSEGV || fault->signal == SIGBUS;
 }
 
+bool fault_may_be_stray_access(const struct fault *fault)
+{
+    return fault->place == PLACE_KERNEL && is_bad_access(fault) &&
+           fault->access != ACCESS_STACK_OVERFLOW;
+}
+
 /* Only a window of launches may be known on either side, and then its last kernel is a guess. */
 static bool kernels_agree(const struct fault *expected, const struct fault *seen)
 {
@@ -178,10 +184,12 @@ static struct verdict judge(const struct report *report, const struct trace *tra
     if (rejected && rejected->status != 0)
         return judge_rejection(fault, rejected->status);
 
-    if (fault_may_be_overrun(fault) && play_overrun(result))
+    bool matches = result->ending == ENDING_FAULT && fault_matches(fault, &result->fault);
+    if ((fault_may_be_overrun(fault) && play_overrun(result)) ||
+        (matches && play_guard_hit(result)))
         return (struct verdict){OUTCOME_REPRODUCED,
                                 g_strdup_printf("%s, at a guard page", result->detail)};
-    if (result->ending == ENDING_FAULT && fault_matches(fault, &result->fault))
+    if (matches)
         return verdict(OUTCOME_REPRODUCED, result->detail);
 
     const struct complaint *complaint = first_complaint(result, false);

@@ -11,6 +11,9 @@ struct play_options play_options_for(const struct report *report);
 /* Whether the allocator complained: a kernel that wrote past a buffer may be why. */
 bool fault_may_be_overrun(const struct fault *fault);
 
+/* Whether it may be a kernel's access outside a buffer, which elsewhere may find memory mapped. */
+bool fault_may_be_stray_access(const struct fault *fault);
+
 /* Whether `seen` is the fault `expected`, as far as two runs or two drivers can agree. */
 bool fault_matches(const struct fault *expected, const struct fault *seen);
 

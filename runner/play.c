@@ -53,28 +53,27 @@ static uint64_t distance(const struct placement *placement, uint64_t address)
 }
 
 /* A buffer is made after the region that it uses, so the later of two wins. */
-const struct placement *play_nearest_placement(const struct play_result *result, uint64_t address)
+const struct placement *play_guard_hit(const struct play_result *result)
 {
+    if (result->ending != ENDING_FAULT || !result->fault.has_address)
+        return NULL;
+
     const struct placement *nearest = NULL;
+    uint64_t least = GUARD_REACH;
     FOR_EACH (placement, result->placements) {
-        if (!nearest || distance(placement, address) <= distance(nearest, address))
+        uint64_t gap = distance(placement, result->fault.address);
+        if (placement->guarded && gap > 0 && gap <= least) {
             nearest = placement;
+            least = gap;
+        }
     }
     return nearest;
 }
 
 const struct placement *play_overrun(const struct play_result *result)
 {
-    if (result->ending != ENDING_FAULT || !result->fault.has_address)
-        return NULL;
-
-    const struct placement *overrun = NULL;
-    FOR_EACH (placement, result->placements) {
-        if (placement->guarded &&
-            result->fault.address - (placement->address + placement->size) < GUARD_SIZE)
-            overrun = placement;
-    }
-    return overrun;
+    const struct placement *hit = play_guard_hit(result);
+    return hit && result->fault.address - (hit->address + hit->size) < GUARD_SIZE ? hit : NULL;
 }
 
 /* ---- The worker */
@@ -85,7 +84,7 @@ static const char *fork_setting(const struct device *device)
     const char *driver = driver_name(&device->info);
     if (device_is_checker(device))
         return "OCLGRIND_NUM_THREADS=1";
-    if (g_strcmp0(device->info.type, "cpu") != 0 || device->index != 0)
+    if (!device_is_processor(device) || device->index != 0)
         return NULL;
     if (g_strcmp0(driver, "PoCL") == 0)
         return "POCL_DEVICES=basic";

@@ -21,7 +21,7 @@ struct play_options {
     const char *build_options;      /* added to every build, unfiltered */
     const char *const *environment; /* NAME=VALUE, unfiltered; NULL ends them */
 
-    /* Every buffer ends at an inaccessible page, as `guarded` ones always do, however aligned. */
+    /* Every buffer lies between inaccessible pages, as `guarded` ones do, however aligned. */
     bool guard_buffers;
     /* Waits for each launch from this call number on, so that a fault names one; 0 for none. */
     uint64_t finish_from;
@@ -96,10 +96,10 @@ void play_result_clear(struct play_result *result);
 MUST_CHECK struct error *play(const struct trace *trace, const struct device *device,
                               const struct play_options *options, struct play_result *result);
 
-/* The placement that the address lies in or nearest to, or NULL. Buffers come before regions. */
-const struct placement *play_nearest_placement(const struct play_result *result, uint64_t address);
+/* The guarded placement in whose guard the play faulted, or NULL. Buffers come before regions. */
+const struct placement *play_guard_hit(const struct play_result *result);
 
-/* The guarded placement past whose end the play faulted, or NULL. */
+/* Likewise, but only for a fault just past the end. */
 const struct placement *play_overrun(const struct play_result *result);
 
 /*

@@ -85,6 +85,23 @@ static int weight_of(enum outcome outcome)
     return outcome == OUTCOME_ERROR ? 1 : 2;
 }
 
+/* Takes over the result if it is the most telling so far. */
+static void count_run(struct attempt *attempt, enum outcome outcome, const char *detail,
+                      struct play_result *result)
+{
+    struct replay *row = &attempt->row;
+    attempt->seconds += result->seconds;
+    row->hits += outcome == OUTCOME_REPRODUCED;
+    if (row->runs++ > 0 && weight_of(outcome) <= weight_of(row->outcome))
+        return;
+
+    row->outcome = outcome;
+    g_free(row->detail);
+    row->detail = g_strdup(detail);
+    play_result_clear(&attempt->telling);
+    attempt->telling = TAKE(*result);
+}
+
 static void run_once(struct attempt *attempt, const struct play_options *options)
 {
     SCOPED(play_result) result = {0};
@@ -94,18 +111,7 @@ static void run_once(struct attempt *attempt, const struct play_options *options
     enum outcome outcome =
         error ? OUTCOME_ERROR
               : play_outcome(attempt->request->report, attempt->trace, &result, &detail);
-
-    struct replay *row = &attempt->row;
-    attempt->seconds += result.seconds;
-    row->hits += outcome == OUTCOME_REPRODUCED;
-    if (row->runs++ > 0 && weight_of(outcome) <= weight_of(row->outcome))
-        return;
-
-    row->outcome = outcome;
-    g_free(row->detail);
-    row->detail = g_steal_pointer(&detail);
-    play_result_clear(&attempt->telling);
-    attempt->telling = TAKE(result);
+    count_run(attempt, outcome, detail, &result);
 }
 
 static bool is_worth_another_run(const struct attempt *attempt)
@@ -162,21 +168,41 @@ static void narrow(struct attempt *attempt)
     }
 }
 
-/* The allocator may find the damage inside a call, where a plain play is tried first. */
+/*
+ * The allocator may find a heap's damage inside a call, where a plain play is tried first. And what
+ * lies beside a buffer in the worker is not what lay there in the application.
+ */
+static bool may_need_guards(const struct attempt *attempt)
+{
+    const struct fault *fault = &attempt->request->report->fault;
+    enum outcome outcome = attempt->row.outcome;
+    if (attempt->options.guard_buffers)
+        return false;
+    if (fault_may_be_overrun(fault))
+        return outcome == OUTCOME_PASSED || outcome == OUTCOME_DIFFERENT;
+
+    return outcome == OUTCOME_PASSED && fault_may_be_stray_access(fault) &&
+           device_is_processor(attempt->device) && !device_is_checker(attempt->device);
+}
+
+/* Guards move the buffers too, so only a fault that they catch counts. */
 static void try_guard_pages(struct attempt *attempt)
 {
-    if (attempt->row.outcome != OUTCOME_PASSED && attempt->row.outcome != OUTCOME_DIFFERENT)
-        return;
-    if (attempt->options.guard_buffers || !fault_may_be_overrun(&attempt->request->report->fault))
+    if (!may_need_guards(attempt))
         return;
 
-    struct play_options options = attempt->options;
-    options.guard_buffers = true;
-    int runs = attempt->row.runs;
-    run_once(attempt, &options);
+    struct attempt guarded = {attempt->request, attempt->trace, attempt->device,
+                              .options = attempt->options};
+    guarded.options.guard_buffers = true;
+    run_once(&guarded, &guarded.options);
 
-    attempt->options.guard_buffers = attempt->row.hits > 0;
-    attempt->row.runs = attempt->row.hits > 0 ? 1 : runs;
+    if (guarded.row.hits > 0 && play_guard_hit(&guarded.telling)) {
+        restart_count(attempt);
+        attempt->options = guarded.options;
+        count_run(attempt, guarded.row.outcome, guarded.row.detail, &guarded.telling);
+    }
+    replay_clear(&guarded.row);
+    play_result_clear(&guarded.telling);
 }
 
 struct replay replay_on_device(const struct replay_request *request, const struct device *device,

@@ -38,14 +38,15 @@ static const struct {
      "    return pages + offset;\n"
      "}\n"},
     {C_GUARD_PAGE,
-     "/* Zeros that end at inaccessible pages, so that an overrun faults at once. */\n"
+     "/* Zeros between inaccessible pages, so that an access outside them faults at once. */\n"
      "static void *before_guard_page(size_t size)\n"
      "{\n"
      "    size_t page = sysconf(_SC_PAGESIZE), room = (size + page - 1) / page * page;\n"
-     "    char *pages = mmap(NULL, room + (64 << 20), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, "
+     "    size_t guard = " GUARD_REACH_TEXT ";\n"
+     "    char *pages = mmap(NULL, room + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, "
      "0);\n"
-     "    mprotect(pages, room, PROT_READ | PROT_WRITE);\n"
-     "    return pages + room - size;\n"
+     "    mprotect(pages + guard, room, PROT_READ | PROT_WRITE);\n"
+     "    return pages + guard + room - size;\n"
      "}\n"},
     {C_TAKE_AWAY, "/* Stands for the application's free(), which gave these pages back. */\n"
                   "static void take_away(void *memory, size_t size)\n"

@@ -32,11 +32,12 @@ static const struct {
      "    return np.frombuffer(pages, dtype, count, offset)\n"},
     {PYTHON_GUARD_PAGE,
      "def before_guard_page(count, dtype):\n"
-     "    \"\"\"Zeros that end at inaccessible pages, so that an overrun faults at once.\"\"\"\n"
-     "    size, guard = count * np.dtype(dtype).itemsize, 64 << 20\n"
-     "    start = -size % mmap.PAGESIZE\n"
+     "    \"\"\"Zeros between inaccessible pages, so that an access outside them faults.\"\"\"\n"
+     "    size, guard = count * np.dtype(dtype).itemsize, " GUARD_REACH_TEXT "\n"
+     "    start = guard + -size % mmap.PAGESIZE\n"
      "    array = np.frombuffer(mmap.mmap(-1, start + size + guard), dtype, count, start)\n"
-     "    ctypes.CDLL(None).mprotect(ctypes.c_void_p(array.ctypes.data + size), guard, 0)\n"
+     "    for offset in -start, size:\n"
+     "        ctypes.CDLL(None).mprotect(ctypes.c_void_p(array.ctypes.data + offset), guard, 0)\n"
      "    return array\n"},
 };
 

@@ -5,6 +5,7 @@
 
 enum {
     SMALLEST_BUFFER = 4,
+    SMALLEST_GUARDED_BUFFER = 128, /* it ends with a page, so its size is its alignment */
     LARGE_BUFFER = 64 << 10,
     LARGE_STEP = 8,
 };
@@ -44,8 +45,9 @@ struct trace *cap_large_buffers(const struct subject *subject)
 
 struct trace *shorten_buffer(const struct subject *subject)
 {
-    for (uint64_t size = SMALLEST_BUFFER; size && is_larger(subject, subject->call, size);
-         size *= 2) {
+    const struct object *buffer = trace_object(subject->trace, subject->call->result.object);
+    uint64_t smallest = buffer && buffer->guarded ? SMALLEST_GUARDED_BUFFER : SMALLEST_BUFFER;
+    for (uint64_t size = smallest; size && is_larger(subject, subject->call, size); size *= 2) {
         if (!IS_NEW(subject, subject->call->began, size))
             continue;
 

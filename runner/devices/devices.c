@@ -71,6 +71,11 @@ bool device_is_checker(const struct device *device)
     return g_strcmp0(device->info.platform, "Oclgrind") == 0;
 }
 
+bool device_is_processor(const struct device *device)
+{
+    return device_is_checker(device) || g_strcmp0(device->info.type, "cpu") == 0;
+}
+
 const struct device *devices_checker(const struct device_list *list)
 {
     FOR_EACH (device, list->devices) {

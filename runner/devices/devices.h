@@ -43,6 +43,7 @@ MUST_CHECK struct error *device_choose(const char *name, const struct device_inf
 const struct device *devices_checker(const struct device_list *list);
 
 bool device_is_checker(const struct device *device);
+bool device_is_processor(const struct device *device); /* as the checker is too */
 
 /* Whether it has the driver and version that `captured` names. */
 bool device_has_driver(const struct device *device, const struct device_info *captured);

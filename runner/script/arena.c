@@ -3,7 +3,8 @@
 #include "core/api_types.h"
 
 enum {
-    WIDEST_TYPE = 128, /* long16: no kernel can tell alignments above this apart */
+    WIDEST_TYPE = 128,      /* long16: no kernel can tell alignments above this apart */
+    MOST_WIDE_GUARDS = 256, /* more would take too much of the address space */
 };
 
 #define ARENA_LIMIT ((uint64_t)1 << 40)
@@ -13,16 +14,12 @@ static uint64_t round_up(uint64_t number, uint64_t unit)
     return (number + unit - 1) / unit * unit;
 }
 
-static struct step *forbid(struct staging *staging, uint64_t start, uint64_t size)
-{
-    return STAGE_HELP(staging, ACTION_FORBID, operand_in_arena(start), operand_number(size));
-}
-
 struct step *arena_forbid(struct staging *staging, const struct staged_object *region)
 {
     uint64_t page = getpagesize();
     uint64_t start = region->place / page * page;
-    return forbid(staging, start, round_up(region->place + region->size, page) - start);
+    uint64_t size = round_up(region->place + region->size, page) - start;
+    return STAGE_HELP(staging, ACTION_FORBID, operand_in_arena(start), operand_number(size));
 }
 
 static bool makes_buffer(const struct call *call)
@@ -73,13 +70,36 @@ static void survey_call(struct staging *staging, const struct call *call)
         survey_memory(staging, call);
 }
 
-static void place_guarded(struct staging *staging, struct staged_object *memory, uint64_t *end)
+/* The arena starts out inaccessible. All from `start` to `end` is yet to be opened. */
+struct layout {
+    uint64_t start;
+    uint64_t end;
+};
+
+static void leave_guard(struct staging *staging, struct layout *layout, uint64_t size)
 {
-    uint64_t page = getpagesize();
-    uint64_t guard = round_up(*end, page) + round_up(memory->size, page);
-    memory->place = guard - memory->size;
-    forbid(staging, guard, GUARD_SIZE);
-    *end = guard + GUARD_SIZE;
+    uint64_t end = round_up(layout->end, getpagesize());
+    if (end > layout->start)
+        STAGE_HELP(staging, ACTION_ALLOW, operand_in_arena(layout->start),
+                   operand_number(end - layout->start));
+    layout->start = layout->end = end + size;
+}
+
+static void place_guarded(struct staging *staging, struct staged_object *memory, uint64_t reach,
+                          struct layout *layout)
+{
+    leave_guard(staging, layout, reach);
+    layout->end += round_up(memory->size, getpagesize());
+    memory->place = layout->end - memory->size;
+    leave_guard(staging, layout, reach);
+}
+
+static uint64_t guard_reach(const struct staging *staging)
+{
+    size_t count = 0;
+    FOR_EACH (memory, staging->objects)
+        count += memory->guarded;
+    return count <= MOST_WIDE_GUARDS ? GUARD_REACH : GUARD_SIZE;
 }
 
 /* It keeps its address's low bits. One that is freed later shares no page with another. */
@@ -113,24 +133,27 @@ void arena_plan(struct staging *staging)
     FOR_EACH (call, staging->trace->calls)
         survey_call(staging, *call);
 
-    uint64_t end = GUARD_SIZE;
-    forbid(staging, 0, GUARD_SIZE);
+    uint64_t reach = guard_reach(staging);
+    struct layout layout = {GUARD_SIZE, GUARD_SIZE};
     FOR_EACH (memory, staging->objects) {
         enum object_kind kind = memory->object->kind;
         memory->guarded &= kind == OBJECT_HOST || kind == OBJECT_MEM;
         if (kind != OBJECT_HOST && !memory->guarded)
             continue;
 
-        if (memory->size > ARENA_LIMIT || end > ARENA_LIMIT) {
+        if (memory->size > ARENA_LIMIT || layout.end > ARENA_LIMIT) {
             staging->lacking = g_strdup("needs more than 1 TiB of host memory");
             return;
         }
         if (memory->guarded)
-            place_guarded(staging, memory, &end);
+            place_guarded(staging, memory, reach, &layout);
         else
-            place_region(memory, &end);
+            place_region(memory, &layout.end);
     }
 
+    /* A driver may read a little past what it was given, as it could in the application. */
+    layout.end += GUARD_SIZE;
+    leave_guard(staging, &layout, 0);
     place_adopters(staging);
-    staging->script.header.arena_size = end + GUARD_SIZE;
+    staging->script.header.arena_size = layout.end;
 }

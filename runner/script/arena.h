@@ -7,7 +7,7 @@ enum {
     GUARD_SIZE = 256 << 10
 };
 
-/* Gives those objects their `place`, and adds the steps that make the guard pages. */
+/* Gives those objects their `place`, and adds the steps that open all but the guard pages. */
 void arena_plan(struct staging *staging);
 
 /* Adds the step after which the region cannot be touched. */

@@ -60,6 +60,7 @@ struct operand {
 enum action {
     ACTION_COPY = CALL_COUNT, /* to, from, count, size: zeros fill up the size */
     ACTION_STORE,             /* to, word */
+    ACTION_ALLOW,             /* pages, size */
     ACTION_FORBID,            /* pages, size */
     ACTION_POLL,              /* event */
     ACTION_EXIT,

@@ -108,7 +108,8 @@ static void note_effects(struct staging *staging, const struct call *call)
         note_use(staging, call, first);
     if (call->id == CALL_clSVMFree)
         note_freed(staging, &call->arguments[clSVMFree_pointer]);
-    if (call->id == CALL_clEnqueueSVMFree)
+    /* With a callback, freeing is left to that. */
+    if (call->id == CALL_clEnqueueSVMFree && !call_argument(call, "notify")->object)
         note_freed(staging, &call->arguments[clEnqueueSVMFree_pointers]);
 }
 
@@ -229,7 +230,7 @@ static void set_limits(struct staging *staging)
     double chosen = staging->options->hang_timeout;
     header->hang_timeout = chosen > 0 ? chosen : DEFAULT_HANG_TIMEOUT;
     header->final_hang_timeout = chosen > 0 ? chosen : EXPECTED_HANG_TIMEOUT;
-    header->sleeps_while_working = g_strcmp0(staging->device->info.type, "cpu") != 0;
+    header->sleeps_while_working = !device_is_processor(staging->device);
     header->skip_stack = staging->options->skip_stack;
 }
 

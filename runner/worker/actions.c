@@ -35,6 +35,13 @@ static int store(void *to, uint64_t word)
     return CL_SUCCESS;
 }
 
+static int allow(void *pages, size_t size)
+{
+    if (mprotect(pages, size, PROT_READ | PROT_WRITE) != 0)
+        stage_fail("there is not enough memory for the trace's host regions");
+    return CL_SUCCESS;
+}
+
 static int forbid(void *pages, size_t size)
 {
     if (mprotect(pages, size, PROT_NONE) != 0)
@@ -118,6 +125,7 @@ static any_function *const functions[ACTION_COUNT] = {
 #include "core/api_calls.def"
     [ACTION_COPY] = ANY(copy),
     [ACTION_STORE] = ANY(store),
+    [ACTION_ALLOW] = ANY(allow),
     [ACTION_FORBID] = ANY(forbid),
     [ACTION_POLL] = ANY(poll_event),
     [ACTION_EXIT] = ANY(begin_exit),

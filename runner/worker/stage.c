@@ -38,10 +38,10 @@ bool stage_open(int notice)
         .notice = notice,
     };
 
-    stage.arena = mmap(NULL, header->arena_size, PROT_READ | PROT_WRITE,
+    stage.arena = mmap(NULL, header->arena_size, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stage.arena == MAP_FAILED)
-        stage_fail("there is not enough memory for the trace's host regions");
+        stage_fail("there is not enough address space for the trace's host regions");
 
     stage.progress->arena = (uintptr_t)stage.arena;
     return true;

@@ -51,6 +51,9 @@ arrays = [
 flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
 buffers = [cl.Buffer(context, flags, hostbuf=array) for array in arrays]
 
+# While this is unset the recorder makes no checkpoint, which would leave the earlier calls out.
+pending = cl.UserEvent(context)
+
 predict = program.predict
 for step in range(STEPS):
     predict(queue, (COUNT,), (16,), *buffers)

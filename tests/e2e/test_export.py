@@ -113,6 +113,15 @@ def test_whole_trace_as_c(crashed, name):
     assert_faults_the_same_way(crashed(name), name, "c")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["c", "python"])
+def test_an_access_far_outside_its_buffer_gets_a_wide_guard(minimized, format):
+    tool = minimized("stride-into-mapped-memory")
+    text = export(tool, format, check=True)
+    assert "before_guard_page(" in text and "in 3 of 3" in in_one_line(text)
+    tool.execute(*prepare(tool, format, text), status=-SEGV)
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [name for name in CASES if name not in MAIN_CASES])
 def test_reproducer_as_c(minimized, name):

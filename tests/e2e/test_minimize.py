@@ -229,13 +229,51 @@ def test_a_drivers_bug_still_passes_where_the_original_did(crashed):
     assert replay(tool, "--reproducer", "--device", "pocl-7.1")["outcome"] == "passed"
 
 
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("program", MAIN_PROGRAMS + OTHER_PROGRAMS)
-def test_the_cause_is_unchanged(minimized, program):
-    tool = minimized(program)
+def assert_cause_is_unchanged(tool):
     result = stored(tool)
     assert result["finished"] and result["confirmation"]["hits"] > 0
 
-    before = tool.json("triage", "last", "--no-minimize")
-    after = tool.json("triage", "last", "--reproducer")
+    before = tool.json("triage", "last", "--no-minimize", "--no-experiments")
+    after = tool.json("triage", "last", "--reproducer", "--no-experiments")
     assert (after["rule"], after["blame"]) == (before["rule"], before["blame"]), (before, after)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("program", MAIN_PROGRAMS + OTHER_PROGRAMS)
+def test_the_cause_is_unchanged(minimized, program):
+    assert_cause_is_unchanged(minimized(program))
+
+
+@pytest.mark.exhaustive
+def test_a_race_for_a_kernel_keeps_its_threads(tool, crashes):
+    crashes.capture_flaky(tool, "kernel-shared-between-threads")
+    done = tool.run("minimize", "last", "--json", status=None)
+    if "does not show" in done.stderr:
+        pytest.skip("this run's race does not come back in a replay")
+
+    assert json.loads(done.stdout)["calls_after"] <= 20
+    assert_cause_is_unchanged(tool)
+
+
+@pytest.mark.exhaustive
+def test_a_flaky_fault_shrinks(tool):
+    # Where the buffer lies changes from run to run.
+    source = """
+        kernel void dice(global int *out, global const int *indices)
+        {
+            int sum = 0;
+            for (int k = 0; k < 3; k++)
+                sum += k;
+            int index = indices[get_global_id(0)];
+            out[((ulong)indices >> 12) % 8 ? index : 0] = sum;
+        }"""
+    result = wild_store(tool, source, "dice").json("minimize", "last")
+    assert result["finished"] and "for" not in result["source"]
+    assert result["confirmation"]["hits"] >= 2
+
+
+@pytest.mark.exhaustive
+def test_a_kernel_too_slow_for_the_checker_stays_valid(minimized):
+    tool = minimized("private-array-stack-overflow")
+    strict = ["--env", "OCLGRIND_UNINITIALIZED=1", "--env", "OCLGRIND_DATA_RACES=1"]
+    assert replay(tool, "--reproducer", "--device", "oclgrind", *strict)["outcome"] == "passed"

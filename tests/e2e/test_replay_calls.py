@@ -122,6 +122,18 @@ def test_guard_page_catches_the_overrun_behind_a_corrupt_heap(tool):
     assert row["detail"] == "SIGSEGV in kernel fill, at a guard page"
 
 
+@pytest.mark.parametrize("direction", [1, pytest.param(-1, marks=pytest.mark.slow)])
+def test_guard_page_catches_an_access_that_lands_in_mapped_memory(tool, direction):
+    trace = Handmade()
+    size = 1 << 20
+    regions = [trace.region(size) for _ in range(3)]
+    buffers = [trace.buffer(size, flags=USE_HOST_PTR, host_ptr=pointer(region, size))
+               for region in regions]
+    poke = trace.kernel("poke", "kernel void poke(global char *out, int at) { out[at] = 1; }")
+    trace.launch(poke, buffers[1], size // 2 + direction * size)
+    assert reproduces(tool, trace)["detail"] == "SIGSEGV in kernel poke, at a guard page"
+
+
 def test_window_of_launches_is_narrowed_to_one(tool):
     trace = Handmade()
     tripwire, buffer = trace.kernel("tripwire"), trace.buffer(4, ints(17))

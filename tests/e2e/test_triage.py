@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.drivers import SYSTEM_POCL, driver_settings
+from support.drivers import SYSTEM_POCL
 from support.handmade import Handmade, add_driver
 from support.paths import CRASHTOOL, FIXTURES
 from support.traces import TRACES
@@ -21,7 +21,6 @@ QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-writ
 FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
          "kernel-shared-between-threads", "truncated-program-binary"]
 ENDLESS = ["endless-search"]  # each of its runs lasts until it counts as a hang
-CAPTURE_ATTEMPTS = 20
 
 
 def diagnose(tool):
@@ -33,15 +32,6 @@ def assert_as_expected(found, program, blame=None):
     for pattern in expected["cause"].split("; "):
         assert re.search(pattern, found["cause"]), found
     assert (blame or expected["blame"]) in ("either", found["blame"]), found
-
-
-def capture_flaky(tool, crashes, program):
-    driver = EXPECTED[program]["driver"]
-    for _ in range(CAPTURE_ATTEMPTS):
-        tool.record(*crashes.command(program), env=driver_settings(driver) if driver else None)
-        if tool.json("list"):
-            return tool
-    pytest.skip(f"{program} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
 
 
 def hide_checker(tool):
@@ -59,7 +49,10 @@ def test_cause_and_blame_with_the_systems_drivers(crashed, program):
     pytest.param(name, marks=pytest.mark.exhaustive if name in ENDLESS else pytest.mark.slow)
     for name in EXPECTED if name not in QUICK])
 def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
-    tool = capture_flaky(tool, crashes, program) if program in FLAKY else crashed(program)
+    if program in FLAKY:
+        crashes.capture_flaky(tool, program, EXPECTED[program]["driver"])
+    else:
+        crashed(program)
     if EXPECTED[program]["blame"] == "driver":
         add_driver(tool, "intel")
 

@@ -4,12 +4,15 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from support.drivers import driver_settings
 from support.paths import APPS
 from support.tool import Tool
 
 HANGING = {"endless-search", "guarded-barrier-in-uneven-loop", "user-event-never-set"}
 HANG_TIMEOUT = "8"
+CAPTURE_ATTEMPTS = 20
 
 
 class Crashes:
@@ -52,6 +55,14 @@ class Crashes:
             assert len(tool.json("list")) == 1, done.stderr
 
         return self.once(f"{name}.{driver}.captured", capture)
+
+    def capture_flaky(self, tool, name, driver=None):
+        """Runs a program that depends on timing until `tool` has its report."""
+        for _ in range(CAPTURE_ATTEMPTS):
+            tool.record(*self.command(name), env=driver_settings(driver) if driver else None)
+            if tool.json("list"):
+                return
+        pytest.skip(f"{name} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
 
     def minimized(self, name, driver=None):
         def minimize(folder):

@@ -1,7 +1,6 @@
 """The programs of tests/apps/faults, and the ways of getting the recorder into them."""
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 from support.paths import APPS, CRASHTOOL, RECORDER
@@ -68,10 +67,3 @@ def arguments(frame):
 def line_of(path, text):
     lines = path.read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if text in line)
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)

@@ -148,7 +148,6 @@ TEST(an_overrun_is_traced_to_its_buffer_in_each_forked_play)
         assert_int_equal(result.fault.place, PLACE_KERNEL);
         assert_int_equal(result.fault.call_number, launch_number(trace, 0));
         assert_int_equal(play_overrun(&result)->object, BUFFER);
-        assert_int_equal(play_nearest_placement(&result, result.fault.address)->object, BUFFER);
     }
 }
 

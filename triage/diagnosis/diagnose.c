@@ -91,3 +91,13 @@ struct diagnosis diagnose(const struct diagnosis_request *request)
         run_experiments(&inquiry);
     return TAKE(inquiry.diagnosis);
 }
+
+const char *diagnose_misuse(const struct report *report)
+{
+    SCOPED(inquiry) inquiry = inquiry_new(report);
+    for (size_t i = 0; rules[i].apply != FIRST_RULE_THAT_RUNS; i++) {
+        if (rules[i].apply(&inquiry))
+            return inquiry.verdict == VERDICT_VIOLATION ? rules[i].name : NULL;
+    }
+    return NULL;
+}

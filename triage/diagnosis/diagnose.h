@@ -18,3 +18,9 @@ struct diagnosis_request {
 
 /* Always gives a cause. A run that cannot be made is mentioned in the evidence. */
 struct diagnosis diagnose(const struct diagnosis_request *request);
+
+/*
+ * The rule of OpenCL that the calls or the source are seen to break with nothing run, by its name
+ * in rules.def; or NULL.
+ */
+const char *diagnose_misuse(const struct report *report);

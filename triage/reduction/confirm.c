@@ -3,6 +3,7 @@
 
 enum {
     STEADY_RUNS = 3,
+    RETRY_RUNS = 6,
     FLAKY_RUNS = 10,
     FLAKY_HITS = 2, /* of those, at least */
 };
@@ -27,7 +28,7 @@ static bool could_be_witness(const struct same_bug *bug, const struct device *de
 /* That a program which is shown to be wrong passes somewhere is luck, and not worth keeping. */
 static void seek_witness(struct same_bug *bug)
 {
-    bool is_wrong = bug->view == VIEW_BAD_ACCESS || g_hash_table_size(bug->stale) > 0 ||
+    bool is_wrong = bug->view == VIEW_BAD_ACCESS || misuse_has_stale_objects(&bug->misuse) ||
                     bug->report->fault.place == PLACE_REJECTED_CALL;
     if (bug->has_sought_witness || is_wrong)
         return;
@@ -84,18 +85,10 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
         bug->report->fault.place == PLACE_REJECTED_CALL ? &bug->report->fault : &result->fault);
 }
 
-bool same_bug_confirm(void *context, const struct trace *trace)
+/* Fills the confirmation, and tells whether the trace passes on the witness. */
+static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int runs)
 {
-    struct same_bug *bug = context;
-    if (bug->test.rigour == RIGOUR_STAND_IN && !bug->has_lost_cure &&
-        !same_bug_keeps_cures(bug, trace, 0)) {
-        bug->has_lost_cure = true;
-        return false;
-    }
-
     const struct device *device = &bug->testbed->device;
-    int runs = bug->trials == 1 ? STEADY_RUNS : FLAKY_RUNS;
-
     struct confirmation confirmation = {.bug = bug, .trace = trace};
     crew_run(bug->testbed->crew, 1 + runs, play_once, &confirmation);
 
@@ -109,6 +102,44 @@ bool same_bug_confirm(void *context, const struct trace *trace)
         count_run(bug, trace, &confirmation.results[run]);
         play_result_clear(&confirmation.results[run]);
     }
-    return confirmation.passes_on_witness &&
-           bug->confirmation.hits >= (bug->trials == 1 ? STEADY_RUNS : FLAKY_HITS);
+    return confirmation.passes_on_witness;
+}
+
+static bool is_confirmed(struct same_bug *bug, const struct trace *trace)
+{
+    bool is_steady = bug->trials == 1;
+    return replay_fresh(bug, trace, is_steady ? STEADY_RUNS : FLAKY_RUNS) &&
+           bug->confirmation.hits >= (is_steady ? STEADY_RUNS : FLAKY_HITS);
+}
+
+/* Where a result is flaky, so may the original be, though it faulted in its first few runs. */
+static bool should_retry_original(const struct same_bug *bug)
+{
+    const struct replay *row = &bug->confirmation;
+    return bug->trials == 1 && !bug->has_retried_original && row->hits > 0 && row->hits < row->runs;
+}
+
+static void retry_original(struct same_bug *bug)
+{
+    bug->has_retried_original = true;
+    replay_fresh(bug, bug->original, RETRY_RUNS);
+    bug->trials = trials_for(MAX(bug->confirmation.hits, 1), bug->confirmation.runs);
+}
+
+bool same_bug_confirm(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    if (bug->test.rigour == RIGOUR_STAND_IN && !bug->has_lost_cure &&
+        !same_bug_keeps_cures(bug, trace, 0)) {
+        bug->has_lost_cure = true;
+        return false;
+    }
+
+    if (is_confirmed(bug, trace))
+        return true;
+    if (!should_retry_original(bug))
+        return false;
+
+    retry_original(bug);
+    return bug->trials > 1 && is_confirmed(bug, trace);
 }

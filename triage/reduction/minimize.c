@@ -10,6 +10,7 @@
 struct task {
     const struct minimize_options *options;
     const struct testbed *testbed;
+    const struct replay_table *replays;
     int64_t started;
     struct reduction reduction;
 
@@ -88,27 +89,26 @@ static struct error *explain_miss(const struct task *task, const struct replay *
                      replay->detail ? ": " : "", replay->detail ? replay->detail : "", report->id);
 }
 
-static struct trace *choose_start(struct task *task, struct same_bug *bug)
+static struct trace *whole_trace(const struct task *task)
 {
-    const struct fault *fault = &bug->report->fault;
-    const struct placement *overrun = play_overrun(&task->telling);
+    struct trace *whole = trace_copy(task->start.trace);
+    const struct placement *hit = play_guard_hit(&task->telling);
+    if (hit && trace_object(whole, hit->object))
+        trace_object(whole, hit->object)->guarded = true;
+    return whole;
+}
+
+/* NULL where the fault is not that of one launch. */
+static struct trace *isolated_launch(struct task *task, const struct trace *whole,
+                                     const struct fault *fault)
+{
+    if (!may_be_one_launch(whole, fault))
+        return NULL;
+
     take_snapshot(task, fault, 0);
-
-    AUTO(trace) whole = trace_copy(task->start.trace);
-    if (overrun && trace_object(whole, overrun->object))
-        trace_object(whole, overrun->object)->guarded = true;
-
     const struct play_result *before =
         task->snapshot_number == fault->call_number ? &task->snapshot : NULL;
-    AUTO(trace) isolated = may_be_one_launch(whole, fault)
-                               ? trace_isolate_launch(whole, fault->call_number, before)
-                               : NULL;
-    if (isolated && same_bug_start_from(bug, isolated))
-        return g_steal_pointer(&isolated);
-
-    /* The replay has shown the fault in this one, even if a flaky one now hides. */
-    same_bug_start_from(bug, whole);
-    return g_steal_pointer(&whole);
+    return trace_isolate_launch(whole, fault->call_number, before);
 }
 
 /* ---- Reducing and storing */
@@ -128,7 +128,6 @@ static void record_result(struct task *task, struct same_bug *bug, struct minimi
     reduction->tokens_after = size.of[MEASURE_TOKENS];
     reduction->calls_after = trace_count_calls(result->trace);
     reduction->data_after = size.of[MEASURE_DATA];
-    reduction->candidates += result->candidates;
     reduction->seconds += seconds_so_far(task);
     reduction->finished = result->finished;
     reduction->confirmation = TAKE(bug->confirmation);
@@ -151,17 +150,10 @@ static void announce_replay(const struct task *task)
         options->listener(&progress, options->context);
 }
 
-static struct error *reduce(struct task *task, const struct replay_table *replays,
-                            struct trace **reproducer)
+/* Leaves `reproducer` alone where the real device does not show the result's fault. */
+static struct error *reduce_from(struct task *task, struct same_bug *bug, const struct trace *start,
+                                 struct trace **reproducer)
 {
-    announce_replay(task);
-    crew_run(task->testbed->crew, 2, replay_or_snapshot, task);
-    if (task->baseline.hits == 0)
-        return explain_miss(task, &task->baseline);
-
-    AUTO(same_bug) bug =
-        same_bug_new(task->testbed, &task->start, replays, &task->baseline, &task->telling);
-    AUTO(trace) start = choose_start(task, bug);
     struct minimizer_job job = {
         .test = &bug->test,
         .crew = task->testbed->crew,
@@ -175,12 +167,47 @@ static struct error *reduce(struct task *task, const struct replay_table *replay
 
     SCOPED(minimized) result = {0};
     TRY(minimize(start, &job, &result));
-    if (bug->confirmation.hits == 0)
-        return explain_miss(task, &bug->confirmation);
-
-    record_result(task, bug, &result);
-    *reproducer = g_steal_pointer(&result.trace);
+    task->reduction.candidates += result.candidates;
+    if (bug->confirmation.hits > 0) {
+        record_result(task, bug, &result);
+        *reproducer = g_steal_pointer(&result.trace);
+    }
     return NULL;
+}
+
+static struct same_bug *new_judge(const struct task *task)
+{
+    return same_bug_new(task->testbed, &task->start, task->replays, &task->baseline,
+                        &task->telling);
+}
+
+static struct error *reduce_launch(struct task *task, const struct trace *whole,
+                                   struct trace **reproducer)
+{
+    AUTO(same_bug) bug = new_judge(task);
+    AUTO(trace) isolated = isolated_launch(task, whole, &bug->report->fault);
+    if (!isolated || !same_bug_keeps_misuse(bug, isolated) || !same_bug_start_from(bug, isolated))
+        return NULL;
+    return reduce_from(task, bug, isolated, reproducer);
+}
+
+static struct error *reduce(struct task *task, struct trace **reproducer)
+{
+    announce_replay(task);
+    crew_run(task->testbed->crew, 2, replay_or_snapshot, task);
+    if (task->baseline.hits == 0)
+        return explain_miss(task, &task->baseline);
+
+    AUTO(trace) whole = whole_trace(task);
+    TRY(reduce_launch(task, whole, reproducer));
+    if (*reproducer)
+        return NULL;
+
+    /* The replay has shown the fault in the whole trace, even if a flaky one now hides. */
+    AUTO(same_bug) bug = new_judge(task);
+    same_bug_start_from(bug, whole);
+    TRY(reduce_from(task, bug, whole, reproducer));
+    return *reproducer ? NULL : explain_miss(task, &bug->confirmation);
 }
 
 struct error *triage_minimize(struct db *db, const struct report *report, struct findings *findings,
@@ -205,9 +232,10 @@ struct error *triage_minimize(struct db *db, const struct report *report, struct
     TRY(replay_check(report));
     TRY(testbed_new(report, device, options->jobs, &testbed));
     task.testbed = testbed;
+    task.replays = &findings->replays;
 
     AUTO(trace) reproducer = NULL;
-    TRY(reduce(&task, &findings->replays, &reproducer));
+    TRY(reduce(&task, &reproducer));
     TRY(db_save_reproducer(db, report->id, reproducer, &task.reduction));
 
     trace_free(findings->reproducer);

@@ -4,56 +4,18 @@
 #include "core/frames.h"
 #include "core/signature.h"
 #include "minimizer/calls.h"
+#include "minimizer/isolate.h"
+
+enum {
+    SAMPLE_SIDE = 4 /* work-items each way: enough for a race, and quick under the checker */
+};
 
 /* ---- What needs no play */
 
-struct lifetimes {
-    GHashTable *references; /* by object, for those that were made in the trace */
-    GHashTable *stale;
-};
-
-static void note_use(const struct mention *mention, void *context)
+bool same_bug_keeps_misuse(const struct same_bug *bug, const struct trace *trace)
 {
-    struct lifetimes *lifetimes = context;
-    void *object = GUINT_TO_POINTER(mention->object);
-    void *count = NULL;
-    if (mention->made)
-        g_hash_table_insert(lifetimes->references, object, GSIZE_TO_POINTER(1));
-    else if (g_hash_table_lookup_extended(lifetimes->references, object, NULL, &count) && !count)
-        g_hash_table_add(lifetimes->stale, object);
-}
-
-GHashTable *trace_stale_objects(const struct trace *trace)
-{
-    g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
-    struct lifetimes lifetimes = {references, g_hash_table_new(NULL, NULL)};
-    FOR_EACH (entry, trace->calls) {
-        const struct call *call = *entry;
-        call_visit_objects(call, note_use, &lifetimes);
-        if (!call_is(call, TRAIT_RETAIN | TRAIT_RELEASE) || call->status != 0)
-            continue;
-
-        void *object = GUINT_TO_POINTER(call->arguments[0].object);
-        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(references, object));
-        size_t times = 1 + call->repeats;
-        size_t left = call_is(call, TRAIT_RETAIN) ? count + times : count - MIN(count, times);
-        if (count > 0)
-            g_hash_table_insert(references, object, GSIZE_TO_POINTER(left));
-    }
-    return lifetimes.stale;
-}
-
-/* Dropping a retain would plant a lifetime bug. */
-static bool misuses_more(const struct same_bug *bug, const struct trace *trace)
-{
-    g_autoptr(GHashTable) stale = trace_stale_objects(trace);
-    GHashTableIter objects;
-    g_hash_table_iter_init(&objects, stale);
-    for (void *object; g_hash_table_iter_next(&objects, &object, NULL);) {
-        if (!g_hash_table_contains(bug->stale, object))
-            return true;
-    }
-    return false;
+    SCOPED(misuse) misuse = misuse_of(bug->report, trace);
+    return misuse_recurs(&bug->misuse, &misuse);
 }
 
 /* With no checker to watch a kernel, a shorter buffer would plant a bad access. */
@@ -86,9 +48,20 @@ static bool satisfies_checker(const struct same_bug *bug, const struct trace *tr
         testbed_play(bug->testbed, VENUE_CHECKER, trace, &bug->checker_options, hand);
     if (bug->view == VIEW_VALID_PROGRAM)
         return play_is_clean(&result);
-    if (bug->view == VIEW_VALID_SO_FAR)
-        return result.complaints.count == 0;
-    return bad_access_recurs(&bug->access, trace, &result);
+    return flagged_access_recurs(&bug->access, trace, &result);
+}
+
+bool same_bug_has_clean_sample(const struct same_bug *bug, const struct trace *trace, int hand)
+{
+    AUTO(trace) sample = trace_copy(trace);
+    for (size_t i = 0; i < sample->calls.count; i++) {
+        if (call_is(sample->calls.items[i], TRAIT_LAUNCH))
+            launch_keep_first_items(trace_edit_call(sample, i), SAMPLE_SIDE);
+    }
+
+    SCOPED(play_result) result =
+        testbed_play(bug->testbed, VENUE_CHECKER, sample, &bug->sample_options, hand);
+    return result.complaints.count == 0;
 }
 
 /* ---- On the device */
@@ -134,7 +107,7 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
         return g_strcmp0(expected->kernel, seen->kernel) == 0;
 
     bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected) ||
-                  g_hash_table_size(bug->stale) > 0;
+                  misuse_has_stale_objects(&bug->misuse);
     if (varies || expected->place == PLACE_REJECTED_CALL || bug->view == VIEW_BAD_ACCESS)
         return true;
 
@@ -183,8 +156,8 @@ static bool accesses_within_bounds(const struct same_bug *bug, struct trace *cur
     trace_resize_buffer(cured, maker, 1);
     SCOPED(play_result) result =
         testbed_play(bug->testbed, VENUE_CHECKER, cured, &bug->checker_options, hand);
-    SCOPED(bad_access) access = {0};
-    return bad_access_find(cured, &result, &access) && access.buffer == bug->access.buffer &&
+    SCOPED(flagged_access) access = {0};
+    return flagged_access_find(cured, &result, &access) && access.buffer == bug->access.buffer &&
            !access.is_before && access.distance < bug->access.buffer_size;
 }
 
@@ -226,7 +199,9 @@ static bool keeps_chief_cure(const struct same_bug *bug, const struct trace *tra
 enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigour rigour, int hand)
 {
     const struct same_bug *bug = context;
-    if (misuses_more(bug, trace) || shortens_unwatched_buffer(bug, trace))
+    if (!same_bug_keeps_misuse(bug, trace) || shortens_unwatched_buffer(bug, trace))
+        return VERDICT_INVALID;
+    if (bug->takes_samples && !same_bug_has_clean_sample(bug, trace, hand))
         return VERDICT_INVALID;
 
     bool checks_first = rigour == RIGOUR_STAND_IN || bug->checker_seconds < bug->device_seconds;

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "minimizer/bug_test.h"
-#include "triage/reduction/bad_access.h"
 #include "triage/reduction/cures.h"
+#include "triage/reduction/flagged_access.h"
+#include "triage/reduction/misuse.h"
 #include "triage/reduction/testbed.h"
 
 /* What the checker makes of the original. */
 enum checker_view {
     VIEW_NONE, /* it is absent, too slow, or upset by something besides an access */
     VIEW_VALID_PROGRAM,
-    VIEW_VALID_SO_FAR, /* it finds nothing, but takes too long to get to the end */
-    VIEW_BAD_ACCESS,   /* and so it can stand in for the device */
+    VIEW_BAD_ACCESS, /* and so it can stand in for the device */
 };
 
 struct same_bug {
@@ -24,16 +24,19 @@ struct same_bug {
     struct play_options warm_options;
     struct play_options fresh_options;
     int trials; /* how often a candidate is played before the fault counts as gone */
+    bool has_retried_original;
     double device_seconds;
 
     struct trace *original;
-    GHashTable *stale; /* the objects that it uses after their release */
+    struct misuse misuse; /* of the report's whole trace */
 
     enum checker_view view;
     struct play_options checker_options;
     double checker_seconds;
     bool checker_was_slow; /* so that it may yet have a view of a narrower range */
-    struct bad_access access;
+    bool takes_samples;    /* a few work-items get the checks that are too slow for all */
+    struct play_options sample_options;
+    struct flagged_access access;
     struct cure_list cures;
     /* A stand-in seldom loses a cure, so it tries all of them only once it has. */
     bool has_lost_cure;
@@ -55,9 +58,12 @@ DEFINE_AUTO(same_bug)
 
 /*
  * Takes the trace for the original, and finds the cheapest way to see the bug in it. False where
- * there is none. It may put a guard page behind the buffer that the trace overruns.
+ * there is none. It may put guard pages around the buffer that the trace overruns.
  */
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace);
+
+/* Whether the trace breaks the rule that the report's own does, and no other. It plays nothing. */
+bool same_bug_keeps_misuse(const struct same_bug *bug, const struct trace *trace);
 
 /* ---- Between this module's files */
 
@@ -68,8 +74,9 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct play_result *result);
 enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
                                    const struct cure *cure, int hand);
+bool same_bug_has_clean_sample(const struct same_bug *bug, const struct trace *trace, int hand);
 bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand);
 bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
                         const struct trace *trace);
+int trials_for(int hits, int runs);
 bool play_is_clean(const struct play_result *result);
-GHashTable *trace_stale_objects(const struct trace *trace);

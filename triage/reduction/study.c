@@ -24,8 +24,8 @@ static const char *const strict_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIN
 /* On a processor the worker's watch counts only the time that a play got to run. */
 static double working_seconds(const struct device *device, const struct play_result *result)
 {
-    bool is_processor = device_is_checker(device) || g_strcmp0(device->info.type, "cpu") == 0;
-    return is_processor ? MIN(result->seconds, result->cpu_seconds) : result->seconds;
+    return device_is_processor(device) ? MIN(result->seconds, result->cpu_seconds)
+                                       : result->seconds;
 }
 
 static double patience_after(double passing_seconds)
@@ -36,14 +36,14 @@ static double patience_after(double passing_seconds)
 /* ---- The checker's view */
 
 static enum checker_view view_of(const struct same_bug *bug, const struct trace *trace,
-                                 const struct play_result *checked, struct bad_access *access)
+                                 const struct play_result *checked, struct flagged_access *access)
 {
     const struct fault *fault = &bug->report->fault;
     if (play_is_clean(checked))
         return VIEW_VALID_PROGRAM;
 
     bool is_in_kernel = fault->kind != FAULT_HANG && fault->place == PLACE_KERNEL;
-    if (is_in_kernel && bad_access_find(trace, checked, access) &&
+    if (is_in_kernel && flagged_access_find(trace, checked, access) &&
         (!fault->kernel || g_strcmp0(access->kernel, fault->kernel) == 0))
         return VIEW_BAD_ACCESS;
     return VIEW_NONE;
@@ -75,7 +75,7 @@ static void consult_checker(struct same_bug *bug, const struct trace *trace,
     bug->checker_was_slow =
         is_about_kernel && (checked.ending == ENDING_TIMED_OUT || checked.fault.kind == FAULT_HANG);
 
-    SCOPED(bad_access) access = {0};
+    SCOPED(flagged_access) access = {0};
     enum checker_view view = view_of(bug, trace, &checked, &access);
     if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view))
         return;
@@ -114,24 +114,13 @@ static void find_cures(struct same_bug *bug, const struct trace *trace)
     bug->cures = cures_that_matter(&cures);
 }
 
-/* Where no bad access explains the fault, a moment on the checker is better than nothing. */
-static void settle_for_glimpse(struct same_bug *bug, const struct trace *trace)
+static void consider_samples(struct same_bug *bug, const struct trace *trace)
 {
-    const struct fault *fault = &bug->report->fault;
-    if (fault->access != ACCESS_STACK_OVERFLOW && fault->place != PLACE_COMPILER)
-        return;
-
-    struct play_options options = play_options_for(bug->report);
-    options.environment = strict_checks;
-    options.hang_timeout = GLIMPSE;
-    options.skip_stack = true;
-    SCOPED(play_result) checked = testbed_play(bug->testbed, VENUE_CHECKER, trace, &options, 0);
-    if (checked.complaints.count > 0)
-        return;
-
-    bug->view = VIEW_VALID_SO_FAR;
-    bug->checker_options = options;
-    bug->checker_seconds = INFINITY;
+    bug->sample_options = play_options_for(bug->report);
+    bug->sample_options.environment = strict_checks;
+    bug->sample_options.hang_timeout = GLIMPSE;
+    bug->sample_options.skip_stack = true;
+    bug->takes_samples = same_bug_has_clean_sample(bug, trace, 0);
 }
 
 static void study(void *context, const struct trace *trace)
@@ -146,8 +135,8 @@ static void study(void *context, const struct trace *trace)
     bool is_small = size.of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
     if (is_small && bug->view == VIEW_VALID_PROGRAM)
         consult_checker(bug, trace, strict_checks);
-    if (is_small && bug->view == VIEW_NONE && bug->checker_was_slow)
-        settle_for_glimpse(bug, trace);
+    if (is_small && bug->view != VIEW_BAD_ACCESS && bug->checker_was_slow)
+        consider_samples(bug, trace);
 
     if (bug->view == VIEW_BAD_ACCESS)
         bug->test.rigour = RIGOUR_STAND_IN;
@@ -161,12 +150,12 @@ static void study(void *context, const struct trace *trace)
 
 /* ---- At the start */
 
-static int trials_for(const struct replay *replay)
+int trials_for(int hits, int runs)
 {
-    if (replay->hits == replay->runs)
+    if (hits == runs)
         return 1;
 
-    double misses = 1 - (double)replay->hits / replay->runs;
+    double misses = 1 - (double)hits / runs;
     return CLAMP((int)ceil(log(tolerated_miss) / log(misses)), 2, MOST_TRIALS);
 }
 
@@ -193,7 +182,8 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
     bug->testbed = testbed;
     bug->replays = replays;
     bug->report = report_as_replayed(report, telling);
-    bug->trials = trials_for(replay);
+    bug->trials = trials_for(replay->hits, replay->runs);
+    bug->misuse = misuse_of(bug->report, report->trace);
     bug->device_seconds = working_seconds(&testbed->device, telling);
 
     bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,
@@ -208,8 +198,7 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
 static void forget_original(struct same_bug *bug)
 {
     g_clear_pointer(&bug->original, trace_free);
-    g_clear_pointer(&bug->stale, g_hash_table_unref);
-    bad_access_clear(&bug->access);
+    flagged_access_clear(&bug->access);
     take_clues(bug);
     bug->view = VIEW_NONE;
     bug->checker_seconds = 0;
@@ -218,6 +207,7 @@ static void forget_original(struct same_bug *bug)
 void same_bug_free(struct same_bug *bug)
 {
     forget_original(bug);
+    misuse_clear(&bug->misuse);
     cure_list_clear(&bug->cures);
     replay_clear(&bug->confirmation);
     fault_clear(&bug->confirmed_fault);
@@ -257,15 +247,24 @@ static bool builds_a_program(const struct trace *trace)
     return false;
 }
 
+/* Short of a wild one, whether a bad access faults depends on what lies around its buffer. */
+static bool needs_guard(const struct same_bug *bug)
+{
+    if (bug->view != VIEW_BAD_ACCESS || !bug->access.buffer)
+        return false;
+    if (flagged_access_is_near(&bug->access))
+        return !bug->access.is_before;
+    return bug->access.distance < GUARD_REACH && device_is_processor(&bug->testbed->device);
+}
+
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 {
     forget_original(bug);
     consult_checker(bug, trace, NULL);
-    if (bug->view == VIEW_BAD_ACCESS && bad_access_is_near(&bug->access) && !bug->access.is_before)
+    if (needs_guard(bug))
         trace_object(trace, bug->access.buffer)->guarded = true;
 
     bug->original = trace_copy(trace);
-    bug->stale = trace_stale_objects(trace);
     set_options(bug, trace);
 
     bug->test.rigour = RIGOUR_STAND_IN;
@@ -274,7 +273,7 @@ bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 
     /* A forked worker has one thread and a used heap: races and freed objects fare differently. */
     bool suits_warm_worker =
-        bug->trials == 1 && g_hash_table_size(bug->stale) == 0 && builds_a_program(trace);
+        bug->trials == 1 && !misuse_has_stale_objects(&bug->misuse) && builds_a_program(trace);
     bug->test.rigour = RIGOUR_WARM;
     if (suits_warm_worker && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
         return true;

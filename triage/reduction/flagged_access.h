@@ -3,7 +3,7 @@
 
 #include "runner/play.h"
 
-struct bad_access {
+struct flagged_access {
     enum complaint_kind kind;
     char *kernel;
     char *space;
@@ -19,15 +19,15 @@ struct bad_access {
     bool is_alone;   /* no other buffer is accessed badly */
 };
 
-void bad_access_clear(struct bad_access *access);
+void flagged_access_clear(struct flagged_access *access);
 
 /* False where the checker's first complaint, if any, is about something else. */
-bool bad_access_find(const struct trace *trace, const struct play_result *checked,
-                     struct bad_access *access);
+bool flagged_access_find(const struct trace *trace, const struct play_result *checked,
+                         struct flagged_access *access);
 
 /* Whether it is so close to its buffer that it takes a guard page to make it fault. */
-bool bad_access_is_near(const struct bad_access *access);
+bool flagged_access_is_near(const struct flagged_access *access);
 
 /* Whether the checker still sees it: in that kernel, buffer and direction, and about as far out. */
-bool bad_access_recurs(const struct bad_access *original, const struct trace *trace,
-                       const struct play_result *checked);
+bool flagged_access_recurs(const struct flagged_access *original, const struct trace *trace,
+                           const struct play_result *checked);

@@ -1,4 +1,4 @@
-#include "triage/reduction/bad_access.h"
+#include "triage/reduction/flagged_access.h"
 
 enum {
     NEAR = 4096,
@@ -6,11 +6,11 @@ enum {
     SURELY_WILD = 1 << 30,
 };
 
-void bad_access_clear(struct bad_access *access)
+void flagged_access_clear(struct flagged_access *access)
 {
     g_free(access->kernel);
     g_free(access->space);
-    *access = (struct bad_access){0};
+    *access = (struct flagged_access){0};
 }
 
 static bool is_access(const struct complaint *complaint)
@@ -20,15 +20,15 @@ static bool is_access(const struct complaint *complaint)
            complaint->kind == COMPLAINT_ARRAY_INDEX;
 }
 
-bool bad_access_find(const struct trace *trace, const struct play_result *checked,
-                     struct bad_access *access)
+bool flagged_access_find(const struct trace *trace, const struct play_result *checked,
+                         struct flagged_access *access)
 {
     const struct complaint *first = checked->complaints.items;
     if (checked->complaints.count == 0 || !is_access(first))
         return false;
 
     const struct object *buffer = trace_object(trace, first->object);
-    *access = (struct bad_access){
+    *access = (struct flagged_access){
         .kind = first->kind,
         .kernel = g_strdup(first->kernel),
         .space = g_strdup(first->space),
@@ -52,24 +52,25 @@ bool bad_access_find(const struct trace *trace, const struct play_result *checke
     return true;
 }
 
-bool bad_access_is_near(const struct bad_access *access)
+bool flagged_access_is_near(const struct flagged_access *access)
 {
     return access->buffer && access->distance < NEAR;
 }
 
 /* A shorter buffer would turn a good access into a near one. */
-static bool is_as_far_out(const struct bad_access *original, const struct bad_access *access)
+static bool is_as_far_out(const struct flagged_access *original,
+                          const struct flagged_access *access)
 {
-    if (bad_access_is_near(original))
-        return bad_access_is_near(access) && access->buffer_size == original->buffer_size;
+    if (flagged_access_is_near(original))
+        return flagged_access_is_near(access) && access->buffer_size == original->buffer_size;
     return access->distance >= MIN(original->distance, SURELY_WILD);
 }
 
-bool bad_access_recurs(const struct bad_access *original, const struct trace *trace,
-                       const struct play_result *checked)
+bool flagged_access_recurs(const struct flagged_access *original, const struct trace *trace,
+                           const struct play_result *checked)
 {
-    SCOPED(bad_access) access = {0};
-    return bad_access_find(trace, checked, &access) && access.kind == original->kind &&
+    SCOPED(flagged_access) access = {0};
+    return flagged_access_find(trace, checked, &access) && access.kind == original->kind &&
            g_strcmp0(access.kernel, original->kernel) == 0 &&
            g_strcmp0(access.space, original->space) == 0 && access.buffer == original->buffer &&
            access.is_before == original->is_before && (access.is_alone || !original->is_alone) &&
