@@ -20,16 +20,17 @@ static const struct node *record_of(const struct unit *unit, const struct node *
 }
 
 /* False where either declaration is no struct or pointer to one. */
-static bool find_records(struct layouts *layouts, const struct node *old, const struct node *new)
+static bool find_records(struct layouts *layouts, const struct node *original,
+                         const struct node *edited)
 {
-    layouts->old_record = record_of(layouts->old_unit, old);
-    layouts->new_record = new ? record_of(layouts->new_unit, new) : NULL;
+    layouts->old_record = record_of(layouts->old_unit, original);
+    layouts->new_record = edited ? record_of(layouts->new_unit, edited) : NULL;
     return layouts->old_record && layouts->new_record;
 }
 
-static const struct node *new_field(const struct layouts *layouts, const struct node *old)
+static const struct node *new_field(const struct layouts *layouts, const struct node *original)
 {
-    uint64_t name = unit_key(layouts->old_unit, old->name, old->name + 1);
+    uint64_t name = unit_key(layouts->old_unit, original->name, original->name + 1);
     FOR_EACH_CHILD (field, layouts->new_record) {
         if (field->kind == NODE_FIELD &&
             unit_key(layouts->new_unit, field->name, field->name + 1) == name)
@@ -45,19 +46,21 @@ static bool fits(const struct node *field, const struct node *record)
 
 static void copy_fields(const struct layouts *layouts, const char *from, char *to)
 {
-    FOR_EACH_CHILD (old, layouts->old_record) {
-        const struct node *new = old->kind == NODE_FIELD ? new_field(layouts, old) : NULL;
-        if (!new || !fits(old, layouts->old_record) || !fits(new, layouts->new_record))
+    FOR_EACH_CHILD (original, layouts->old_record) {
+        const struct node *edited =
+            original->kind == NODE_FIELD ? new_field(layouts, original) : NULL;
+        if (!edited || !fits(original, layouts->old_record) || !fits(edited, layouts->new_record))
             continue;
 
         struct layouts inner = *layouts;
-        bool is_nested = new->size < old->size &&find_records(&inner, old, new) &&
-                         inner.old_record->size == old->size &&inner.new_record->size ==
-                             new->size &&inner.old_record != layouts->old_record;
+        bool is_nested = edited->size < original->size && find_records(&inner, original, edited) &&
+                         inner.old_record->size == original->size &&
+                         inner.new_record->size == edited->size &&
+                         inner.old_record != layouts->old_record;
         if (is_nested)
-            copy_fields(&inner, from + old->offset, to + new->offset);
+            copy_fields(&inner, from + original->offset, to + edited->offset);
         else
-            memcpy(to + new->offset, from + old->offset, MIN(old->size, new->size));
+            memcpy(to + edited->offset, from + original->offset, MIN(original->size, edited->size));
     }
 }
 
@@ -116,10 +119,10 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
 
     uint64_t position = call_argument(setter, "index")->number;
     const struct node *new_function = unit_function(new_unit, trace_object(trace, kernel)->name);
-    const struct node *old = node_nth_child(old_function, NODE_PARAMETER, position);
+    const struct node *original = node_nth_child(old_function, NODE_PARAMETER, position);
     struct layouts layouts = {.old_unit = subject->unit, .new_unit = new_unit};
-    if (!old || !new_function ||
-        !find_records(&layouts, old, node_nth_child(new_function, NODE_PARAMETER, position)) ||
+    if (!original || !new_function ||
+        !find_records(&layouts, original, node_nth_child(new_function, NODE_PARAMETER, position)) ||
         layouts.new_record->size > layouts.old_record->size)
         return;
 
