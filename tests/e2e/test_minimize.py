@@ -162,6 +162,24 @@ def test_source_that_libclang_cannot_parse_still_shrinks(tool):
 
 
 @pytest.mark.slow
+def test_earlier_repetitions_of_a_launch_give_way_to_their_data(tool):
+    source = f"""
+        kernel void walk(global int *age, global int *cell, global int *visits)
+        {{
+            visits[*cell] += 1;
+            *cell = ++*age < 700 ? 0 : {WILD_INDEX};
+        }}"""
+    trace = Handmade()
+    buffers = [trace.buffer(4, ints(0)) for _ in range(3)]
+    launch = trace.launch(trace.kernel("walk", source), *buffers, entry={"repeats": 999})
+    trace.store(tool, {**IN_KERNEL, "kernel": "walk", "call_number": launch["began"]})
+
+    result = tool.json("minimize", "last")
+    assert "age" not in result["source"] and "visits[*cell]" in result["source"]
+    assert result["calls_before"] > 1000 and result["calls_after"] <= 11
+
+
+@pytest.mark.slow
 def test_an_earlier_kernel_gives_way_in_shared_memory_too(tool):
     source = """
         kernel void assign(global long *slots)

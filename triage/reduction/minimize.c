@@ -4,6 +4,7 @@
 #include "minimizer/isolate.h"
 #include "minimizer/minimizer.h"
 #include "minimizer/size.h"
+#include "triage/reduction/repetition.h"
 #include "triage/reduction/same_bug.h"
 
 /* One call of triage_minimize(). */
@@ -38,6 +39,13 @@ static double seconds_so_far(const struct task *task)
 
 /* ---- Seeing the fault, and finding the shortest way to it */
 
+static struct play_options stoppable_options(const struct task *task)
+{
+    struct play_options options = play_options_for(&task->start);
+    options.cancel = task->options->stop;
+    return options;
+}
+
 static bool may_be_one_launch(const struct trace *trace, const struct fault *fault)
 {
     const struct call *call = trace_call(trace, fault->call_number);
@@ -52,9 +60,8 @@ static void take_snapshot(struct task *task, const struct fault *fault, int hand
         !launch_follows_writes(trace, fault->call_number))
         return;
 
-    struct play_options options = play_options_for(&task->start);
+    struct play_options options = stoppable_options(task);
     options.read_before = fault->call_number;
-    options.cancel = task->options->stop;
 
     play_result_clear(&task->snapshot);
     task->snapshot = testbed_play(task->testbed, VENUE_FRESH, trace, &options, hand);
@@ -66,8 +73,7 @@ static void replay_or_snapshot(void *context, int job, int hand)
 {
     struct task *task = context;
     if (job == 0) {
-        struct play_options options = play_options_for(&task->start);
-        options.cancel = task->options->stop;
+        struct play_options options = stoppable_options(task);
         struct replay_request request = {.report = &task->start, .options = &options};
         task->baseline = replay_on_device(&request, &task->testbed->device, &task->telling);
     } else if (!task->start.fault.earliest_call_number) {
@@ -105,10 +111,19 @@ static struct trace *isolated_launch(struct task *task, const struct trace *whol
     if (!may_be_one_launch(whole, fault))
         return NULL;
 
+    /* Looking for the repetition that hangs would wait out each try. */
+    uint64_t number = fault->call_number;
+    bool takes_one = fault->place == PLACE_KERNEL && fault->kind != FAULT_HANG;
     take_snapshot(task, fault, 0);
-    const struct play_result *before =
-        task->snapshot_number == fault->call_number ? &task->snapshot : NULL;
-    return trace_isolate_launch(whole, fault->call_number, before);
+    if (takes_one && find_contents_before_repetition(task->testbed, whole, number,
+                                                     stoppable_options(task), &task->snapshot))
+        task->snapshot_number = number;
+
+    const struct play_result *before = task->snapshot_number == number ? &task->snapshot : NULL;
+    struct trace *isolated = trace_isolate_launch(whole, number, before);
+    if (isolated && takes_one)
+        trace_edit_call(isolated, trace_call_index(isolated, number))->repeats = 0;
+    return isolated;
 }
 
 /* ---- Reducing and storing */
