@@ -149,7 +149,7 @@ def test_each_failing_step_of_receiving_a_report(tool, disk, serve):
     assert 0 < len(acknowledged) < step
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_each_failing_step_of_a_minimization(crashed, disk):
     tool = crashed("image-write-rejected")
     tool.run("devices")
