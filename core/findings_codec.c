@@ -54,10 +54,25 @@ static struct error *decode_trace(const json_t *json, struct trace **trace)
     return trace_unpack(&packed, trace);
 }
 
+/* Rows are stored by these names. */
+static struct error *check_names(const struct findings *findings)
+{
+    FOR_EACH (replay, findings->replays.rows) {
+        if (!replay->device)
+            return error_new(ERROR_INVALID, "a replay lacks its `device`");
+    }
+    FOR_EACH (check, findings->checks.rows) {
+        if (!check->format)
+            return error_new(ERROR_INVALID, "a check of an export lacks its `format`");
+    }
+    return NULL;
+}
+
 struct error *findings_decode(const json_t *json, struct findings *findings)
 {
     SCOPED(findings) decoded = {0};
     TRY(shape_from_json(&findings_shape, json, &decoded));
+    TRY(check_names(&decoded));
 
     const json_t *reproducer = json_object_get(json, "reproducer");
     if (reproducer)

@@ -1,8 +1,9 @@
-/* The service's small parts: pacing, sizes, stripping and group commit. */
+/* The service's small parts: pacing, sizes, stripping, findings and group commit. */
 #include <sys/socket.h>
 
 #include "collector/upload/delivery.h"
 #include "core/files.h"
+#include "core/findings_codec.h"
 #include "core/sizes.h"
 #include "core/strip.h"
 #include "core/trace_check.h"
@@ -169,6 +170,16 @@ TEST(work_that_fails_is_undone_and_its_group_is_committed)
     assert_int_equal(tokens.rows.count, WRITERS / 2);
 }
 
+TEST(findings_need_the_names_that_they_are_stored_by)
+{
+    SCOPED(findings) findings = {0};
+    AUTO_JSON replay = json_pack("{s{s[{ss}]}}", "replays", "rows", "outcome", "passed");
+    AUTO_JSON check = json_pack("{s{s[{ss}]}}", "checks", "rows", "digest", "d");
+
+    assert_fails(findings_decode(replay, &findings), "`device`");
+    assert_fails(findings_decode(check, &findings), "`format`");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +189,7 @@ int main(void)
         cmocka_unit_test(sizes_are_read_as_people_write_them),
         cmocka_unit_test(a_trace_stripped_to_its_source_is_sound_and_has_no_data),
         cmocka_unit_test(work_that_fails_is_undone_and_its_group_is_committed),
+        cmocka_unit_test(findings_need_the_names_that_they_are_stored_by),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
