@@ -94,11 +94,18 @@ char *function_name(Dwarf_Die *function)
     return g_strdup(dwarf_diename(function));
 }
 
+/* Without the suffix that starts at `mark`. A name may itself start with that. */
+static char *without_suffix(const char *name, char mark)
+{
+    const char *suffix = *name ? strchr(name + 1, mark) : NULL;
+    return suffix ? g_strndup(name, suffix - name) : g_strdup(name);
+}
+
 char *demangle(const char *symbol)
 {
-    g_autofree char *bare = g_strndup(symbol, strcspn(symbol, "@"));
+    g_autofree char *bare = without_suffix(symbol, '@');
     char *demangled = cplus_demangle(bare, DMGL_AUTO | DMGL_ANSI);
-    char *name = demangled ? g_strdup(demangled) : g_strndup(bare, strcspn(bare + 1, ".") + 1);
+    char *name = demangled ? g_strdup(demangled) : without_suffix(bare, '.');
     free(demangled);
     return name;
 }

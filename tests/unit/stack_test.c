@@ -31,6 +31,9 @@ TEST(names_lose_their_mangling_versions_and_suffixes)
         {"memcpy@@GLIBC_2.14", "memcpy"},
         {"load_program.constprop.0", "load_program"},
         {"_pocl_kernel_add_workgroup", "_pocl_kernel_add_workgroup"},
+        {".omp_outlined..1", ".omp_outlined"},
+        {"@plt", "@plt"},
+        {"", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autofree char *name = demangle(rows[i][0]);
