@@ -31,7 +31,8 @@ SHAPE(diagnosis,
       FIELD(diagnosis, evidence),
       LIST_FIELD(diagnosis, experiments, experiment),
       FIELD(diagnosis, program),
-      FIELD(diagnosis, line));
+      FIELD(diagnosis, line),
+      FIELD(diagnosis, site));
 
 SHAPE(reduction,
       FIELD(reduction, tokens_before),

@@ -55,6 +55,11 @@ struct diagnosis {
     /* The faulting line, where known, in the text that program_source() gives for `program`. */
     uint32_t program;
     int line;
+    /*
+     * Tells the bugs of one kernel apart, alike on every driver: the rule, the faulting statement
+     * and the memory that it misuses. NULL where the place in the kernel is not known.
+     */
+    char *site;
 };
 DECLARE_SHAPE(diagnosis)
 
