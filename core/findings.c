@@ -1,8 +1,8 @@
 #include "core/findings.h"
 
 const char *const outcome_names[] = {
-    "error",   "reproduced",   "different",   "passed", "rejected",
-    "flagged", "build-failed", "unsupported", NULL,
+    "error",   "reproduced",   "different",   "passed",       "rejected",
+    "flagged", "build-failed", "unsupported", "inconclusive", NULL,
 };
 
 const char *const blame_names[] = {"unknown", "application", "driver", NULL};

@@ -12,6 +12,7 @@ enum outcome {
     OUTCOME_FLAGGED,  /* the checker complained */
     OUTCOME_BUILD_FAILED,
     OUTCOME_UNSUPPORTED,
+    OUTCOME_INCONCLUSIVE, /* no fault, but the work at fault did not run on its data */
 };
 
 enum blame {

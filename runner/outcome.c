@@ -154,20 +154,14 @@ static struct verdict judge_rejection(const struct fault *fault, int status)
     };
 }
 
-static struct verdict judge_finished(const struct report *report, const struct play_result *result)
+static struct verdict judge_finished(const struct play_result *result)
 {
-    if (result->left_out.count > 0) {
-        g_autofree char *names = string_list_in_prose(&result->left_out);
-        return (struct verdict){OUTCOME_UNSUPPORTED,
-                                g_strdup_printf("no fault, but %s cannot be replayed", names)};
-    }
-    if (report->fault.place == PLACE_APPLICATION)
-        return verdict(OUTCOME_PASSED, "the crash lies outside OpenCL");
-    if (report->fault.place == PLACE_CALL && report->fault.kind == FAULT_SIGNAL)
-        return verdict(OUTCOME_PASSED, "up to the faulting call, where the trace ends");
-    if (report->content != CONTENT_DATA)
-        return verdict(OUTCOME_PASSED, "with zeros for the data that the report lacks");
-    return verdict(OUTCOME_PASSED, NULL);
+    if (result->left_out.count == 0)
+        return verdict(OUTCOME_PASSED, NULL);
+
+    g_autofree char *names = string_list_in_prose(&result->left_out);
+    return (struct verdict){OUTCOME_INCONCLUSIVE,
+                            g_strdup_printf("no fault, but %s cannot be replayed", names)};
 }
 
 static struct verdict judge(const struct report *report, const struct trace *trace,
@@ -198,7 +192,7 @@ static struct verdict judge(const struct report *report, const struct trace *tra
     if (first_complaint(result, true))
         return verdict(OUTCOME_UNSUPPORTED, "the checker cannot run this kernel");
     if (result->ending == ENDING_FINISHED)
-        return judge_finished(report, result);
+        return judge_finished(result);
     return verdict(by_ending[result->ending], result->detail);
 }
 

@@ -19,7 +19,8 @@ bool fault_matches(const struct fault *expected, const struct fault *seen);
 
 /*
  * The outcome of playing `trace`, which is the report's or was made from it. `detail`, if not NULL,
- * receives a few words on it, or NULL; the caller frees them.
+ * receives a few words on it, or NULL; the caller frees them. OUTCOME_PASSED says only that all
+ * calls ran without a fault: replay_on_device() goes on to ask whether that shows anything.
  */
 enum outcome play_outcome(const struct report *report, const struct trace *trace,
                           const struct play_result *result, char **detail);

@@ -75,12 +75,18 @@ static bool has_foreign_binary(const struct attempt *attempt)
     return false;
 }
 
+static bool is_changed(const struct attempt *attempt)
+{
+    return attempt->trace != attempt->request->report->trace || attempt->options.build_options ||
+           attempt->options.environment;
+}
+
 /* Among runs that disagree, the most telling one speaks for the row. */
 static int weight_of(enum outcome outcome)
 {
     if (outcome == OUTCOME_REPRODUCED)
         return 3;
-    if (outcome == OUTCOME_PASSED)
+    if (outcome == OUTCOME_PASSED || outcome == OUTCOME_INCONCLUSIVE)
         return 0;
     return outcome == OUTCOME_ERROR ? 1 : 2;
 }
@@ -131,11 +137,9 @@ static bool is_worth_another_run(const struct attempt *attempt)
         return row->runs < RUNS_TO_CONFIRM && (row->hits < row->runs || depends_on_timing(attempt));
 
     /* Where the application failed, a pass is a surprise. */
-    bool is_changed = attempt->trace != report->trace || attempt->options.build_options ||
-                      attempt->options.environment;
-    bool should_fail = !is_changed && device_has_driver(attempt->device, &report->device) &&
-                       report->fault.place != PLACE_APPLICATION &&
-                       report->fault.place != PLACE_REJECTED_CALL;
+    bool should_fail =
+        !is_changed(attempt) && device_has_driver(attempt->device, &report->device) &&
+        report->fault.place != PLACE_APPLICATION && report->fault.place != PLACE_REJECTED_CALL;
     return row->runs < RUNS_TO_FIND && (should_fail || depends_on_timing(attempt));
 }
 
@@ -205,6 +209,34 @@ static void try_guard_pages(struct attempt *attempt)
     play_result_clear(&guarded.telling);
 }
 
+static bool reproduces_unchanged(const struct attempt *attempt)
+{
+    struct play_options options = play_options_for(attempt->request->report);
+    options.cancel = attempt->options.cancel;
+    struct replay_request request = {attempt->request->report, .options = &options};
+    SCOPED(replay) row = replay_on_device(&request, attempt->device, NULL);
+    return row.hits > 0;
+}
+
+/* A change that takes a fault away has passed, whatever the trace lacks, if it had that fault. */
+static void question_pass(struct attempt *attempt)
+{
+    const struct report *report = attempt->request->report;
+    if (attempt->row.outcome != OUTCOME_PASSED)
+        return;
+
+    g_autofree char *doubt = pass_doubt(report, attempt->trace, attempt->request->proof);
+    if (!doubt)
+        return;
+
+    g_autofree char *lasting_doubt = pass_doubt(report, attempt->trace, PROOF_CURRENT);
+    if (!lasting_doubt && is_changed(attempt) && reproduces_unchanged(attempt))
+        return;
+
+    attempt->row.outcome = OUTCOME_INCONCLUSIVE;
+    attempt->row.detail = g_steal_pointer(&doubt);
+}
+
 struct replay replay_on_device(const struct replay_request *request, const struct device *device,
                                struct play_result *telling)
 {
@@ -230,6 +262,7 @@ struct replay replay_on_device(const struct replay_request *request, const struc
         try_guard_pages(&attempt);
         while (is_worth_another_run(&attempt))
             run_once(&attempt, &attempt.options);
+        question_pass(&attempt);
     }
 
     if (telling)

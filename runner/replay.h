@@ -2,12 +2,14 @@
 #pragma once
 
 #include "runner/outcome.h"
+#include "runner/pass_doubt.h"
 
 struct replay_request {
     const struct report *report;
     const struct trace *trace;          /* NULL for the report's own */
     const struct play_options *options; /* NULL for play_options_for(report) */
     int runs;                           /* 0: once, or a few times where the fault may be flaky */
+    enum proof proof;
 };
 
 /* Fails where the report has nothing to replay, or needs a sandbox that cannot be had. */

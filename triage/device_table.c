@@ -83,7 +83,8 @@ struct error *replay_plan_make(struct db *db, const struct report *report,
 
     bool is_changed =
         trace || changes->build_options || changes->environment || changes->guard_buffers;
-    *plan = (struct replay_plan){report, g_steal_pointer(&trace), options, is_changed};
+    *plan = (struct replay_plan){report, g_steal_pointer(&trace), options, is_changed,
+                                 changes->use_reproducer};
     return NULL;
 }
 
@@ -92,10 +93,27 @@ void replay_plan_clear(struct replay_plan *plan)
     g_clear_pointer(&plan->trace, trace_free);
 }
 
+static struct error *find_proof(struct db *db, const struct replay_plan *plan, enum proof *proof)
+{
+    SCOPED(findings) findings = {0};
+    TRY(db_load_findings(db, plan->report->id, &findings));
+
+    bool was_reproduced = findings.reproducer != NULL;
+    FOR_EACH (row, findings.replays.rows)
+        was_reproduced |= row->outcome == OUTCOME_REPRODUCED;
+
+    *proof = was_reproduced ? PROOF_STORED : PROOF_NONE;
+    if (plan->is_reproducer)
+        *proof = PROOF_CURRENT;
+    return NULL;
+}
+
 struct error *device_table_add(struct db *db, const struct replay_plan *plan,
                                const struct device *device, int runs, struct replay_table *table)
 {
-    struct replay_request request = {plan->report, plan->trace, &plan->options, runs};
+    struct replay_request request = {plan->report, plan->trace, &plan->options, .runs = runs};
+    TRY(find_proof(db, plan, &request.proof));
+
     struct replay *row = list_add(&table->rows);
     *row = replay_on_device(&request, device, NULL);
 

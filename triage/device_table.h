@@ -21,6 +21,7 @@ struct replay_plan {
     struct trace *trace; /* NULL for the report's own */
     struct play_options options;
     bool is_changed;
+    bool is_reproducer;
 };
 
 MUST_CHECK struct error *replay_plan_make(struct db *db, const struct report *report,

@@ -7,14 +7,15 @@ from support.programs import MAIN_PROGRAMS, OTHER_PROGRAMS
 
 # What each program does by itself on pocl-5.0, pocl-7.1, intel, oclgrind and rusticl: it faults
 # (F), passes (.), gets an error code (e) or draws the checker's complaint (c). A blank stands
-# where it was not tried, or varies, as it does for a released event in a wait list.
+# where it was not tried, or varies, as it does for a released event in a wait list. A fault in a
+# call after the trace's last is marked `?`.
 OTHER_DRIVERS = DRIVERS[1:]
 BY_ITSELF = {
     "double-only-misaligned": " F . ",
     "event-released-in-own-callback": "F..F.",
     "goto-into-barrier-loop": "FF...",
     "guarded-barrier-in-uneven-loop": "FF...",
-    "host-array-as-kernel-argument": "F eFF",  # 7.1 faults in a call after the trace's last
+    "host-array-as-kernel-argument": "F?eFF",
     "image-write-rejected": " FFF ",
     "included-header-struct-mismatch": "FFFcF",
     "index-from-earlier-kernel": "FFFcF",
@@ -32,6 +33,7 @@ RACES = {"staging-freed-before-write"}
 OUTCOMES = {
     "F": {"reproduced", "different"},
     ".": {"passed"},
+    "?": {"inconclusive"},
     "e": {"rejected", "build-failed"},
     "c": {"flagged"},
 }
@@ -54,11 +56,6 @@ def test_fault_is_reproduced_without_the_application(crashed, name):
     row = replay(tool, status=1)
     assert (row["device"], row["outcome"]) == ("pocl", "reproduced") and row["hits"] > 0
     assert stored_replays(tool) == [row]
-
-
-def test_crash_outside_opencl_is_said_to_be_so(crashed):
-    done = crashed("null-build-options").run("replay", "last", status=0)
-    assert "passed" in done.stdout and "lies outside OpenCL" in done.stdout
 
 
 @pytest.mark.slow

@@ -155,4 +155,4 @@ def test_what_cannot_be_played_is_named_and_never_passes(tool):
     trace.clEnqueueNativeKernel(event=done)
     trace.clWaitForEvents(wait_count=1, wait_list=[done])
     row = replay(trace.store(tool), status=125)
-    assert row["outcome"] == "unsupported" and "clEnqueueNativeKernel" in row["detail"]
+    assert row["outcome"] == "inconclusive" and "clEnqueueNativeKernel" in row["detail"]
