@@ -6,6 +6,7 @@
 #include "cli/verb.h"
 #include "collector/upload/outbox.h"
 #include "core/frames.h"
+#include "core/program.h"
 #include "triage/view/view.h"
 
 enum {
@@ -136,7 +137,7 @@ static void print_threads(const struct view *view)
     }
 }
 
-static void print_source(const struct view_program *program)
+static void print_source(const struct trace *trace, const struct view_program *program)
 {
     bool has_options = program->options && *program->options;
     print_heading("Source of program%" PRIu32 "%s%s", program->program,
@@ -151,9 +152,10 @@ static void print_source(const struct view_program *program)
                                            : program->kernel_line);
     int last = everything ? count : MIN(count, first + SOURCE_LINES - 1);
 
-    for (int line = first; line <= last; line++)
-        print_line("%c %4d  %s", line == program->fault_line ? '>' : ' ', line,
-                   g_strchomp(lines[line - 1]));
+    SCOPED(source) source = program_source(trace, program->program);
+    SCOPED(string_list) listing = source_listing(&source, first, last, program->fault_line);
+    FOR_EACH (line, listing)
+        print_line("%s", *line);
     if (first > 1 || last < count)
         print_line("  ... of %d lines; --all shows the rest", count);
 }
@@ -229,7 +231,7 @@ static void print_view(const struct view *view)
     FOR_EACH (program, view->programs) {
         if (everything ||
             (program == view->programs.items && (source_matters || program->fault_line)))
-            print_source(program);
+            print_source(view->report->trace, program);
     }
 
     print_calls(view);

@@ -9,6 +9,7 @@ enum {
     LARGEST_SOURCE = 64 << 20,
     DEEPEST_INCLUDE = 200,
     GUARD_DIGITS = 8,
+    LARGEST_LINE = 1 << 30,
 };
 
 struct flattening {
@@ -80,37 +81,110 @@ static void copy_header(struct flattening *flat, const struct header *header)
     g_hash_table_remove(flat->open, header->path);
 }
 
+/* ---- One file */
+
+struct file {
+    char *name;    /* as the last #line gave it; at first the path */
+    int64_t shift; /* that this #line adds to the file's own line numbers */
+    int unused;    /* how deep it is in an `#if 0` */
+    bool is_guarded;
+};
+
+static void file_clear(struct file *file)
+{
+    g_free(file->name);
+}
+
+static void follow_conditional(struct file *file, const struct token_list *tokens, size_t start)
+{
+    size_t word = start + 1;
+    bool is_if = token_list_has(tokens, word, "if");
+    bool opens =
+        is_if || token_list_has(tokens, word, "ifdef") || token_list_has(tokens, word, "ifndef");
+    bool turns = token_list_has(tokens, word, "else") || token_list_has(tokens, word, "elif");
+
+    if (!file->unused)
+        file->unused = is_if && token_list_has(tokens, word + 1, "0") &&
+                       token_list_directive_end(tokens, start) == word + 2;
+    else if (opens)
+        file->unused++;
+    else if (token_list_has(tokens, word, "endif") || (turns && file->unused == 1))
+        file->unused--;
+}
+
+/* Takes in `#line 9 "a.cl"`, or a preprocessor's `# 9 "a.cl"`. False for any other directive. */
+static bool follow_line(struct file *file, const struct token_list *tokens, size_t start)
+{
+    const struct token *last = &tokens->items[token_list_directive_end(tokens, start) - 1];
+    bool has_word = token_list_has(tokens, start + 1, "line");
+    const struct token *number = &tokens->items[start + 1 + has_word];
+    if (file->unused || number > last || (!has_word && number->kind != TOKEN_NUMBER) ||
+        g_str_has_prefix(last->text + last->length, LINE_KEPT))
+        return false;
+
+    /* A macro, which is __LINE__ as a rule, leaves the numbers as they are. */
+    if (number->kind == TOKEN_NUMBER)
+        file->shift = (int64_t)MIN(g_ascii_strtoull(number->text, NULL, 10), LARGEST_LINE) -
+                      (last->line + 1);
+
+    const struct token *name = number + 1;
+    if (name <= last && name->text[0] == '"' && name->length > 2) {
+        g_free(file->name);
+        file->name = g_strndup(name->text + 1, name->length - 2);
+    }
+    return true;
+}
+
 static void copy_file(struct flattening *flat, const char *path, const char *text)
 {
     SCOPED(token_list) tokens = tokenize(text);
-    bool is_guarded = false;
+    SCOPED(file) file = {.name = g_strdup(path)};
     begin_span(flat, path, 1);
 
     for (size_t i = 0; i < tokens.count; i++) {
         if (!tokens.items[i].starts_directive)
             continue;
 
+        follow_conditional(&file, &tokens, i);
         const struct header *header = included_header(flat, path, &tokens, i);
-        bool is_once = path && !is_guarded && token_list_has(&tokens, i + 1, "pragma") &&
+        bool is_once = path && !file.is_guarded && token_list_has(&tokens, i + 1, "pragma") &&
                        token_list_has(&tokens, i + 2, "once");
-        if (!header && !is_once)
+        if (!header && !is_once && !follow_line(&file, &tokens, i))
             continue;
 
         append(flat, text, tokens.items[i].text - text);
         if (header)
             copy_header(flat, header);
-        else
+        if (is_once)
             open_guard(flat, path);
-        is_guarded = is_guarded || is_once;
+        file.is_guarded |= is_once;
 
         const struct token *last = &tokens.items[token_list_directive_end(&tokens, i) - 1];
         text = last->text + last->length;
-        begin_span(flat, path, last->line);
+        begin_span(flat, file.name, (int)(last->line + file.shift));
     }
 
     append_string(flat, text);
-    if (is_guarded)
+    if (file.is_guarded)
         append_string(flat, "\n#endif");
+}
+
+/* ---- A program */
+
+static struct source flatten(const char *text, GHashTable *headers)
+{
+    struct source source = {0};
+    g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
+    struct flattening flat = {headers, open, g_string_new(NULL), 1, &source};
+    copy_file(&flat, NULL, text);
+    source.text = g_string_free(flat.text, FALSE);
+    return source;
+}
+
+struct source source_from_text(const char *text)
+{
+    g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
+    return flatten(text, headers);
 }
 
 static char *join_strings(const struct value *strings)
@@ -126,23 +200,18 @@ static char *join_strings(const struct value *strings)
 
 struct source program_source(const struct trace *trace, uint32_t program)
 {
-    struct source source = {0};
     const struct call *maker = trace_maker(trace, program);
     if (!maker || maker->id != CALL_clCreateProgramWithSource)
-        return source;
+        return (struct source){0};
 
     g_autoptr(GHashTable) headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (header, trace->headers) {
         if (header->program == program)
             g_hash_table_replace(headers, include_key(header->includer, header->operand), header);
     }
 
     g_autofree char *text = join_strings(&maker->arguments[clCreateProgramWithSource_sources]);
-    struct flattening flat = {headers, open, g_string_new(NULL), 1, &source};
-    copy_file(&flat, NULL, text);
-    source.text = g_string_free(flat.text, FALSE);
-    return source;
+    return flatten(text, headers);
 }
 
 void source_clear(struct source *source)
@@ -152,27 +221,4 @@ void source_clear(struct source *source)
     g_free(source->spans.items);
     g_free(source->text);
     *source = (struct source){0};
-}
-
-int source_origin(const struct source *source, int line, const char **path)
-{
-    int origin = line;
-    *path = NULL;
-    FOR_EACH (span, source->spans) {
-        if (span->first_line <= line) {
-            origin = span->line + (line - span->first_line);
-            *path = span->path;
-        }
-    }
-    return origin;
-}
-
-char *source_line(const struct source *source, int line)
-{
-    const char *start = line > 0 ? source->text : NULL;
-    for (; start && line > 1; line--) {
-        start = strchr(start, '\n');
-        start = start ? start + 1 : NULL;
-    }
-    return start ? g_strstrip(g_strndup(start, strcspn(start, "\n"))) : NULL;
 }

@@ -48,6 +48,20 @@ enum node_trait {
     NODE_IS_DEFINITION = 1 << 3,
 };
 
+/* How a float that is no constant becomes an integer, by a cast that does not saturate. */
+struct conversion {
+    uint8_t float_size; /* of one component; 0 for a value that is not converted */
+    uint8_t width;      /* 1 for a scalar */
+    uint8_t integer_size;
+    uint8_t is_signed;
+};
+
+/* Of the array that a subscript takes an element of, where its declaration fixes them. */
+struct bounds {
+    uint32_t length; /* or 0 */
+    uint32_t element_size;
+};
+
 /* Nodes stand in a list, each before its descendants. The first is the whole unit. */
 struct node {
     uint32_t kind;
@@ -60,6 +74,8 @@ struct node {
     uint32_t record; /* `name` of the struct that a declaration is or points to, plus 1; or 0 */
     uint32_t size;   /* of a record or field, in bytes */
     uint32_t offset; /* of a field */
+    struct conversion conversion;
+    struct bounds bounds;
 };
 
 /* The build options and the source follow. */

@@ -207,16 +207,18 @@ static void add_macros(struct string_list *command, const struct unit *unit, con
 }
 
 static struct error *run_preprocessor(const struct parser *parser, const struct unit *unit,
-                                      const char *extensions, GBytes **expanded)
+                                      const char *extensions, bool marks_lines, GBytes **expanded)
 {
     g_autofree char *input = g_build_filename(parser->scratch->path, "program.c", NULL);
     g_autofree char *output = g_build_filename(parser->scratch->path, "expanded.c", NULL);
     TRY(file_write(input, unit->text, strlen(unit->text)));
 
-    const char *const arguments[] = {"-P", "-undef", "-nostdinc", "-w", input, "-o", output};
+    const char *const arguments[] = {"-undef", "-nostdinc", "-w", input, "-o", output};
     SCOPED(sandbox_job) job = job_for(parser, "cpp");
     for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++)
         string_list_add(&job.command, "%s", arguments[i]);
+    if (!marks_lines)
+        string_list_add(&job.command, "-P");
     add_macros(&job.command, unit, extensions);
 
     SCOPED(sandbox_result) result = {0};
@@ -226,9 +228,21 @@ static struct error *run_preprocessor(const struct parser *parser, const struct 
     return file_read(output, EXPANDED_LIMIT, expanded);
 }
 
-char *parser_expand(struct parser *parser, const struct unit *unit, const char *extensions)
+static char *expand(const struct parser *parser, const struct unit *unit, const char *extensions,
+                    bool marks_lines)
 {
     g_autoptr(GBytes) expanded = NULL;
-    AUTO(error) error = run_preprocessor(parser, unit, extensions, &expanded);
+    AUTO(error) error = run_preprocessor(parser, unit, extensions, marks_lines, &expanded);
     return error ? NULL : g_strdup(g_bytes_get_data(expanded, NULL));
+}
+
+char *parser_expand(struct parser *parser, const struct unit *unit, const char *extensions)
+{
+    return expand(parser, unit, extensions, false);
+}
+
+char *parser_expand_with_lines(struct parser *parser, const struct unit *unit,
+                               const char *extensions)
+{
+    return expand(parser, unit, extensions, true);
 }

@@ -21,3 +21,7 @@ bool parser_parse(struct parser *parser, struct unit *unit);
  * extensions; OpenCL's macros stay as they are. NULL on failure. The caller frees it.
  */
 char *parser_expand(struct parser *parser, const struct unit *unit, const char *extensions);
+
+/* Likewise, with the markers from which source_from_text() tells each line's place in the unit. */
+char *parser_expand_with_lines(struct parser *parser, const struct unit *unit,
+                               const char *extensions);

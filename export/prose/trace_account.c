@@ -12,18 +12,12 @@ enum {
     MOST_ARGUMENTS = 64,
 };
 
-static void add_source_lines(struct document *document, const char *source, int first, int last,
-                             int marked)
+static void add_source_lines(struct document *document, const struct source *source, int first,
+                             int last, int marked)
 {
-    g_autoptr(GString) spaced = g_string_new(source);
-    g_string_replace(spaced, "\t", "    ", 0);
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
-    last = MIN(last, (int)g_strv_length(lines));
-
+    SCOPED(string_list) lines = source_listing(source, first, last, marked);
     document_begin(document, BLOCK_LINES, "the kernel's source");
-    for (int line = MAX(first, 1); line <= last; line++)
-        document_add(document, "%c %4d  %s", line == marked ? '>' : ' ', line,
-                     g_strchomp(lines[line - 1]));
+    document_add_all(document, &lines);
 }
 
 static void add_arguments(struct document *document, const struct trace *trace,
@@ -56,7 +50,7 @@ static void add_faulting_line(struct document *document, const struct trace *tra
     SCOPED(source) source = program_source(trace, diagnosis->program);
     int line = diagnosis->line;
     if (source.text && line > 0 && line < INT_MAX - LINES_AROUND_FAULT)
-        add_source_lines(document, source.text, line - LINES_AROUND_FAULT,
+        add_source_lines(document, &source, line - LINES_AROUND_FAULT,
                          line + LINES_AROUND_FAULT, line);
 }
 
@@ -101,7 +95,7 @@ void account_for_source(struct document *document, const struct trace *trace,
 
     int first = MAX(declaration.line, 1);
     document_prose(document, is_long ? "This is part of the source:" : "This is the source:");
-    add_source_lines(document, source.text, first, first + SOURCE_LINES - 1, 0);
+    add_source_lines(document, &source, first, first + SOURCE_LINES - 1, 0);
 }
 
 void account_for_last_calls(struct document *document, const struct report *report)

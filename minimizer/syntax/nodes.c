@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "core/tokens.h"
+#include "minimizer/syntax/values.h"
 
 struct builder {
     CXFile file;
@@ -239,6 +240,10 @@ static bool merges_with_parent(const struct place *place, const struct node *nod
         parent->kind = node->kind;
         parent->traits = node->traits;
     }
+    if (node->conversion.float_size)
+        parent->conversion = node->conversion;
+    if (node->bounds.length)
+        parent->bounds = node->bounds;
     return true;
 }
 
@@ -257,8 +262,7 @@ static void add_evaluation(struct place *place, CXCursor cursor, const struct no
     close_node(&inside);
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                     CXClientData data)
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct place *place = data;
     const struct builder *builder = place->builder;
@@ -273,6 +277,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent G_GNUC_UNU
 
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     node.traits = traits_of(cursor, type);
+    node.conversion = conversion_of(cursor, parent);
+    node.bounds = bounds_of(cursor);
     if (clang_isDeclaration(cursor.kind)) {
         describe_declaration(builder, cursor, type, &node);
         drop_enclosed_record(place, &node);

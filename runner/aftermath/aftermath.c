@@ -6,6 +6,8 @@
 #include "core/call_text.h"
 #include "core/files.h"
 #include "core/frames.h"
+#include "core/launch.h"
+#include "core/program.h"
 #include "core/report_file.h"
 #include "core/signature.h"
 #include "runner/aftermath/witness.h"
@@ -128,11 +130,43 @@ static void find_buffer(const struct aftermath *after, struct complaint *complai
     }
 }
 
+/* The source that defines a launched kernel of that name; its `text` is NULL where none does. */
+static struct source source_of_kernel(const struct trace *trace, const struct complaint *complaint)
+{
+    for (size_t i = trace_call_index(trace, complaint->call_number); i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        const struct object *kernel = trace_object(trace, call_argument(call, "kernel")->object);
+        SCOPED(launch) launch = {0};
+        if (call_is(call, TRAIT_LAUNCH) && kernel && g_strcmp0(kernel->name, complaint->kernel) == 0 &&
+            launch_describe(trace, call, &launch))
+            return program_source(trace, launch.program);
+    }
+    return (struct source){0};
+}
+
+static void find_places(const struct trace *trace, struct complaint_list *complaints)
+{
+    SCOPED(source) source = {0};
+    const char *kernel = NULL;
+    FOR_EACH (complaint, *complaints) {
+        if (!complaint->line || !complaint->kernel)
+            continue;
+
+        if (g_strcmp0(complaint->kernel, kernel) != 0) {
+            source_clear(&source);
+            source = source_of_kernel(trace, complaint);
+            kernel = complaint->kernel;
+        }
+        complaint->place = source_place(&source, complaint->line);
+    }
+}
+
 static void read_complaints(const struct aftermath *after, struct play_result *result)
 {
     result->complaints = complaints_parse(result->output);
     FOR_EACH (complaint, result->complaints)
         find_buffer(after, complaint);
+    find_places(after->staging->trace, &result->complaints);
 
     g_autoptr(GRegex) marks = g_regex_new(LAUNCH_MARK "\\d+\n", G_REGEX_RAW, 0, NULL);
     g_autofree char *marked = result->output;

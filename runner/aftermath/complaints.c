@@ -125,6 +125,7 @@ void complaint_list_clear(struct complaint_list *complaints)
     FOR_EACH (complaint, *complaints) {
         g_free(complaint->text);
         g_free(complaint->kernel);
+        g_free(complaint->place);
         g_free(complaint->source_line);
         g_free(complaint->space);
     }

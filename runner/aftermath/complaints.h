@@ -22,6 +22,7 @@ struct complaint {
     char *text; /* its first line */
     char *kernel;
     int line;          /* in the text that program_source() gives, or 0 */
+    char *place;       /* that line as the user knows it: "line 9 of tone.cl" */
     char *source_line; /* that line's text */
     bool has_work_item;
     uint64_t work_item[3]; /* the global id */
@@ -40,6 +41,6 @@ struct complaint_list {
     size_t count;
 };
 
-/* Leaves `object` and `offset` zero. */
+/* Leaves `place`, `object` and `offset` unset. */
 struct complaint_list complaints_parse(const char *output);
 void complaint_list_clear(struct complaint_list *complaints);

@@ -65,6 +65,28 @@ TEST(headers_take_the_place_of_their_lines)
     assert_string_equal(origins->str, "int b; b.h:2 int a; a.h:3 int last; main:5 ");
 }
 
+TEST(line_directives_give_the_users_file_and_line)
+{
+    AUTO(trace) trace = trace_with_source("int a;\n#line 1 \"dir/tone.cl\"\nint b;\n"
+                                          "#include \"a.h\"\nint d;\n#if 0\n#line 70\n#endif\n"
+                                          "int e;\n# 40 \"other.cl\" 2\nint f;\n#line 7\nint g;\n");
+    add_header(trace, NULL, "\"a.h\"", "a.h", "#line 20\nint c;");
+    SCOPED(source) source = program_source(trace, PROGRAM);
+
+    g_autoptr(GString) places = g_string_new(NULL);
+    for (int line = 1; line < 20; line++) {
+        g_autofree char *text = source_line(&source, line);
+        g_autofree char *place = source_place(&source, line);
+        if (text && g_str_has_prefix(text, "int"))
+            g_string_append_printf(places, "%s %s. ", text, place);
+    }
+    assert_string_equal(places->str, "int a; line 1. int b; line 1 of tone.cl. "
+                                     "int c; line 20 of a.h. int d; line 3 of tone.cl. "
+                                     "int e; line 7 of tone.cl. int f; line 40 of other.cl. "
+                                     "int g; line 7 of other.cl. ");
+    assert_null(strstr(source.text, "tone.cl"));
+}
+
 TEST(a_kernel_has_named_parameters)
 {
     SCOPED(kernel_declaration) found = {0};
@@ -138,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tokens_leave_out_comments_and_layout),
         cmocka_unit_test(headers_take_the_place_of_their_lines),
+        cmocka_unit_test(line_directives_give_the_users_file_and_line),
         cmocka_unit_test(a_kernel_has_named_parameters),
         cmocka_unit_test(hidden_parameters_are_not_guessed),
         cmocka_unit_test(number_types_are_found_through_other_names),

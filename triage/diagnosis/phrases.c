@@ -4,7 +4,6 @@
 
 #include "core/call_text.h"
 #include "core/frames.h"
-#include "core/paths.h"
 #include "triage/diagnosis/objects.h"
 
 enum {
@@ -69,11 +68,7 @@ const char *argument_phrase(struct inquiry *inquiry, const struct launch *launch
 
 const char *line_phrase(struct inquiry *inquiry, int line)
 {
-    const char *path = NULL;
-    int written = source_origin(&inquiry->outline.source, line, &path);
-    if (!path)
-        return phrase(inquiry, "line %d", written);
-    return phrase(inquiry, "line %d of %s", written, path_last_name(path));
+    return keep(inquiry, source_place(&inquiry->outline.source, line));
 }
 
 const char *size_phrase(struct inquiry *inquiry, uint64_t bytes)

@@ -21,7 +21,8 @@ SHAPE(view_program,
       FIELD(view_program, options),
       FIELD(view_program, source),
       FIELD(view_program, kernel_line),
-      FIELD(view_program, fault_line));
+      FIELD(view_program, fault_line),
+      FIELD(view_program, fault_place));
 
 SHAPE(view_reproducer,
       FIELD(view_reproducer, source),
@@ -69,12 +70,14 @@ static void add_program(struct view *view, uint32_t program)
     kernel_declaration_find(source.text, view->kernel, &declaration);
 
     const struct diagnosis *diagnosis = &view->findings.diagnosis;
+    int fault_line = diagnosis->program == program ? diagnosis->line : 0;
     *list_add(&view->programs) = (struct view_program){
         .program = program,
         .options = program_options(trace, program),
         .source = g_steal_pointer(&source.text),
         .kernel_line = declaration.line,
-        .fault_line = diagnosis->program == program ? diagnosis->line : 0,
+        .fault_line = fault_line,
+        .fault_place = fault_line ? source_place(&source, fault_line) : NULL,
     };
 }
 

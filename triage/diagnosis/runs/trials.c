@@ -104,7 +104,7 @@ struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, co
     struct trace *changed = trace_copy(trace);
     SCOPED(source) source = program_source(trace, program);
     if (source.text) {
-        g_autofree char *text = g_strconcat(prelude, "#line 1\n", source.text, NULL);
+        g_autofree char *text = g_strconcat(prelude, "#line 1" LINE_KEPT, source.text, NULL);
         program_set_source(changed, program, text);
     }
     return changed;
