@@ -55,8 +55,3 @@ char *driver_label(const struct device_info *device)
     g_autofree char *release = driver_release(device);
     return g_strjoin(" ", driver_name(device), release, NULL);
 }
-
-int version_compare(const char *a, const char *b)
-{
-    return strverscmp(a ? a : "", b ? b : "");
-}

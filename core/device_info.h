@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/shape.h"
+#include "core/versions.h"
 
 struct device_info {
     char *platform;         /* CL_PLATFORM_NAME */
@@ -25,6 +26,3 @@ char *driver_release(const struct device_info *device);
 
 /* Both together, "PoCL 3.1"; "an unknown driver" at worst. The caller frees it. */
 char *driver_label(const struct device_info *device);
-
-/* Orders versions as people do: 3.1 < 3.10 < 7.1. NULL comes first. */
-int version_compare(const char *a, const char *b);
