@@ -22,13 +22,15 @@ SHAPE(fault,
       ENUM_FIELD(fault, access, fault_access_names),
       FIELD(fault, message),
       FIELD(fault, status),
+      FIELD(fault, instruction),
       FIELD(fault, during_exit),
       ENUM_FIELD(fault, place, fault_place_names),
       FIELD(fault, call),
       FIELD(fault, kernel),
       FIELD(fault, kernel_digest),
       FIELD(fault, call_number),
-      FIELD(fault, earliest_call_number));
+      FIELD(fault, earliest_call_number),
+      FIELD(fault, key_digest));
 
 #define NAMED(signal) [signal] = #signal
 

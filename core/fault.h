@@ -41,9 +41,10 @@ struct fault {
     bool has_address;
     uint64_t address;
     enum fault_access access;
-    char *message;    /* of the assertion, the allocator or the device */
-    int status;       /* the error code of a device fault or of the rejected call */
-    bool during_exit; /* the process was exiting */
+    char *message;     /* of the assertion, the allocator or the device */
+    int status;        /* the error code of a device fault or of the rejected call */
+    char *instruction; /* a digest of the faulting machine code, equal across runs */
+    bool during_exit;  /* the process was exiting */
 
     /* Where it lies; see fault_locate(). */
     enum fault_place place;
@@ -53,6 +54,9 @@ struct fault {
     uint64_t call_number; /* of that call in the trace, or 0 */
     /* Where only a window is known: the earliest launch that may be it. Else 0. */
     uint64_t earliest_call_number;
+
+    /* Where withholding parts of the report changed its key: signature_key_digest() of before. */
+    char *key_digest;
 };
 DECLARE_SHAPE(fault)
 

@@ -7,6 +7,7 @@ struct sighting {
     char *report; /* its id, so that a repeat counts once */
     int64_t time;
     char *signature;             /* the key of report_signature() */
+    char *instruction;           /* the fault's, which tells the crashes of one key apart */
     enum report_content content; /* of the report that could follow */
     char *application;
     char *application_version;

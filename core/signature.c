@@ -1,6 +1,7 @@
 #include "core/signature.h"
 
 #include "core/api_constants.h"
+#include "core/digest.h"
 #include "core/frames.h"
 #include "core/paths.h"
 
@@ -13,6 +14,7 @@ enum {
 /* Clues are parts of a key with a mark of their own, which no message or name holds. */
 #define CLUE_START "|\t"
 #define PASTED_END "|pasted"
+#define WITHHELD_START "|withheld="
 
 /* clang-format off */
 SHAPE(signature,
@@ -189,6 +191,19 @@ static void add_outer_file(GString *key, const struct stack *stack, const struct
     }
 }
 
+/* For a fault that is not on the host: whether its hint holds a name. */
+static bool hint_has_name(const struct report *report)
+{
+    enum fault_place place = report->fault.place;
+    if (place == PLACE_KERNEL)
+        return report->fault.kernel != NULL;
+
+    g_autoptr(GString) names = g_string_new(NULL);
+    add_named_frames(names, report_stack(report),
+                     place == PLACE_COMPILER ? OWNER_COMPILER : OWNER_DRIVER);
+    return names->len > 0;
+}
+
 /* What one tool's backtrace shows and another's does not. Returns whether any names a place. */
 static bool add_clues(GString *key, const struct report *report, bool has_message)
 {
@@ -198,7 +213,7 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
         return true;
     }
     if (!is_on_host(fault))
-        return true;
+        return hint_has_name(report);
 
     /* Only a capture can be sure that a call failed before the application gave up. */
     enum fault_place place = fault->place == PLACE_REJECTED_CALL ? PLACE_APPLICATION : fault->place;
@@ -259,16 +274,34 @@ static char *make_key(const struct report *report, const char *hint, bool has_me
     } else if (report->origin == ORIGIN_CAPTURED) {
         add_captured_facts(key, report, has_message);
         add_clues(key, report, has_message);
+    } else if (add_clues(key, report, has_message)) {
+        g_string_append(key, PASTED_END);
     } else {
-        bool is_telling = add_clues(key, report, has_message);
-        g_string_append(key, is_telling ? PASTED_END : "|vague");
+        /* It shows too little to be taken for any other crash. */
+        add_part(key, "vague");
+        add_part(key, report->id);
     }
+
+    if (id_is_valid(report->fault.key_digest))
+        g_string_append_printf(key, WITHHELD_START "%s", report->fault.key_digest);
     return g_string_free(key, FALSE);
+}
+
+static const char *withheld_digest(const char *key)
+{
+    const char *start = g_strrstr(key, WITHHELD_START);
+    const char *digest = start ? start + strlen(WITHHELD_START) : NULL;
+    return id_is_valid(digest) ? digest : NULL;
+}
+
+char *signature_key_digest(const char *key)
+{
+    return withheld_digest(key) ? g_strdup(withheld_digest(key)) : id_from_text(key);
 }
 
 bool signature_key_fits(const char *pasted, const char *other)
 {
-    if (!g_str_has_suffix(pasted, PASTED_END))
+    if (!g_str_has_suffix(pasted, PASTED_END) || withheld_digest(other))
         return false;
 
     g_autofree char *others = g_strconcat(other, "|", NULL);

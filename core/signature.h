@@ -17,6 +17,9 @@ DECLARE_SHAPE(signature)
 
 struct signature report_signature(const struct report *report);
 
+/* What buckets are found by. It is equal for a report and for a form of it with parts withheld. */
+char *signature_key_digest(const char *key);
+
 /*
  * Of two keys with one hint: whether the first is a pasted crash's, and all that it shows (the
  * call, the user's function and file) is in the other too. One that shows too little fits nothing.

@@ -113,7 +113,9 @@ static char *next_step(const struct report *report)
 char *report_deliver(struct report *report, const struct crash_application *application)
 {
     SCOPED(signature) signature = report_signature(report);
-    AUTO(error) unsaved = save(report, signature.key);
+    /* A loop at one instruction must not use up the allowance of another bug in that kernel. */
+    g_autofree char *crash = g_strconcat(signature.key, report->fault.instruction, NULL);
+    AUTO(error) unsaved = save(report, crash);
     if (unsaved)
         return g_strdup_printf("%s; no report: %s", signature.title, unsaved->message);
 

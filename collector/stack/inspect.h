@@ -24,7 +24,7 @@ struct inspection_request {
 
 /*
  * Adds to the report's `threads` and `modules`, and to its `notes` what could not be seen. From a
- * snapshot with a signal it sets the fault's kind, signal, code, address, access and, for an abort,
- * message. It cannot fail: a process that is gone or closed to us gives less.
+ * snapshot with a signal it sets the fault's kind, signal, code, address, access, instruction and,
+ * for an abort, message. It cannot fail: a process that is gone or closed to us gives less.
  */
 void inspect_process(const struct inspection_request *request, struct report *report);

@@ -1,5 +1,7 @@
 #include "collector/stack/signal_fault.h"
 
+#include "collector/stack/instruction.h"
+
 enum {
     MESSAGE_LIMIT = 2048,
     LARGEST_FRAME = 1 << 30,
@@ -87,6 +89,18 @@ static char *abort_message(struct symbols *symbols, struct memory *memory)
     return message ? g_strstrip(message) : NULL;
 }
 
+static void describe_access(struct fault *fault, const struct cause *cause,
+                            const struct activations *activations, const struct maps *maps)
+{
+    if (cause->code == SI_KERNEL) {
+        fault->access = ACCESS_PROTECTION;
+        return;
+    }
+    fault->has_address = true;
+    fault->address = cause->address;
+    fault->access = access_of(cause, activations, maps);
+}
+
 void fault_describe_signal(struct fault *fault, const struct thread_snapshot *snapshot,
                            struct activations *activations, struct symbols *symbols,
                            struct memory *memory)
@@ -103,14 +117,14 @@ void fault_describe_signal(struct fault *fault, const struct thread_snapshot *sn
         fault->message = abort_message(symbols, memory);
 
     bool was_sent = cause.code <= 0;
-    if (was_sent || (fault->signal != SIGSEGV && fault->signal != SIGBUS))
+    if (was_sent)
         return;
 
-    if (cause.code == SI_KERNEL) {
-        fault->access = ACCESS_PROTECTION;
-        return;
-    }
-    fault->has_address = true;
-    fault->address = cause.address;
-    fault->access = access_of(&cause, activations, symbols_maps(symbols));
+    const struct maps *maps = symbols_maps(symbols);
+    if (fault->signal == SIGSEGV || fault->signal == SIGBUS)
+        describe_access(fault, &cause, activations, maps);
+
+    /* Which instruction runs out of stack is chance, and a wild jump ends at none. */
+    if (fault->access != ACCESS_STACK_OVERFLOW && fault->access != ACCESS_EXECUTE)
+        fault->instruction = instruction_digest(activations, maps, memory);
 }
