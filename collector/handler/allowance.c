@@ -1,5 +1,6 @@
 #include "collector/handler/allowance.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,13 +14,15 @@
 #include "core/list.h"
 #include "core/paths.h"
 
-/* A line with the count of refusals, then one for each report of the last day. */
+/* A line with the count of refusals, then one for each report of the last day, from any host. */
 #define LEDGER_NAME "recent-crashes"
 
 enum {
     HOUR = 3600,
     DAY = 24 * HOUR,
     LEDGER_LIMIT = 4 << 20,
+    LOCK_WAIT_US = 5 * G_USEC_PER_SEC,
+    LOCK_POLL_US = 5000,
     /* A report without a trace may use up to this share of the reserve. */
     BARE_RESERVE_DIVISOR = 4,
 };
@@ -28,6 +31,7 @@ struct booking {
     int64_t time;
     uint64_t size;
     char crash[ID_LENGTH + 1];
+    char host[ID_LENGTH + 1]; /* a digest of its name */
 };
 
 struct ledger {
@@ -51,10 +55,10 @@ static struct ledger ledger_read(int file, int64_t now)
 
     g_auto(GStrv) lines = g_strsplit(g_bytes_get_data(contents, NULL), "\n", -1);
     for (char **line = lines; *line; line++) {
-        struct booking booking;
-        int fields = sscanf(*line, "%" SCNd64 " %" SCNu64 " %12s", &booking.time, &booking.size,
-                            booking.crash);
-        if (fields == 3 && booking.time > now - DAY && booking.time < now + HOUR)
+        struct booking booking = {0};
+        int fields = sscanf(*line, "%" SCNd64 " %" SCNu64 " %12s %12s", &booking.time,
+                            &booking.size, booking.crash, booking.host);
+        if (fields >= 3 && booking.time > now - DAY && booking.time < now + HOUR)
             *list_add(&ledger.bookings) = booking;
         else if (g_str_has_prefix(*line, "refused "))
             ledger.refused = g_ascii_strtoull(*line + strlen("refused "), NULL, 10);
@@ -68,8 +72,8 @@ static void ledger_write(const struct ledger *ledger, int file)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "refused %" PRIu64 "\n", ledger->refused);
     FOR_EACH (booking, ledger->bookings) {
-        g_string_append_printf(text, "%" PRId64 " %" PRIu64 " %s\n", booking->time, booking->size,
-                               booking->crash);
+        g_string_append_printf(text, "%" PRId64 " %" PRIu64 " %s %s\n", booking->time,
+                               booking->size, booking->crash, booking->host);
     }
 
     ssize_t written = pwrite(file, text->str, text->len, 0);
@@ -77,12 +81,13 @@ static void ledger_write(const struct ledger *ledger, int file)
         return;
 }
 
+/* A loop is on one host; a job whose every node crashes once is none. */
 static struct error *check_rate(const struct ledger *ledger, const struct booking *wanted)
 {
     size_t same = 0;
     size_t all = 0;
     FOR_EACH (booking, ledger->bookings) {
-        if (booking->time > wanted->time - HOUR) {
+        if (booking->time > wanted->time - HOUR && strcmp(booking->host, wanted->host) == 0) {
             all++;
             same += strcmp(booking->crash, wanted->crash) == 0;
         }
@@ -115,6 +120,31 @@ static struct error *check_room(const struct ledger *ledger, const char *home, u
     return NULL;
 }
 
+/* The program is held meanwhile, and over NFS a dead host's lock lasts for minutes. */
+static bool lock_ledger(int file)
+{
+    int64_t deadline = g_get_monotonic_time() + LOCK_WAIT_US;
+    while (flock(file, LOCK_EX | LOCK_NB) != 0) {
+        /* Where the file system has no locks, counting without one is the best there is. */
+        if (errno != EWOULDBLOCK)
+            return true;
+        if (g_get_monotonic_time() > deadline)
+            return false;
+        g_usleep(LOCK_POLL_US);
+    }
+    return true;
+}
+
+static struct booking booking_of(const char *key, int64_t now)
+{
+    struct booking booking = {.time = now};
+    g_autofree char *crash = id_from_text(key);
+    g_autofree char *host = id_from_text(g_get_host_name());
+    g_strlcpy(booking.crash, crash, sizeof booking.crash);
+    g_strlcpy(booking.host, host, sizeof booking.host);
+    return booking;
+}
+
 struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
                              struct allowance *allowance)
 {
@@ -123,13 +153,13 @@ struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
     AUTO_FD file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0)
         return error_from_errno("cannot write in %s", home);
-    flock(file, LOCK_EX);
+    if (!lock_ledger(file)) {
+        *allowance = (struct allowance){0};
+        return check_room(&(struct ledger){0}, home, trace_size, &allowance->with_trace);
+    }
 
     SCOPED(ledger) ledger = ledger_read(file, now);
-    struct booking booking = {.time = now};
-    g_autofree char *crash = id_from_text(key);
-    g_strlcpy(booking.crash, crash, sizeof booking.crash);
-
+    struct booking booking = booking_of(key, now);
     bool with_trace = false;
     struct error *refusal = check_rate(&ledger, &booking);
     if (!refusal)

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 
+/* For each host that uses the home. */
 enum {
     SAME_CRASH_PER_HOUR = 100,
     ALL_CRASHES_PER_HOUR = 500,
