@@ -19,7 +19,7 @@ static struct error *run_rm(struct invocation *invocation)
         TRY(db_remove_report(invocation->db, *id));
         print_notice("removed report %s", *id);
     }
-    return NULL;
+    return db_shrink(invocation->db);
 }
 
 const struct verb verb_rm = {

@@ -1,6 +1,7 @@
 #include "db/bucket_state.h"
 
 #include "core/findings.h"
+#include "core/versions.h"
 #include "db/counts.h"
 #include "db/statement.h"
 
@@ -59,11 +60,36 @@ static struct error *check_verdict(struct db *db, const char *bucket, const stru
 {
     if (is_set(verdict->link) && !g_regex_match_simple("^https?://\\S+\\z", verdict->link, 0, 0))
         return error_new(ERROR_INVALID, "the link must start with https:// or http://");
-    if (is_set(verdict->fixed_in) &&
-        !g_regex_match_simple("^(\\S.* )?v?\\d\\S*\\z", verdict->fixed_in, 0, 0))
+    if (is_set(verdict->fixed_in) && !release_is_valid(verdict->fixed_in))
         return error_new(ERROR_INVALID, "fixed_in must end in a version, like 2.1 or PoCL 7.1");
     if (verdict->state == BUCKET_DUPLICATE)
         return check_original(db, bucket, verdict->duplicate_of);
+    return NULL;
+}
+
+/* Gives all that were marked as its duplicates, or as theirs, the bucket at the chain's end. */
+static struct error *update_duplicates(struct db *db, const char *bucket)
+{
+    return sql_run(
+        db,
+        "WITH RECURSIVE marked (id) AS ("
+        "  SELECT id FROM buckets WHERE marked_duplicate_of = ?1 UNION"
+        "  SELECT buckets.id FROM buckets JOIN marked ON marked_duplicate_of = marked.id)"
+        " UPDATE buckets SET duplicate_of = " ORIGINAL " WHERE id IN marked",
+        VALUES(TEXT(bucket)));
+}
+
+struct error *db_release_duplicates(struct db *db, const char *bucket)
+{
+    SCOPED(string_list) released = {0};
+    TRY(sql_texts(db,
+                  "UPDATE buckets SET (marked_duplicate_of, duplicate_of, state) ="
+                  " (SELECT marked_duplicate_of, duplicate_of,"
+                  "  iif(duplicate_of IS NULL, 'open', 'duplicate') FROM buckets WHERE id = ?1)"
+                  " WHERE marked_duplicate_of = ?1 RETURNING id",
+                  VALUES(TEXT(bucket)), &released));
+    FOR_EACH (id, released)
+        TRY(update_duplicates(db, *id));
     return NULL;
 }
 
@@ -82,15 +108,12 @@ static struct error *save_verdict(struct db *db, void *context)
     TRY(sql_run(db,
                 "UPDATE buckets SET state = ?2, note = nullif(?3, ''), link = nullif(?4, ''),"
                 " fixed_in = nullif(?5, ''), duplicate_of = ?6,"
+                " marked_duplicate_of = iif(duplicate_of = ?6, marked_duplicate_of, ?6),"
                 " reopened_by = iif(?2 = 'open', reopened_by, NULL) WHERE id = ?1",
                 VALUES(TEXT(saving->bucket), TEXT(bucket_state_names[verdict->state]),
                        TEXT(verdict->note), TEXT(verdict->link), TEXT(verdict->fixed_in),
                        TEXT(original))));
-
-    /* Its own duplicates follow it, so that there are never chains. */
-    return sql_run(db,
-                   "UPDATE buckets SET duplicate_of = ?2 WHERE duplicate_of = ?1 AND ?2 NOT NULL",
-                   VALUES(TEXT(saving->bucket), TEXT(original)));
+    return update_duplicates(db, saving->bucket);
 }
 
 struct error *db_save_verdict(struct db *db, const char *bucket, const struct verdict *verdict)
@@ -108,20 +131,13 @@ static struct error *find_fix(struct db *db, const char *bucket, char **fixed_in
         VALUES(TEXT(bucket)), fixed_in);
 }
 
-static const char *without_v(const char *version)
-{
-    return version[0] == 'v' ? version + 1 : version;
-}
-
 static bool has_fix(const struct version_count *crashed, const char *fixed_in)
 {
-    const char *blank = strrchr(fixed_in, ' ');
-    g_autofree char *name = blank ? g_strndup(fixed_in, blank - fixed_in) : NULL;
-    bool is_meant = name ? g_ascii_strcasecmp(name, crashed->name) == 0
-                         : strcmp(crashed->subject, SUBJECT_APPLICATION) == 0;
-
-    const char *version = blank ? blank + 1 : fixed_in;
-    return is_meant && version_compare(without_v(crashed->version), without_v(version)) >= 0;
+    SCOPED(release) fix = release_parse(fixed_in);
+    bool is_meant = fix.name ? release_is_of(&fix, crashed->name)
+                             : strcmp(crashed->subject, SUBJECT_APPLICATION) == 0;
+    return is_meant && version_is_valid(crashed->version) && version_is_valid(fix.version) &&
+           version_compare(crashed->version, fix.version) >= 0;
 }
 
 static bool is_latest(const struct version_count *crashed, const struct version_counts *seen)
@@ -129,7 +145,7 @@ static bool is_latest(const struct version_count *crashed, const struct version_
     bool has_predecessor = false;
     FOR_EACH (other, seen->rows) {
         if (strcmp(other->subject, crashed->subject) != 0 ||
-            strcmp(other->name, crashed->name) != 0)
+            strcmp(other->name, crashed->name) != 0 || !version_is_valid(other->version))
             continue;
         if (version_compare(other->version, crashed->version) >= 0)
             return false;
@@ -155,7 +171,8 @@ struct error *db_find_unfixed_version(struct db *db, const char *bucket,
         {SUBJECT_DRIVER, sighting->driver, sighting->driver_version, 1},
     };
     for (const struct version_count *it = crashed; it < crashed + G_N_ELEMENTS(crashed); it++) {
-        if (it->name && it->version && (*fixed_in ? has_fix(it, fixed_in) : is_latest(it, &seen))) {
+        if (it->name && version_is_valid(it->version) &&
+            (*fixed_in ? has_fix(it, fixed_in) : is_latest(it, &seen))) {
             *version = g_strdup_printf("%s %s", it->name, it->version);
             break;
         }
@@ -175,6 +192,44 @@ struct error *db_reopen_if_unfixed(struct db *db, const char *bucket,
         db,
         "UPDATE buckets SET state = 'open', reopened_by = substr(?2, 1, 200) WHERE id = " ORIGINAL,
         VALUES(TEXT(bucket), TEXT(version)));
+}
+
+struct error *db_reopen_for_versions_of(struct db *db, const char *bucket, const char *other)
+{
+    SCOPED(version_counts) seen = {0};
+    TRY(db_version_counts(db, other, &seen));
+    FOR_EACH (row, seen.rows) {
+        struct sighting of_driver = {.driver = row->name, .driver_version = row->version};
+        struct sighting of_application = {.application = row->name,
+                                          .application_version = row->version};
+        bool is_driver = strcmp(row->subject, SUBJECT_DRIVER) == 0;
+        TRY(db_reopen_if_unfixed(db, bucket, is_driver ? &of_driver : &of_application));
+    }
+    return NULL;
+}
+
+struct error *db_take_back_reopening(struct db *db, const char *bucket)
+{
+    g_autofree char *fixed_in = NULL;
+    TRY(sql_text(db,
+                 "SELECT ifnull(fixed_in, reopened_by) FROM buckets WHERE id = " ORIGINAL
+                 " AND reopened_by IS NOT NULL",
+                 VALUES(TEXT(bucket)), &fixed_in));
+    if (!fixed_in)
+        return NULL;
+
+    SCOPED(version_counts) seen = {0};
+    TRY(sql_list(db,
+                 "SELECT subject, name, version FROM bucket_versions WHERE count > 0 AND bucket IN"
+                 " (SELECT id FROM buckets WHERE id = " ORIGINAL " OR duplicate_of = " ORIGINAL ")",
+                 VALUES(TEXT(bucket)), &version_count_shape, &seen.rows));
+    FOR_EACH (row, seen.rows) {
+        if (has_fix(row, fixed_in))
+            return NULL;
+    }
+    return sql_run(db,
+                   "UPDATE buckets SET state = 'fixed', reopened_by = NULL WHERE id = " ORIGINAL,
+                   VALUES(TEXT(bucket)));
 }
 
 /* ---- Telling */

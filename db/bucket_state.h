@@ -32,6 +32,9 @@ MUST_CHECK struct error *db_load_verdict(struct db *db, const char *bucket,
 MUST_CHECK struct error *db_save_verdict(struct db *db, const char *bucket,
                                          const struct verdict *verdict);
 
+/* For a bucket that is about to go. Its duplicates pass to its own original, or open again. */
+MUST_CHECK struct error *db_release_duplicates(struct db *db, const char *bucket);
+
 /*
  * Sets `version` to the crash's version that should have had the fix, else leaves it. A fix with no
  * version stands until one crashes that is later than all seen so far. A duplicate's crash is held
@@ -41,6 +44,13 @@ MUST_CHECK struct error *db_find_unfixed_version(struct db *db, const char *buck
                                                  const struct sighting *sighting, char **version);
 MUST_CHECK struct error *db_reopen_if_unfixed(struct db *db, const char *bucket,
                                               const struct sighting *sighting);
+
+/* As if each version that `other` has seen had crashed in the bucket. */
+MUST_CHECK struct error *db_reopen_for_versions_of(struct db *db, const char *bucket,
+                                                   const char *other);
+
+/* After crashes have left it: it is fixed again if none that would reopen it remains. */
+MUST_CHECK struct error *db_take_back_reopening(struct db *db, const char *bucket);
 
 /* What the crash's victim may be told: "fixed in PoCL 7.1". Notes and links are never part. */
 MUST_CHECK struct error *db_what_is_known(struct db *db, const char *bucket, char **known);

@@ -1,6 +1,5 @@
 #include "db/buckets.h"
 
-#include "core/digest.h"
 #include "db/counts.h"
 #include "db/statement.h"
 
@@ -42,34 +41,54 @@ static struct error *find_by_hint(struct db *db, const struct signature *signatu
         return NULL;
 
     return sql_text(
-        db, "UPDATE buckets SET key = ?2, title = ?3 WHERE id = ?1 RETURNING id",
+        db,
+        "UPDATE buckets SET key = ?2, key_digest = key_digest(?2), title = ?3 WHERE id = ?1"
+        " RETURNING id",
         VALUES(TEXT(relatives.poorer.items[0]), TEXT(signature->key), TEXT(signature->title)),
         bucket);
 }
 
-static struct error *make_bucket(struct db *db, const struct report *report,
-                                 const struct signature *signature, char **bucket)
+struct error *db_make_bucket(struct db *db, const struct report *report,
+                             const struct signature *signature, char **bucket)
 {
     /* The id is taken where this key's bucket was taken over; that one is then the best guess. */
-    *bucket = id_from_text(signature->key);
+    *bucket = signature_key_digest(signature->key);
     return sql_run(db,
                    "INSERT OR IGNORE INTO buckets"
-                   " (id, key, hint, signature_version, title, kind, first_seen, last_seen)"
-                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, min(?7, unixepoch()), 0)",
+                   " (id, key, hint, signature_version, title, kind, first_seen, last_seen,"
+                   " key_digest, is_inherited)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6, min(?7, unixepoch()), 0, ?1, 0)",
                    VALUES(TEXT(*bucket), TEXT(signature->key), TEXT(signature->hint),
                           INTEGER(SIGNATURE_VERSION), TEXT(signature->title),
                           TEXT(fault_kind_names[report->fault.kind]), INTEGER(report->time)));
 }
 
+struct error *db_find_bucket(struct db *db, const char *key, const char *instruction, char **bucket)
+{
+    return sql_text(
+        db,
+        "SELECT coalesce((SELECT bucket FROM instructions WHERE id = ?2),"
+        "                (SELECT id FROM buckets WHERE key_digest = key_digest(?1)),"
+        "                (SELECT bucket FROM merged_buckets WHERE key_digest = key_digest(?1)))",
+        VALUES(TEXT(key), TEXT(instruction)), bucket);
+}
+
+struct error *db_resolve_bucket(struct db *db, const char *name, char **bucket)
+{
+    return sql_text(db, "SELECT ifnull((SELECT bucket FROM merged_buckets WHERE id = ?1), ?1)",
+                    VALUES(TEXT(name)), bucket);
+}
+
 struct error *db_count_crash(struct db *db, const struct report *report,
-                             const struct signature *signature, char **bucket)
+                             const struct signature *signature, const char *instruction,
+                             char **bucket)
 {
     g_autofree char *id = NULL;
-    TRY(sql_text(db, "SELECT id FROM buckets WHERE key = ?1", VALUES(TEXT(signature->key)), &id));
+    TRY(db_find_bucket(db, signature->key, instruction, &id));
     if (!id)
         TRY(find_by_hint(db, signature, &id));
     if (!id)
-        TRY(make_bucket(db, report, signature, &id));
+        TRY(db_make_bucket(db, report, signature, &id));
 
     SCOPED(sighting) sighting = report_sighting(report, signature->key);
     bool was_counted = false;
@@ -97,4 +116,18 @@ struct error *db_raise_worth(struct db *db, const char *id, int worth)
                    " WHERE raised.id = ?1 AND buckets.id = raised.bucket AND raised.worth >"
                    " coalesce((SELECT worth FROM reports WHERE id = buckets.report), -1)",
                    VALUES(TEXT(id)));
+}
+
+struct error *db_choose_reports(struct db *db, const char *bucket)
+{
+    TRY(sql_run(db,
+                "UPDATE buckets SET report = (SELECT id FROM reports WHERE bucket = ?1"
+                " ORDER BY worth DESC, number LIMIT 1) WHERE id = ?1",
+                VALUES(TEXT(bucket))));
+    return sql_run(db,
+                   "UPDATE buckets SET founder = (SELECT id FROM reports WHERE bucket = ?1"
+                   " AND worth & ?2 ORDER BY site IS NULL, number LIMIT 1)"
+                   " WHERE id = ?1 AND NOT EXISTS"
+                   " (SELECT 1 FROM reports WHERE id = founder AND bucket = ?1)",
+                   VALUES(TEXT(bucket), INTEGER(WORTH_CAPTURED)));
 }

@@ -7,12 +7,27 @@
 #include "core/signature.h"
 #include "db/db.h"
 
+/* The bucket for crashes of that key and instruction id, which may be NULL. Else it gives NULL. */
+MUST_CHECK struct error *db_find_bucket(struct db *db, const char *key, const char *instruction,
+                                        char **bucket);
+
+/* The id of the bucket that `name` was merged into, or else `name`. */
+MUST_CHECK struct error *db_resolve_bucket(struct db *db, const char *name, char **bucket);
+
+/* An empty one, for crashes like the report's. */
+MUST_CHECK struct error *db_make_bucket(struct db *db, const struct report *report,
+                                        const struct signature *signature, char **bucket);
+
 /*
  * Counts the crash in its bucket, which is made if need be. A pasted report joins the one bucket
  * that it fits, and a report that shows more takes over the first pasted bucket that fits it.
  */
 MUST_CHECK struct error *db_count_crash(struct db *db, const struct report *report,
-                                        const struct signature *signature, char **bucket);
+                                        const struct signature *signature, const char *instruction,
+                                        char **bucket);
+
+/* After its reports have changed: chooses the best anew, and the founder if that has gone. */
+MUST_CHECK struct error *db_choose_reports(struct db *db, const char *bucket);
 
 /* Adds to how much a report has to show, and makes it its bucket's best where it now is. */
 MUST_CHECK struct error *db_raise_worth(struct db *db, const char *id, int worth);

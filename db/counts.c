@@ -8,8 +8,12 @@
 /* Names come from strangers, and stand in every list. */
 #define CUT(value) "substr(" value ", 1, 100)"
 
+#define CRASH_COLUMNS "time, application, application_version, driver, driver_version"
+
 enum {
-    MOST_VERSIONS = 500
+    MOST_VERSIONS = 500,
+    /* Longer than a client keeps trying, so that a repeated upload is still known for one. */
+    COUNTED_SECONDS = 60 * SECONDS_IN_A_DAY,
 };
 
 /* clang-format off */
@@ -107,24 +111,103 @@ struct error *db_count_sighting(struct db *db, const char *bucket, const struct 
     return add_to_counts(db, bucket, sighting, 1);
 }
 
+/* Borrows the strings of a row that starts with CRASH_COLUMNS. */
+static struct sighting sighting_of_row(sqlite3_stmt *row)
+{
+    return (struct sighting){
+        .time = sqlite3_column_int64(row, 0),
+        .application = (char *)sqlite3_column_text(row, 1),
+        .application_version = (char *)sqlite3_column_text(row, 2),
+        .driver = (char *)sqlite3_column_text(row, 3),
+        .driver_version = (char *)sqlite3_column_text(row, 4),
+    };
+}
+
 static struct error *uncount_row(sqlite3_stmt *row, void *db)
 {
-    struct sighting sighting = {
-        .time = sqlite3_column_int64(row, 1),
-        .application = (char *)sqlite3_column_text(row, 2),
-        .application_version = (char *)sqlite3_column_text(row, 3),
-        .driver = (char *)sqlite3_column_text(row, 4),
-        .driver_version = (char *)sqlite3_column_text(row, 5),
-    };
-    return add_to_counts(db, (const char *)sqlite3_column_text(row, 0), &sighting, -1);
+    struct sighting sighting = sighting_of_row(row);
+    const char *bucket = (const char *)sqlite3_column_text(row, sqlite3_column_count(row) - 1);
+    TRY(sql_run(db, "UPDATE buckets SET count = count - 1 WHERE id = ?1", VALUES(TEXT(bucket))));
+    return add_to_counts(db, bucket, &sighting, -1);
 }
 
 struct error *db_uncount_report(struct db *db, const char *id)
 {
-    return sql_query(db,
-                     "SELECT bucket, time, application, application_version, driver, driver_version"
-                     " FROM reports WHERE id = ?1",
+    return sql_query(db, "SELECT " CRASH_COLUMNS ", bucket FROM reports WHERE id = ?1",
                      VALUES(TEXT(id)), uncount_row, db);
+}
+
+struct recounting {
+    struct db *db;
+    const char *bucket;
+};
+
+static struct error *recount_row(sqlite3_stmt *row, void *context)
+{
+    const struct recounting *recounting = context;
+    struct sighting sighting = sighting_of_row(row);
+    TRY(uncount_row(row, recounting->db));
+    return db_count_sighting(recounting->db, recounting->bucket, &sighting);
+}
+
+struct error *db_move_counts(struct db *db, const struct crash_choice *crashes, const char *to)
+{
+    return sql_query(
+        db,
+        "SELECT " CRASH_COLUMNS ", bucket FROM reports"
+        " WHERE bucket = ?1 AND (id = ?2 OR instruction = ?3) UNION ALL"
+        " SELECT " CRASH_COLUMNS ", bucket FROM counted"
+        " WHERE bucket = ?1 AND instruction = ?3 ORDER BY time",
+        VALUES(TEXT(crashes->bucket), TEXT(crashes->report), TEXT(crashes->instruction)),
+        recount_row, &(struct recounting){db, to});
+}
+
+struct error *db_add_counts(struct db *db, const char *from, const char *to)
+{
+    const struct sql_value *values = VALUES(TEXT(from), TEXT(to));
+    TRY(sql_run(db,
+                "INSERT INTO bucket_days SELECT ?2, day, count FROM bucket_days WHERE bucket = ?1"
+                " ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                values));
+    TRY(sql_run(db,
+                "INSERT INTO bucket_versions SELECT ?2, subject, name, version, count"
+                " FROM bucket_versions WHERE bucket = ?1"
+                " ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                values));
+    return sql_run(db,
+                   "UPDATE buckets SET (count, first_seen, last_seen) ="
+                   " (SELECT sum(count), min(first_seen), max(last_seen) FROM buckets"
+                   "  WHERE id IN (?1, ?2)) WHERE id = ?2",
+                   values);
+}
+
+struct error *db_count_without_report(struct db *db, const char *bucket, const char *instruction,
+                                      const struct sighting *sighting)
+{
+    TRY(sql_run(db,
+                "INSERT OR IGNORE INTO counted (report, bucket, instruction, " CRASH_COLUMNS ")"
+                " VALUES (?1, ?2, ?3, ?4, " CUT("?5") ", " CUT("?6") ", " CUT("?7") ", " //
+                CUT("?8") ")",
+                VALUES(TEXT(sighting->report), TEXT(bucket), TEXT(instruction),
+                       INTEGER(sighting->time), TEXT(sighting->application),
+                       TEXT(sighting->application_version), TEXT(sighting->driver),
+                       TEXT(sighting->driver_version))));
+    return sql_changes(db) ? db_count_sighting(db, bucket, sighting) : NULL;
+}
+
+struct error *db_keep_only_count(struct db *db, const char *id)
+{
+    TRY(sql_run(db,
+                "INSERT OR IGNORE INTO counted (report, bucket, instruction, " CRASH_COLUMNS ")"
+                " SELECT id, bucket, instruction, " CRASH_COLUMNS " FROM reports WHERE id = ?1",
+                VALUES(TEXT(id))));
+    return sql_run(db, "DELETE FROM reports WHERE id = ?1", VALUES(TEXT(id)));
+}
+
+struct error *db_forget_counted_ids(struct db *db)
+{
+    return sql_run(db, "DELETE FROM counted WHERE time < unixepoch() - ?1",
+                   VALUES(INTEGER(COUNTED_SECONDS)));
 }
 
 struct error *db_claim_count(struct db *db, const struct sighting *sighting, bool *was_counted)

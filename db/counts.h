@@ -38,8 +38,33 @@ MUST_CHECK struct error *db_daily_counts(struct db *db, const char *bucket, int 
 MUST_CHECK struct error *db_count_sighting(struct db *db, const char *bucket,
                                            const struct sighting *sighting);
 
-/* Takes a stored report out of the counts by day and by version. */
+/* The same, once for each report id. `instruction` is an id of instructions.h, or NULL. */
+MUST_CHECK struct error *db_count_without_report(struct db *db, const char *bucket,
+                                                 const char *instruction,
+                                                 const struct sighting *sighting);
+
+/* Deletes a report that is neither its bucket's best nor its founder. Its crash still counts. */
+MUST_CHECK struct error *db_keep_only_count(struct db *db, const char *id);
+
+/* Forgets the ids of crashes that were counted long ago; the counts stay. */
+MUST_CHECK struct error *db_forget_counted_ids(struct db *db);
+
+/* Takes a stored report out of the counts. */
 MUST_CHECK struct error *db_uncount_report(struct db *db, const char *id);
+
+/* In a bucket: one report, with every crash at an instruction unless that is NULL. */
+struct crash_choice {
+    const char *bucket;
+    const char *report;
+    const char *instruction;
+};
+
+/* Counts them in another bucket instead, which they may reopen. */
+MUST_CHECK struct error *db_move_counts(struct db *db, const struct crash_choice *crashes,
+                                        const char *to);
+
+/* Adds all counts of one bucket to another's. */
+MUST_CHECK struct error *db_add_counts(struct db *db, const char *from, const char *to);
 
 /*
  * For a report that is being stored: says whether its crash was counted without it. From then on

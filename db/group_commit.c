@@ -7,13 +7,8 @@
 #include "db/connection.h"
 #include "db/statement.h"
 
-/*
- * Savepoints keep their journal in memory. A long log spares most checkpoints the index pages that
- * every batch rewrites, and is cut back after a large upload.
- */
-#define BUSY_WRITER_SETTINGS                                                                       \
-    "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;"                                       \
-    " PRAGMA wal_autocheckpoint = 8192; PRAGMA journal_size_limit = 67108864"
+/* Savepoints keep their journal in memory. */
+#define BUSY_WRITER_SETTINGS "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192"
 
 enum {
     MOST_IN_A_BATCH = 256

@@ -5,6 +5,9 @@
 #include "db/statement.h"
 
 #define IS_UNFINISHED "state IN ('queued', 'running')"
+#define REPORTS_TO_TRIAGE                                                                          \
+    "SELECT report FROM buckets WHERE report IS NOT queued_report"                                 \
+    " UNION ALL SELECT id FROM reports WHERE wants_triage"
 #define MATCHES_FILTER                                                                             \
     " (?2 IS NULL OR report = ?2) AND (?3 IS NULL OR +state = ?3) ORDER BY id DESC LIMIT ?4"
 
@@ -73,12 +76,13 @@ static struct error *queue_new_buckets(struct db *db, void *context G_GNUC_UNUSE
 {
     TRY(sql_run(db,
                 "INSERT INTO jobs (kind, report, bucket, created)"
-                " SELECT 'triage', report, id, unixepoch() FROM buckets"
-                " WHERE report IS NOT queued_report AND report IS NOT NULL"
-                " AND NOT EXISTS (SELECT 1 FROM diagnoses WHERE report = buckets.report)"
-                " AND NOT EXISTS (SELECT 1 FROM jobs"
-                "                 WHERE report = buckets.report AND kind = 'triage')",
+                " SELECT 'triage', id, bucket, unixepoch() FROM reports"
+                " WHERE id IN (" REPORTS_TO_TRIAGE ")"
+                " AND NOT EXISTS (SELECT 1 FROM diagnoses WHERE report = reports.id)"
+                " AND NOT EXISTS (SELECT 1 FROM jobs WHERE report = reports.id AND kind = 'triage')"
+                " ORDER BY number",
                 NULL));
+    TRY(sql_run(db, "UPDATE reports SET wants_triage = 0 WHERE wants_triage", NULL));
     return sql_run(
         db, "UPDATE buckets SET queued_report = report WHERE report IS NOT queued_report", NULL);
 }
@@ -87,8 +91,7 @@ static struct error *queue_new_buckets(struct db *db, void *context G_GNUC_UNUSE
 struct error *db_queue_new_buckets(struct db *db)
 {
     int64_t any = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM buckets WHERE report IS NOT queued_report LIMIT 1", NULL,
-                    &any));
+    TRY(sql_integer(db, "SELECT EXISTS (" REPORTS_TO_TRIAGE ")", NULL, &any));
     return any ? db_transact(db, queue_new_buckets, NULL) : NULL;
 }
 

@@ -56,7 +56,7 @@ struct job_filter {
 /* Queues `wanted`'s kind, report, device and `requested`, unless its like is queued or running. */
 MUST_CHECK struct error *db_add_job(struct db *db, const struct job *wanted, int64_t *id);
 
-/* Queues triage for the best report of each bucket, unless that has been done. */
+/* Queues triage, once, for each bucket's best report and for those that may be another bug. */
 MUST_CHECK struct error *db_queue_new_buckets(struct db *db);
 
 /* Queues a retest of each open bucket's reproducer on those devices that are new. */

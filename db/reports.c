@@ -2,8 +2,10 @@
 
 #include "core/report_file.h"
 #include "db/blobs.h"
+#include "db/bucket_state.h"
 #include "db/buckets.h"
 #include "db/counts.h"
+#include "db/instructions.h"
 #include "db/report_entry.h"
 #include "db/statement.h"
 
@@ -41,18 +43,19 @@ static struct error *insert_report(struct db *db, struct report_entry *entry)
     const struct report *report = entry->report;
     g_autofree char *release = driver_release(&report->device);
 
-    TRY(sql_run(
-        db,
-        "INSERT INTO reports (id, bucket, time, kind, title, application,"
-        " application_version, driver, driver_version, origin, trusted, json, trace,"
-        " received, worth)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, nullif(?14, 0), 0)",
-        VALUES(TEXT(report->id), TEXT(entry->bucket), INTEGER(report->time),
-               TEXT(fault_kind_names[report->fault.kind]), TEXT(entry->signature.title),
-               TEXT(report->application.name), TEXT(report->application.version),
-               TEXT(driver_name(&report->device)), TEXT(release),
-               TEXT(report_origin_names[report->origin]), INTEGER(report->trusted),
-               TEXT(entry->json.hex), TEXT(entry->lines.hex), INTEGER(entry->received))));
+    TRY(sql_run(db,
+                "INSERT INTO reports (id, bucket, time, kind, title, application,"
+                " application_version, driver, driver_version, origin, trusted, json, trace,"
+                " received, instruction, worth, is_inherited)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, nullif(?14, 0),"
+                " ?15, 0, 0)",
+                VALUES(TEXT(report->id), TEXT(entry->bucket), INTEGER(report->time),
+                       TEXT(fault_kind_names[report->fault.kind]), TEXT(entry->signature.title),
+                       TEXT(report->application.name), TEXT(report->application.version),
+                       TEXT(driver_name(&report->device)), TEXT(release),
+                       TEXT(report_origin_names[report->origin]), INTEGER(report->trusted),
+                       TEXT(entry->json.hex), TEXT(entry->lines.hex), INTEGER(entry->received),
+                       TEXT(entry->instruction))));
     entry->number = sql_last_rowid(db);
     return NULL;
 }
@@ -60,19 +63,22 @@ static struct error *insert_report(struct db *db, struct report_entry *entry)
 struct error *db_enter_report(struct db *db, struct report_entry *entry)
 {
     const struct report *report = entry->report;
+    entry->instruction = instruction_id_of_report(report, entry->signature.key);
     TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(report->id)),
                  &entry->bucket));
     if (entry->bucket)
         return NULL;
 
-    TRY(db_count_crash(db, report, &entry->signature, &entry->bucket));
+    TRY(db_count_crash(db, report, &entry->signature, entry->instruction, &entry->bucket));
     TRY(insert_report(db, entry));
-    return db_raise_worth(db, report->id, worth_of(report->origin, report->content));
+    TRY(db_raise_worth(db, report->id, worth_of(report->origin, report->content)));
+    return db_enter_instruction(db, entry);
 }
 
 void report_entry_clear(struct report_entry *entry)
 {
     signature_clear(&entry->signature);
+    g_free(entry->instruction);
     g_free(entry->bucket);
 }
 
@@ -175,7 +181,8 @@ struct error *db_resolve_report(struct db *db, const char *name, char **id)
                   VALUES(TEXT(name)), &found));
     if (found.count == 0)
         TRY(sql_texts(db,
-                      "SELECT report FROM buckets WHERE id >= ?1 AND id < ?1 || '~'"
+                      "SELECT report FROM buckets WHERE (id >= ?1 AND id < ?1 || '~' OR id IN"
+                      " (SELECT bucket FROM merged_buckets WHERE id >= ?1 AND id < ?1 || '~'))"
                       " AND report IS NOT NULL LIMIT 2",
                       VALUES(TEXT(name)), &found));
 
@@ -258,16 +265,27 @@ struct error *db_load_report(struct db *db, const char *id, struct report **repo
     return NULL;
 }
 
-/* Its duplicates open again, as there is no longer a verdict for them to share. */
+struct error *db_load_report_facts(struct db *db, const char *id, struct report **report)
+{
+    g_autofree char *digest = NULL;
+    TRY(sql_text(db, "SELECT json FROM reports WHERE id = ?1", VALUES(TEXT(id)), &digest));
+    if (!digest)
+        return no_such_report(id);
+
+    g_autoptr(GBytes) json = NULL;
+    TRY(blob_load(db, digest, &json));
+    return report_from_json(json, report);
+}
+
 static struct error *remove_bucket_if_empty(struct db *db, const char *bucket)
 {
-    TRY(sql_run(db, "DELETE FROM buckets WHERE id = ?1 AND count <= 0", VALUES(TEXT(bucket))));
-    if (sql_changes(db) == 0)
+    int64_t count = 0;
+    TRY(sql_integer(db, "SELECT count FROM buckets WHERE id = ?1", VALUES(TEXT(bucket)), &count));
+    if (count > 0)
         return NULL;
 
-    return sql_run(db,
-                   "UPDATE buckets SET state = 'open', duplicate_of = NULL WHERE duplicate_of = ?1",
-                   VALUES(TEXT(bucket)));
+    TRY(db_release_duplicates(db, bucket));
+    return sql_run(db, "DELETE FROM buckets WHERE id = ?1", VALUES(TEXT(bucket)));
 }
 
 static struct error *remove_report(struct db *db, void *id)
@@ -280,10 +298,7 @@ static struct error *remove_report(struct db *db, void *id)
     if (!bucket)
         return no_such_report(id);
 
-    TRY(sql_run(db,
-                "UPDATE buckets SET count = count - 1, report = (SELECT id FROM reports"
-                " WHERE bucket = ?1 ORDER BY worth DESC, number LIMIT 1) WHERE id = ?1",
-                VALUES(TEXT(bucket))));
+    TRY(db_choose_reports(db, bucket));
     return remove_bucket_if_empty(db, bucket);
 }
 

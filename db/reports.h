@@ -44,6 +44,11 @@ MUST_CHECK struct error *db_rewrite_report(struct db *db, const struct report *r
 MUST_CHECK struct error *db_resolve_report(struct db *db, const char *name, char **id);
 
 MUST_CHECK struct error *db_load_report(struct db *db, const char *id, struct report **report);
+
+/* With an empty trace, and so quickly. */
+MUST_CHECK struct error *db_load_report_facts(struct db *db, const char *id,
+                                              struct report **report);
+
 MUST_CHECK struct error *db_report_row(struct db *db, const char *id, struct report_row *row);
 
 /* Newest first. */

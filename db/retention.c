@@ -11,9 +11,7 @@
 #define MOST_MICROSECONDS (G_USEC_PER_SEC / 4)
 
 enum {
-    MOST_AT_ONCE = 1000,
-    /* Longer than a client keeps trying, so that a repeated upload is still known for one. */
-    COUNTED_SECONDS = 60 * SECONDS_IN_A_DAY,
+    MOST_AT_ONCE = 1000
 };
 
 struct round {
@@ -26,13 +24,10 @@ struct round {
 static struct error *find_cutoff(struct db *db, struct round *round)
 {
     const struct retention *retention = round->retention;
-    int64_t size = 0;
-    TRY(sql_integer(db,
-                    "SELECT (page_count - freelist_count) * page_size"
-                    " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-                    NULL, &size));
+    uint64_t size = 0;
+    TRY(db_size(db, &size));
 
-    if (retention->size && (uint64_t)size > retention->size)
+    if (retention->size && size > retention->size)
         round->cutoff = INT64_MAX;
     else if (retention->days > 0)
         round->cutoff = time(NULL) - (int64_t)MIN(retention->days * SECONDS_IN_A_DAY, INT32_MAX);
@@ -44,14 +39,14 @@ static struct error *find_cutoff(struct db *db, struct round *round)
 static struct error *remove_if_due(struct db *db, struct round *round, const char *id)
 {
     TRY(find_cutoff(db, round));
-    const struct sql_value *values = VALUES(TEXT(id), INTEGER(round->cutoff));
-    TRY(sql_run(db,
-                "INSERT OR IGNORE INTO counted"
-                " SELECT time, id FROM reports WHERE id = ?1 AND received <= ?2",
-                values));
-    TRY(sql_run(db, "DELETE FROM reports WHERE id = ?1 AND received <= ?2", values));
-    round->pruned += sql_changes(db);
-    return NULL;
+    int64_t is_due = 0;
+    TRY(sql_integer(db, "SELECT received <= ?2 FROM reports WHERE id = ?1",
+                    VALUES(TEXT(id), INTEGER(round->cutoff)), &is_due));
+    if (!is_due)
+        return NULL;
+
+    round->pruned++;
+    return db_keep_only_count(db, id);
 }
 
 static struct error *remove_spare_reports(struct db *db, void *context)
@@ -62,7 +57,8 @@ static struct error *remove_spare_reports(struct db *db, void *context)
     SCOPED(string_list) ids = {0};
     TRY(sql_texts(db,
                   "SELECT id FROM reports WHERE received <= ?1 AND NOT worth & ?2"
-                  " AND id IS NOT (SELECT report FROM buckets WHERE id = bucket)"
+                  " AND NOT EXISTS (SELECT 1 FROM buckets WHERE id = bucket"
+                  "                 AND reports.id IN (report, founder))"
                   " AND NOT EXISTS (SELECT 1 FROM jobs WHERE report = reports.id"
                   "                 AND +state IN ('queued', 'running'))"
                   " ORDER BY received LIMIT ?3",
@@ -74,8 +70,7 @@ static struct error *remove_spare_reports(struct db *db, void *context)
         if (g_get_monotonic_time() > deadline)
             break;
     }
-    return sql_run(db, "DELETE FROM counted WHERE time < unixepoch() - ?1",
-                   VALUES(INTEGER(COUNTED_SECONDS)));
+    return db_forget_counted_ids(db);
 }
 
 static struct error *strip_oldest_minimized(struct db *db, struct round *round)
@@ -104,7 +99,7 @@ struct error *db_apply_retention(struct db *db, const struct retention *retentio
         TRY(strip_oldest_minimized(db, &round));
 
     if (round.pruned)
-        TRY(sql_script(db, "PRAGMA incremental_vacuum"));
+        TRY(db_shrink(db));
     *pruned = round.pruned;
     return NULL;
 }

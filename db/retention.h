@@ -1,6 +1,7 @@
 /*
- * Prunes what clients have uploaded. Counts, reproducers and each bucket's best report stay; an old
- * report that has a reproducer loses only its data. Reports that came any other way are left alone.
+ * Prunes what clients have uploaded. Counts, reproducers and each bucket's first and best reports
+ * stay; an old report that has a reproducer loses only its data. pruning.h is for all other
+ * reports.
  */
 #pragma once
 

@@ -161,6 +161,49 @@ static const char *const migrations[] = {
     "  job INTEGER REFERENCES jobs ON DELETE CASCADE);"
     "CREATE TRIGGER end_job_tokens AFTER UPDATE OF state ON jobs WHEN new.state != 'running'"
     "  BEGIN DELETE FROM tokens WHERE job = new.id; END;",
+
+    /* The bugs of one kernel, duplicates of duplicates, and what pruning must leave. */
+    "ALTER TABLE buckets ADD key_digest TEXT;"
+    "UPDATE buckets SET key_digest = key_digest(key);"
+    "CREATE INDEX buckets_by_key_digest ON buckets (key_digest);"
+    "ALTER TABLE buckets ADD marked_duplicate_of TEXT;" /* duplicate_of ends the chain of these */
+    "UPDATE buckets SET marked_duplicate_of = duplicate_of WHERE duplicate_of IS NOT NULL;"
+    "ALTER TABLE buckets ADD founder TEXT;" /* the captured report whose bug it stands for */
+    "UPDATE buckets SET founder ="
+    "  (SELECT id FROM reports WHERE id = buckets.report AND origin = 'captured');"
+    "ALTER TABLE buckets ADD site TEXT;" /* a digest of the kernel and the diagnosis's site */
+    "ALTER TABLE buckets ADD is_inherited INTEGER NOT NULL DEFAULT 1;" /* from before this step */
+    "CREATE INDEX buckets_by_site ON buckets (site) WHERE site IS NOT NULL;"
+    "CREATE INDEX buckets_by_mark ON buckets (marked_duplicate_of)"
+    "  WHERE marked_duplicate_of IS NOT NULL;"
+
+    "ALTER TABLE reports ADD instruction TEXT;"
+    "ALTER TABLE reports ADD site TEXT;"
+    "ALTER TABLE reports ADD wants_triage INTEGER NOT NULL DEFAULT 0;"
+    "ALTER TABLE reports ADD is_inherited INTEGER NOT NULL DEFAULT 1;"
+    "CREATE INDEX reports_by_instruction ON reports (instruction) WHERE instruction IS NOT NULL;"
+    "CREATE INDEX reports_to_triage ON reports (id) WHERE wants_triage;"
+
+    "CREATE TABLE instructions ("
+    "  id TEXT PRIMARY KEY," /* a digest of the key and the instruction */
+    "  key_digest TEXT NOT NULL,"
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE,"
+    "  is_confirmed INTEGER NOT NULL);" /* to be that bucket's bug */
+    "CREATE INDEX instructions_by_key ON instructions (key_digest, bucket);"
+    "CREATE INDEX instructions_by_bucket ON instructions (bucket);"
+
+    "CREATE TABLE merged_buckets ("
+    "  id TEXT PRIMARY KEY,"
+    "  key_digest TEXT NOT NULL UNIQUE,"
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE);" /* that took it in */
+
+    /* So that a count can follow its instruction to another bucket. */
+    "ALTER TABLE counted ADD bucket TEXT;"
+    "ALTER TABLE counted ADD instruction TEXT;"
+    "ALTER TABLE counted ADD application TEXT;"
+    "ALTER TABLE counted ADD application_version TEXT;"
+    "ALTER TABLE counted ADD driver TEXT;"
+    "ALTER TABLE counted ADD driver_version TEXT;",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

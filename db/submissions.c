@@ -10,6 +10,7 @@
 #include "db/bucket_state.h"
 #include "db/buckets.h"
 #include "db/counts.h"
+#include "db/instructions.h"
 #include "db/report_entry.h"
 #include "db/statement.h"
 
@@ -104,9 +105,10 @@ void staged_report_free(struct staged_report *staged)
 struct error *db_would_be_best(struct db *db, const struct staged_report *staged, bool *would_be)
 {
     int64_t best = -1;
-    TRY(sql_integer(
-        db, "SELECT worth FROM reports WHERE id = (SELECT report FROM buckets WHERE key = ?1)",
-        VALUES(TEXT(staged->entry.signature.key)), &best));
+    TRY(sql_integer(db,
+                    "SELECT worth FROM reports"
+                    " WHERE id = (SELECT report FROM buckets WHERE key_digest = key_digest(?1))",
+                    VALUES(TEXT(staged->entry.signature.key)), &best));
     *would_be = worth_of(staged->report->origin, staged->report->content) > best;
     return NULL;
 }
@@ -154,6 +156,15 @@ static struct error *store_blobs(struct db *db, const struct staged_report *stag
     return NULL;
 }
 
+/* A crash that may yet turn out to be another bug is told nothing about this one. */
+static struct error *tell_if_confirmed(struct db *db, const char *key, const char *instruction,
+                                       struct receipt *receipt)
+{
+    bool is_confirmed = false;
+    TRY(db_is_confirmed(db, key, instruction, receipt->bucket, &is_confirmed));
+    return is_confirmed ? db_what_is_known(db, receipt->bucket, &receipt->known) : NULL;
+}
+
 struct error *db_submit_report(struct db *db, struct staged_report *staged, struct receipt *receipt,
                                bool *is_new)
 {
@@ -164,47 +175,51 @@ struct error *db_submit_report(struct db *db, struct staged_report *staged, stru
 
     receipt->id = g_strdup(staged->report->id);
     receipt->bucket = g_strdup(staged->entry.bucket);
-    return db_what_is_known(db, receipt->bucket, &receipt->known);
+    return tell_if_confirmed(db, staged->entry.signature.key, staged->entry.instruction, receipt);
 }
 
 /* ---- Sightings */
 
-static struct error *decide_on_report(struct db *db, const struct sighting *sighting, int samples,
-                                      struct receipt *receipt)
+static struct error *decide_on_report(struct db *db, const struct sighting *sighting,
+                                      const char *instruction, int samples, struct receipt *receipt)
 {
+    int worth = worth_of(ORIGIN_CAPTURED, sighting->content);
     int64_t has_enough = 0;
     TRY(sql_integer(db,
                     "SELECT worth >= ?2 AND EXISTS (SELECT 1 FROM reports WHERE bucket = ?1"
                     "                               LIMIT 1 OFFSET ?3 - 1)"
                     " FROM reports WHERE id = (SELECT report FROM buckets WHERE id = ?1)",
-                    VALUES(TEXT(receipt->bucket),
-                           INTEGER(worth_of(ORIGIN_CAPTURED, sighting->content)), INTEGER(samples)),
-                    &has_enough));
+                    VALUES(TEXT(receipt->bucket), INTEGER(worth), INTEGER(samples)), &has_enough));
+
+    bool is_confirmed = false;
+    bool has_sample = false;
+    TRY(db_is_confirmed(db, sighting->signature, instruction, receipt->bucket, &is_confirmed));
+    if (!is_confirmed)
+        TRY(db_has_sample(db, instruction, worth, &has_sample));
 
     g_autofree char *unfixed = NULL;
     TRY(db_find_unfixed_version(db, receipt->bucket, sighting, &unfixed));
-    receipt->wants_report = !has_enough || unfixed;
-    return unfixed ? NULL : db_what_is_known(db, receipt->bucket, &receipt->known);
+    receipt->wants_report = !has_enough || unfixed || !(is_confirmed || has_sample);
+    if (unfixed || !is_confirmed)
+        return NULL;
+    return db_what_is_known(db, receipt->bucket, &receipt->known);
 }
 
 struct error *db_submit_sighting(struct db *db, const struct sighting *sighting, int samples,
                                  struct receipt *receipt)
 {
+    g_autofree char *instruction = instruction_id(sighting->signature, sighting->instruction);
     receipt->id = g_strdup(sighting->report);
     TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(sighting->report)),
                  &receipt->bucket));
     if (receipt->bucket)
-        return db_what_is_known(db, receipt->bucket, &receipt->known);
+        return tell_if_confirmed(db, sighting->signature, instruction, receipt);
 
-    TRY(sql_text(db, "SELECT id FROM buckets WHERE key = ?1", VALUES(TEXT(sighting->signature)),
-                 &receipt->bucket));
+    TRY(db_find_bucket(db, sighting->signature, instruction, &receipt->bucket));
     receipt->wants_report = true;
     if (receipt->bucket)
-        TRY(decide_on_report(db, sighting, samples, receipt));
+        TRY(decide_on_report(db, sighting, instruction, samples, receipt));
     if (receipt->wants_report)
         return NULL;
-
-    TRY(sql_run(db, "INSERT OR IGNORE INTO counted VALUES (?1, ?2)",
-                VALUES(INTEGER(sighting->time), TEXT(sighting->report))));
-    return sql_changes(db) ? db_count_sighting(db, receipt->bucket, sighting) : NULL;
+    return db_count_without_report(db, receipt->bucket, instruction, sighting);
 }

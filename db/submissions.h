@@ -32,7 +32,8 @@ MUST_CHECK struct error *db_submit_report(struct db *db, struct staged_report *s
 
 /*
  * Counts the crash, once, unless its report is wanted: because the bucket has fewer than `samples`,
- * because it would have more to show than they do, or because it would reopen the bucket.
+ * because it would have more to show than they do, because it would reopen the bucket, or because
+ * it may be another bug and no report of its instruction shows as much.
  */
 MUST_CHECK struct error *db_submit_sighting(struct db *db, const struct sighting *sighting,
                                             int samples, struct receipt *receipt);

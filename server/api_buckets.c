@@ -1,6 +1,7 @@
 /* The list of buckets, one bucket, and the maintainer's verdict on it. */
 #include "core/findings.h"
 #include "db/bucket_search.h"
+#include "db/buckets.h"
 #include "db/counts.h"
 #include "server/routes.h"
 
@@ -80,7 +81,9 @@ struct error *get_buckets(struct request *request)
 
 struct error *get_bucket(struct request *request)
 {
-    const char *id = request->parts[0];
+    g_autofree char *id = NULL;
+    TRY(db_resolve_bucket(request->db, request->parts[0], &id));
+
     SCOPED(bucket_summary) bucket = {0};
     SCOPED(version_counts) versions = {0};
     SCOPED(string_list) duplicates = {0};
@@ -97,30 +100,61 @@ struct error *get_bucket(struct request *request)
     return NULL;
 }
 
-static struct error *change_verdict(struct db *db, void *context)
+static struct error *check_changes(json_t *changes)
 {
     static const char *const changeable[] = {"state",    "note",         "link",
                                              "fixed_in", "duplicate_of", NULL};
-    const struct request *request = context;
-    AUTO_JSON changes = NULL;
-    TRY(request_json(request, &changes));
-
     const char *name;
     json_t *value;
     json_object_foreach (changes, name, value) {
         if (name_index(changeable, name) < 0)
             return error_new(ERROR_INVALID,
-                             "'%s' is not state, note, link, fixed_in or duplicate_of", name);
+                             "'%s' is not state, note, link, fixed_in, duplicate_of or expected",
+                             name);
     }
+    return NULL;
+}
 
+/* `expected` holds fields as the caller last saw them. */
+static struct error *check_unchanged(struct request *request, json_t *expected,
+                                     const json_t *verdict)
+{
+    if (expected && !json_is_object(expected))
+        return error_new(ERROR_INVALID, "expected must be an object");
+
+    const char *name;
+    json_t *value;
+    json_object_foreach (expected, name, value) {
+        const json_t *stored = json_object_get(verdict, name);
+        if (!stored)
+            return error_new(ERROR_INVALID, "expected: '%s' is no field of a verdict", name);
+        if (!json_equal(stored, value))
+            return request_refuse(request, MHD_HTTP_CONFLICT,
+                                  "the verdict has changed meanwhile, so nothing was saved");
+    }
+    return NULL;
+}
+
+static struct error *change_verdict(struct db *db, void *context)
+{
+    struct request *request = context;
+    AUTO_JSON changes = NULL;
+    TRY(request_json(request, &changes));
+    AUTO_JSON expected = json_incref(json_object_get(changes, "expected"));
+    json_object_del(changes, "expected");
+    TRY(check_changes(changes));
+
+    g_autofree char *id = NULL;
     SCOPED(verdict) before = {0};
-    TRY(db_load_verdict(db, request->parts[0], &before));
-    AUTO_JSON merged = shape_to_json(&verdict_shape, &before, SET_FIELDS);
+    TRY(db_resolve_bucket(db, request->parts[0], &id));
+    TRY(db_load_verdict(db, id, &before));
+    AUTO_JSON merged = shape_to_json(&verdict_shape, &before, EVERY_FIELD);
+    TRY(check_unchanged(request, expected, merged));
     json_object_update(merged, changes);
 
     SCOPED(verdict) after = {0};
     TRY(shape_from_json(&verdict_shape, merged, &after));
-    return db_save_verdict(db, request->parts[0], &after);
+    return db_save_verdict(db, id, &after);
 }
 
 struct error *patch_bucket(struct request *request)

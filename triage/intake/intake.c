@@ -1,18 +1,20 @@
 #include "triage/intake/intake.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/file_lock.h"
 #include "core/files.h"
 #include "core/paths.h"
 #include "core/report_file.h"
 #include "db/reports.h"
+#include "triage/intake/pruning.h"
 
 #define SET_ASIDE_SUFFIX ".unread"
+#define SPOOL_LOCK "spool.lock"
 
 static int64_t time_written(const char *path)
 {
@@ -51,7 +53,9 @@ static struct error *store_file(struct db *db, const char *path, struct string_l
     AUTO(report) report = NULL;
     AUTO(error) unreadable = report_file_load(path, REPORT_UNPACKED_LIMIT, &report);
     if (unreadable) {
-        set_aside(path, unreadable, problems);
+        /* A host's listing of the folder may still show what another host has stored. */
+        if (access(path, F_OK) == 0 || (errno != ENOENT && errno != ESTALE))
+            set_aside(path, unreadable, problems);
         return NULL;
     }
 
@@ -64,18 +68,23 @@ static struct error *store_file(struct db *db, const char *path, struct string_l
 struct error *intake_drain_spool(struct db *db, struct string_list *problems)
 {
     g_autofree char *spool = path_of_spool();
-    AUTO_FD folder = open(spool, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return errno == ENOENT ? NULL : error_from_errno("cannot open %s", spool);
+    g_auto(GStrv) waiting = NULL;
+    TRY(folder_list(spool, REPORT_FILE_SUFFIX, &waiting));
+    if (!waiting[0])
+        return NULL;
 
     /* One process at a time, so that no report is unpacked twice. */
-    flock(folder, LOCK_EX);
+    g_autofree char *lock_path = path_in_home(SPOOL_LOCK);
+    AUTO_FD lock = file_lock(lock_path, LOCK_EX);
 
     g_auto(GStrv) paths = NULL;
     TRY(folder_list(spool, REPORT_FILE_SUFFIX, &paths));
     qsort(paths, g_strv_length(paths), sizeof *paths, compare_age);
-
     for (char **path = paths; *path; path++)
         TRY(store_file(db, *path, problems));
+
+    AUTO(error) unpruned = paths[0] ? home_keep_within_limit(db) : NULL;
+    if (unpruned)
+        string_list_add(problems, "%s", unpruned->message);
     return NULL;
 }

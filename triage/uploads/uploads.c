@@ -8,8 +8,11 @@
 #include <unistd.h>
 
 #include "collector/upload/delivery.h"
+#include "core/file_lock.h"
 #include "core/files.h"
+#include "core/paths.h"
 #include "core/plain_text.h"
+#include "core/report_file.h"
 #include "db/reports.h"
 #include "triage/intake/intake.h"
 
@@ -23,6 +26,14 @@ enum {
     LOOK_MICROSECONDS = G_USEC_PER_SEC / 2,
 };
 
+/* By its name, as this host's listing of the spool may lag behind another host's crash. */
+static bool is_in_spool(const char *report)
+{
+    g_autofree char *spool = path_of_spool();
+    g_autofree char *path = g_strconcat(spool, "/", report, REPORT_FILE_SUFFIX, NULL);
+    return access(path, F_OK) == 0;
+}
+
 struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 {
     SCOPED(tickets) all = {0};
@@ -33,14 +44,15 @@ struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
         TRY(intake_drain_spool(db, &problems));
 
     FOR_EACH (ticket, all.rows) {
+        bool was_in_spool = is_in_spool(ticket->report);
         SCOPED(report_row) row = {0};
         AUTO(error) error = db_report_row(db, ticket->report, &row);
         if (error && error->kind != ERROR_NOT_FOUND)
             return g_steal_pointer(&error);
 
-        if (error)
+        if (error && !was_in_spool)
             outbox_remove(ticket->report);
-        else if (ticket->state == TICKET_WAITING)
+        else if (!error && ticket->state == TICKET_WAITING)
             *list_add(&waiting->rows) = ticket_copy(ticket);
     }
     return NULL;
@@ -50,8 +62,7 @@ struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 static int take_lock(const char *name, int how)
 {
     g_autofree char *path = outbox_path(name);
-    AUTO_FD lock = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    return lock >= 0 && flock(lock, how) == 0 ? g_steal_fd(&lock) : -1;
+    return file_lock(path, how);
 }
 
 /* Retry-After is about the server, so it holds for every report that goes there. */
