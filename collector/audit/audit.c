@@ -16,12 +16,14 @@
 #include <unistd.h>
 
 #include "collector/audit/real_loader.h"
+#include "collector/audit/restart.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define RECORDER_NAME "libcrashtool.so"
 
 static char recorder[PATH_MAX];
 static char real_loader[PATH_MAX];
+static bool is_starting; /* the program's own libraries are being loaded, and none has run */
 
 static bool mentions(const void *contents, size_t size, const char *word)
 {
@@ -71,7 +73,26 @@ EXPORTED unsigned la_version(unsigned version)
         snprintf(recorder, sizeof recorder, "%.*s/" RECORDER_NAME, (int)(slash - self.dli_fname),
                  self.dli_fname);
     }
+    restart_take_over();
     return version < LAV_CURRENT ? version : LAV_CURRENT;
+}
+
+/* The first object is the program itself, whose TLS the dynamic linker has counted. */
+EXPORTED unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *cookie)
+{
+    (void)cookie;
+    if (space == LM_ID_BASE && !object->l_prev)
+        is_starting = true;
+    else if (is_starting && strchr(object->l_name, '/'))
+        restart_if_short_of_tls(object);
+    return 0;
+}
+
+EXPORTED void la_activity(uintptr_t *cookie, unsigned flag)
+{
+    (void)cookie;
+    if (flag == LA_ACT_CONSISTENT)
+        is_starting = false;
 }
 
 /* The dynamic linker calls this with the name as given, and then with each path that it tries. */

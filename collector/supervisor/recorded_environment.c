@@ -1,5 +1,6 @@
 #include "collector/supervisor/recorded_environment.h"
 
+#include "collector/audit/static_tls.h"
 #include "core/budget.h"
 #include "core/journal_crash.h"
 #include "core/paths.h"
@@ -24,6 +25,26 @@ static struct error *prepend_library(GStrv *environment, const char *variable, c
     return NULL;
 }
 
+static void add_spare_tls(GStrv *environment)
+{
+    const char *present = g_environ_getenv(*environment, TUNABLES_VARIABLE);
+    g_autofree char *tunables =
+        g_strdup_printf("%s%s" SPARE_TLS_TUNABLE "%zu", present ? present : "", present ? ":" : "",
+                        spare_tls_of(present) + RETURNED_TLS);
+    *environment = g_environ_setenv(*environment, TUNABLES_VARIABLE, tunables, TRUE);
+}
+
+/*
+ * Under LD_AUDIT some static TLS comes from the heap instead. LeakSanitizer, in AddressSanitizer
+ * too, guesses the bounds of such blocks, and dies at exit of a wrong guess.
+ */
+static void keep_leak_checks_working(GStrv *environment)
+{
+    const char *present = g_environ_getenv(*environment, "LSAN_OPTIONS");
+    g_autofree char *options = g_strjoin(":", "intercept_tls_get_addr=0", present, NULL);
+    *environment = g_environ_setenv(*environment, "LSAN_OPTIONS", options, TRUE);
+}
+
 /* The recorder itself cannot complain, and would take the default. */
 static struct error *check_budget(void)
 {
@@ -43,6 +64,8 @@ struct error *recorded_environment(const struct supervision *supervision, const 
     g_auto(GStrv) made = g_get_environ();
     TRY(prepend_library(&made, "OPENCL_LAYERS", "lib/libcrashtool.so"));
     TRY(prepend_library(&made, "LD_AUDIT", "lib/libcrashtool-audit.so"));
+    add_spare_tls(&made);
+    keep_leak_checks_working(&made);
 
     g_autofree char *home = path_of_home();
     made = g_environ_setenv(made, "CRASHTOOL_HOME", home, TRUE);
