@@ -11,7 +11,9 @@ enum {
 };
 
 const char *const consent_names[] = {"unset", "none", "stack", "source", "data", NULL};
-static const char *const setting_names[] = {"server", "token", "consent", "proxy", "ca_file", NULL};
+static const char *const setting_names[] = {"server",  "token",      "consent", "proxy",
+                                            "ca_file", "allow_http", NULL};
+static const char *const permission_names[] = {"unset", "no", "yes", NULL};
 
 /* clang-format off */
 SHAPE(upload_settings,
@@ -19,7 +21,8 @@ SHAPE(upload_settings,
       FIELD(upload_settings, token),
       ENUM_FIELD(upload_settings, consent, consent_names),
       FIELD(upload_settings, proxy),
-      FIELD(upload_settings, ca_file));
+      FIELD(upload_settings, ca_file),
+      ENUM_FIELD(upload_settings, http, permission_names));
 /* clang-format on */
 
 static struct error *set_server(struct upload_settings *settings, const char *url)
@@ -55,12 +58,23 @@ static struct error *set_consent(struct upload_settings *settings, const char *n
     return NULL;
 }
 
+static struct error *set_http(struct upload_settings *settings, const char *answer)
+{
+    g_autofree char *lower = g_ascii_strdown(answer, -1);
+    int permission = name_index(permission_names, lower);
+    if (permission < HTTP_REFUSED)
+        return error_new(ERROR_INVALID, "allow_http is '%s', not yes or no", answer);
+
+    settings->http = permission;
+    return NULL;
+}
+
 struct error *upload_settings_set(struct upload_settings *settings, const char *name,
                                   const char *value)
 {
     if (name_index(setting_names, name) < 0)
-        return error_new(ERROR_INVALID, "'%s' is not server, token, consent, proxy or ca_file",
-                         name);
+        return error_new(ERROR_INVALID,
+                         "'%s' is not server, token, consent, proxy, ca_file or allow_http", name);
 
     g_autofree char *text = g_strstrip(g_strdup(value ? value : ""));
     if (!*text)
@@ -72,6 +86,8 @@ struct error *upload_settings_set(struct upload_settings *settings, const char *
         return set_token(settings, text);
     if (strcmp(name, "consent") == 0)
         return set_consent(settings, text);
+    if (strcmp(name, "allow_http") == 0)
+        return set_http(settings, text);
 
     if (strcmp(name, "proxy") == 0)
         settings->proxy = g_strdup(text);
@@ -89,8 +105,11 @@ static void fill_text(char **text, const char *weaker)
 void upload_settings_fill(struct upload_settings *settings, const struct upload_settings *weaker)
 {
     fill_text(&settings->server, weaker->server);
-    if (!weaker->server || strcmp(settings->server, weaker->server) == 0)
+    bool is_same_server = !weaker->server || strcmp(settings->server, weaker->server) == 0;
+    if (is_same_server)
         fill_text(&settings->token, weaker->token);
+    if (settings->http == HTTP_UNSET && is_same_server)
+        settings->http = weaker->http;
 
     fill_text(&settings->proxy, weaker->proxy);
     fill_text(&settings->ca_file, weaker->ca_file);

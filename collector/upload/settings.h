@@ -14,12 +14,20 @@ enum consent {
 
 extern const char *const consent_names[];
 
+/* Whether the user lets http:// carry a token and reports beyond this machine. */
+enum http_permission {
+    HTTP_UNSET,
+    HTTP_REFUSED,
+    HTTP_ALLOWED,
+};
+
 struct upload_settings {
     char *server; /* a URL without a closing slash */
     char *token;
     enum consent consent;
     char *proxy;   /* else libcurl reads https_proxy and its kin */
     char *ca_file; /* else the system's certificates */
+    enum http_permission http;
 };
 DECLARE_SHAPE(upload_settings)
 
@@ -27,7 +35,7 @@ DECLARE_SHAPE(upload_settings)
 MUST_CHECK struct error *upload_settings_set(struct upload_settings *settings, const char *name,
                                              const char *value);
 
-/* Fills what `settings` lacks from `weaker`. A token never goes to another server than its own. */
+/* Fills what `settings` lacks from `weaker`. A token and `http` hold for their own server alone. */
 void upload_settings_fill(struct upload_settings *settings, const struct upload_settings *weaker);
 
 /* Fills what `settings` lacks from the environment, the user's file and the system's, in turn. */

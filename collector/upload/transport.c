@@ -1,5 +1,6 @@
 #include "collector/upload/transport.h"
 
+#include <arpa/inet.h>
 #include <curl/curl.h>
 
 enum {
@@ -17,6 +18,42 @@ struct transport {
     size_t limit; /* of what is received */
     char problem[CURL_ERROR_SIZE];
 };
+
+static bool must_stay_on_this_machine(const struct upload_settings *settings)
+{
+    return !g_str_has_prefix(settings->server, "https://") && settings->http != HTTP_ALLOWED;
+}
+
+/* Any other name may lead elsewhere by the time that it is looked up. */
+static bool is_loopback(const char *host)
+{
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return g_ascii_strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
+}
+
+/* libcurl's own parser, so that the host that is checked is the one that it connects to. */
+static bool names_loopback(const char *server)
+{
+    CURLU *url = curl_url();
+    char *host = NULL;
+    bool is_it = curl_url_set(url, CURLUPART_URL, server, 0) == CURLUE_OK &&
+                 curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK && is_loopback(host);
+    curl_free(host);
+    curl_url_cleanup(url);
+    return is_it;
+}
+
+struct error *upload_check_encryption(const struct upload_settings *settings)
+{
+    if (!must_stay_on_this_machine(settings) || names_loopback(settings->server))
+        return NULL;
+    return error_new(ERROR_FAILED,
+                     "nothing is sent to %s, as the token and the report would travel "
+                     "unencrypted; use https://, or allow it with CRASHTOOL_ALLOW_HTTP=yes",
+                     settings->server);
+}
 
 static size_t receive(char *data, size_t size, size_t count, void *context)
 {
@@ -42,7 +79,10 @@ struct transport *transport_new(const struct upload_settings *settings)
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transport);
 
-    if (settings->proxy)
+    /* An empty proxy also overrules http_proxy and all_proxy. */
+    if (must_stay_on_this_machine(settings))
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    else if (settings->proxy)
         curl_easy_setopt(curl, CURLOPT_PROXY, settings->proxy);
     if (settings->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, settings->ca_file);
@@ -118,8 +158,10 @@ static struct error *request(struct transport *transport, const char *route, con
                              GBytes *body, struct answer *answer)
 {
     const char *server = transport->settings->server;
-    CURLcode result = perform(transport, route, media_type, body);
     answer_clear(answer);
+    TRY(upload_check_encryption(transport->settings));
+
+    CURLcode result = perform(transport, route, media_type, body);
     if (result == CURLE_WRITE_ERROR)
         return error_new(ERROR_FAILED, "the answer of %s is longer than %zu bytes; check its URL",
                          server, transport->limit);

@@ -1,7 +1,13 @@
-/* Requests to a crashtool server, through libcurl. Certificates are always verified. */
+/*
+ * Requests to a crashtool server, through libcurl. Certificates are always verified, redirects
+ * are never followed, and each request must pass upload_check_encryption().
+ */
 #pragma once
 
 #include "collector/upload/settings.h"
+
+/* Fails where requests would leave this machine unencrypted, and the user has not allowed that. */
+MUST_CHECK struct error *upload_check_encryption(const struct upload_settings *settings);
 
 struct transport;
 
