@@ -15,7 +15,7 @@ char *fault_text(const struct fault *fault)
     };
 
     const char *name = fault_name(fault);
-    if (fault->kind == FAULT_DEVICE) {
+    if (fault->kind == FAULT_DEVICE && fault->status) {
         g_autofree char *status = status_text(fault->status);
         return g_strdup_printf("%s, reported as %s", name, status);
     }

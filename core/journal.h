@@ -41,6 +41,7 @@ struct journal_epoch {
     uint32_t seals;        /* how many of the journal's seals its reads have yet to set, or 0 */
     uint16_t supersedes;   /* once sealed, it makes as good a start as any earlier epoch */
     uint16_t hasty;        /* commands of earlier epochs may have been unfinished even so */
+    bool lacks_callbacks;  /* some that earlier calls registered had yet to come */
 };
 
 struct journal_thread {

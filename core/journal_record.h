@@ -76,8 +76,8 @@ struct journal_attachment {
 struct journal_data {
     uint64_t offset; /* 0 where they were not kept */
     uint64_t size;
-    uint64_t sample; /* of bytes that were not kept: see journal_sample_offset() */
-    uint64_t inexact;
+    uint64_t sample;  /* of bytes that were not kept: see journal_sample_offset() */
+    uint64_t inexact; /* with no size: the host may have stored there unseen */
 };
 
 static inline size_t journal_padded(size_t size)

@@ -85,7 +85,8 @@ static bool bytes_equal(const struct value *a, const struct value *b)
 bool value_equal(const struct value *a, const struct value *b)
 {
     if (a->kind != b->kind || a->exactness != b->exactness || a->object != b->object ||
-        a->number != b->number || a->size != b->size || a->list.count != b->list.count)
+        a->number != b->number || a->size != b->size || a->is_fed != b->is_fed ||
+        a->list.count != b->list.count)
         return false;
 
     for (size_t i = 0; i < a->list.count; i++) {

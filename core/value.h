@@ -33,6 +33,7 @@ struct value {
     uint32_t object;
     uint64_t number;
     uint64_t size;
+    bool is_fed; /* an earlier command fills the memory, so a pointer with no `bytes` leaves it */
     /* For a pointer that is read, the start of its `size` bytes: the rest, or all if NULL, is 0. */
     GBytes *bytes;
     LIST_OF(struct value) list;

@@ -20,7 +20,8 @@ static SHAPE(value,
              ENUM_FIELD(value, kind, kind_names),
              FIELD(value, object),
              FIELD(value, number),
-             FIELD(value, size));
+             FIELD(value, size),
+             FIELD(value, is_fed));
 /* clang-format on */
 
 /* ---- Writing */

@@ -1,7 +1,7 @@
 #include "runner/pass_doubt.h"
 
+#include "core/exactness.h"
 #include "core/launch.h"
-#include "runner/input_exactness.h"
 
 #define ENDS_EARLY "the trace ends before this driver would fail: it accepted "
 

@@ -4,8 +4,10 @@
 
 #include "collector/handler/reader/binaries.h"
 #include "collector/handler/reader/decode.h"
+#include "collector/handler/reader/fed_writes.h"
 #include "collector/handler/reader/finish.h"
 #include "collector/handler/reader/handles.h"
+#include "collector/handler/reader/late_inputs.h"
 #include "collector/handler/reader/late_reads.h"
 #include "collector/handler/reader/regions.h"
 #include "collector/handler/reader/restore.h"
@@ -122,6 +124,9 @@ static void note_journal(struct reading *reading)
     if (records->starts_at_checkpoint)
         reading_note(reading, "The trace starts at a checkpoint, after %" PRIu64 " calls.",
                      records->calls_before);
+    if (records->checkpoint_lacks_callbacks)
+        reading_note(reading, "Callbacks from before the checkpoint were still to come. A replay "
+                              "does not register them, and makes their calls on a thread.");
     if (!records->checkpoint_is_sealed || records->checkpoint_is_hasty)
         reading_note(reading, "Commands from before the checkpoint may still have been running, "
                               "so the trace may lack the one at fault: raise CRASHTOOL_BUDGET.");
@@ -176,7 +181,8 @@ static void reading_clear(struct reading *reading)
     handles_free(reading->handles);
 }
 
-static void make_trace(struct reading *reading, struct fault_witness *witness)
+static void make_trace(struct reading *reading, const struct stack *stack,
+                       struct fault_witness *witness)
 {
     decode_records(reading, &reading->records->restores, true);
     restore_states(reading);
@@ -186,7 +192,9 @@ static void make_trace(struct reading *reading, struct fault_witness *witness)
     window_find(reading, witness);
     late_reads_fill(reading);
     binaries_find_sources(reading);
+    fed_writes_find(reading);
     regions_place(reading);
+    late_inputs_add(reading, stack);
     regions_note_lost(reading, witness);
     if (reading->file->journal->crash.exiting)
         add_exit(reading);
@@ -216,7 +224,7 @@ void recording_read(const struct recording_request *request, struct report *repo
 
     *witness = (struct fault_witness){.trace = report->trace};
     note_journal(&reading);
-    make_trace(&reading, witness);
+    make_trace(&reading, report_stack(report), witness);
     note_unreplayable(&reading);
 
     bool has_data = !(file->journal->flags & JOURNAL_NO_DATA);

@@ -131,6 +131,6 @@ bool pack_next(struct slice *rest, struct slice *string)
 
 bool pack_next_is_unreadable(struct slice rest)
 {
-    uint64_t length;
+    uint64_t length = 0;
     return first_word(rest, &length) && length == PACK_UNREADABLE;
 }

@@ -105,7 +105,7 @@ static void set_contents(struct listing *listing, struct variable *region,
 static bool needs_setting(const struct call *call, const struct variable *region,
                           const struct value *pointer)
 {
-    if (pointer->exactness == DATA_MISSING && !pointer->bytes)
+    if ((pointer->exactness == DATA_MISSING || pointer->is_fed) && !pointer->bytes)
         return false;
     if (call->id == CALL_hostWrite)
         return true;

@@ -134,7 +134,7 @@ static struct step *fill_region(struct staging *staging, const struct value *poi
                                 bool is_host_write)
 {
     struct staged_object *region = staging_object(staging, pointer->object);
-    if (!region || pointer->number > region->size)
+    if (!region || pointer->number > region->size || (pointer->is_fed && !pointer->bytes))
         return NULL;
 
     /* Memory that a driver shares keeps what kernels left in it, unless the trace knows better. */

@@ -219,6 +219,11 @@ static struct value decode_memory(const struct argument *argument, struct call *
     struct value value = pointer_to(argument, argument->word, attached.size);
     bool is_within_svm = call->id == CALL_clEnqueueSVMMemcpy &&
                          trace_object_kind(reading->trace, value.object) == OBJECT_SVM;
+    if (attached.inexact && attached.size == 0) {
+        value.exactness = DATA_INEXACT;
+        reading_note(reading, "Memory that the host shares with kernels counts as inexact, as the "
+                              "host may have stored there unseen.");
+    }
     if (value.kind != VALUE_POINTER || !is_read || is_within_svm || attached.size == 0)
         return value;
 

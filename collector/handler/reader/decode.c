@@ -234,7 +234,10 @@ void decode_records(struct reading *reading, const struct record_list *records, 
             struct call *call = decode_call(reading, record, restores);
             if (drop_expired_events(call) && !is_mere_query(call))
                 *list_add(&reading->steps) = (struct step){
-                    call, record, g_hash_table_contains(completions, (void *)record->began), false};
+                    .call = call,
+                    .record = record,
+                    .completed = g_hash_table_contains(completions, (void *)record->began),
+                };
             else
                 discard(reading, call);
         }

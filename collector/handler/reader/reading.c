@@ -19,6 +19,13 @@ struct call *reading_add(struct reading *reading, enum call_id id, uint64_t bega
     return call;
 }
 
+struct value reading_new_pointer(struct reading *reading, uint64_t size)
+{
+    struct object *region = trace_add_object(reading->trace, OBJECT_HOST);
+    region->size = size;
+    return value_pointer(region->id, 0, size, NULL);
+}
+
 void reading_note(struct reading *reading, const char *format, ...)
 {
     va_list arguments;

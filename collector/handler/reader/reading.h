@@ -15,6 +15,7 @@ struct step {
     const struct journal_record *record; /* NULL for one that the reader made up */
     bool completed;                      /* a watched command whose callback came */
     bool outstanding;                    /* a command that is not known to have finished */
+    bool may_be_running; /* a launch of the window, on an in-order queue of a CPU driver */
 };
 
 /* Contents that the journal lacks. */
@@ -42,6 +43,9 @@ struct reading {
 
 /* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */
 struct call *reading_add(struct reading *reading, enum call_id id, uint64_t began, uint32_t thread);
+
+/* A pointer to a region of its own, for bytes that the application never had in one. */
+struct value reading_new_pointer(struct reading *reading, uint64_t size);
 
 /* Adds a sentence to the notes, unless it is there. */
 void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -81,6 +81,7 @@ static void read_epochs(const struct journal_file *file, struct records *records
     records->starts_at_checkpoint = oldest + start > 0;
     records->checkpoint_is_sealed = is_sealed(journal, first);
     records->checkpoint_is_hasty = first->hasty;
+    records->checkpoint_lacks_callbacks = first->lacks_callbacks;
     records->calls_before = first->calls_before;
 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

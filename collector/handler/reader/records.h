@@ -20,6 +20,7 @@ struct records {
     bool starts_at_checkpoint;
     bool checkpoint_is_sealed;
     bool checkpoint_is_hasty;
+    bool checkpoint_lacks_callbacks;
     bool damaged;
     GPtrArray *copies;
 };

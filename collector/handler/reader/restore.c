@@ -25,14 +25,6 @@ static uint32_t object_of(const struct reading *reading, const struct journal_re
     return handles_made_at(reading, state->words[OBJECT_WORD_HANDLE], state->began);
 }
 
-/* A region of its own, for bytes that the application never had in one. */
-static struct value new_pointer(struct reading *reading, uint64_t size)
-{
-    struct object *region = trace_add_object(reading->trace, OBJECT_HOST);
-    region->size = size;
-    return value_pointer(region->id, 0, size, NULL);
-}
-
 static void fill(struct reading *reading, struct gap gap, struct attached contents)
 {
     struct value *pointer = &gap.call->arguments[gap.position];
@@ -64,7 +56,7 @@ static void restore_memory(struct reading *reading, struct call *maker, struct a
         gap.address = (region ? region->address : 0) + pointer->number;
     } else {
         flags->number |= CL_MEM_COPY_HOST_PTR;
-        value_replace(pointer, new_pointer(reading, contents.size));
+        value_replace(pointer, reading_new_pointer(reading, contents.size));
     }
     fill(reading, gap, contents);
 }
@@ -82,7 +74,7 @@ static void restore_svm(struct reading *reading, const struct journal_record *st
     arguments[clEnqueueSVMMemcpy_queue] = value_object(queue);
     arguments[clEnqueueSVMMemcpy_blocking] = value_number(CL_TRUE);
     arguments[clEnqueueSVMMemcpy_to] = value_pointer(region, 0, contents.size, NULL);
-    arguments[clEnqueueSVMMemcpy_from] = new_pointer(reading, contents.size);
+    arguments[clEnqueueSVMMemcpy_from] = reading_new_pointer(reading, contents.size);
     arguments[clEnqueueSVMMemcpy_size] = value_number(contents.size);
 
     struct gap gap = {copy, clEnqueueSVMMemcpy_from, state->words[OBJECT_WORD_HANDLE], 0, false};
@@ -219,4 +211,10 @@ void restore_prune(struct reading *reading)
         }
     }
     drop_steps(reading, kept);
+
+    FOR_EACH (step, reading->steps) {
+        if (step->call->restores && step->call->id == CALL_clCreatePipe)
+            reading_note(reading, "A pipe was made before the trace starts. The packets that it "
+                                  "held then are missing.");
+    }
 }

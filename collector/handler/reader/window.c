@@ -116,6 +116,7 @@ void window_find(struct reading *reading, struct fault_witness *witness)
         if (call_is(step->call, TRAIT_LAUNCH)) {
             witness->earliest_launch = witness->earliest_launch ?: step->call;
             witness->latest_launch = step->call;
+            step->may_be_running = queue->prompt && !queue->out_of_order;
         }
 
         queue->stuck = step->record && (step->record->flags & RECORD_WATCHED) &&

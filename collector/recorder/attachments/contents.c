@@ -1,6 +1,7 @@
 #include "collector/recorder/attachments/contents.h"
 
 #include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/journal/ration.h"
 
 enum {
@@ -48,6 +49,8 @@ void contents_attach(struct draft *draft, int subject, const void *pointer, size
         data.offset = session_offset(block->bytes);
         draft->kept += size;
     } else {
+        LOCK_SCOPE;
+        storage_note_loss();
         draft->skipped += size;
     }
     record_attach_data(draft->record, subject, data);

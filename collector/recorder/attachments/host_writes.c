@@ -11,6 +11,10 @@
 enum {
     /* What it costs to check that memory is readable, in the bytes that rations count. */
     COMPARISON_OVERHEAD = 1 * KIB,
+    /* Beyond these, SVM that is in use is doubted unseen, which costs nothing for each launch. */
+    LARGEST_BUSY_COMPARISON = 64 * KIB,
+    MOST_BUSY_COMPARISONS = 16,
+    LARGEST_REFRESH = 1 * MIB,
 };
 
 static PER_JOURNAL atomic_bool following;
@@ -97,24 +101,89 @@ static bool host_can_write(const struct live_object *object, bool on_cpu)
            (object->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
 }
 
+static void log_doubt(struct thread *thread, struct memory_state *memory)
+{
+    struct draft draft;
+    if (!draft_open(&draft, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host}))
+        return;
+
+    record_attach_data(draft.record, hostWrite_pointer, (struct journal_data){.inexact = true});
+    commit_stand_in(&draft);
+    memory->doubted = true;
+    storage_note_loss();
+}
+
+/* Coarse-grained SVM allows no such store, and a program that maps or copies it knows that. */
+static bool takes_stores_while_busy(const struct live_object *object)
+{
+    return object->kind == OBJECT_SVM &&
+           (!object->memory.is_managed || (object->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER));
+}
+
+/* Takes the hash anew. True too where that cannot tell. */
+static bool may_have_changed(struct live_object *object)
+{
+    const struct memory_state *memory = &object->memory;
+    bool was_hashed = memory->hashed;
+    uint64_t earlier = memory->hash;
+    take_hash(object);
+    return !was_hashed || !memory->hashed || memory->hash != earlier;
+}
+
+/* A change may be a running kernel's as well as the host's, so a copy could not be trusted. */
+static void doubt_if_changed(struct thread *thread, struct live_object *object)
+{
+    struct memory_state *memory = &object->memory;
+    if (memory->size > LARGEST_BUSY_COMPARISON ||
+        memory->busy_comparisons++ >= MOST_BUSY_COMPARISONS || may_have_changed(object))
+        log_doubt(thread, memory);
+}
+
+/* For a change that may be all the kernels' own, so that zeros must not take its place. */
+static void refresh(struct thread *thread, struct memory_state *memory)
+{
+    struct draft draft;
+    if (memory->size <= LARGEST_REFRESH && ration_take(RATION_COMPARISONS, memory->size) &&
+        draft_open(&draft, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host})) {
+        contents_attach(&draft, hostWrite_pointer, memory->host, memory->size);
+        if (!draft.skipped) {
+            commit_stand_in(&draft);
+            memory->doubted = false;
+            return;
+        }
+    }
+
+    if (!memory->doubted)
+        log_doubt(thread, memory);
+}
+
 static void log_if_changed(struct live_object *object, void *context)
 {
     const struct launch *launch = context;
     struct memory_state *memory = &object->memory;
-    if (memory->lent || !host_can_write(object, launch->on_cpu))
+    if (!host_can_write(object, launch->on_cpu))
         return;
+    if (memory->lent) {
+        if (!memory->doubted && takes_stores_while_busy(object))
+            doubt_if_changed(launch->thread, object);
+        return;
+    }
 
-    bool was_hashed = memory->hashed;
-    uint64_t earlier = memory->hash;
-    take_hash(object);
+    bool differs = may_have_changed(object);
     memory->lent = true;
 
     /* New SVM has no hash, and whatever is in it is the host's. */
     bool is_new = object->kind == OBJECT_SVM && memory->queue == 0;
-    if (is_new || (memory->hashed && (!was_hashed || memory->hash != earlier)))
+    if (is_new || (memory->hashed && differs)) {
         log_write(launch->thread, memory->host, memory->size);
-    else if (!memory->hashed)
+        memory->doubted = false;
+    } else if (!memory->hashed && !memory->doubted) {
         session.journal->flags |= JOURNAL_HOST_WRITES_MISSED;
+        log_doubt(launch->thread, memory);
+    } else if (memory->changed_while_lent) {
+        refresh(launch->thread, memory);
+    }
+    memory->changed_while_lent = false;
 }
 
 void host_writes_follow(struct live_object *memory)
@@ -143,6 +212,25 @@ void host_writes_before_command(struct thread *thread, enum call_id id, const ui
     }
 }
 
+void host_writes_before_user_event(struct thread *thread)
+{
+    if (!following)
+        return;
+
+    LOCK_SCOPE;
+    FOR_EACH_OBJECT (region, OBJECT_SVM) {
+        const struct live_object *queue = region->memory.lent ? queue_of_memory(region) : NULL;
+        if (!queue || !host_can_write(region, queue->queue.on_cpu) ||
+            !takes_stores_while_busy(region) || !may_have_changed(region))
+            continue;
+
+        /* Commands that do not wait for the event may be at work on it. */
+        refresh(thread, &region->memory);
+        if (!region->memory.doubted)
+            log_doubt(thread, &region->memory);
+    }
+}
+
 static void take_back(enum object_kind kind)
 {
     FOR_EACH_OBJECT (object, kind) {
@@ -152,7 +240,10 @@ static void take_back(enum object_kind kind)
         const struct live_object *queue = queue_of_memory(object);
         if (queue && queue_is_idle(queue) && host_can_write(object, queue->queue.on_cpu)) {
             object->memory.lent = false;
-            take_hash(object);
+            object->memory.busy_comparisons = 0;
+            bool differs = may_have_changed(object);
+            object->memory.changed_while_lent |=
+                takes_stores_while_busy(object) && (differs || object->memory.doubted);
         }
     }
 }

@@ -1,7 +1,8 @@
 /*
  * Records what the host stores with no call: in mappings, in SVM, and in the memory of buffers that
  * use a host pointer. A mapping is copied when it is closed. The others are hashed when the device
- * gives them up and again before a launch, and copied if they differ.
+ * gives them up and again before a launch, and copied if they differ. SVM that may have changed
+ * while commands were using it is marked as inexact.
  */
 #pragma once
 
@@ -13,6 +14,9 @@ void host_writes_follow(struct live_object *memory);
 
 /* Before a command is staged. */
 void host_writes_before_command(struct thread *thread, enum call_id id, const uint64_t *words);
+
+/* Before a user event is set: commands that it held back will see what was stored meanwhile. */
+void host_writes_before_user_event(struct thread *thread);
 
 /* Under the lock, after the host has waited. */
 void host_writes_after_wait(void);

@@ -23,6 +23,8 @@ static struct {
     size_t unused_count;
 } pool;
 
+static int pending; /* of those that come once */
+
 static struct registration *take_registration(void)
 {
     LOCK_SCOPE;
@@ -58,6 +60,7 @@ static struct visit enter(struct registration *registration, bool is_last_time)
         LOCK_SCOPE;
         visit.registration = *registration;
         if (is_last_time) {
+            pending--;
             registration->next_free = pool.free;
             pool.free = registration;
         }
@@ -144,6 +147,14 @@ void callbacks_interpose(const struct journal_record *record, int position, uint
         .user_data = (void *)words[position + 1],
         .number = record->began,
     };
-    words[position] = (uint64_t)ours[api_calls[record->call].parameters[position].callback];
+
+    enum api_callback signature = api_calls[record->call].parameters[position].callback;
+    pending += signature != CALLBACK_CONTEXT_ERROR && signature != CALLBACK_PROGRAM;
+    words[position] = (uint64_t)ours[signature];
     words[position + 1] = (uint64_t)registration;
+}
+
+bool callbacks_are_pending(void)
+{
+    return pending > 0;
 }

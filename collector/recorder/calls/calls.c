@@ -267,6 +267,8 @@ uint64_t calls_record(struct thread *thread, const struct invocation *call)
     } else if (log_wants_tending) {
         checkpoints_make_room();
     }
+    if (call->id == CALL_clSetUserEventStatus)
+        host_writes_before_user_event(thread);
 
     if (!draft_open(&course.draft, thread, call->id, call->words))
         return forward_unrecorded(thread, call);

@@ -1,6 +1,7 @@
 #include "collector/recorder/checkpoints/cut.h"
 
 #include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/calls/callbacks.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/checkpoints/readback.h"
 #include "collector/recorder/checkpoints/storage.h"
@@ -182,6 +183,7 @@ static bool plan_read(struct cut *cut, struct live_object *object, struct journa
     data->offset = session_offset(block->bytes);
     data->inexact = object->memory.open_mappings > 0;
     object->memory.copy = data;
+    object->memory.doubted = false;
     object->memory.queue = queue->serial;
     cut->copied += size;
     return true;
@@ -204,6 +206,7 @@ static void write_object(struct cut *cut, struct live_object *object)
 
     if (data && !plan_read(cut, object, data)) {
         cut->lossy = true;
+        storage_note_loss();
         storage_want(object);
     }
 }
@@ -233,6 +236,7 @@ static bool open_epoch(struct cut *cut)
         return false;
     }
 
+    cut->epoch.lacks_callbacks = callbacks_are_pending();
     cut->epoch.supersedes =
         cut->must_supersede || (cut->reads && (!cut->lossy || log_usage()->lossy));
     log_open_epoch(cut->epoch, cut->lossy);

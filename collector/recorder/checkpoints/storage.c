@@ -2,7 +2,14 @@
 
 #include "collector/recorder/journal/draft.h"
 #include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/ration.h"
 
+enum {
+    /* What a map and its unmap cost, in the bytes that rations count. */
+    MAP_OVERHEAD = 32 * KIB,
+};
+
+PER_JOURNAL bool storage_follows_commands;
 static PER_JOURNAL atomic_bool wanted;
 
 void storage_want(struct live_object *object)
@@ -15,6 +22,18 @@ void storage_want(struct live_object *object)
     memory->wants_storage = true;
     wanted = true;
     log_wants_tending = true;
+}
+
+void storage_note_loss(void)
+{
+    storage_follows_commands = true;
+}
+
+void storage_offer(struct live_object *whole)
+{
+    whole->memory.is_offered = true;
+    if (!whole->memory.host && ration_take(RATION_ADDRESSES, MAP_OVERHEAD))
+        storage_want(whole);
 }
 
 bool storage_is_wanted(void)

@@ -9,6 +9,13 @@
 /* Under the lock. The object may be NULL. */
 void storage_want(struct live_object *object);
 
+/* From the first loss of contents on, kernels may carry it into any buffer that a command uses. */
+extern bool storage_follows_commands;
+
+/* These need the lock too. An offer, for such a buffer, is taken where the time is left. */
+void storage_note_loss(void);
+void storage_offer(struct live_object *whole);
+
 bool storage_is_wanted(void);
 
 /* Before the application's own command on this queue, while other threads are paused. */

@@ -8,10 +8,9 @@ static const struct {
     size_t grant; /* at the start, so that a short run is recorded whole */
     size_t percent_of_time;
 } terms[RATIONS] = {
-    [RATION_SMALL_COPIES] = {32 * MIB, 3},
-    [RATION_LARGE_COPIES] = {72 * MIB, 2},
-    [RATION_CHECKPOINTS] = {0, 1},
-    [RATION_COMPARISONS] = {32 * MIB, 3},
+    [RATION_SMALL_COPIES] = {32 * MIB, 3}, [RATION_LARGE_COPIES] = {72 * MIB, 2},
+    [RATION_CHECKPOINTS] = {0, 1},         [RATION_COMPARISONS] = {32 * MIB, 3},
+    [RATION_ADDRESSES] = {8 * MIB, 1},
 };
 
 static PER_JOURNAL size_t spent[RATIONS];

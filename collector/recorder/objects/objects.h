@@ -39,8 +39,13 @@ struct memory_state {
     uint64_t hash;             /* of the bytes at `host`, when the device last gave them up */
     struct journal_data *copy; /* in a checkpoint whose reads may be unfinished */
     uint32_t open_mappings;
-    bool lent;   /* commands that use it may be unfinished */
-    bool hashed; /* `hash` is valid */
+    bool is_managed; /* the application has reached it by a map or a transfer */
+    bool changed_while_lent;
+    bool lent;                /* commands that use it may be unfinished */
+    bool hashed;              /* `hash` is valid */
+    bool doubted;             /* the log says that stores of the host may be missing */
+    uint8_t busy_comparisons; /* since it was lent */
+    bool is_offered;          /* to storage_offer() */
     bool wants_storage;
     bool has_storage;
 };

@@ -1,5 +1,6 @@
 #include "collector/recorder/objects/queues.h"
 
+#include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/objects/bindings.h"
 #include "collector/recorder/objects/devices.h"
 
@@ -39,6 +40,8 @@ static void use_memory(struct live_object *object, void *context)
 
     memory->queue = queue->serial;
     memory->lent = true;
+    if (storage_follows_commands && !memory->is_offered)
+        storage_offer(object);
 }
 
 static void use_arguments(const struct journal_record *record, struct live_object *queue)
@@ -53,8 +56,10 @@ static void use_arguments(const struct journal_record *record, struct live_objec
         else if (role == ROLE_POINTER || role == ROLE_READ_POINTER || role == ROLE_WRITE_POINTER)
             object = objects_find_svm(record->words[i]);
 
-        if (object)
+        if (object) {
             use_memory(object->memory.whole, queue);
+            object->memory.is_managed = true;
+        }
     }
 }
 

@@ -49,13 +49,18 @@ static void release(struct live_object *object)
         object_release(object);
 }
 
-void tracking_before(const struct journal_record *record)
+static void close_mapping(const struct journal_record *record)
 {
     struct live_object *mapping = tracking_mapping_of(record->call, record->words);
     if (mapping) {
         mapping->mapping.memory->memory.whole->memory.open_mappings--;
         object_release(mapping);
-    } else if (api_calls[record->call].traits & TRAIT_RELEASE) {
+    }
+}
+
+void tracking_before(const struct journal_record *record)
+{
+    if (api_calls[record->call].traits & TRAIT_RELEASE) {
         release(first_argument(record));
     } else if (record->call == CALL_clSVMFree) {
         release(objects_find_live(record->words[clSVMFree_pointer], OBJECT_SVM));
@@ -286,6 +291,9 @@ void tracking_after(struct draft *draft, const uint64_t *words)
     case CALL_clEnqueueMapImage:
     case CALL_clEnqueueSVMMap:
         return open_mapping(draft, words);
+    case CALL_clEnqueueUnmapMemObject:
+    case CALL_clEnqueueSVMUnmap:
+        return close_mapping(record);
     case CALL_clCreateUserEvent:
         return queues_count_user_events(1);
     case CALL_clSetUserEventStatus:
