@@ -154,16 +154,6 @@ static struct verdict judge_rejection(const struct fault *fault, int status)
     };
 }
 
-static struct verdict judge_finished(const struct play_result *result)
-{
-    if (result->left_out.count == 0)
-        return verdict(OUTCOME_PASSED, NULL);
-
-    g_autofree char *names = string_list_in_prose(&result->left_out);
-    return (struct verdict){OUTCOME_INCONCLUSIVE,
-                            g_strdup_printf("no fault, but %s cannot be replayed", names)};
-}
-
 static struct verdict judge(const struct report *report, const struct trace *trace,
                             const struct play_result *result)
 {
@@ -192,14 +182,35 @@ static struct verdict judge(const struct report *report, const struct trace *tra
     if (first_complaint(result, true))
         return verdict(OUTCOME_UNSUPPORTED, "the checker cannot run this kernel");
     if (result->ending == ENDING_FINISHED)
-        return judge_finished(result);
+        return verdict(OUTCOME_PASSED, NULL);
     return verdict(by_ending[result->ending], result->detail);
+}
+
+/* Whatever else went wrong may follow from the calls that were left out. */
+static void allow_for_left_out(struct verdict *found, const struct trace *trace,
+                               const struct play_result *result)
+{
+    bool lacks_calls = false;
+    FOR_EACH (call, trace->calls)
+        lacks_calls |= call_is(*call, TRAIT_UNREPLAYABLE);
+
+    bool may_follow = found->outcome == OUTCOME_DIFFERENT || found->outcome == OUTCOME_REJECTED ||
+                      found->outcome == OUTCOME_FLAGGED;
+    if (result->left_out.count == 0 ||
+        (found->outcome != OUTCOME_PASSED && !(lacks_calls && may_follow)))
+        return;
+
+    g_autofree char *names = string_list_in_prose(&result->left_out);
+    g_autofree char *seen = found->detail;
+    found->outcome = OUTCOME_INCONCLUSIVE;
+    found->detail = g_strdup_printf("%s, but %s cannot be replayed", seen ?: "no fault", names);
 }
 
 enum outcome play_outcome(const struct report *report, const struct trace *trace,
                           const struct play_result *result, char **detail)
 {
     struct verdict found = judge(report, trace, result);
+    allow_for_left_out(&found, trace, result);
     if (detail)
         *detail = found.detail;
     else
