@@ -3,6 +3,7 @@
 
 #include "cli/help.h"
 #include "cli/output.h"
+#include "runner/sandbox/cleaner.h"
 
 enum {
     EXIT_USAGE = 2
@@ -93,10 +94,14 @@ int main(int argc, char **argv)
 
     const struct verb *verb = NULL;
     struct invocation invocation = {0};
+    pid_t cleaner = 0;
     AUTO(error) error = verb_find(argv[1], &verb);
+    if (!error)
+        error = cleaner_start(&cleaner);
     if (!error)
         error = run_verb(verb, argc - 1, argv + 1, &invocation);
     db_free(invocation.db);
+    cleaner_dismiss(cleaner);
     if (!error)
         return invocation.exit_status;
 

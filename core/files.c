@@ -180,21 +180,3 @@ void folder_remove(const char *path)
 {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
-
-struct error *scratch_new(struct scratch **scratch)
-{
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "crashtool-XXXXXX", NULL);
-    if (!g_mkdtemp(path))
-        return error_from_errno("cannot make a scratch folder in %s", g_get_tmp_dir());
-
-    *scratch = g_new(struct scratch, 1);
-    (*scratch)->path = g_steal_pointer(&path);
-    return NULL;
-}
-
-void scratch_free(struct scratch *scratch)
-{
-    folder_remove(scratch->path);
-    g_free(scratch->path);
-    g_free(scratch);
-}

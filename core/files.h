@@ -1,7 +1,8 @@
-/* Whole files and scratch folders. All that is made is private to its owner. */
+/* Whole files and folders. All that is made is private to its owner. */
 #pragma once
 
 #include "core/error.h"
+#include "core/scratch.h"
 
 /* An open descriptor that is closed at the end of the scope; -1 for none. */
 #define AUTO_FD AT_SCOPE_END(descriptor_close) int
@@ -33,12 +34,3 @@ MUST_CHECK struct error *folder_list(const char *path, const char *suffix, GStrv
 
 /* Removes a folder with all in it, following no links. */
 void folder_remove(const char *path);
-
-/* A temporary folder that scratch_free() removes. */
-struct scratch {
-    char *path;
-};
-
-MUST_CHECK struct error *scratch_new(struct scratch **scratch);
-void scratch_free(struct scratch *scratch);
-DEFINE_AUTO(scratch)

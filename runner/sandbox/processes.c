@@ -83,6 +83,31 @@ struct process_list process_family(pid_t root)
     return family;
 }
 
+static bool has_setting(pid_t id, const char *setting)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", id);
+    g_autofree char *settings = NULL;
+    size_t size = 0;
+    g_file_get_contents(path, &settings, &size, NULL);
+
+    for (size_t at = 0; at < size; at += strlen(settings + at) + 1) {
+        if (strcmp(settings + at, setting) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct process_list processes_with_setting(const char *setting)
+{
+    SCOPED(process_list) all = read_folder("/proc");
+    struct process_list found = {0};
+    FOR_EACH (process, all) {
+        if (has_setting(process->id, setting))
+            *list_add(&found) = *process;
+    }
+    return found;
+}
+
 void process_list_clear(struct process_list *processes)
 {
     g_free(processes->items);

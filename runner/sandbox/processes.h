@@ -23,6 +23,9 @@ bool process_read(pid_t id, struct process *process);
 
 /* The process, then its descendants, each after its parent. */
 struct process_list process_family(pid_t root);
+
+/* Those that were started with NAME=VALUE in their environment, as far as we may read that. */
+struct process_list processes_with_setting(const char *setting);
 void process_list_clear(struct process_list *processes);
 
 /* Whether any thread of the process, besides `except`, runs or waits for a processor or a disk. */

@@ -73,14 +73,15 @@ static GStrv environment_of(const struct sandbox_job *job, bool confined)
     const char *path = confined ? NULL : g_getenv("PATH");
     GStrv settings = g_environ_setenv(NULL, "PATH", path ? path : SYSTEM_PATH, TRUE);
     settings = g_environ_setenv(settings, "HOME", job->folder, TRUE);
-    settings = g_environ_setenv(settings, "TMPDIR", job->folder, TRUE);
 
     FOR_EACH (setting, job->environment) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         if (parts[0] && parts[1])
             settings = g_environ_setenv(settings, parts[0], parts[1], TRUE);
     }
-    return settings;
+
+    /* The cleaner knows a job's processes by this. */
+    return g_environ_setenv(settings, "TMPDIR", job->folder, TRUE);
 }
 
 static struct error *command_of(const struct sandbox_job *job, bool confined,
