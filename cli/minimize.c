@@ -72,6 +72,7 @@ static struct error *minimize_report(struct db *db, const struct report *report)
     if (findings.reproducer && findings.reduction.finished && !restart)
         print_notice("report %s is minimized already; --restart does it again", report->id);
 
+    bool was_outdone = false;
     struct minimize_options how = {
         .device = device,
         .jobs = jobs,
@@ -79,9 +80,12 @@ static struct error *minimize_report(struct db *db, const struct report *report)
         .restart = restart,
         .stop = stop_on_interrupt(),
         .listener = print_progress,
+        .was_outdone = &was_outdone,
     };
     struct error *error = triage_minimize(db, report, &findings, &how);
     end_progress();
+    if (was_outdone)
+        print_notice("keeping the stored reproducer, which is better than this run's");
     return error;
 }
 

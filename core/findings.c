@@ -32,7 +32,8 @@ SHAPE(diagnosis,
       LIST_FIELD(diagnosis, experiments, experiment),
       FIELD(diagnosis, program),
       FIELD(diagnosis, line),
-      FIELD(diagnosis, site));
+      FIELD(diagnosis, site),
+      FIELD(diagnosis, call_number));
 
 SHAPE(reduction,
       FIELD(reduction, tokens_before),
@@ -64,6 +65,21 @@ void findings_clear(struct findings *findings)
     reduction_clear(&findings->reduction);
     export_checks_clear(&findings->checks);
     g_clear_pointer(&findings->reproducer, trace_free);
+}
+
+static bool is_no_larger(const struct reduction *first, const struct reduction *second)
+{
+    return first->tokens_after <= second->tokens_after &&
+           first->calls_after <= second->calls_after && first->data_after <= second->data_after;
+}
+
+bool reduction_is_worse(const struct reduction *first, const struct reduction *second)
+{
+    if (is_no_larger(first, second) != is_no_larger(second, first))
+        return is_no_larger(second, first);
+    if (first->finished != second->finished)
+        return second->finished;
+    return first->tokens_after + first->calls_after > second->tokens_after + second->calls_after;
 }
 
 const char *replay_outcome_text(const struct replay *replay)

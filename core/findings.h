@@ -61,6 +61,8 @@ struct diagnosis {
      * and the memory that it misuses. NULL where the place in the kernel is not known.
      */
     char *site;
+    /* Of the call at fault, which a replay may know better than the capture; or 0. */
+    uint64_t call_number;
 };
 DECLARE_SHAPE(diagnosis)
 
@@ -79,6 +81,9 @@ struct reduction {
     char *likeness;             /* equal for reproducers that differ only in names */
 };
 DECLARE_SHAPE(reduction)
+
+/* Whether the first makes the worse reproducer: larger all round, else unfinished, else longer. */
+bool reduction_is_worse(const struct reduction *first, const struct reduction *second);
 
 /* What happened when an exported program was built and run. */
 struct export_check {

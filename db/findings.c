@@ -34,8 +34,6 @@ struct saving {
     const char *id;
     const char *json;
     const char *blame;
-    const char *likeness;
-    const struct packed_trace *packed;
 };
 
 static struct error *save_diagnosis(struct db *db, void *context)
@@ -58,40 +56,95 @@ struct error *db_save_diagnosis(struct db *db, const char *id, const struct diag
     return db_transact(db, save_diagnosis, &saving);
 }
 
-static struct error *save_reproducer(struct db *db, void *context)
+/* NULL is the same only as NULL. */
+static bool is_same_trace(const struct trace *first, const struct trace *second)
 {
-    const struct saving *saving = context;
-    struct digest lines = digest_of_bytes(saving->packed->lines);
-    TRY(sql_run(
-        db,
-        "INSERT OR REPLACE INTO reproducers (report, trace, likeness, json)"
-        " VALUES (?1, ?2, ?3, ?4)",
-        VALUES(TEXT(saving->id), TEXT(lines.hex), TEXT(saving->likeness), TEXT(saving->json))));
+    if (!first || !second)
+        return first == second;
+
+    SCOPED(packed_trace) first_packed = trace_pack(first);
+    SCOPED(packed_trace) second_packed = trace_pack(second);
+    return g_bytes_equal(first_packed.lines, second_packed.lines);
+}
+
+struct new_reproducer {
+    const char *id;
+    const struct trace *trace;
+    const struct reduction *reduction;
+    const struct trace *outdated;
+};
+
+static struct error *write_reproducer(struct db *db, const struct new_reproducer *offered)
+{
+    g_autofree char *json = encode(&reduction_shape, offered->reduction);
+    SCOPED(packed_trace) packed = trace_pack(offered->trace);
+    struct digest lines = digest_of_bytes(packed.lines);
+    TRY(sql_run(db,
+                "INSERT OR REPLACE INTO reproducers (report, trace, likeness, json)"
+                " VALUES (?1, ?2, ?3, ?4)",
+                VALUES(TEXT(offered->id), TEXT(lines.hex), TEXT(offered->reduction->likeness),
+                       TEXT(json))));
 
     struct blob_user user = {.role = USED_BY_REPRODUCER};
-    TRY(sql_integer(db, "SELECT number FROM reports WHERE id = ?1", VALUES(TEXT(saving->id)),
+    TRY(sql_integer(db, "SELECT number FROM reports WHERE id = ?1", VALUES(TEXT(offered->id)),
                     &user.report));
     TRY(sql_run(db, "DELETE FROM blob_uses WHERE report = ?1 AND role = ?2",
                 VALUES(INTEGER(user.report), TEXT(user.role))));
-    TRY(blob_store_trace(db, user, lines.hex, saving->packed));
-    return db_raise_worth(db, saving->id, WORTH_MINIMIZED);
+    TRY(blob_store_trace(db, user, lines.hex, &packed));
+    return db_raise_worth(db, offered->id, WORTH_MINIMIZED);
+}
+
+static struct error *save_reproducer(struct db *db, void *context)
+{
+    const struct new_reproducer *offered = context;
+    SCOPED(findings) stored = {0};
+    TRY(db_load_findings(db, offered->id, &stored));
+    if (stored.reproducer && reduction_is_worse(offered->reduction, &stored.reduction) &&
+        !is_same_trace(stored.reproducer, offered->outdated))
+        return NULL;
+
+    if (!is_same_trace(stored.reproducer, offered->trace))
+        TRY(sql_run(db, "DELETE FROM export_checks WHERE report = ?1", VALUES(TEXT(offered->id))));
+    return write_reproducer(db, offered);
+}
+
+struct error *db_save_reproducer_over(struct db *db, const char *id, const struct trace *reproducer,
+                                      const struct reduction *reduction,
+                                      const struct trace *outdated)
+{
+    return db_transact(db, save_reproducer,
+                       &(struct new_reproducer){id, reproducer, reduction, outdated});
 }
 
 struct error *db_save_reproducer(struct db *db, const char *id, const struct trace *reproducer,
                                  const struct reduction *reduction)
 {
-    g_autofree char *json = encode(&reduction_shape, reduction);
-    SCOPED(packed_trace) packed = trace_pack(reproducer);
-    struct saving saving = {
-        .id = id, .json = json, .likeness = reduction->likeness, .packed = &packed};
-    return db_transact(db, save_reproducer, &saving);
+    return db_save_reproducer_over(db, id, reproducer, reduction, NULL);
 }
 
-struct error *db_save_export_check(struct db *db, const char *id, const struct export_check *check)
+struct new_check {
+    const char *id;
+    const struct export_check *check;
+    const struct trace *reproducer;
+};
+
+static struct error *save_export_check(struct db *db, void *context)
 {
-    g_autofree char *json = encode(&export_check_shape, check);
+    const struct new_check *offered = context;
+    SCOPED(findings) stored = {0};
+    TRY(db_load_findings(db, offered->id, &stored));
+    if (!is_same_trace(stored.reproducer, offered->reproducer))
+        return NULL;
+
+    g_autofree char *json = encode(&export_check_shape, offered->check);
     return sql_run(db, "INSERT OR REPLACE INTO export_checks VALUES (?1, ?2, ?3)",
-                   VALUES(TEXT(id), TEXT(check->format), TEXT(json)));
+                   VALUES(TEXT(offered->id), TEXT(offered->check->format), TEXT(json)));
+}
+
+struct error *db_save_export_check(struct db *db, const char *id, const struct export_check *check,
+                                   const struct trace *reproducer)
+{
+    return db_transact(db, save_export_check, &(struct new_check){id, check, reproducer});
 }
 
 struct report_findings {
@@ -111,7 +164,7 @@ static struct error *save_findings(struct db *db, void *context)
     if (findings->reproducer)
         TRY(db_save_reproducer(db, id, findings->reproducer, &findings->reduction));
     FOR_EACH (check, findings->checks.rows)
-        TRY(db_save_export_check(db, id, check));
+        TRY(db_save_export_check(db, id, check, findings->reproducer));
     return NULL;
 }
 

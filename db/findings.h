@@ -1,4 +1,4 @@
-/* The findings of stored reports. Each save replaces the earlier one of its kind. */
+/* The findings of stored reports. A save replaces the earlier one of its kind. */
 #pragma once
 
 #include "core/findings.h"
@@ -8,13 +8,25 @@
 MUST_CHECK struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay);
 MUST_CHECK struct error *db_save_diagnosis(struct db *db, const char *id,
                                            const struct diagnosis *diagnosis);
+
+/* Does nothing where the stored one is better. The checks of a replaced one go with it. */
 MUST_CHECK struct error *db_save_reproducer(struct db *db, const char *id,
                                             const struct trace *reproducer,
                                             const struct reduction *reduction);
 
-/* Replaces the check of that format alone. */
+/* Likewise, but a stored one that is `outdated`, which may be NULL, gives way however good. */
+MUST_CHECK struct error *db_save_reproducer_over(struct db *db, const char *id,
+                                                 const struct trace *reproducer,
+                                                 const struct reduction *reduction,
+                                                 const struct trace *outdated);
+
+/*
+ * Replaces the check of that format alone. Does nothing unless `reproducer`, which was exported, is
+ * still the stored one; NULL stands for none.
+ */
 MUST_CHECK struct error *db_save_export_check(struct db *db, const char *id,
-                                              const struct export_check *check);
+                                              const struct export_check *check,
+                                              const struct trace *reproducer);
 
 /* Saves, all or nothing, each part that the findings have. */
 MUST_CHECK struct error *db_save_findings(struct db *db, const char *id,

@@ -2,6 +2,7 @@
 import json
 import re
 import signal
+import sqlite3
 import subprocess
 
 import pytest
@@ -97,6 +98,58 @@ def test_a_time_limit_keeps_a_result_that_a_second_call_finishes(crashed):
     assert second["finished"]
     assert second["calls_before"] == first["calls_before"]
     assert second["calls_after"] < first["calls_after"]
+
+
+def test_a_worse_result_leaves_the_reproducer_and_its_checks(minimized):
+    tool = minimized("image-write-rejected")
+    tool.run("export", "last", "--format", "c")
+    before = tool.json("show", "last")
+    assert before["export_checks"]
+
+    done = tool.run("minimize", "last", "--restart", *AT_ONCE)
+    assert "keeping the stored reproducer" in done.stderr and "Next: " in done.stdout
+    after = tool.json("show", "last")
+    assert after["reproducer"] == before["reproducer"]
+    assert after["export_checks"] == before["export_checks"]
+
+
+def test_an_interrupted_run_leaves_what_another_finished_meanwhile(crashed):
+    tool = crashed("image-write-rejected")
+    with subprocess.Popen([CRASHTOOL, "minimize", "last", *AT_ONCE], env=tool.env, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as slower:
+        slower.stderr.readline()
+        slower.send_signal(signal.SIGSTOP)
+        try:
+            assert stored(tool) is None
+            finished = tool.json("minimize", "last")
+        finally:
+            slower.send_signal(signal.SIGCONT)
+        assert "keeping the stored reproducer" in slower.communicate()[1]
+    assert stored(tool)["finished"] and stored(tool)["calls"] == finished["calls"]
+
+
+def test_a_replaced_reproducer_takes_its_checks_along(crashed):
+    tool = crashed("image-write-rejected")
+    tool.run("minimize", "last", *AT_ONCE)
+    tool.run("export", "last", "--format", "c")
+    assert tool.json("show", "last")["export_checks"]
+    tool.run("minimize", "last")
+    assert tool.json("show", "last")["export_checks"] == []
+
+
+@pytest.mark.slow
+def test_a_stored_reproducer_of_another_bug_gives_way_on_restart(minimized, crashes):
+    tool = minimized("index-from-earlier-kernel")
+    other = crashes.minimized("image-write-rejected") / "home" / "crashtool.db"
+    with sqlite3.connect(tool.home / "crashtool.db") as db:
+        db.executescript(f"""
+            ATTACH '{other}' AS other;
+            INSERT OR IGNORE INTO blobs SELECT * FROM other.blobs;
+            INSERT OR IGNORE INTO blob_uses SELECT * FROM other.blob_uses;
+            UPDATE main.reproducers SET (trace, json) = (SELECT trace, json FROM other.reproducers);
+            """)
+    assert stored(tool)["source"] is None
+    assert "deposit" in tool.json("minimize", "last", "--restart", *AT_ONCE)["source"]
 
 
 def interrupt_after_first_gain(tool):

@@ -174,7 +174,7 @@ struct error *triage_check_export(struct db *db, const struct report *report,
     if (failure)
         note(&check.result, OUTCOME_ERROR, g_strdup(failure->message));
 
-    TRY(db_save_export_check(db, report->id, &check));
+    TRY(db_save_export_check(db, report->id, &check, findings->reproducer));
     replace_check(&findings->checks, TAKE(check));
     return NULL;
 }

@@ -10,6 +10,7 @@
 /* One call of triage_minimize(). */
 struct task {
     const struct minimize_options *options;
+    struct db *db;
     const struct testbed *testbed;
     const struct replay_table *replays;
     int64_t started;
@@ -22,6 +23,8 @@ struct task {
     struct play_result telling;
     uint64_t snapshot_number; /* of the launch that `snapshot` has the buffers for */
     struct play_result snapshot;
+
+    struct trace *outdated; /* a stored reproducer that must give way, however small; or NULL */
 };
 
 static void task_clear(struct task *task)
@@ -30,6 +33,7 @@ static void task_clear(struct task *task)
     replay_clear(&task->baseline);
     play_result_clear(&task->telling);
     play_result_clear(&task->snapshot);
+    trace_free(task->outdated);
 }
 
 static double seconds_so_far(const struct task *task)
@@ -165,6 +169,26 @@ static void announce_replay(const struct task *task)
         options->listener(&progress, options->context);
 }
 
+/* A smaller reproducer may have been stored under an older test, or for another device. */
+static struct error *question_stored(struct task *task, struct same_bug *bug)
+{
+    enum {
+        TRIES = 3 /* so that a flaky one is not lost by chance */
+    };
+    SCOPED(findings) stored = {0};
+    TRY(db_load_findings(task->db, task->start.id, &stored));
+    if (!task->options->restart || !stored.reproducer ||
+        !reduction_is_worse(&task->reduction, &stored.reduction))
+        return NULL;
+
+    for (int i = 0; i < TRIES; i++) {
+        if (same_bug_judge(bug, stored.reproducer, RIGOUR_FRESH, 0) == VERDICT_SHOWN)
+            return NULL;
+    }
+    task->outdated = g_steal_pointer(&stored.reproducer);
+    return NULL;
+}
+
 /* Leaves `reproducer` alone where the real device does not show the result's fault. */
 static struct error *reduce_from(struct task *task, struct same_bug *bug, const struct trace *start,
                                  struct trace **reproducer)
@@ -183,11 +207,12 @@ static struct error *reduce_from(struct task *task, struct same_bug *bug, const 
     SCOPED(minimized) result = {0};
     TRY(minimize(start, &job, &result));
     task->reduction.candidates += result.candidates;
-    if (bug->confirmation.hits > 0) {
-        record_result(task, bug, &result);
-        *reproducer = g_steal_pointer(&result.trace);
-    }
-    return NULL;
+    if (bug->confirmation.hits == 0)
+        return NULL;
+
+    record_result(task, bug, &result);
+    *reproducer = g_steal_pointer(&result.trace);
+    return question_stored(task, bug);
 }
 
 static struct same_bug *new_judge(const struct task *task)
@@ -225,6 +250,26 @@ static struct error *reduce(struct task *task, struct trace **reproducer)
     return *reproducer ? NULL : explain_miss(task, &bug->confirmation);
 }
 
+/* Another process may have stored a better one meanwhile, and then that is the result. */
+static struct error *store(struct task *task, const struct trace *reproducer,
+                           struct findings *findings)
+{
+    SCOPED(findings) stored = {0};
+    TRY(db_save_reproducer_over(task->db, task->start.id, reproducer, &task->reduction,
+                                task->outdated));
+    TRY(db_load_findings(task->db, task->start.id, &stored));
+    if (task->options->was_outdone)
+        *task->options->was_outdone = reduction_is_worse(&task->reduction, &stored.reduction);
+
+    trace_free(findings->reproducer);
+    reduction_clear(&findings->reduction);
+    export_checks_clear(&findings->checks);
+    findings->reproducer = g_steal_pointer(&stored.reproducer);
+    findings->reduction = TAKE(stored.reduction);
+    findings->checks = TAKE(stored.checks);
+    return NULL;
+}
+
 struct error *triage_minimize(struct db *db, const struct report *report, struct findings *findings,
                               const struct minimize_options *options)
 {
@@ -232,11 +277,13 @@ struct error *triage_minimize(struct db *db, const struct report *report, struct
     if (resumes && findings->reduction.finished)
         return NULL;
 
-    SCOPED(task) task = {.options = options, .started = g_get_monotonic_time(), .start = *report};
+    SCOPED(task) task = {
+        .options = options, .db = db, .started = g_get_monotonic_time(), .start = *report};
     measure_before(&task.reduction, report->trace);
     if (resumes) {
         task.start.trace = findings->reproducer;
         task.start.fault = findings->reduction.fault;
+        task.outdated = trace_copy(findings->reproducer);
         task.reduction.candidates = findings->reduction.candidates;
         task.reduction.seconds = findings->reduction.seconds;
     }
@@ -251,11 +298,5 @@ struct error *triage_minimize(struct db *db, const struct report *report, struct
 
     AUTO(trace) reproducer = NULL;
     TRY(reduce(&task, &reproducer));
-    TRY(db_save_reproducer(db, report->id, reproducer, &task.reduction));
-
-    trace_free(findings->reproducer);
-    reduction_clear(&findings->reduction);
-    findings->reproducer = g_steal_pointer(&reproducer);
-    findings->reduction = TAKE(task.reduction);
-    return NULL;
+    return store(&task, reproducer, findings);
 }

@@ -16,11 +16,12 @@ struct minimize_options {
     const atomic_bool *stop;     /* setting it acts like the time limit */
     progress_listener *listener; /* or NULL */
     void *context;
+    bool *was_outdone; /* set where a better reproducer was stored already, and stays; or NULL */
 };
 
 /*
  * Goes on from the reproducer in `findings` if that is unfinished, and does nothing if it is
- * finished. Afterwards `findings` has the reproducer and the reduction that were stored. Fails with
+ * finished. Afterwards `findings` has the stored reproducer, reduction and checks. Fails with
  * ERROR_NOT_FOUND where the fault cannot be replayed, so that there is nothing to minimize.
  */
 MUST_CHECK struct error *triage_minimize(struct db *db, const struct report *report,
