@@ -2,6 +2,7 @@
 
 #include "db/blobs.h"
 #include "db/buckets.h"
+#include "db/regroup.h"
 #include "db/statement.h"
 
 static char *encode(const struct shape *shape, const void *value)
@@ -46,7 +47,8 @@ static struct error *save_diagnosis(struct db *db, void *context)
         "UPDATE buckets SET blame = ?2 WHERE id = (SELECT bucket FROM reports WHERE id = ?1)"
         " AND (?2 != 'unknown' OR report = ?1)",
         VALUES(TEXT(saving->id), TEXT(saving->blame))));
-    return db_raise_worth(db, saving->id, WORTH_DIAGNOSED);
+    TRY(db_raise_worth(db, saving->id, WORTH_DIAGNOSED));
+    return db_regroup(db, saving->id);
 }
 
 struct error *db_save_diagnosis(struct db *db, const char *id, const struct diagnosis *diagnosis)
