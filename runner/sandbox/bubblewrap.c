@@ -86,6 +86,8 @@ struct string_list bubblewrap_words(const struct sandbox_job *job, const char *p
     struct string_list words = {0};
     add_words(&words, "bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent",
               "--new-session", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev", NULL);
+    add_words(&words, "--seccomp", NULL);
+    string_list_add(&words, "%zu", FIRST_PASSED_DESCRIPTOR + job->descriptor_count);
     add_words(&words, "--size", TEMPORARY_SIZE, "--tmpfs", "/dev/shm", NULL);
     add_words(&words, "--size", TEMPORARY_SIZE, "--tmpfs", "/tmp", NULL);
 

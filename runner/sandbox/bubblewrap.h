@@ -11,7 +11,10 @@ enum {
 
 #define SANDBOX_FILE_LIMIT ((uint64_t)4 << 30)
 
-/* The words that go before a job's command. `program` is the path of its executable. */
+/*
+ * The words that go before a job's command. `program` is the path of its executable. The filter of
+ * system calls must be passed as the descriptor after the job's own.
+ */
 struct string_list bubblewrap_words(const struct sandbox_job *job, const char *program);
 
 /* In bytes: half of the machine's memory. */

@@ -13,6 +13,7 @@
 #include "core/files.h"
 #include "runner/sandbox/bubblewrap.h"
 #include "runner/sandbox/processes.h"
+#include "runner/sandbox/system_calls.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define GAP_IN_OUTPUT "\n[...]\n"
@@ -148,18 +149,26 @@ static struct error *spawn(const struct sandbox_job *job, bool confined, int out
     TRY(command_of(job, confined, &words));
     g_auto(GStrv) settings = environment_of(job, confined);
 
-    g_autofree int *targets = g_new(int, job->descriptor_count);
-    for (size_t i = 0; i < job->descriptor_count; i++)
+    AUTO_FD filter = -1;
+    if (confined)
+        TRY(system_call_filter_open(&filter));
+
+    size_t count = job->descriptor_count + confined;
+    g_autofree int *sources = g_new(int, count);
+    g_autofree int *targets = g_new(int, count);
+    for (size_t i = 0; i < count; i++) {
+        sources[i] = i < job->descriptor_count ? job->descriptors[i] : filter;
         targets[i] = FIRST_PASSED_DESCRIPTOR + (int)i;
+    }
 
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |
                         (job->interactive ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
     struct birth birth = {job, confined, sandbox_memory_limit()};
     GError *failure = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(
-            job->folder, (const char *const *)words.items, (const char *const *)settings, flags,
-            prepare_child, &birth, -1, output, output, job->descriptors, targets,
-            job->descriptor_count, process, NULL, NULL, NULL, &failure))
+    if (!g_spawn_async_with_pipes_and_fds(job->folder, (const char *const *)words.items,
+                                          (const char *const *)settings, flags, prepare_child,
+                                          &birth, -1, output, output, sources, targets, count,
+                                          process, NULL, NULL, NULL, &failure))
         return error_from_glib(failure);
     return NULL;
 }
