@@ -2,6 +2,7 @@
 
 export const PREFIX = "/api/v1/";
 export const UNAUTHORIZED = 401;
+export const CONFLICT = 409;
 const NO_CONTENT = 204;
 
 export class ApiError extends Error {

@@ -24,7 +24,8 @@ export function dossierLoader(bucketId, reportId) {
   /** @type {{hints: string, report: Dossier["report"]}} */
   let kept = { hints: "", report: null };
 
-  return async () => {
+  /** @returns {Promise<Dossier>} */
+  async function load() {
     // The jobs come first: what is read after a job has ended has its results.
     /** @type {Pick<Dossier, "jobs">} */
     const { jobs } = await get(`jobs?bucket=${bucketId}&limit=${MOST_JOBS}`);
@@ -35,10 +36,20 @@ export function dossierLoader(bucketId, reportId) {
 
     const id = reportId ?? bucket.report;
     const endings = jobs.map((job) => job.ended);
-    const hints = JSON.stringify([id, bucket.cause, bucket.minimized, endings]);
+    const isListed = reports.some((/** @type {{id: string}} */ row) => row.id === id);
+    const { cause, minimized } = bucket;
+    const hints = JSON.stringify([id, bucket.id, isListed, cause, minimized, endings]);
     if (hints !== kept.hints) {
       kept = { hints, report: id && await get(`reports/${id}`) };
     }
+
+    // Triage may have moved the report, or merged its bucket into another.
+    const present = reportId ? kept.report?.bucket : bucket.id;
+    if (present && present !== bucketId) {
+      bucketId = present;
+      return load();
+    }
     return { bucket, report: kept.report, reports, jobs };
-  };
+  }
+  return load;
 }

@@ -1,14 +1,18 @@
 /** The maintainer's verdict on a bucket: its state, with a note and a link. */
 
-import { send } from "../api.js";
+import { ApiError, CONFLICT, send } from "../api.js";
 import { el } from "../dom.js";
 import { announce } from "../notice.js";
 import { badge, stateBadge } from "../parts/badges.js";
 import { field, form, select } from "../parts/forms.js";
 import { card, idLink, muted, padded } from "../parts/layout.js";
 import { capitalized } from "../words.js";
+import { VerdictDraft } from "./verdict-draft.js";
 
-/** @typedef {import("../types.js").Bucket} Bucket */
+/**
+ * @typedef {import("../types.js").Bucket} Bucket
+ * @typedef {import("./verdict-draft.js").Field} Field
+ */
 
 const STATES = ["open", "fixed", "ignored", "duplicate"];
 
@@ -31,37 +35,93 @@ export function verdictLine(bucket, report) {
       muted("· ", el("a", { href: `/buckets/${bucket.id}` }, "another report shows more")));
 }
 
+/** @param {VerdictDraft} draft */
+function conflictText({ bucket, seen }) {
+  const state = bucket.reopened_by ? `reopened by ${bucket.reopened_by}` : bucket.state;
+  const present = [
+    "state" in seen && `its state is ${state}`,
+    "note" in seen && seen.note !== bucket.note && `its note is "${bucket.note ?? ""}"`,
+    "link" in seen && seen.link !== bucket.link && `its link is "${bucket.link ?? ""}"`,
+  ];
+  return `the verdict has changed meanwhile: ${present.filter(Boolean).join(", ")}. ` +
+    "Nothing was saved; save again to put yours in its place";
+}
+
 /**
- * @param {Bucket} bucket
- * @param {() => Promise<void>} refresh
+ * Sends only what the reader has changed, and only if nobody else has changed the same.
+ *
+ * @param {VerdictDraft} draft
  */
-export function verdictCard(bucket, refresh) {
-  const state = select({ name: "state" }, STATES.map((name) => [name, capitalized(name)]),
-    bucket.state);
+async function save(draft) {
+  const path = `buckets/${draft.bucket.id}`;
+  const sent = { ...draft.typed };
+  try {
+    draft.saved(sent, await send("PATCH", path, { ...sent, expected: draft.seen }));
+  } catch (error) {
+    if (!(error instanceof ApiError && error.status === CONFLICT)) {
+      throw error;
+    }
 
-  /** @type {(name: "fixed_in" | "duplicate_of" | "link", placeholder: string) => HTMLElement} */
-  const input = (name, placeholder) => el("input", { name, placeholder, value: bucket[name] });
-  const fixedIn = field("Fixed in", input("fixed_in", "2.1, or PoCL 7.1"));
-  const original = field("Duplicate of", input("duplicate_of", "a bucket's id"));
-
-  function showFieldsOfState() {
-    fixedIn.hidden = state.value !== "fixed";
-    original.hidden = state.value !== "duplicate";
+    draft.follow(await send("GET", path));
+    const text = conflictText(draft);
+    draft.acceptPresent();
+    throw new Error(text);
   }
-  state.addEventListener("change", showFieldsOfState);
-  showFieldsOfState();
+}
+
+/**
+ * The card is made once, so that a refresh takes neither the text nor the cursor from the reader.
+ *
+ * @param {Bucket} first
+ * @param {() => Promise<void>} refresh
+ * @returns {(bucket: Bucket) => HTMLElement} gives the card, brought up to date
+ */
+export function verdictCard(first, refresh) {
+  const draft = new VerdictDraft(first);
+  const controls = {
+    state: select({ name: "state" }, STATES.map((name) => [name, capitalized(name)])),
+    fixed_in: el("input", { name: "fixed_in", placeholder: "2.1, or PoCL 7.1" }),
+    duplicate_of: el("input", { name: "duplicate_of", placeholder: "a bucket's id" }),
+    note: el("textarea", { name: "note", rows: 2 }),
+    link: el("input", { name: "link", placeholder: "https://" }),
+  };
+  const names = /** @type {Field[]} */ (Object.keys(controls));
+  const fixedIn = field("Fixed in", controls.fixed_in);
+  const original = field("Duplicate of", controls.duplicate_of);
+
+  function showDraft() {
+    for (const name of names) {
+      if (controls[name].value !== draft.value(name)) {
+        controls[name].value = draft.value(name);
+      }
+    }
+    fixedIn.hidden = controls.state.value !== "fixed";
+    original.hidden = controls.state.value !== "duplicate";
+  }
+
+  for (const name of names) {
+    controls[name].addEventListener(name === "state" ? "change" : "input", () => {
+      draft.type(name, controls[name].value);
+      showDraft();
+    });
+  }
 
   const fields = [
-    field("State", state),
+    field("State", controls.state),
     fixedIn,
     original,
-    field("Note", el("textarea", { name: "note", rows: 2 }, bucket.note)),
-    field("Link", input("link", "https://")),
+    field("Note", controls.note),
+    field("Link", controls.link),
   ];
-  return card({ id: "verdict", title: "Verdict" },
-    padded(form(fields, el("button", {}, "Save"), async (values) => {
-      await send("PATCH", `buckets/${bucket.id}`, values);
-      await refresh();
+  const element = card({ id: "verdict", title: "Verdict" },
+    padded(form(fields, el("button", {}, "Save"), async () => {
+      await save(draft).finally(refresh);
       announce("Saved.");
     })));
+
+  return (bucket) => {
+    draft.follow(bucket);
+    showDraft();
+    return element;
+  };
 }

@@ -74,12 +74,16 @@ async function page(left, load) {
   const watched = new Set();
   const controls = { formats, devices, watched, refresh: () => refresh() };
 
+  /** @type {ReturnType<typeof verdictCard> | undefined} */
+  let verdict;
+
   /** @param {Dossier} dossier */
   function show(dossier) {
     const { bucket, report, reports } = dossier;
     const cards = findingCards(dossier, formats);
     const jobs = jobsToShow(dossier.jobs, watched);
     jobList.hidden = jobs.length === 0;
+    verdict = verdict ?? verdictCard(bucket, controls.refresh);
 
     update(heading, [el("h1", {}, bucket.title), verdictLine(bucket, report)]);
     update(toolbar, [contents(cards), report && actionBar(report, controls)]);
@@ -87,7 +91,7 @@ async function page(left, load) {
     update(findings, cards);
     update(aside, [
       seenCard(bucket),
-      verdictCard(bucket, controls.refresh),
+      verdict(bucket),
       report && detailsCard(report),
       reportsCard(reports, report),
     ]);

@@ -2,6 +2,7 @@
 
 import { send } from "../api.js";
 import { el, update } from "../dom.js";
+import { dropDraft, keepDraft, loadDraft } from "../drafts.js";
 import { announce } from "../notice.js";
 import { field, form } from "../parts/forms.js";
 import { card, idLink, muted, table } from "../parts/layout.js";
@@ -37,10 +38,13 @@ export async function pasteView() {
     required: true,
     autofocus: true,
   });
+  box.value = loadDraft("paste") ?? "";
+  box.addEventListener("input", () => keepDraft("paste", box.value));
 
   async function store() {
     /** @type {{reports: Pasted[]}} */
     const { reports } = await send("POST", "pastes", box.value);
+    dropDraft("paste");
     if (reports.length !== 1) {
       update(found, [foundCard(reports)]);
       return;
