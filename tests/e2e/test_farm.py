@@ -143,6 +143,8 @@ def test_a_device_that_slurm_refuses_holds_up_no_other(farm):
     ("[farm]\nserver = http://127.0.0.1:1\n", "at least one [device NAME]"),
     ("[device pocl]\npartiton = lab\n", "[device pocl]: there is no setting 'partiton'"),
     ("[pocl]\n", "a section is"),
+    ("[farm]\nserver = http://head.example\n" + CPU, "put allow-http=yes in [farm]"),
+    ("[farm]\nserver = http://head.example\nallow-http = maybe\n" + CPU, "not yes or no"),
 ])
 def test_a_wrong_farm_file_gets_one_line(tool, text, reason):
     (tool.folder / "farm.conf").write_text(text)

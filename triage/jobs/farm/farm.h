@@ -13,6 +13,7 @@ struct farm {
     char *server;               /* its URL, as the nodes reach it */
     char *command;              /* crashtool on the nodes */
     char *ca_file;              /* or NULL */
+    char *allow_http;           /* "yes", "no" or NULL */
     struct string_list options; /* for every sbatch */
     LIST_OF(struct farm_device) devices;
 };

@@ -120,6 +120,8 @@ static char *make_script(const struct submission *submission, const char *device
     GString *script = g_string_new("#!/bin/sh");
     add_word(script, "\nexport CRASHTOOL_SERVER=", farm->server);
     add_word(script, "\nexport CRASHTOOL_TOKEN=", submission->token);
+    if (farm->allow_http)
+        add_word(script, "\nexport CRASHTOOL_ALLOW_HTTP=", farm->allow_http);
     if (farm->ca_file)
         add_word(script, "\nexport CRASHTOOL_CA_FILE=", farm->ca_file);
 

@@ -1,3 +1,4 @@
+#include "collector/upload/transport.h"
 #include "core/files.h"
 #include "core/paths.h"
 #include "triage/jobs/farm/farm.h"
@@ -19,6 +20,7 @@ SHAPE(farm,
       FIELD(farm, server),
       FIELD(farm, command),
       FIELD(farm, ca_file),
+      FIELD(farm, allow_http),
       FIELD(farm, options),
       LIST_FIELD(farm, devices, farm_device));
 /* clang-format on */
@@ -50,6 +52,8 @@ static char **text_setting(struct farm *farm, const char *key)
         return &farm->server;
     if (strcmp(key, "command") == 0)
         return &farm->command;
+    if (strcmp(key, "allow-http") == 0)
+        return &farm->allow_http;
     return strcmp(key, "ca-file") == 0 ? &farm->ca_file : NULL;
 }
 
@@ -77,6 +81,22 @@ static struct error *read_group(GKeyFile *file, const char *group, struct farm *
     return NULL;
 }
 
+/* The nodes would refuse it, and could not even say so. */
+static struct error *check_encryption(const struct farm *farm)
+{
+    SCOPED(upload_settings) settings = {0};
+    TRY(upload_settings_set(&settings, "server", farm->server));
+    TRY(upload_settings_set(&settings, "allow_http", farm->allow_http));
+
+    AUTO(error) refusal = upload_check_encryption(&settings);
+    if (!refusal)
+        return NULL;
+    return error_new(ERROR_INVALID,
+                     "tokens and reports would travel unencrypted to %s; use https://, or put "
+                     "allow-http=yes in [" FARM_GROUP "]",
+                     farm->server);
+}
+
 static struct error *parse(const char *text, struct farm *farm)
 {
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
@@ -91,13 +111,13 @@ static struct error *parse(const char *text, struct farm *farm)
     for (char **group = groups; *group; group++)
         TRY(error_wrap(read_group(file, *group, farm), "[%s]", *group));
 
-    if (!farm->server)
+    if (!farm->server || !*farm->server)
         return error_new(ERROR_INVALID, "[" FARM_GROUP "] needs server=URL, as the nodes reach it");
     if (farm->devices.count == 0)
         return error_new(ERROR_INVALID, "it needs at least one [" DEVICE_GROUP "NAME]");
     if (!farm->command)
         farm->command = path_of_part("bin/crashtool");
-    return NULL;
+    return check_encryption(farm);
 }
 
 struct error *farm_read(const char *path, struct farm *farm)
