@@ -176,6 +176,30 @@ static void add_assertion_file(GString *key, const char *message)
     }
 }
 
+/* Any other message's file and line, where its essence has lost them. */
+static void add_message_place(GString *key, const char *message)
+{
+    g_autofree char *line = g_strndup(message, MIN(strcspn(message, "\n"), LONGEST_MESSAGE));
+    g_autoptr(GRegex) pattern = g_regex_new("[\\w.+-]+\\.\\w+:\\d+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (strstr(line, "Assertion") || !g_regex_match(pattern, line, 0, &match))
+        return;
+
+    g_autofree char *place = g_match_info_fetch(match, 0);
+    g_autofree char *essence = message_essence(message);
+    if (!strstr(essence, place))
+        add_clue(key, "at", place, SIZE_MAX);
+}
+
+static bool is_stopped_in_application(const struct stack *stack)
+{
+    FOR_EACH (frame, stack->frames) {
+        if (frame_owner(frame) != OWNER_SYSTEM)
+            return frame_owner(frame) == OWNER_APPLICATION;
+    }
+    return false;
+}
+
 /* A helper may since have moved to a header, so a pasted crash may name its caller's file. */
 static void add_outer_file(GString *key, const struct stack *stack, const struct frame *helper)
 {
@@ -210,6 +234,8 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
     const struct fault *fault = &report->fault;
     if (has_message && fault->kind == FAULT_SIGNAL) {
         add_assertion_file(key, fault->message);
+        if (report->origin == ORIGIN_PASTED)
+            add_message_place(key, fault->message);
         return true;
     }
     if (!is_on_host(fault))
@@ -217,6 +243,9 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
 
     /* Only a capture can be sure that a call failed before the application gave up. */
     enum fault_place place = fault->place == PLACE_REJECTED_CALL ? PLACE_APPLICATION : fault->place;
+    if (report->origin == ORIGIN_PASTED && place == PLACE_UNKNOWN &&
+        is_stopped_in_application(report_stack(report)))
+        place = PLACE_APPLICATION;
     if (place != PLACE_UNKNOWN)
         add_clue(key, "place", fault_place_names[place], SIZE_MAX);
     add_clue(key, "call", fault->call, SIZE_MAX);
