@@ -21,6 +21,7 @@
 
 enum {
     BACKGROUND_SECONDS = 15 * 60,
+    FIRST_ATTEMPT_SECONDS = 60 * 60,
     FIRST_ANSWER_MILLISECONDS = 300,
     TERMINAL_SECONDS = 60, /* after that it may be another's */
     LOOK_MICROSECONDS = G_USEC_PER_SEC / 2,
@@ -34,12 +35,28 @@ static bool is_in_spool(const char *report)
     return access(path, F_OK) == 0;
 }
 
+/* Many hosts can crash before the first attempt, which the outbox's bounds must not forestall. */
+static struct error *list_and_trim(struct tickets *all)
+{
+    SCOPED(tickets) listed = {0};
+    SCOPED(tickets) untried = {0};
+    TRY(outbox_list(&listed));
+    FOR_EACH (ticket, listed.rows) {
+        bool is_untried = !ticket->problem && ticket->time > time(NULL) - FIRST_ATTEMPT_SECONDS;
+        *list_add(is_untried ? &untried.rows : &all->rows) = TAKE(*ticket);
+    }
+
+    TRY(outbox_trim(all));
+    FOR_EACH (ticket, untried.rows)
+        *list_add(&all->rows) = TAKE(*ticket);
+    return NULL;
+}
+
 struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 {
     SCOPED(tickets) all = {0};
     SCOPED(string_list) problems = {0};
-    TRY(outbox_list(&all));
-    TRY(outbox_trim(&all));
+    TRY(list_and_trim(&all));
     if (all.rows.count)
         TRY(intake_drain_spool(db, &problems));
 
@@ -142,6 +159,8 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
     FOR_EACH (ticket, waiting.rows) {
         if (user.consent != CONSENT_UNSET)
             ticket->settings.consent = MIN(ticket->settings.consent, user.consent);
+        if (user.http == HTTP_REFUSED)
+            ticket->settings.http = HTTP_REFUSED;
         if (ticket->settings.consent < CONSENT_STACK)
             continue;
 
