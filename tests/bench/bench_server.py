@@ -126,7 +126,6 @@ def fill(server, sample, count):
             SELECT bucket, bucket, bucket, 1, title, kind, count(*), min(time), max(time), id, id
             FROM reports GROUP BY bucket ON CONFLICT DO UPDATE SET count = excluded.count;
         REPLACE INTO bucket_days SELECT bucket, time / 86400, count(*) FROM reports GROUP BY 1, 2;
-        PRAGMA journal_mode = WAL;
     """)
     db.close()
     server.start()

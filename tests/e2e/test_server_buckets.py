@@ -104,6 +104,57 @@ def test_a_fixed_bucket_reopens_for_a_later_version(serve, fixed_in, older, newe
     assert (shown["state"], shown["reopened_by"], shown["note"]) == ("open", culprit, "private")
 
 
+def test_versions_are_read_as_people_write_them(serve):
+    server = serve()
+    cases = [
+        *((fix, "2.1", True) for fix in ("version 2.1", "2.1.0", "v2.1", "V2.1", "Release 2.1",
+                                         "viewer 2.1", "Viewer version 2.1.0", "2.1-rc2", "2")),
+        *(("2.1", later, True) for later in ("2.1.0", "v2.1", "2.1+debian", "2.1-3-gabc1234",
+                                             "2.1.1-rc1", "2.10", "2.1 (build 7)", "version 2.2")),
+        *(("2.1", earlier, False) for earlier in ("2.1-rc1", "2.1rc1", "2.1.0-beta.2", "2.1~pre",
+                                                  "2.1.dev3", "2.1b1", "2.0.99", "dev", "main",
+                                                  "9f3c2ab", "")),
+        ("2.1-rc2", "2.1-rc1", False), ("2.1-rc2", "2.1.0-RC.10", True),
+        ("PoCL version 3.1.0", "0.1", True), ("PoCL 3.2", "9", False), ("solver 1", "9", False),
+        (None, "dev", False), (None, "1.0.0", False), (None, "1.0-rc1", False),
+        (None, "1.0.1", True),
+    ]
+    for number, (fix, version, reopens) in enumerate(cases):
+        bucket = server.send(made_up_report(f"k{number}"))["bucket"]
+        decide(server, bucket, state="fixed", fixed_in=fix)
+        server.send(made_up_report(f"k{number}", version=version))
+        assert (server.get(f"buckets/{bucket}")["state"] == "open") == reopens, (fix, version)
+
+
+def test_a_verdict_is_saved_only_where_it_is_as_expected(serve):
+    server = serve()
+    bucket = server.send(made_up_report())["bucket"]
+    decide(server, bucket, note="first", expected={"note": None, "state": "open"})
+    decide(server, bucket, 409, note="second", expected={"note": None})
+    decide(server, bucket, 400, note="second", expected={"count": 1})
+    decide(server, bucket, 400, note="second", expected="first")
+    assert server.get(f"buckets/{bucket}")["note"] == "first"
+
+
+def test_undoing_a_duplicate_gives_it_its_own_duplicates_back(serve):
+    server = serve()
+    a, b, c, d = (server.send(made_up_report(name)) for name in "abcd")
+
+    def originals(*receipts):
+        return [server.get(f"buckets/{one['bucket']}")["duplicate_of"] for one in receipts]
+
+    for copy, original in (a, b), (b, c), (c, d):
+        decide(server, copy["bucket"], state="duplicate", duplicate_of=original["bucket"])
+    decide(server, a["bucket"], note="changes no mark")
+    assert originals(a, b, c) == [d["bucket"]] * 3
+
+    decide(server, c["bucket"], state="open")
+    assert originals(a, b, c) == [c["bucket"], c["bucket"], None]
+
+    server.request("DELETE", f"reports/{c['id']}", status=204)
+    assert originals(a, b) == [b["bucket"], None]
+
+
 def test_a_duplicate_follows_its_original(serve):
     server = serve()
     first, second, third = (server.send(made_up_report(name))["bucket"] for name in "abc")
