@@ -97,6 +97,13 @@ enum api_constants {
     CONSTANTS_MIGRATION_FLAGS,
 };
 
+/* What an application may change about its process, with no call, that a driver depends on. */
+enum host_change_kind {
+    CHANGE_SETTING,    /* one of core/driver_settings.def */
+    CHANGE_FLOAT_MODE, /* of one thread */
+    CHANGE_FORK,       /* the calls go on in a child */
+};
+
 /* A callback's C signature. */
 enum api_callback {
     CALLBACK_NONE,

@@ -61,6 +61,14 @@ bool call_makes_out_of_order_queue(const struct call *call)
     return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 }
 
+bool call_may_set_arguments_unseen(const struct call *call)
+{
+    g_autofree char *name = call->id == CALL_hostForeignCall
+                                ? value_text(&call->arguments[hostForeignCall_name])
+                                : NULL;
+    return name && g_regex_match_simple("set.*kernel", name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 bool call_succeeded(const struct call *call)
 {
     return call->ended != 0 && call->status == 0;

@@ -49,6 +49,12 @@ bool call_blocks(const struct call *call);
 /* For a call that makes a queue. */
 bool call_makes_out_of_order_queue(const struct call *call);
 
+/*
+ * For a function that cannot be replayed. The trace may then show an argument that the kernel
+ * never got, so that a fault in a replay says nothing.
+ */
+bool call_may_set_arguments_unseen(const struct call *call);
+
 /* Whether it returned, and with success. */
 bool call_succeeded(const struct call *call);
 

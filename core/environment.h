@@ -11,3 +11,6 @@ bool environment_is_allowed(const char *name, const char *value);
 
 /* Adds those of the NAME=VALUE strings that are allowed, sorted by name. NULL ends them. */
 void environment_keep_allowed(struct trace *trace, const char *const *variables);
+
+/* True but for a setting that is not allowed. */
+bool host_change_is_allowed(const struct host_change *change);

@@ -1,8 +1,25 @@
 #include "core/fault_text.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "core/call_text.h"
+
+const char *fault_arithmetic_text(const struct fault *fault)
+{
+    static const char *const texts[] = {
+        [FPE_INTDIV] = "integer division by zero or overflow",
+        [FPE_INTOVF] = "integer overflow",
+        [FPE_FLTDIV] = "floating-point division by zero",
+        [FPE_FLTOVF] = "floating-point overflow",
+        [FPE_FLTUND] = "floating-point underflow",
+        [FPE_FLTRES] = "inexact floating-point result",
+        [FPE_FLTINV] = "invalid floating-point operation",
+    };
+    bool is_known = fault->kind == FAULT_SIGNAL && fault->signal == SIGFPE &&
+                    (unsigned)fault->signal_code < G_N_ELEMENTS(texts);
+    return is_known ? texts[fault->signal_code] : NULL;
+}
 
 char *fault_text(const struct fault *fault)
 {
@@ -19,6 +36,8 @@ char *fault_text(const struct fault *fault)
         g_autofree char *status = status_text(fault->status);
         return g_strdup_printf("%s, reported as %s", name, status);
     }
+    if (fault_arithmetic_text(fault))
+        return g_strdup_printf("%s (%s)", name, fault_arithmetic_text(fault));
     if (fault->access == ACCESS_PROTECTION)
         return g_strdup_printf("%s on a misaligned or impossible address", name);
     if (fault->has_address)

@@ -18,6 +18,7 @@ enum {
     JOURNAL_EPOCHS = 8,
     JOURNAL_DEVICES = 16,
     JOURNAL_SEALS = 64,
+    JOURNAL_CHANGES = 256,
     JOURNAL_SITES = 8192,
     JOURNAL_QUEUE_SLOTS = 512,
     JOURNAL_COMPLETIONS = 2048,
@@ -73,10 +74,20 @@ struct journal_device {
     char extensions[6144];
 };
 
+struct journal_change {
+    uint64_t tick; /* it holds for calls that begin from here on; 0 before the driver has started */
+    uint32_t kind; /* enum host_change_kind */
+    uint32_t float_mode;
+    uint16_t site;
+    uint16_t python_site;
+    char setting[128]; /* NAME=VALUE, or the name alone where it is unset */
+};
+
 enum journal_flag {
     JOURNAL_NO_DATA = 1 << 0,
     JOURNAL_FORKED = 1 << 1,             /* objects may have been made by the parent */
     JOURNAL_HOST_WRITES_MISSED = 1 << 2, /* it cost too much to look for them */
+    JOURNAL_CHANGES_MISSED = 1 << 3,
 };
 
 struct journal {
@@ -89,6 +100,13 @@ struct journal {
     /* Commands and waits, counted only where CRASHTOOL_HANG_TIMEOUT is set. */
     _Atomic uint64_t work_begun;
     _Atomic uint64_t work_done;
+
+    /* In a forked child: the first chunk of the records that rebuild its parent's objects. */
+    uint64_t inheritance;
+
+    uint32_t first_float_mode; /* in which the driver started */
+    _Atomic uint32_t change_count;
+    struct journal_change changes[JOURNAL_CHANGES];
 
     /* Epoch N lies at N % JOURNAL_EPOCHS. */
     _Atomic uint32_t oldest_epoch;

@@ -8,6 +8,16 @@ SHAPE(object,
       FIELD(object, size),
       FIELD(object, guarded),
       FIELD(object, name));
+
+static const char *const change_names[] = {"setting", "float-mode", "fork", NULL};
+
+SHAPE(host_change,
+      ENUM_FIELD(host_change, kind, change_names),
+      FIELD(host_change, from),
+      FIELD(host_change, site),
+      FIELD(host_change, float_mode),
+      FIELD(host_change, name),
+      FIELD(host_change, value));
 /* clang-format on */
 
 struct trace *trace_new(void)
@@ -48,6 +58,8 @@ struct trace *trace_copy(const struct trace *trace)
         *list_add(&copy->sites) = stack_copy(site);
     FOR_EACH (setting, trace->environment)
         *list_add(&copy->environment) = pair_copy(setting);
+    FOR_EACH (change, trace->changes)
+        *list_add(&copy->changes) = host_change_copy(change);
     copy->calls_before = trace->calls_before;
     return copy;
 }
@@ -67,12 +79,15 @@ void trace_free(struct trace *trace)
         stack_clear(site);
     FOR_EACH (setting, trace->environment)
         pair_clear(setting);
+    FOR_EACH (change, trace->changes)
+        host_change_clear(change);
 
     g_free(trace->calls.items);
     g_free(trace->objects.items);
     g_free(trace->headers.items);
     g_free(trace->sites.items);
     g_free(trace->environment.items);
+    g_free(trace->changes.items);
     g_free(trace);
 }
 
@@ -157,7 +172,37 @@ void trace_drop_unused(struct trace *trace)
     trace->headers.count = kept;
 }
 
+void trace_drop_changes(struct trace *trace, enum host_change_kind kind)
+{
+    size_t kept = 0;
+    FOR_EACH (change, trace->changes) {
+        if (change->kind != kind)
+            trace->changes.items[kept++] = *change;
+        else
+            host_change_clear(change);
+    }
+    trace->changes.count = kept;
+}
+
 /* ---- Looking up */
+
+const struct host_change *trace_fork(const struct trace *trace)
+{
+    for (size_t i = trace->changes.count; i-- > 0;) {
+        if (trace->changes.items[i].kind == CHANGE_FORK)
+            return &trace->changes.items[i];
+    }
+    return NULL;
+}
+
+uint32_t trace_first_float_mode(const struct trace *trace)
+{
+    FOR_EACH (change, trace->changes) {
+        if (change->kind == CHANGE_FLOAT_MODE && change->from == 0)
+            return change->float_mode;
+    }
+    return 0;
+}
 
 static int compare_id(const void *key, const void *item)
 {

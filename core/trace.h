@@ -33,13 +33,26 @@ struct header {
     GBytes *text;
 };
 
+/* It is placed by a call's number, so it stays when calls are dropped. */
+struct host_change {
+    enum host_change_kind kind;
+    uint64_t from;       /* the first call that it holds for, on whose thread it is made; 0 for
+                            a floating-point mode that the driver starts in */
+    uint32_t site;       /* of a fork, as in a call */
+    uint32_t float_mode; /* see core/float_mode.h */
+    char *name;          /* of a setting */
+    char *value;         /* NULL where it is unset */
+};
+DECLARE_SHAPE(host_change)
+
 struct trace {
     LIST_OF(const struct call *) calls; /* by `began` */
     LIST_OF(struct object) objects;     /* by `id` */
     LIST_OF(struct header) headers;
     LIST_OF(struct stack) sites;
-    LIST_OF(struct pair) environment; /* the driver's settings, from an allowlist */
-    uint64_t calls_before;            /* left out because the trace starts at a checkpoint */
+    LIST_OF(struct pair) environment;    /* the driver's settings, from an allowlist */
+    LIST_OF(struct host_change) changes; /* by `from` */
+    uint64_t calls_before;               /* left out because the trace starts at a checkpoint */
 };
 
 struct trace *trace_new(void);
@@ -65,6 +78,8 @@ void trace_keep_calls(struct trace *trace, const bool *keep);
 /* Drops the objects and headers that no call mentions. */
 void trace_drop_unused(struct trace *trace);
 
+void trace_drop_changes(struct trace *trace, enum host_change_kind kind);
+
 void header_clear(struct header *header);
 
 /* These give NULL where there is none. */
@@ -72,6 +87,12 @@ struct object *trace_object(const struct trace *trace, uint32_t id);
 const struct call *trace_call(const struct trace *trace, uint64_t number);
 const struct call *trace_maker(const struct trace *trace, uint32_t object);
 const struct stack *trace_site(const struct trace *trace, const struct call *call);
+
+/* The last fork, or NULL. */
+const struct host_change *trace_fork(const struct trace *trace);
+
+/* The floating-point mode that the driver and all threads start in. */
+uint32_t trace_first_float_mode(const struct trace *trace);
 
 /* How many calls began before `number`: the index of the call with that number. */
 size_t trace_call_index(const struct trace *trace, uint64_t number);

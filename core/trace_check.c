@@ -4,6 +4,7 @@
 
 #define KIND(name) (1u << VALUE_##name)
 #define ANYWHERE (KIND(NULL) | KIND(WILD))
+#define MOST_CHANGES 1024
 #define LARGEST_REPEAT (UINT64_C(1) << 40)
 
 /* The kinds that a parameter's value may have, and those of its items where it is a list. */
@@ -86,6 +87,9 @@ struct error *trace_check(const struct trace *trace)
         if (!setting->name || !setting->value)
             return error_new(ERROR_INVALID, "a setting lacks its name or value");
     }
+
+    if (trace->changes.count > MOST_CHANGES)
+        return error_new(ERROR_TOO_LARGE, "the trace has more than %d changes", MOST_CHANGES);
 
     uint64_t previous = 0;
     FOR_EACH (call, trace->calls) {

@@ -9,7 +9,8 @@
 /* clang-format off */
 static SHAPE(trace,
              FIELD(trace, calls_before),
-             LIST_FIELD(trace, environment, pair));
+             LIST_FIELD(trace, environment, pair),
+             LIST_FIELD(trace, changes, host_change));
 
 static SHAPE(header,
              FIELD(header, program),

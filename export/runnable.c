@@ -123,8 +123,9 @@ char *runnable_verdict(const struct runnable *runnable)
 
 char *runnable_build_command(const struct runnable *runnable)
 {
-    return g_strdup_printf("cc repro.c -o repro -lOpenCL%s",
-                           runnable->text.has_threads ? " -pthread" : "");
+    return g_strdup_printf("cc repro.c -o repro -lOpenCL%s%s",
+                           runnable->text.has_threads ? " -pthread" : "",
+                           runnable->text.needs_libm ? " -lm" : "");
 }
 
 /* ---- The head comment */

@@ -3,9 +3,9 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
+#include "collector/handler/reader/changes.h"
 #include "collector/handler/recording.h"
 #include "collector/stack/inspect.h"
-#include "core/environment.h"
 #include "core/paths.h"
 
 static void describe_host(struct host *host, const struct journal_crash *crash)
@@ -48,21 +48,6 @@ static char *default_name(const struct report *report)
             path = script;
     }
     return path ? g_strdup(path_last_name(path)) : NULL;
-}
-
-static void keep_environment(struct trace *trace, const struct journal_crash *crash)
-{
-    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func(g_free);
-    size_t size = sizeof crash->environment;
-    for (size_t at = 0; at < size && crash->environment[at];) {
-        char *variable =
-            g_strndup(crash->environment + at, strnlen(crash->environment + at, size - at));
-        g_ptr_array_add(variables, variable);
-        at += strlen(variable) + 1;
-    }
-
-    g_ptr_array_add(variables, NULL);
-    environment_keep_allowed(trace, (const char *const *)variables->pdata);
 }
 
 static bool any_thread_exits(const struct report *report)
@@ -124,7 +109,6 @@ static void complete_report(struct report *report, const struct journal_file *fi
         .symbols = symbols,
     };
     recording_read(&recording, report, &witness);
-    keep_environment(report->trace, crash);
 
     if (!report->application.name)
         report->application.name = default_name(report);
@@ -133,6 +117,7 @@ static void complete_report(struct report *report, const struct journal_file *fi
     report->fault.during_exit =
         report->fault.kind != FAULT_DEVICE && (crash->exiting || any_thread_exits(report));
     fault_locate(&report->fault, report_stack(report), &witness);
+    changes_drop_harmless_fork(report);
 }
 
 static void describe_saved_fault(struct fault *fault, const struct journal_crash *crash)

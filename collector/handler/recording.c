@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "collector/handler/reader/binaries.h"
+#include "collector/handler/reader/changes.h"
 #include "collector/handler/reader/decode.h"
 #include "collector/handler/reader/fed_writes.h"
 #include "collector/handler/reader/finish.h"
@@ -11,6 +12,7 @@
 #include "collector/handler/reader/late_reads.h"
 #include "collector/handler/reader/regions.h"
 #include "collector/handler/reader/restore.h"
+#include "collector/handler/reader/unseen_calls.h"
 #include "collector/handler/reader/window.h"
 #include "core/api_types.h"
 
@@ -200,7 +202,9 @@ static void make_trace(struct reading *reading, const struct stack *stack,
         add_exit(reading);
 
     find_thread_calls(reading, witness);
+    changes_add_first(reading);
     finish_trace(reading, witness);
+    unseen_calls_mark(reading, witness);
     reading->trace->calls_before = reading->records->calls_before;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/api_constants.h"
+#include "core/binaries_query.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 #include "export/listing/contents.h"
@@ -311,6 +312,31 @@ static const char *output(const struct argument *argument)
                           parameter->item_size ? parameter->item_size : sizeof(void *));
 }
 
+static const char *binary_item(const struct argument *list, size_t index)
+{
+    const struct value *entry = value_item(list->value, index);
+    if (entry->kind == VALUE_OUTPUT)
+        return listing_format(list->listing, "malloc(%d)", BINARY_ROOM);
+    return address(list->listing, "void *", entry);
+}
+
+static const char *answer(const struct argument *argument)
+{
+    SCOPED(value) entries = binaries_query_entries(argument->value);
+    size_t size = entries.list.count * sizeof(void *);
+    if (size == 0 || size > call_argument(argument->call, "value_size")->number)
+        return output(argument);
+
+    struct argument list = *argument;
+    list.value = &entries;
+    const char *given = array(&list, "void *", binary_item);
+    if (size == call_argument(argument->call, "value_size")->number)
+        return given;
+
+    argument->listing->needs |= C_STRING;
+    return listing_format(argument->listing, "memcpy(%s, %s, %zu)", output(argument), given, size);
+}
+
 static const char *new_handle(const struct argument *argument)
 {
     struct listing *listing = argument->listing;
@@ -355,7 +381,7 @@ static const char *(*const writers[])(const struct argument *argument) = {
     [ROLE_WRITE_POINTER] = pointer,
     [ROLE_POINTER] = pointer,
     [ROLE_POINTERS] = pointers,
-    [ROLE_OUTPUT] = output,
+    [ROLE_OUTPUT] = answer,
     [ROLE_CALLBACK] = callback,
     [ROLE_USER_DATA] = nothing,
 };

@@ -6,14 +6,18 @@ static const struct {
     const char *name;
     unsigned needed_by;
 } headers[] = {
+    {"fenv.h", C_FLOAT_MODE},
     {"pthread.h", C_THREADS},
     {"sched.h", C_AWAIT},
+    {"signal.h", C_FORK},
     {"stdatomic.h", C_AWAIT | C_AWAIT_BRIEFLY},
     {"stdio.h", C_CHECK},
     {"stdlib.h", C_CHECK},
     {"string.h", C_STRING},
     {"sys/mman.h", C_PAGE_OFFSET | C_GUARD_PAGE | C_TAKE_AWAY},
-    {"unistd.h", C_GUARD_PAGE | C_TAKE_AWAY | C_AWAIT_BRIEFLY | C_LINGER},
+    {"sys/prctl.h", C_FORK},
+    {"sys/wait.h", C_FORK},
+    {"unistd.h", C_FORK | C_GUARD_PAGE | C_TAKE_AWAY | C_AWAIT_BRIEFLY | C_LINGER},
 };
 
 #define MAP_ZEROS "PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0"
@@ -89,6 +93,28 @@ static const struct {
                "{\n"
                "    sleep(1);\n"
                "}\n"},
+    {C_DENORMALS,
+     "static void treat_denormals(int flush_results, int flush_operands, int trap)\n"
+     "{\n"
+     "#ifdef __x86_64__\n"
+     "    unsigned rest = __builtin_ia32_stmxcsr() & ~0x8140u;\n"
+     "    __builtin_ia32_ldmxcsr(rest | flush_results << 15 | !trap << 8 | flush_operands << 6);\n"
+     "#endif\n"
+     "}\n"},
+    {C_FORK, "/* Forks, as the application did. The parent ends as its child does. */\n"
+             "static void go_on_in_child(void)\n"
+             "{\n"
+             "    int ending = 0;\n"
+             "    pid_t child = fork();\n"
+             "    if (child == 0) {\n"
+             "        prctl(PR_SET_PDEATHSIG, SIGKILL);\n"
+             "        return;\n"
+             "    }\n"
+             "    waitpid(child, &ending, 0);\n"
+             "    if (WIFSIGNALED(ending) && WTERMSIG(ending) != SIGKILL)\n"
+             "        raise(WTERMSIG(ending));\n"
+             "    _exit(ending != 0);\n"
+             "}\n"},
 };
 
 static const struct {

@@ -17,7 +17,10 @@ enum c_need {
     C_AWAIT = 1 << 8,
     C_AWAIT_BRIEFLY = 1 << 9,
     C_LINGER = 1 << 10,
-    C_IDLE_CALLBACKS = 1 << 11, /* and those above it: one for each enum api_callback */
+    C_FLOAT_MODE = 1 << 11,
+    C_DENORMALS = 1 << 12,
+    C_FORK = 1 << 13,
+    C_IDLE_CALLBACKS = 1 << 14, /* and those above it: one for each enum api_callback */
 };
 
 void c_append_includes(GString *code, unsigned needs);

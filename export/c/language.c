@@ -1,6 +1,7 @@
 #include "export/c/language.h"
 
 #include "export/c/calls.h"
+#include "export/c/changes.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 #include "export/listing/constants.h"
@@ -50,6 +51,8 @@ static void append_versions(const struct listing *listing, GString *code)
     FOR_EACH (call, listing->trace->calls)
         is_called[(*call)->id] = true;
 
+    if (listing->needs & C_FLOAT_MODE)
+        g_string_append(code, "#define _GNU_SOURCE\n");
     g_string_append_printf(code, "#define CL_TARGET_OPENCL_VERSION %d\n", TARGET_VERSION);
 
     const char *last = "";
@@ -227,6 +230,7 @@ static const char *opening_of_main(struct listing *listing)
                      listing->data->len);
 
     write_settings(listing);
+    listing_first_float_mode(listing);
     write_choice_of_device(listing);
     if (write_thread_starts(listing) > 0)
         listing->needs |= C_THREADS;
@@ -264,6 +268,7 @@ static void assemble(struct listing *listing, GString *code)
 const struct language c_language = {
     .loops = LOOP_BRACES,
     .write_call = c_write_call,
+    .write_change = c_write_change,
     .allocate = c_allocate,
     .clear = c_clear,
     .set_run = c_set_run,

@@ -1,5 +1,6 @@
 #include "export/listing/listing.h"
 
+#include "core/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
 #include "export/listing/staging.h"
@@ -60,6 +61,16 @@ void listing_end_step(struct listing *listing)
     listing->pending.text = g_string_chunk_insert_const(listing->texts, listing->step->str);
     *list_add(&listing->routine->steps) = TAKE(listing->pending);
     g_string_truncate(listing->step, 0);
+}
+
+void listing_first_float_mode(struct listing *listing)
+{
+    struct host_change change = {.kind = CHANGE_FLOAT_MODE,
+                                 .float_mode = trace_first_float_mode(listing->trace)};
+    listing->routine = &listing->routines.all.items[0];
+    listing->routine->float_mode = 0;
+    if (change.float_mode)
+        listing->language->write_change(listing, &change);
 }
 
 const char *listing_take_lines(struct listing *listing)
@@ -139,6 +150,23 @@ static void write_awaits(struct listing *listing, const struct call_place *place
     }
 }
 
+static void write_changes_before(struct listing *listing, const struct call *call)
+{
+    const struct trace *trace = listing->trace;
+    for (; listing->changes_written < trace->changes.count; listing->changes_written++) {
+        const struct host_change *change = &trace->changes.items[listing->changes_written];
+        if (change->from > call->began)
+            return;
+        if (change->from == 0)
+            continue;
+
+        listing->language->write_change(listing, change);
+        if (change->kind == CHANGE_FLOAT_MODE)
+            listing->routine->float_mode = change->float_mode;
+        listing_end_step(listing);
+    }
+}
+
 static void write_repeated_call(struct listing *listing, const struct call *call)
 {
     listing->language->write_call(listing, call);
@@ -156,6 +184,7 @@ static void write_call(struct listing *listing, const struct call *call,
                        const struct call_place *place)
 {
     write_awaits(listing, place);
+    write_changes_before(listing, call);
     contents_prepare(listing, call);
 
     if (call->id == CALL_hostExit)
@@ -171,6 +200,9 @@ static void write_call(struct listing *listing, const struct call *call,
 
 static void write_calls(struct listing *listing)
 {
+    FOR_EACH (routine, listing->routines.all)
+        routine->float_mode = trace_first_float_mode(listing->trace);
+
     enum topic last_topic = TOPIC_CONTEXT;
     for (size_t i = 0; i < listing->trace->calls.count && !listing->obstacle; i++) {
         const struct call *call = listing->trace->calls.items[i];
@@ -187,6 +219,15 @@ static void write_calls(struct listing *listing)
 
     FOR_EACH (routine, listing->routines.all)
         steps_fold(&routine->steps, listing->language->loops, listing->texts);
+}
+
+static bool needs_libm(const struct trace *trace)
+{
+    FOR_EACH (change, trace->changes) {
+        if (change->float_mode & (FLOAT_TRAPS | FLOAT_ROUNDING))
+            return true;
+    }
+    return false;
 }
 
 static void listing_clear(struct listing *listing)
@@ -228,6 +269,7 @@ struct error *listing_write(const struct language *language, const struct trace 
     *text = (struct program_text){
         .code = g_string_free(code, FALSE),
         .has_threads = routines_count_threads(&listing.routines) > 0,
+        .needs_libm = needs_libm(listing.trace),
     };
     if (listing.data->len > 0) {
         text->data_name = g_strdup(constants_file_name(&listing));

@@ -23,6 +23,7 @@ struct slice {
 struct language {
     enum loop_style loops;
     void (*write_call)(struct listing *listing, const struct call *call);
+    void (*write_change)(struct listing *listing, const struct host_change *change);
 
     void (*allocate)(struct listing *listing, struct variable *region);
     void (*clear)(struct listing *listing, struct slice slice);
@@ -64,6 +65,7 @@ struct listing {
     GHashTable *constant_stems; /* how often each was used */
     GHashTable *data_offsets;
     size_t inlined_bytes;
+    size_t changes_written;
 };
 
 struct program_text {
@@ -71,6 +73,7 @@ struct program_text {
     GBytes *data;
     char *data_name;
     bool has_threads;
+    bool needs_libm;
 };
 
 void program_text_clear(struct program_text *text);
@@ -91,6 +94,9 @@ const char *listing_join(struct listing *listing, const struct string_list *item
 
 void listing_line(struct listing *listing, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void listing_end_step(struct listing *listing);
+
+/* For the start of the program: the floating-point mode that the driver started in, if any. */
+void listing_first_float_mode(struct listing *listing);
 
 /* Takes the lines so far, in place of making them a step. */
 const char *listing_take_lines(struct listing *listing);

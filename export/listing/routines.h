@@ -10,6 +10,7 @@ struct routine {
     size_t registered_at;       /* the index of the call that was given the callback */
     struct steps steps;
     bool exits;
+    uint32_t float_mode;  /* as of the step in hand */
     GHashTable *assigned; /* the names of the variables that it sets */
 };
 

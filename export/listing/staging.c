@@ -214,8 +214,19 @@ struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
             *list_add(&stage.trace->environment) = pair_copy(setting);
     }
 
+    FOR_EACH (change, trace->changes) {
+        if (host_change_is_allowed(change))
+            *list_add(&stage.trace->changes) = host_change_copy(change);
+    }
+
     FOR_EACH (call, trace->calls)
         stage_call(&stage, *call);
+
+    /* A program starts its threads at once, and they would stay behind in the parent. */
+    bool forks = trace_fork(trace) != NULL;
+    for (size_t i = 0; forks && i < stage.trace->calls.count; i++)
+        trace_edit_call(stage.trace, i)->thread = 0;
+
     trace_add_ending(stage.trace, fault->kind == FAULT_HANG);
     return stage.trace;
 }

@@ -1,9 +1,20 @@
 #include "export/python/calls.h"
 
+#include "core/binaries_query.h"
 #include "export/listing/contents.h"
 #include "export/python/arguments.h"
 #include "export/python/data.h"
 #include "export/python/templates.h"
+
+static bool has_bad_binary_pointer(const struct call *call)
+{
+    SCOPED(value) entries = binaries_query_entries(call_argument(call, "value"));
+    FOR_EACH (entry, entries.list) {
+        if (entry->kind != VALUE_OUTPUT)
+            return true;
+    }
+    return false;
+}
 
 /* What PyOpenCL is built to prevent, or NULL. */
 static const char *find_obstacle(const struct listing *listing, const struct call *call)
@@ -16,6 +27,8 @@ static const char *find_obstacle(const struct listing *listing, const struct cal
         return "an exit with work unfinished";
     if (contents_stale_handle(listing, call))
         return "the use of a released object";
+    if (call->ended == 0 && has_bad_binary_pointer(call))
+        return "a query for binaries whose array holds a null or wild pointer";
     return NULL;
 }
 

@@ -15,6 +15,8 @@ enum python_need {
     PYTHON_SETTINGS = 1 << 7,
     PYTHON_THREADS = 1 << 8,
     PYTHON_IMAGES = 1 << 9,
+    PYTHON_FLOAT_MODE = 1 << 10,
+    PYTHON_FORK = 1 << 11,
 };
 
 /* "256, np.float32": how NumPy is told the region's length and type. */

@@ -1,5 +1,6 @@
 #include "export/python/language.h"
 
+#include "core/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/python/calls.h"
 #include "export/python/data.h"
@@ -13,9 +14,9 @@ static const struct {
     unsigned needed_by;
 } modules[] = {
     {"contextlib", PYTHON_SUPPRESS},
-    {"ctypes", PYTHON_GUARD_PAGE},
+    {"ctypes", PYTHON_GUARD_PAGE | PYTHON_FLOAT_MODE | PYTHON_FORK},
     {"mmap", PYTHON_GUARD_PAGE | PYTHON_PAGE_OFFSET},
-    {"os", PYTHON_ABORT | PYTHON_SETTINGS},
+    {"os", PYTHON_ABORT | PYTHON_SETTINGS | PYTHON_FORK},
     {"pathlib", PYTHON_DATA_FILE},
     {"sys", PYTHON_ALWAYS},
     {"threading", PYTHON_THREADS},
@@ -39,6 +40,24 @@ static const struct {
      "    for offset in -start, size:\n"
      "        ctypes.CDLL(None).mprotect(ctypes.c_void_p(array.ctypes.data + offset), guard, 0)\n"
      "    return array\n"},
+    {PYTHON_FLOAT_MODE, "def set_float_mode(mxcsr):\n"
+                        "    \"\"\"Floating-point traps, rounding and denormals as the application "
+                        "had them (x86-64).\"\"\"\n"
+                        "    libm, state = ctypes.CDLL(\"libm.so.6\"), (ctypes.c_uint32 * 8)()\n"
+                        "    libm.fegetenv(state)\n"
+                        "    state[7] = mxcsr\n"
+                        "    libm.fesetenv(state)\n"},
+    {PYTHON_FORK,
+     "def go_on_in_child():\n"
+     "    \"\"\"Forks, as the application did. The parent ends as its child does.\"\"\"\n"
+     "    child = os.fork()\n"
+     "    if child == 0:\n"
+     "        ctypes.CDLL(None).prctl(1, 9)  # PR_SET_PDEATHSIG, SIGKILL\n"
+     "        return\n"
+     "    ending = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])\n"
+     "    if ending < 0 and ending != -9:\n"
+     "        os.kill(os.getpid(), -ending)\n"
+     "    os._exit(ending != 0)\n"},
 };
 
 static void await(struct listing *listing, const char *milestone, bool briefly G_GNUC_UNUSED)
@@ -51,18 +70,38 @@ static void reach(struct listing *listing, const char *milestone)
     listing_line(listing, "reached[%s].set()", milestone);
 }
 
+static const char *literal(struct listing *listing, const char *text)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+    listing->needs |= PYTHON_SETTINGS;
+    return python_string(listing, "setting", bytes);
+}
+
+static void write_change(struct listing *listing, const struct host_change *change)
+{
+    if (change->kind == CHANGE_FLOAT_MODE) {
+        listing->needs |= PYTHON_FLOAT_MODE;
+        listing_line(listing, "set_float_mode(%#x)",
+                     float_register_value(&float_register_x86, change->float_mode));
+    } else if (change->kind == CHANGE_FORK) {
+        listing->needs |= PYTHON_FORK;
+        listing_line(listing, "go_on_in_child()");
+    } else if (change->value) {
+        listing_line(listing, "os.environ[%s] = %s", literal(listing, change->name),
+                     literal(listing, change->value));
+    } else {
+        listing_line(listing, "os.environ.pop(%s, None)", literal(listing, change->name));
+    }
+}
+
 /* It may add constants and needs, so it is written before them. */
 static const char *opening(struct listing *listing)
 {
     listing->needs |= PYTHON_ALWAYS;
-    FOR_EACH (setting, listing->trace->environment) {
-        g_autoptr(GBytes) name = g_bytes_new(setting->name, strlen(setting->name));
-        g_autoptr(GBytes) value = g_bytes_new(setting->value, strlen(setting->value));
-        listing->needs |= PYTHON_SETTINGS;
-        listing_line(listing, "os.environ.setdefault(%s, %s)",
-                     python_string(listing, "setting", name),
-                     python_string(listing, "setting", value));
-    }
+    FOR_EACH (setting, listing->trace->environment)
+        listing_line(listing, "os.environ.setdefault(%s, %s)", literal(listing, setting->name),
+                     literal(listing, setting->value));
+    listing_first_float_mode(listing);
 
     listing_line(listing, "platform = cl.get_platforms()[int(sys.argv[1]) if sys.argv[1:] else 0]");
     listing_line(listing,
@@ -145,6 +184,7 @@ static void assemble(struct listing *listing, GString *code)
 const struct language python_language = {
     .loops = LOOP_INDENTATION,
     .write_call = python_write_call,
+    .write_change = write_change,
     .allocate = python_allocate,
     .clear = python_clear,
     .set_run = python_set_run,

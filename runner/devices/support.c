@@ -47,7 +47,8 @@ char *device_lacks_call(const struct device *device, const struct call *call)
         UNIVERSAL_VERSION = 110
     };
     const struct api_call *api = call_api(call);
-    if (call->id == CALL_hostForeignCall && call->result.object) {
+    if ((call->id == CALL_hostForeignCall && call->result.object) ||
+        call_may_set_arguments_unseen(call)) {
         g_autofree char *name = value_text(&call->arguments[hostForeignCall_name]);
         return g_strdup_printf("needs %s, which cannot be replayed", name ? name : "an extension");
     }

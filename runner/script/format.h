@@ -64,10 +64,13 @@ enum action {
     ACTION_FORBID,            /* pages, size */
     ACTION_POLL,              /* event */
     ACTION_EXIT,
-    ACTION_SETTLE, /* waits until the driver's threads are idle */
-    ACTION_MARK,   /* call number */
-    ACTION_LOCATE, /* to, buffer, size: stores the checker's address of the buffer */
-    ACTION_PAUSE,  /* raises PAUSE_SIGNAL */
+    ACTION_SETTLE,     /* waits until the driver's threads are idle */
+    ACTION_MARK,       /* call number */
+    ACTION_LOCATE,     /* to, buffer, size: stores the checker's address of the buffer */
+    ACTION_PAUSE,      /* raises PAUSE_SIGNAL */
+    ACTION_SETTING,    /* name, value or null */
+    ACTION_FLOAT_MODE, /* mode */
+    ACTION_FORK,       /* the play goes on in a child */
     ACTION_COUNT,
 };
 
@@ -102,6 +105,8 @@ struct script_header {
     struct step_numbers end_order; /* empty where there is one thread and no callback has steps */
     uint64_t arena_size;
     uint64_t contents_size;
+    uint32_t float_mode;   /* in which the driver starts */
+    uint32_t parent_steps; /* up to the last fork, which no other thread would survive */
 
     double hang_timeout;
     double final_hang_timeout; /* once a step that may hang has begun */
@@ -146,6 +151,7 @@ struct progress {
     _Atomic uint64_t calls_ended;
     _Atomic uint32_t may_hang;
     _Atomic uint32_t exiting;
+    _Atomic int32_t forked_child; /* in which the play goes on, or 0 */
     uint64_t arena;
     char text[PROGRESS_TEXT_SIZE]; /* the log of the builds that failed, or why the worker did */
     struct thread_snapshot snapshot;

@@ -1,6 +1,7 @@
 #include "runner/script/operands.h"
 
 #include "core/api_types.h"
+#include "core/binaries_query.h"
 #include "runner/script/arena.h"
 
 /* A count or size that the trace's own items do not back is believed only this far. */
@@ -213,6 +214,24 @@ static struct operand put_output(struct staging *staging, const struct api_param
     return script_put(&staging->script, NULL, 0, CLAMP(size, LEAST_OUTPUT_SIZE, MOST_PADDED_BYTES));
 }
 
+static struct operand put_answer(struct staging *staging, const struct api_parameter *parameter,
+                                 const struct value *value, uint64_t length)
+{
+    struct operand answer =
+        put_output(staging, parameter, parameter->length == API_NONE ? 1 : length);
+    struct operand room = operand_number(0);
+
+    SCOPED(value) entries = binaries_query_entries(value);
+    for (size_t i = 0; i < MIN(entries.list.count, length / WORD); i++) {
+        const struct value *entry = &entries.list.items[i];
+        if (entry->kind == VALUE_OUTPUT && room.kind == OPERAND_NUMBER)
+            room = script_put(&staging->script, NULL, 0, BINARY_ROOM);
+        STAGE_HELP(staging, ACTION_STORE, operand_plus(answer, i * WORD),
+                   entry->kind == VALUE_OUTPUT ? room : operand_number(entry->number));
+    }
+    return answer;
+}
+
 /* The slots of objects that one call makes follow each other, so that the driver can fill them. */
 static struct operand put_new_handles(struct staging *staging, const struct value *list,
                                       uint64_t length)
@@ -264,7 +283,7 @@ static struct operand operand_by_role(struct staging *staging, const struct call
     case ROLE_LENGTHS:
         return put_lengths(staging, call, length);
     case ROLE_OUTPUT:
-        return put_output(staging, parameter, parameter->length == API_NONE ? 1 : length);
+        return put_answer(staging, parameter, value, length);
     case ROLE_CALLBACK:
         return register_callback(staging, value, parameter);
     case ROLE_BYTES:

@@ -1,6 +1,8 @@
 #include "runner/script/staging.h"
 
 #include "core/api_types.h"
+#include "core/environment.h"
+#include "core/float_mode.h"
 #include "runner/devices/support.h"
 #include "runner/script/adaptation.h"
 #include "runner/script/arena.h"
@@ -113,6 +115,45 @@ static void note_effects(struct staging *staging, const struct call *call)
         note_freed(staging, &call->arguments[clEnqueueSVMFree_pointers]);
 }
 
+/* ---- Changes of the host */
+
+/* A trap would stop the checker in its own code, before it has found anything. */
+static uint32_t float_mode_for(const struct staging *staging, uint32_t mode)
+{
+    return device_is_checker(staging->device) ? mode & ~FLOAT_TRAPS : mode;
+}
+
+static struct operand put_text(struct staging *staging, const char *text)
+{
+    return text ? script_put(&staging->script, text, strlen(text) + 1, 0) : operand_number(0);
+}
+
+static void stage_change(struct staging *staging, const struct host_change *change)
+{
+    if (change->kind == CHANGE_SETTING) {
+        STAGE_HELP(staging, ACTION_SETTING, put_text(staging, change->name),
+                   put_text(staging, change->value));
+    } else if (change->kind == CHANGE_FLOAT_MODE) {
+        STAGE_HELP(staging, ACTION_FLOAT_MODE,
+                   operand_number(float_mode_for(staging, change->float_mode)));
+    } else {
+        script_add_step(&staging->script, &staging->origin, ACTION_FORK, NULL, 0);
+        staging->script.header.parent_steps = staging->script.steps.count;
+    }
+}
+
+static void stage_changes_before(struct staging *staging, const struct call *call)
+{
+    const struct trace *trace = staging->trace;
+    for (; staging->changes_made < trace->changes.count; staging->changes_made++) {
+        const struct host_change *change = &trace->changes.items[staging->changes_made];
+        if (change->from > call->began)
+            return;
+        if (change->from > 0 && host_change_is_allowed(change))
+            stage_change(staging, change);
+    }
+}
+
 /* ---- Calls */
 
 static void finish_launch(struct staging *staging, const struct call *call)
@@ -149,6 +190,8 @@ static void stage_call(struct staging *staging, const struct call *call, uint32_
         .callback = callback ? callback->callback : 0,
         .call = NO_CALL,
     };
+
+    stage_changes_before(staging, call);
 
     AUTO(call) adapted = call_adapt(staging, call);
     const struct call *played = adapted ? adapted : call;
@@ -255,6 +298,7 @@ struct error *staging_write(const struct trace *trace, const struct device *devi
     }
 
     set_limits(staging);
+    staging->script.header.float_mode = float_mode_for(staging, trace_first_float_mode(trace));
     arena_plan(staging);
     if (!staging->lacking)
         stage_calls(staging);

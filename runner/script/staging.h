@@ -53,6 +53,7 @@ struct staging {
     struct step_origin origin; /* of the steps that are being added */
     GTree *shared_memory;      /* the staged SVM regions, by their address in the application */
     size_t unset_events;
+    size_t changes_made;
     bool has_exited;
 };
 

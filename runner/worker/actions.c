@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "core/api_types.h"
+#include "core/float_mode.h"
 #include "runner/sandbox/processes.h"
 #include "runner/worker/performance.h"
 #include "runner/worker/stage.h"
@@ -94,6 +97,39 @@ static int pause_for_debugger(void)
     return raise(PAUSE_SIGNAL);
 }
 
+static int change_setting(const char *name, const char *value)
+{
+    if (value ? setenv(name, value, true) : unsetenv(name))
+        stage_fail("cannot change a driver's setting");
+    return CL_SUCCESS;
+}
+
+static int change_float_mode(uint32_t mode)
+{
+    float_mode_set(mode);
+    return CL_SUCCESS;
+}
+
+/* The parent only stays to end as its child does. */
+static int go_on_in_child(void)
+{
+    pid_t child = fork();
+    if (child < 0)
+        stage_fail("cannot fork as the application did");
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        prctl(PR_SET_PTRACER, stage.supervisor);
+        stage.progress->forked_child = getpid();
+        return CL_SUCCESS;
+    }
+
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    if (WIFSIGNALED(status))
+        raise(WTERMSIG(status));
+    _exit(WEXITSTATUS(status));
+}
+
 /* No call tells how Oclgrind numbers a buffer. Its size, next to that, shows the layout is this. */
 static int locate(uint64_t *to, const void *buffer, size_t size)
 {
@@ -133,6 +169,9 @@ static any_function *const functions[ACTION_COUNT] = {
     [ACTION_MARK] = ANY(mark),
     [ACTION_LOCATE] = ANY(locate),
     [ACTION_PAUSE] = ANY(pause_for_debugger),
+    [ACTION_SETTING] = ANY(change_setting),
+    [ACTION_FLOAT_MODE] = ANY(change_float_mode),
+    [ACTION_FORK] = ANY(go_on_in_child),
 };
 /* clang-format on */
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/float_mode.h"
 #include "runner/worker/performance.h"
 #include "runner/worker/signals.h"
 #include "runner/worker/stage.h"
@@ -27,6 +28,8 @@ __attribute__((noreturn)) static void play(int notice)
 {
     if (!stage_open(notice))
         _exit(fail("cannot map the script"));
+
+    float_mode_set(stage.header->float_mode);
     if (!driver.device && !driver_open(device_index, &driver))
         stage_fail("the driver has no such device any more; see `crashtool devices`");
     performance_run(&driver);

@@ -61,6 +61,8 @@ static void run_step(uint32_t index, enum waiter waiter)
         if (result->status != CL_SUCCESS && step->must_succeed)
             reject(index);
     }
+    if (step->action == ACTION_FORK)
+        thread_id = gettid();
     current_step = outer_step;
     turn_announce(index, STEP_ENDED);
 }
@@ -147,6 +149,9 @@ void performance_run(const struct driver *driver)
     stage.slots[SLOT_DEVICE] = (uintptr_t)driver->device;
 
     uint32_t *firsts = stage_numbers(&stage.header->threads);
+    for (; firsts[0] < stage.header->parent_steps; firsts[0] = stage.steps[firsts[0]].next)
+        run_step(firsts[0], WAITER_THREAD);
+
     pthread_t threads[MOST_THREADS] = {0};
     for (size_t i = 1; i < stage.header->threads.count; i++) {
         if (pthread_create(&threads[i], NULL, run_thread, &firsts[i]) != 0)

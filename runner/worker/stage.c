@@ -35,6 +35,7 @@ bool stage_open(int notice)
         .slots = (uint64_t *)(progress + sizeof(struct progress)),
         .results = (struct step_result *)(progress + progress_results_offset(header)),
         .contents = progress + progress_contents_offset(header),
+        .supervisor = getppid(),
         .notice = notice,
     };
 

@@ -12,7 +12,8 @@ struct stage {
     struct step_result *results;
     char *contents;
     char *arena;
-    int notice; /* a byte here tells the supervisor that the play is over; -1 without one */
+    int supervisor; /* its process */
+    int notice;     /* a byte here tells the supervisor that the play is over; -1 without one */
 };
 
 /* Callbacks and signal handlers need it, so there is one for the process. */

@@ -48,11 +48,18 @@ static bool has_children(pid_t process)
     return family.count > 1;
 }
 
+static pid_t playing_process(const struct watch *watch)
+{
+    pid_t forked = watch->progress->forked_child;
+    return forked > 0 ? forked : watch->child;
+}
+
 /* A loaded machine must not pass for a hang, so time counts only as far as the child got to run. */
 static void keep_time(struct watch *watch)
 {
     struct process child = {0};
-    process_read(watch->child, &child);
+    pid_t playing = playing_process(watch);
+    process_read(playing, &child);
     double passed = now() - watch->time;
     double worked = child.cpu_seconds - watch->cpu_seconds;
     watch->time += passed;
@@ -64,7 +71,7 @@ static void keep_time(struct watch *watch)
         return;
     }
 
-    bool is_busy = process_is_busy(watch->child, 0) || has_children(watch->child);
+    bool is_busy = process_is_busy(playing, 0) || has_children(playing);
     watch->stalled += is_busy ? MIN(passed, worked) : passed;
     watch->idle += passed;
     watch->idle_cpu_seconds += worked;
@@ -122,7 +129,7 @@ static void watch_child(struct watch *watch, int notices)
     bool shows_fault = progress->ending == WORKER_FAULTED || progress->ending == WORKER_SPINS ||
                        progress->ending == WORKER_SLEEPS;
     if (shows_fault && !watch->script.skip_stack)
-        inspect(watch->child);
+        inspect(playing_process(watch));
 
     kill(watch->child, SIGKILL);
     struct rusage usage = {0};

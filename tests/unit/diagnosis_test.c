@@ -17,7 +17,7 @@ TEST(a_handle_that_was_never_returned)
                  "0xbad0 as its queue, a handle that was never");
 
     ADD(scene, hostForeignCall, value_string("clCreateQueueVENDOR"));
-    assert_cause(scene, "bad-handle", "unknown", "never returned");
+    assert_cause(scene, "foreign-call", "unknown", "called clCreateQueueVENDOR");
 }
 
 TEST(a_handle_of_the_wrong_kind)

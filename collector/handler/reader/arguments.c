@@ -240,8 +240,28 @@ static struct value decode_memory(const struct argument *argument, struct call *
     return value;
 }
 
+/* See core/binaries_query.h. An entry that is no pointer is the application's data. */
+static struct value decode_binary_pointers(const struct argument *argument)
+{
+    struct attached attached = argument->attached;
+    size_t size = attached.size - sizeof(uint64_t);
+    struct value answer = value_output();
+    memcpy(&answer.number, attached.bytes + size, sizeof answer.number);
+
+    bool is_withheld = argument->reading->file->journal->flags & JOURNAL_NO_DATA;
+    if (is_withheld)
+        answer.exactness = DATA_MISSING;
+    else
+        answer.bytes = g_bytes_new(attached.bytes, size);
+    return answer;
+}
+
 static struct value decode_output(const struct argument *argument)
 {
+    if (argument->record->call == CALL_clGetProgramInfo && argument->attached.bytes &&
+        argument->attached.size > sizeof(uint64_t))
+        return decode_binary_pointers(argument);
+
     bool is_bad =
         argument->attached.unreadable ||
         (!argument->record->ended && reading_is_unmapped(argument->reading, argument->word));

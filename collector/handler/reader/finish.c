@@ -1,5 +1,6 @@
 #include "collector/handler/reader/finish.h"
 
+#include "collector/handler/reader/changes.h"
 #include "core/paths.h"
 
 static int compare_began(const void *a, const void *b, void *unused)
@@ -60,6 +61,17 @@ static void add_python_frames(const struct reading *reading, const struct journa
     }
 }
 
+uint32_t finish_add_site(struct reading *reading, uint16_t native, uint16_t python)
+{
+    if (!native && !python)
+        return 0;
+
+    struct stack *stack = list_add(&reading->trace->sites);
+    add_native_frames(reading, site_at(reading, native), stack);
+    add_python_frames(reading, site_at(reading, python), stack);
+    return reading->trace->sites.count;
+}
+
 static void add_sites(struct reading *reading)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
@@ -70,10 +82,8 @@ static void add_sites(struct reading *reading)
 
         void *key = GUINT_TO_POINTER((uint32_t)record->site << 16 | record->python_site);
         if (!g_hash_table_contains(numbers, key)) {
-            struct stack *stack = list_add(&reading->trace->sites);
-            add_native_frames(reading, site_at(reading, record->site), stack);
-            add_python_frames(reading, site_at(reading, record->python_site), stack);
-            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(reading->trace->sites.count));
+            uint32_t number = finish_add_site(reading, record->site, record->python_site);
+            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
         }
         step->call->site = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
     }
@@ -101,10 +111,19 @@ static bool is_repeat(const struct call *last, const struct call *call)
     return true;
 }
 
+static uint64_t number_at(size_t index)
+{
+    return 2 * index + 1;
+}
+
 static void fold_repeats(struct reading *reading, const struct fault_witness *witness)
 {
     struct call *last = NULL;
     FOR_EACH (step, reading->steps) {
+        uint64_t number = number_at(reading->trace->calls.count);
+        if (step->record && changes_add_due(reading, step->record->began, number))
+            last = NULL;
+
         struct call *call = g_steal_pointer(&step->call);
         if (last && !is_witnessed(witness, last) && !is_witnessed(witness, call) &&
             is_repeat(last, call)) {
@@ -117,6 +136,7 @@ static void fold_repeats(struct reading *reading, const struct fault_witness *wi
         }
     }
     reading->steps.count = 0;
+    changes_add_due(reading, UINT64_MAX, number_at(reading->trace->calls.count));
 }
 
 /* ---- Numbers */
@@ -141,7 +161,7 @@ static void renumber(struct trace *trace)
             g_hash_table_insert(threads, thread, GUINT_TO_POINTER(g_hash_table_size(threads)));
 
         call->thread = call->restores ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(threads, thread));
-        call->began = 2 * i + 1;
+        call->began = number_at(i);
         call->ended = ends[i];
     }
 }

@@ -39,6 +39,7 @@ struct reading {
     LIST_OF(struct gap) gaps;
     GHashTable *storage; /* the addresses of memory objects, by id */
     struct handles *handles;
+    size_t changes_read; /* of the journal's */
 };
 
 /* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */

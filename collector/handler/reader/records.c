@@ -85,6 +85,7 @@ static void read_epochs(const struct journal_file *file, struct records *records
     records->calls_before = first->calls_before;
 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    read_chain(file, journal->inheritance, seen, records, &records->restores);
     read_chain(file, first->checkpoint, seen, records, &records->restores);
     for (uint32_t i = start; i < count; i++) {
         uint64_t log = journal->epochs[(oldest + i) % JOURNAL_EPOCHS].log;

@@ -155,7 +155,7 @@ static bool is_needed(const struct call *call, struct needs *needs)
 {
     /* A kernel may reach any SVM region through a pointer in another. */
     if (!call->restores || call->id == CALL_clSVMAlloc || call->id == CALL_clSVMFree ||
-        call_is(call, TRAIT_ENQUEUE))
+        call_is(call, TRAIT_ENQUEUE | TRAIT_UNREPLAYABLE))
         return true;
 
     needs->makes_needed = false;

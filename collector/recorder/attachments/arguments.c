@@ -211,6 +211,22 @@ void arguments_attach_inputs(struct draft *draft)
     }
 }
 
+void arguments_attach_binary_pointers(struct draft *draft)
+{
+    const struct journal_record *record = draft->record;
+    uint64_t words[JOURNAL_DEVICES + 1] = {0};
+    size_t count = record->words[clGetProgramInfo_value_size] / sizeof *words;
+    if (count > session.journal->device_count)
+        count = session.journal->device_count;
+    if (count == 0 ||
+        !peek(words, pointer_at(record, clGetProgramInfo_value), count * sizeof *words))
+        return;
+
+    for (size_t i = 0; i < count; i++)
+        words[count] |= (uint64_t)(words[i] && peek_is_readable((const void *)words[i], 1)) << i;
+    draft_attach(draft, clGetProgramInfo_value, words, (count + 1) * sizeof *words);
+}
+
 static void attach_new_handles(struct draft *draft, int position, const uint64_t *words)
 {
     cl_uint capacity = words[position - 1];

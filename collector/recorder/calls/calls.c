@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "collector/recorder/attachments/arguments.h"
+#include "collector/recorder/attachments/host_changes.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/attachments/programs.h"
@@ -157,6 +158,7 @@ static void begin(struct course *course)
         watch_work_begins();
 
     course->sets_up = may_set_up(course);
+    host_changes_look(draft, course->sets_up);
     if (course->sets_up)
         crash_before_setup();
 }

@@ -5,6 +5,7 @@
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/objects/queues.h"
+#include "collector/recorder/objects/tracking.h"
 
 enum {
     MOST_FUNCTIONS = 256,
@@ -43,6 +44,7 @@ static void commit_use(struct draft *draft, const word *words)
 {
     LOCK_SCOPE;
     queues_note_foreign_call(words[0], draft->record->began);
+    tracking_keep_foreign_call(draft->record);
     draft_commit(draft);
 }
 

@@ -90,6 +90,8 @@ uint64_t queries_record(struct thread *thread, const struct invocation *call)
         return call->forward(call->words);
     }
 
+    if (asks(call, CALL_clGetProgramInfo, CL_PROGRAM_BINARIES))
+        arguments_attach_binary_pointers(&draft);
     draft_publish(&draft);
     if (api_calls[call->id].result == RESULT_FUNCTION)
         return look_up_function(thread, call);

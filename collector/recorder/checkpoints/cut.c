@@ -119,28 +119,46 @@ bool cut_can_be_whole(size_t allowance)
 
 /* ---- Writing the checkpoint */
 
-static void write_record(struct cut *cut, const struct journal_record *record)
+static bool keeps_contents(const struct live_object *object)
 {
-    cut->failed |= !chain_append(&cut->chain, record);
+    return (object->kind == OBJECT_MEM || object->kind == OBJECT_SVM) && has_contents(object);
 }
 
-/* Gives the place of its contents in the checkpoint. */
-static struct journal_data *write_state(struct cut *cut, const struct live_object *object,
-                                        const struct live_object *queue, bool with_contents)
+/* Its state comes last, and ends with the place for its contents if it keeps any. */
+static void visit_object(const struct live_object *object, record_visitor *visit, void *context)
 {
+    for (const struct deed *deed = object->deeds; deed; deed = deed->next)
+        visit(&deed->record, context);
+
+    for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.count; i++) {
+        if (object->kernel.arguments[i])
+            visit(&object->kernel.arguments[i]->record, context);
+    }
+
+    bool with_contents = keeps_contents(object);
+    const struct live_object *queue = with_contents ? queue_for(object) : NULL;
     const uint64_t words[OBJECT_WORDS] = {object->handle, object->kind, object->references,
                                           queue ? queue->handle : 0};
     uint64_t space[DRAFT_RESERVE / sizeof(uint64_t)];
-    struct journal_record *record = record_start(space, RECORD_OBJECT, words, OBJECT_WORDS);
-    record->began = object->born;
+    struct journal_record *state = record_start(space, RECORD_OBJECT, words, OBJECT_WORDS);
+    state->began = object->born;
     if (with_contents)
-        record_attach_data(record, ABOUT_RESULT,
-                           (struct journal_data){.size = object->memory.size});
+        record_attach_data(state, ABOUT_RESULT, (struct journal_data){.size = object->memory.size});
+    visit(state, context);
+}
 
-    write_record(cut, record);
-    if (cut->failed || !with_contents)
-        return NULL;
-    return (struct journal_data *)(cut->chain.last->records + cut->chain.last->used) - 1;
+void cut_visit_records(record_visitor *visit, void *context)
+{
+    for (int kind = OBJECT_DEVICE; kind < OBJECT_CALLBACK; kind++) {
+        FOR_EACH_OBJECT (object, kind)
+            visit_object(object, visit, context);
+    }
+}
+
+static void write_record(const struct journal_record *record, void *context)
+{
+    struct cut *cut = context;
+    cut->failed |= !chain_append(&cut->chain, record);
 }
 
 /* False where the checkpoint has no seal left for another queue. */
@@ -191,20 +209,12 @@ static bool plan_read(struct cut *cut, struct live_object *object, struct journa
 
 static void write_object(struct cut *cut, struct live_object *object)
 {
-    for (const struct deed *deed = object->deeds; deed; deed = deed->next)
-        write_record(cut, &deed->record);
+    visit_object(object, write_record, cut);
+    if (cut->failed || !keeps_contents(object))
+        return;
 
-    for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.count; i++) {
-        if (object->kernel.arguments[i])
-            write_record(cut, &object->kernel.arguments[i]->record);
-    }
-
-    bool with_contents =
-        (object->kind == OBJECT_MEM || object->kind == OBJECT_SVM) && has_contents(object);
-    struct journal_data *data =
-        write_state(cut, object, with_contents ? queue_for(object) : NULL, with_contents);
-
-    if (data && !plan_read(cut, object, data)) {
+    struct journal_chunk *chunk = cut->chain.last;
+    if (!plan_read(cut, object, (struct journal_data *)(chunk->records + chunk->used) - 1)) {
         cut->lossy = true;
         storage_note_loss();
         storage_want(object);

@@ -18,6 +18,10 @@ size_t cut_with_contents(size_t allowance, bool must_supersede);
 /* Under the lock, as the last resort: it asks nothing of the driver. */
 void cut_without_contents(void);
 
+/* Under the lock. Visits what such a checkpoint would hold, and makes none. */
+typedef void record_visitor(const struct journal_record *record, void *context);
+void cut_visit_records(record_visitor *visit, void *context);
+
 /* Under the lock. */
 void cut_check_seals(void);
 bool cut_is_open(void);

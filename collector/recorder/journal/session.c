@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/checkpoints/inheritance.h"
 #include "collector/recorder/crash/crash.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/process_facts.h"
@@ -114,6 +115,7 @@ static void leave_journal_to_parent(void)
     session_lock_depth = 0;
     forked = true;
     threads_forget();
+    inheritance_keep();
 }
 
 static struct journal *start_journal(void)
@@ -121,7 +123,7 @@ static struct journal *start_journal(void)
     if (forked)
         memset(__start_per_journal, 0, __stop_per_journal - __start_per_journal);
     else
-        pthread_atfork(NULL, NULL, leave_journal_to_parent);
+        pthread_atfork(inheritance_prepare, inheritance_drop, leave_journal_to_parent);
 
     read_settings();
     struct journal *journal =
@@ -148,6 +150,8 @@ struct journal *recorder_journal(void)
     if (!session.journal && !failed) {
         session.journal = start_journal();
         failed = !session.journal;
+        if (session.journal)
+            inheritance_adopt();
     }
     return session.journal;
 }

@@ -129,6 +129,18 @@ static struct live_object *make(const struct journal_record *record, uint64_t ha
     return object;
 }
 
+void tracking_keep_foreign_call(const struct journal_record *record)
+{
+    uint64_t name = record->words[hostForeignCall_name];
+    if (objects_find(name, OBJECT_HOST))
+        return;
+
+    /* What it returned may be gone by the time of a checkpoint. */
+    struct live_object *mark = make(record, name, OBJECT_HOST, NULL);
+    if (mark)
+        mark->deeds->record.result = 0;
+}
+
 static void describe_memory(struct live_object *object, struct draft *draft)
 {
     const struct journal_record *record = draft->record;

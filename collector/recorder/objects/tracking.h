@@ -15,3 +15,6 @@ bool tracking_handles_are_live(const struct journal_record *record);
 
 /* The open mapping that an unmap closes, or NULL for other calls. */
 struct live_object *tracking_mapping_of(enum call_id id, const uint64_t *words);
+
+/* Its effects may last, so each function's first call goes into every checkpoint. */
+void tracking_keep_foreign_call(const struct journal_record *record);

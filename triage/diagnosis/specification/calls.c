@@ -163,5 +163,6 @@ const char *broken_condition(struct inquiry *inquiry, const struct call *call)
     REQUIRE(broken_buffer_condition(inquiry, call));
     REQUIRE(broken_image_condition(inquiry, call));
     REQUIRE(broken_kernel_condition(inquiry, call));
+    REQUIRE(broken_query_condition(inquiry, call));
     return check_host_access(inquiry, call);
 }

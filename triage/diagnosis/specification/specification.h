@@ -18,6 +18,7 @@ const char *broken_condition(struct inquiry *inquiry, const struct call *call);
 const char *broken_buffer_condition(struct inquiry *inquiry, const struct call *call);
 const char *broken_image_condition(struct inquiry *inquiry, const struct call *call);
 const char *broken_kernel_condition(struct inquiry *inquiry, const struct call *call);
+const char *broken_query_condition(struct inquiry *inquiry, const struct call *call);
 
 /* Returns from the calling function if the expression gives a broken condition. */
 #define REQUIRE(expression)                                                                        \

@@ -1,0 +1,55 @@
+#include "collector/handler/reader/unseen_calls.h"
+
+#include "core/launch.h"
+
+#define UNSEEN_NAME "an unknown function that sets a kernel's argument"
+
+static bool has_foreign_call(const struct trace *trace)
+{
+    FOR_EACH (call, trace->calls) {
+        if ((*call)->id == CALL_hostForeignCall)
+            return true;
+    }
+    return false;
+}
+
+static bool lacks_argument(const struct trace *trace, const struct call *call)
+{
+    SCOPED(launch) launch = {0};
+    if (!launch_describe(trace, call, &launch))
+        return false;
+
+    FOR_EACH (argument, launch.arguments) {
+        if (!argument->setter)
+            return true;
+    }
+    return false;
+}
+
+/* Calls have odd numbers, so the one before each is free. */
+static void mark_before(struct trace *trace, const struct call *launch)
+{
+    struct call *mark = call_new(CALL_hostForeignCall);
+    mark->began = launch->began - 1;
+    mark->ended = mark->began;
+    mark->thread = launch->thread;
+    mark->arguments[hostForeignCall_name] = value_string(UNSEEN_NAME);
+
+    size_t index = trace_call_index(trace, launch->began);
+    list_add(&trace->calls);
+    memmove(&trace->calls.items[index + 1], &trace->calls.items[index],
+            (trace->calls.count - 1 - index) * sizeof *trace->calls.items);
+    trace->calls.items[index] = mark;
+}
+
+/* A driver accepts no launch with an unset argument, so something has set it. */
+void unseen_calls_mark(struct reading *reading, const struct fault_witness *witness)
+{
+    const struct call *const launches[] = {witness->earliest_launch, witness->latest_launch};
+    for (size_t i = 0; i < G_N_ELEMENTS(launches) && !has_foreign_call(reading->trace); i++) {
+        const struct call *launch = launches[i];
+        if (launch && launch != witness->in_flight && launch->began > 1 &&
+            lacks_argument(reading->trace, launch))
+            mark_before(reading->trace, launch);
+    }
+}
