@@ -224,6 +224,23 @@ static struct error *place_by_site(struct db *db, const struct member *member)
     return move_to_new_bucket(db, member);
 }
 
+/* Another bucket of its key, whose founder faulted at the same place. */
+static struct error *find_by_place(struct db *db, const struct member *member, char **bucket)
+{
+    SCOPED(string_list) others = {0};
+    TRY(sql_texts(db, "SELECT DISTINCT bucket FROM instructions WHERE key_digest = key_digest(?1)",
+                  VALUES(TEXT(member->signature.key)), &others));
+    FOR_EACH (other, others) {
+        enum likeness likeness = LIKENESS_UNKNOWN;
+        TRY(db_likeness_to_founder(db, *other, member->report, &likeness));
+        if (likeness == LIKENESS_SAME) {
+            *bucket = g_steal_pointer(other);
+            break;
+        }
+    }
+    return NULL;
+}
+
 /* With no site to go by it splits where the code shows two places, as a wrong merge hides a bug. */
 static struct error *place_without_site(struct db *db, const struct member *member)
 {
@@ -233,7 +250,10 @@ static struct error *place_without_site(struct db *db, const struct member *memb
                             &is_confirmed));
     if (is_confirmed || member->likeness != LIKENESS_DIFFERENT)
         return NULL;
-    return move_to_new_bucket(db, member);
+
+    g_autofree char *bucket = NULL;
+    TRY(find_by_place(db, member, &bucket));
+    return bucket ? move_to(db, member, bucket) : move_to_new_bucket(db, member);
 }
 
 struct error *db_regroup(struct db *db, const char *id)
