@@ -16,6 +16,9 @@ static const char *source = "kernel void scale(global float *x, int far)\n"
                             "{\n"
                             "    size_t i = get_global_id(0);\n"
                             "    x[i + far] = 3.0f / x[i];\n"
+                            "#ifdef STRAY\n"
+                            "    x[STRAY] = 0;\n"
+                            "#endif\n"
                             "}\n";
 
 /* libm is opened here, as the test programs are all linked alike. */
@@ -114,6 +117,13 @@ static void change_settings(void)
         abort();
 }
 
+static void add_build_flags(void)
+{
+    open_device();
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-DSTRAY=2000000000", 1);
+    run(prepare(1, 0));
+}
+
 static void ask_for_binaries(void)
 {
     open_device();
@@ -133,7 +143,7 @@ int main(int argc, char **argv)
         {"fork-queue", fork_with_queue}, {"fork-driver", fork_with_driver},
         {"fork-event", fork_with_event}, {"fork-harmless", fork_harmlessly},
         {"trap", trap_division},         {"settings", change_settings},
-        {"binaries", ask_for_binaries},
+        {"binaries", ask_for_binaries},  {"build-flags", add_build_flags},
     };
     for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0)

@@ -96,6 +96,12 @@ def test_settings_that_the_program_makes_are_made_in_their_place(tool, record):
     assert "clEnqueueNDRangeKernel returned -5" in run_export(tool, "python").stderr
 
 
+def test_options_from_the_environment_join_those_of_the_build(tool, record):
+    record("build-flags")
+    assert outcome(tool) == "reproduced"
+    assert '"-DSTRAY=2000000000"' in export(tool, "c")
+
+
 # ---- A query's buffer
 
 @pytest.mark.parametrize("driver", [None, pytest.param("intel", marks=pytest.mark.slow)])

@@ -106,6 +106,36 @@ static void make_objects(struct reading *reading, const struct journal_record *r
         make_result(reading, record, call);
 }
 
+/* The build's own device, or else the last that the application found. */
+static bool builds_on_pocl(const struct reading *reading, const struct call *build)
+{
+    const struct journal *journal = reading->file->journal;
+    const struct journal_device *device =
+        reading_device(reading, value_item(call_argument(build, "devices"), 0)->object);
+    uint32_t count = journal->device_count;
+    return device_is_pocl(device ?: &journal->devices[CLAMP(count, 1, JOURNAL_DEVICES) - 1]);
+}
+
+/* As options they reach every driver in a replay, where the variable would reach one. */
+static void add_extra_options(struct reading *reading, const struct journal_record *record,
+                              struct call *build)
+{
+    g_autofree char *extra =
+        text_of(attached_slice(records_attached(reading->file, record, ABOUT_EXTRA_OPTIONS)));
+    struct value *options = &build->arguments[clBuildProgram_options];
+    if (!extra || options->kind == VALUE_WILD || !builds_on_pocl(reading, build))
+        return;
+
+    /* Drivers have crashed on null options, so that fault keeps them. */
+    if (options->kind == VALUE_NULL && !record->ended)
+        return;
+
+    g_autofree char *own = value_text(options);
+    g_autofree char *all = own && *own ? g_strjoin(" ", own, extra, NULL) : g_strdup(extra);
+    value_replace(options, value_string(all));
+    reading_note(reading, "The build options include those of POCL_EXTRA_BUILD_FLAGS.");
+}
+
 static void note_effects(struct reading *reading, const struct journal_record *record,
                          const struct call *call)
 {
@@ -170,6 +200,8 @@ static struct call *decode_call(struct reading *reading, const struct journal_re
 
     for (int i = 0; i < call_api(call)->parameter_count; i++)
         call->arguments[i] = argument_decode(reading, record, call, i);
+    if (call_is(call, TRAIT_BUILD))
+        add_extra_options(reading, record, call);
     make_objects(reading, record, call);
     note_effects(reading, record, call);
     return call;

@@ -25,8 +25,7 @@ static bool calls_back_at_once(const struct journal_device *device)
 {
     g_autofree char *platform = g_strndup(device->platform, sizeof device->platform);
     return (device->type & CL_DEVICE_TYPE_CPU) &&
-           (g_str_has_prefix(platform, "Portable Computing Language") ||
-            g_str_has_prefix(platform, "Intel"));
+           (device_is_pocl(device) || g_str_has_prefix(platform, "Intel"));
 }
 
 static bool is_prompt(const struct reading *reading, const struct call *maker)

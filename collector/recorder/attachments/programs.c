@@ -1,5 +1,7 @@
 #include "collector/recorder/attachments/programs.h"
 
+#include <stdlib.h>
+
 #include "collector/recorder/objects/objects.h"
 #include "collector/sources/includes.h"
 #include "collector/sources/source_cache.h"
@@ -45,6 +47,13 @@ void programs_attach_headers(struct draft *draft)
                     &headers);
     if (headers.size > 0)
         draft_attach(draft, ABOUT_HEADERS, headers.bytes, headers.size);
+}
+
+void programs_attach_extra_options(struct draft *draft)
+{
+    const char *options = getenv("POCL_EXTRA_BUILD_FLAGS");
+    if (options && *options)
+        draft_attach(draft, ABOUT_EXTRA_OPTIONS, options, strlen(options));
 }
 
 void programs_attach_kernel_names(struct draft *draft)

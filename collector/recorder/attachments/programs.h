@@ -11,3 +11,6 @@ void programs_attach_kernel_names(struct draft *draft);
 
 /* After the application got a program's binaries: keeps the source, to be found by them. */
 void programs_keep_source(cl_program program, unsigned char *const *binaries, size_t count);
+
+/* Before a build or a compilation: the options that PoCL takes from the environment. */
+void programs_attach_extra_options(struct draft *draft);

@@ -122,8 +122,10 @@ static void attach_inputs(struct course *course)
 {
     enum call_id id = course->call->id;
     arguments_attach_inputs(&course->draft);
-    if (id == CALL_clBuildProgram || id == CALL_clCompileProgram)
+    if (id == CALL_clBuildProgram || id == CALL_clCompileProgram) {
         programs_attach_headers(&course->draft);
+        programs_attach_extra_options(&course->draft);
+    }
 }
 
 /* Some drivers start their workers only when they first have work. */
