@@ -5,6 +5,7 @@
 #include "cli/verb.h"
 #include "core/files.h"
 #include "triage/intake/paste.h"
+#include "triage/intake/pruning.h"
 
 static struct error *import_file(struct db *db, const char *path, struct imported *imported)
 {
@@ -52,6 +53,10 @@ static struct error *run_import(struct invocation *invocation)
             invocation->exit_status = EXIT_FAILURE;
         }
     }
+
+    AUTO(error) unpruned = home_keep_within_limit(invocation->db);
+    if (unpruned)
+        print_notice("%s", unpruned->message);
 
     print_imported(&imported, invocation->json);
     return NULL;

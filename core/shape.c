@@ -21,6 +21,25 @@ static size_t scalar_size(enum field_type type)
     return sizeof(uint64_t);
 }
 
+void shape_visit_strings(const struct shape *shape, void *value, string_visitor *visit,
+                         void *context)
+{
+    for (const struct field *field = shape->fields; field->name; field++) {
+        void *member = member_of(value, field);
+        if (field->type == FIELD_STRING && *(char **)member) {
+            visit(member, context);
+        } else if (field->type == FIELD_STRINGS) {
+            FOR_EACH (string, *(struct string_list *)member)
+                visit(string, context);
+        } else if (field->type == FIELD_STRUCT) {
+            shape_visit_strings(field->shape, member, visit, context);
+        } else if (field->type == FIELD_LIST) {
+            for (size_t i = 0; i < ((struct any_list *)member)->count; i++)
+                shape_visit_strings(field->shape, item_of(member, field->shape, i), visit, context);
+        }
+    }
+}
+
 int name_index(const char *const *names, const char *name)
 {
     for (int i = 0; name && names[i]; i++) {

@@ -91,5 +91,10 @@ MUST_CHECK struct error *shape_from_json(const struct shape *shape, const json_t
 void shape_copy(const struct shape *shape, void *zeroed, const void *value);
 void shape_clear(const struct shape *shape, void *value);
 
+/* Visits each string that is set, in structs and lists too. The visitor may replace it. */
+typedef void string_visitor(char **string, void *context);
+void shape_visit_strings(const struct shape *shape, void *value, string_visitor *visit,
+                         void *context);
+
 /* The index of `name` among NULL-ended `names`, or -1. */
 int name_index(const char *const *names, const char *name);

@@ -3,10 +3,10 @@
 #include <time.h>
 
 #include "collector/upload/transport.h"
+#include "collector/upload/withholding.h"
 #include "core/files.h"
 #include "core/report_file.h"
 #include "core/signature.h"
-#include "core/strip.h"
 
 enum {
     FIRST_WAIT_SECONDS = 2,
@@ -26,7 +26,7 @@ static enum report_content content_allowed(enum consent consent)
 
 struct sighting delivery_prepare(struct report *report, enum consent consent)
 {
-    report_strip(report, content_allowed(consent));
+    report_withhold(report, content_allowed(consent));
     SCOPED(signature) signature = report_signature(report);
     return report_sighting(report, signature.key);
 }
@@ -96,7 +96,7 @@ static struct error *post_report(struct delivery *delivery)
             return error;
 
         error_free(error);
-        report_strip(report, report->content - 1);
+        report_withhold(report, report->content - 1);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "export/listing/elements.h"
 #include "export/listing/variables.h"
-#include "export/privacy.h"
+#include "core/privacy.h"
 
 struct listing;
 

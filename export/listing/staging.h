@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/fault.h"
-#include "export/privacy.h"
+#include "core/privacy.h"
 
 /*
  * In the new trace each program is one string with its headers inlined, no text holds a private

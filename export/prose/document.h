@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "export/privacy.h"
+#include "core/privacy.h"
 
 enum block_kind {
     BLOCK_HEADING,

@@ -2,6 +2,8 @@
 
 #include <gmime/gmime.h>
 
+#include "core/privacy.h"
+
 #define MESSAGE_ID_PATTERN "^<?([!#-;=?-~]{1,200}@[!#-;=?-~]{1,200})>?\\z"
 #define MAILBOX_PATTERN "^[!#-'*+\\--9=?A-Z^-~]{1,64}@[!-~]{1,255}\\z"
 
@@ -87,6 +89,14 @@ static bool append_thread(GString *mail, const char *in_reply_to)
     return true;
 }
 
+/* Mail programs put the user's and the host's name into message ids. */
+static bool names_anybody(const struct report *report, const char *message_id)
+{
+    AUTO(privacy) privacy = privacy_new(report);
+    g_autofree char *hidden = privacy_hide_names(privacy, message_id);
+    return strcmp(hidden, message_id) != 0;
+}
+
 struct error *mail_append_addresses(GString *mail, const struct export_request *request)
 {
     TRY(append_address(mail, "From", "--from", request->from));
@@ -96,7 +106,7 @@ struct error *mail_append_addresses(GString *mail, const struct export_request *
         return error_new(ERROR_USAGE, "--in-reply-to takes a message id such as '<1@example.org>'");
 
     const char *imported = report_annotation(request->report, ANNOTATION_MESSAGE_ID);
-    if (!request->in_reply_to && imported)
+    if (!request->in_reply_to && imported && !names_anybody(request->report, imported))
         append_thread(mail, imported);
     return NULL;
 }
