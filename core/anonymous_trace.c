@@ -89,6 +89,8 @@ void trace_hide_names(struct trace *trace, const struct privacy *privacy)
         shape_hide_names(&stack_shape, site, privacy);
     FOR_EACH (setting, trace->environment)
         hide_in_string(&setting->value, (void *)privacy);
+    FOR_EACH (change, trace->changes)
+        hide_in_string(&change->value, (void *)privacy);
     FOR_EACH (header, trace->headers)
         hide_in_header(header, privacy);
 
