@@ -1,5 +1,7 @@
 #include "collector/import/crashes.h"
 
+#include <signal.h>
+
 #include "collector/import/threads.h"
 
 enum {
@@ -14,6 +16,7 @@ static void crash_clear(struct crash *crash)
     g_free(crash->program);
     fault_clear(&crash->fault);
     string_list_clear(&crash->notes);
+    printed_clear(&crash->printed);
     *crash = (struct crash){0};
 }
 
@@ -26,8 +29,21 @@ bool crash_has_frames(const struct crash *crash)
     return false;
 }
 
+/* A debugger's run of a crash that the shell has told of is no other, unless it complains so. */
+static bool is_another_run(const struct crash *a, const struct crash *b)
+{
+    if (!a->is_over && !b->printed.follows_prompt)
+        return false;
+    if (a->is_over && b->is_over && !b->threads.count && !b->fault.message)
+        return printed_texts_differ(a->printed.text, b->printed.text);
+    return a->printed.complaint && b->printed.complaint &&
+           printed_texts_differ(a->printed.complaint, b->printed.complaint);
+}
+
 static bool crashes_agree(const struct crash *a, const struct crash *b)
 {
+    if (is_another_run(a, b))
+        return false;
     if (b->fault.kind != a->fault.kind && (b->fault.signal || b->fault.kind != FAULT_SIGNAL))
         return false;
     if (a->fault.signal && b->fault.signal && a->fault.signal != b->fault.signal)
@@ -60,12 +76,29 @@ static void fault_absorb(struct fault *fault, struct fault *other)
     }
 }
 
+/* What is known of another's threads comes with them. */
+static void adopt_listing(struct crash *crash, struct crash *other)
+{
+    crash->faulting_thread = other->faulting_thread;
+    crash->is_core = other->is_core;
+    crash->is_from_systemd = other->is_from_systemd;
+    if (!crash->printed.complaint && other->printed.complaint) {
+        printed_clear(&crash->printed);
+        crash->printed = TAKE(other->printed);
+        crash->said_before = other->said_before;
+        crash->said_after = other->said_after;
+    }
+}
+
 static void crash_absorb(struct crash *crash, struct crash *other)
 {
     fault_absorb(&crash->fault, &other->fault);
     if (!crash->program)
         crash->program = g_steal_pointer(&other->program);
     crash->was_shortened |= other->was_shortened;
+    crash->is_over |= other->is_over;
+    if (!crash->threads.count && other->threads.count)
+        adopt_listing(crash, other);
 
     if (other->threads.count > crash->threads.count)
         swap_threads(crash, other);
@@ -99,7 +132,9 @@ void crashes_end(struct crashes *crashes)
 
     size_t count = crashes->gathered.count;
     struct crash *previous = count ? &crashes->gathered.items[count - 1] : NULL;
-    bool is_minor = crash.was_survived || (!crash.threads.count && !crash.fault.message);
+    bool is_whole_run = crash.is_over && (crash.printed.follows_prompt || crash.printed.complaint);
+    bool is_minor =
+        crash.was_survived || (!crash.threads.count && !crash.fault.message && !is_whole_run);
 
     if (previous && !crash.was_survived && crashes_agree(previous, &crash)) {
         crash_absorb(previous, &crash);
@@ -115,15 +150,40 @@ struct crash *crashes_begin(struct crashes *crashes, const struct match *record,
 {
     struct crash *crash = &crashes->current;
     bool is_another = crash->fault.signal && crash->fault.signal != signal;
-    if (is_another || crash->was_survived || crash_has_frames(crash))
+    if (is_another || crash->was_survived || crash->is_over || crash_has_frames(crash))
         crashes_end(crashes);
 
     crash->fault.signal = signal;
-    if (!crash->fault.message) {
+    if (!crash->fault.message && !crash->printed.complaint) {
         crash->said_before = record->before;
         crash->said_after = record->after;
     }
     return crash;
+}
+
+struct crash *crashes_begin_abort(struct crashes *crashes, const struct match *record,
+                                  char *message)
+{
+    if (crashes->current.fault.message)
+        crashes_end(crashes);
+
+    struct crash *crash = crashes_begin(crashes, record, SIGABRT);
+    crash->fault.message = message;
+    return crash;
+}
+
+bool crashes_note_text(struct crashes *crashes, struct span before)
+{
+    struct crash *crash = &crashes->current;
+    bool has_content = crash->fault.signal || crash->fault.kind != FAULT_SIGNAL ||
+                       crash->threads.count || crash->names_process;
+    if (has_content && !crash->has_begun) {
+        crash->printed = printed_in(before);
+        crash->has_begun = true;
+        if (!crash->said_before.text)
+            crash->said_before = before;
+    }
+    return crash->has_begun;
 }
 
 static struct thread *current_thread(struct crash *crash)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "collector/import/span.h"
+#include "collector/import/printed.h"
 #include "core/report.h"
 
 enum {
@@ -36,9 +36,16 @@ struct crash {
     int faulting_thread;            /* its number, or 0 */
     struct span said_before;        /* the text around its first message */
     struct span said_after;
+    struct printed printed;
 
-    bool was_survived; /* a checker complained, and the program went on */
-    bool is_complete;  /* further frames of valgrind's are about something else */
+    bool has_begun;        /* `printed` has been looked for */
+    bool is_over;          /* the shell has told of its end */
+    bool is_core;          /* so its threads that wait do not hang */
+    bool is_from_systemd;  /* so are further frames */
+    bool names_process;    /* systemd's first line, which the faulting thread follows */
+    bool is_drivers_abort; /* by its message */
+    bool was_survived;     /* a checker complained, and the program went on */
+    bool is_complete;      /* further frames of valgrind's are about something else */
     bool was_shortened;
 };
 
@@ -50,6 +57,13 @@ struct crashes {
 
 /* For a record that announces a fault. It goes on with the current crash if that has no frames. */
 struct crash *crashes_begin(struct crashes *crashes, const struct match *record, int signal);
+
+/* The same for a message that comes before SIGABRT. Takes over the message. */
+struct crash *crashes_begin_abort(struct crashes *crashes, const struct match *record,
+                                  char *message);
+
+/* After each record, with the text before it. Says whether the current crash has begun. */
+bool crashes_note_text(struct crashes *crashes, struct span before);
 
 /* Ends the current crash. */
 void crashes_end(struct crashes *crashes);

@@ -63,7 +63,7 @@ static int find_last_status(struct span text)
 {
     static const char sign[] =
         "(?=CL_[A-Z])|(?:\\(|[Ee]rr(?:or)?|ERROR|code|status|returned|failed|"
-        "with)[:=#]?(?=-\\d)";
+        "with)[:=#]?(?=-\\d)|cl[A-Z][A-Za-z]{3,40}(?:\\(\\))?[:=](?=-\\d)";
     int status = 0;
     struct match match = {.after = text};
     while (span_find(match.after, sign, &match)) {
@@ -72,6 +72,12 @@ static int find_last_status(struct span text)
         match.after = span_from(match.after, 1);
     }
     return status;
+}
+
+bool evidence_mentions_opencl(struct span before)
+{
+    before = span_last(before, NEARBY);
+    return find_call(before, false) || span_find(before, "(?i:opencl)|OCL|CL_?[A-Ze]", NULL);
 }
 
 void evidence_find_error(struct fault *fault, struct span before, struct span after)
@@ -83,6 +89,10 @@ void evidence_find_error(struct fault *fault, struct span before, struct span af
 
     const char *call = find_call(before, true);
     fault->call = g_strdup(call ? call : find_call(span_part(after, 0, NEARBY), false));
+
+    /* Any library has negative codes. */
+    if (!fault->call && !evidence_mentions_opencl(before))
+        fault->status = 0;
 }
 
 /* ---- What the frames show */
@@ -119,25 +129,53 @@ static char *message_in(const struct frame *frame)
 
 void evidence_complete_fault(struct fault *fault, const struct stack *stack)
 {
-    static const char waits[] = "futex|cond_(?:timed|clock)?wait|lll_lock_wait|sem_wait|"
-                                "syscall_cancel|nanosleep|psynch_cvwait|pthread_(?:clock)?join";
-    bool is_waiting = false;
     FOR_EACH (frame, stack->frames) {
         if (frame_owner(frame) != OWNER_SYSTEM)
             break;
 
-        is_waiting = is_waiting || is_named(frame, waits);
         if (!fault->signal && is_named(frame, "^(?:__GI_)?abort$"))
             fault->signal = SIGABRT;
         if (!fault->message)
             fault->message = message_in(frame);
     }
+}
 
-    /* People interrupt a program in the debugger because it does not end. */
-    if (fault->kind == FAULT_SIGNAL && (fault->signal ? fault->signal == SIGINT : is_waiting)) {
-        fault->kind = FAULT_HANG;
-        fault->signal = 0;
+bool evidence_is_waiting(const struct stack *stack)
+{
+    static const char waits[] =
+        "futex|cond_(?:timed|clock)?wait|lll_lock_wait|sem_wait|syscall_cancel|nanosleep|"
+        "psynch_cvwait|pthread_(?:clock)?join|^(?:__GI_)?_*(?:p?poll|epoll_p?wait|p?select)$";
+    FOR_EACH (frame, stack->frames) {
+        if (frame_owner(frame) != OWNER_SYSTEM)
+            break;
+        if (is_named(frame, waits))
+            return true;
     }
+    return false;
+}
+
+int evidence_named_signal(const char *words)
+{
+    static const struct {
+        const char *pattern;
+        int signal;
+    } names[] = {
+        {"(?i)segfault|segmentation (?:fault|violation)|SIGSEGV", SIGSEGV},
+        {"SIGABRT", SIGABRT},
+        {"(?i)bus error|SIGBUS", SIGBUS},
+        {"SIGFPE", SIGFPE},
+        {"(?i)illegal instruction|SIGILL", SIGILL},
+    };
+
+    int signal = 0;
+    int count = 0;
+    for (size_t i = 0; words && i < G_N_ELEMENTS(names); i++) {
+        if (g_regex_match(pattern_of(names[i].pattern), words, 0, NULL)) {
+            signal = names[i].signal;
+            count++;
+        }
+    }
+    return count == 1 ? signal : 0;
 }
 
 /* LLVM shows the kernel's return from its handler as a nameless place in the C library. */
@@ -155,14 +193,15 @@ static size_t handler_length(const struct stack *stack)
     return 0;
 }
 
-void evidence_drop_handler(struct stack *stack)
+bool evidence_drop_handler(struct stack *stack)
 {
     size_t length = handler_length(stack);
     if (length == stack->frames.count)
-        return;
+        return length > 0;
 
     for (size_t i = 0; i < length; i++) {
         frame_clear(&stack->frames.items[0]);
         list_remove(&stack->frames, 0);
     }
+    return length > 0;
 }

@@ -1,13 +1,15 @@
 #include "collector/import/import.h"
 
-#include <inttypes.h>
 #include <signal.h>
 
 #include "collector/import/evidence.h"
+#include "collector/import/identity.h"
 #include "collector/import/mail.h"
+#include "collector/import/placing.h"
 #include "collector/import/records.h"
 #include "collector/import/sheet.h"
 #include "core/digest.h"
+#include "core/frames.h"
 #include "core/locate.h"
 #include "core/report_file.h"
 
@@ -55,11 +57,18 @@ static struct stack take_stack(struct thread *thread, size_t *spent)
     return stack;
 }
 
+static bool leaves_out_frames(const struct crash *crash)
+{
+    const struct thread *first = crash->threads.items;
+    size_t count = crash->threads.count ? first->frames.count : 0;
+    return count && first->frames.items[count - 1].number >= (int)count;
+}
+
 static void take_stacks(struct report *report, struct crash *crash)
 {
     const struct thread *first = crash->threads.items;
     size_t count = crash->threads.count ? first->frames.count : 0;
-    if (count && first->frames.items[count - 1].number >= (int)count)
+    if (leaves_out_frames(crash))
         string_list_add(&report->notes,
                         "The text leaves out some frames; the others are numbered anew.");
     if (count && first->is_python && !crash->faulting_thread && crash->fault.signal)
@@ -73,40 +82,21 @@ static void take_stacks(struct report *report, struct crash *crash)
     }
     if (crash->was_shortened || spent > FRAME_BUDGET)
         string_list_add(&report->notes, "The backtraces were too long to keep whole.");
-    if (report->threads.count)
-        evidence_drop_handler(report->threads.items);
 }
 
-/* Without spaces, quote marks and the program's name, which mail can run into its neighbours. */
-static char *id_of(const struct report *report)
+/* A handler's backtrace does not show the signal, but the handler mostly names it first. */
+static void drop_handler(struct report *report, const struct crash *crash)
 {
-    const struct fault *fault = &report->fault;
-    const char *program = report->application.name;
-    bool names_program = program && fault->message && g_str_has_prefix(fault->message, program);
-    g_autoptr(GString) text =
-        g_string_new(names_program ? fault->message + strlen(program) : fault->message);
-    g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
-
-    const struct stack *stack = report_stack(report);
-    bool is_python = stack->python_frames.count > 0;
-    size_t count = is_python ? stack->python_frames.count : stack->frames.count;
-    for (size_t i = 0; i < count; i++) {
-        const struct frame *frame =
-            (is_python ? stack->python_frames.items : stack->frames.items) + i;
-        g_string_append_printf(
-            text, "|%" PRIx64 "%s%s%s:%d", frame->address, frame->function ? frame->function : "",
-            frame->module ? frame->module : "", frame->file ? frame->file : "", frame->line);
-    }
-
-    g_auto(GStrv) words = g_strsplit_set(text->str, " >", -1);
-    g_autofree char *solid = g_strjoinv("", words);
-    return id_from_text(solid);
+    bool has_handler = report->threads.count && evidence_drop_handler(report->threads.items);
+    if (has_handler && !report->fault.signal)
+        report->fault.signal = evidence_named_signal(crash->printed.text);
 }
 
 static void locate(struct report *report, const struct crash *crash)
 {
     struct fault *fault = &report->fault;
     evidence_complete_fault(fault, report_stack(report));
+    placing_settle_thread(report, crash);
     evidence_find_driver(report);
 
     /* An error code explains the fault only where the application gave up of its own accord. */
@@ -120,6 +110,7 @@ static void locate(struct report *report, const struct crash *crash)
     }
 
     fault_locate(fault, report_stack(report), &(struct fault_witness){0});
+    placing_keep_proven(report, crash, !leaves_out_frames(crash));
     if (rejected.status)
         string_list_add(&report->notes, "Before the crash the text mentions error %d.",
                         rejected.status);
@@ -132,7 +123,25 @@ static void annotate(struct report *report, const char *name, const char *value)
             (struct pair){g_strdup(name), g_strdup(value)};
 }
 
-static struct report *report_of(struct crash *crash, const struct letter *letter)
+/*
+ * A capture sees no message but the C library's. So where the frames can lead to a captured crash's
+ * bucket, other words go in a note alone.
+ */
+static void keep_last_words(struct report *report, const struct printed *printed)
+{
+    struct fault *fault = &report->fault;
+    const struct stack *stack = report_stack(report);
+    const struct frame *caller = stack_user_frame(stack);
+    bool is_unplaced = fault->place == PLACE_UNKNOWN || fault->place == PLACE_REJECTED_CALL;
+    if (fault->signal == SIGABRT && !fault->message && is_unplaced && !(caller && caller->function))
+        fault->message = g_strdup(printed->complaint);
+    if (printed->text)
+        string_list_add(&report->notes, LAST_WORDS_NOTE "%s", printed->text);
+}
+
+/* `origin` tells this crash of this text from all others. */
+static struct report *report_of(struct crash *crash, const struct letter *letter,
+                                const char *origin)
 {
     struct report *report = report_new();
     report->origin = ORIGIN_PASTED;
@@ -147,10 +156,12 @@ static struct report *report_of(struct crash *crash, const struct letter *letter
     report->notes = TAKE(crash->notes);
     take_stacks(report, crash);
     report->fault = TAKE(crash->fault);
+    drop_handler(report, crash);
     locate(report, crash);
 
     g_free(report->id);
-    report->id = id_of(report);
+    report->id = pasted_is_telling(report) ? pasted_id(report) : id_from_text(origin);
+    keep_last_words(report, &crash->printed);
     return report;
 }
 
@@ -159,7 +170,7 @@ static struct report *report_of(struct crash *crash, const struct letter *letter
 static void add_report(struct report_list *reports, struct report *report)
 {
     FOR_EACH (earlier, *reports) {
-        if (strcmp((*earlier)->id, report->id) == 0) {
+        if (strcmp((*earlier)->id, report->id) == 0 && !pasted_tell_apart(*earlier, report)) {
             report_free(report);
             return;
         }
@@ -184,8 +195,13 @@ static struct error *read_letter(const struct letter *letter, struct report_list
     if (crashes.gathered.count > IMPORT_CRASH_LIMIT)
         return too_many_crashes();
 
-    FOR_EACH (crash, crashes.gathered)
-        add_report(reports, report_of(crash, letter));
+    struct digest digest = digest_of(sheet.text->str, sheet.text->len);
+    FOR_EACH (crash, crashes.gathered) {
+        g_autofree char *origin =
+            g_strdup_printf("%s|%td|%s", digest.hex, crash - crashes.gathered.items,
+                            letter->message_id ? letter->message_id : "");
+        add_report(reports, report_of(crash, letter, origin));
+    }
     return reports->count > IMPORT_CRASH_LIMIT ? too_many_crashes() : NULL;
 }
 

@@ -2,8 +2,8 @@
 
 /* Where two take the same record, the stricter comes first. */
 static const struct rule *const formats[] = {
-    gdb_rules,  lldb_rules,     sanitizer_rules, eu_stack_rules,
-    llvm_rules, valgrind_rules, python_rules,    last_words_rules,
+    systemd_rules, gdb_rules,      lldb_rules,   sanitizer_rules,  eu_stack_rules,
+    llvm_rules,    valgrind_rules, python_rules, last_words_rules, runtime_rules,
 };
 
 /* A rule with its next match. Each goes through the text once, so the time is linear. */
@@ -75,11 +75,14 @@ void records_read(struct span text, size_t limit, struct crashes *crashes)
             list_add(&cursors)->rule = rule;
     }
 
+    struct span unclaimed = text;
     while (crashes->gathered.count <= limit) {
         const char *start = next_record(&cursors, text);
         if (start == text.text + text.length)
             break;
         text = read_record(&cursors, text, start, crashes);
+        if (crashes_note_text(crashes, span_part(unclaimed, 0, start - unclaimed.text)))
+            unclaimed = text;
     }
 
     crashes_finish(crashes);

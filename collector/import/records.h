@@ -21,6 +21,7 @@ struct rule {
 #define NUMBERED_FRAME "#(\\d{1,7}?)(0x[0-9a-f]{4}|[A-Za-z_<(~?])"
 
 /* Each ends with a rule that has no pattern. */
+extern const struct rule systemd_rules[];
 extern const struct rule gdb_rules[];
 extern const struct rule lldb_rules[];
 extern const struct rule sanitizer_rules[];
@@ -29,6 +30,7 @@ extern const struct rule llvm_rules[];
 extern const struct rule valgrind_rules[];
 extern const struct rule python_rules[];
 extern const struct rule last_words_rules[];
+extern const struct rule runtime_rules[];
 
 /* From the start of one of its pattern's groups to the record's end. */
 struct span record_from(const struct match *record, int group);

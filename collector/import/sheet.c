@@ -6,8 +6,8 @@ enum {
     NARROWEST_COLUMN = 20,
     WIDEST_COLUMN = 1000,
     NEAR_WIDTHS = 3,
-    LONGEST_CHARACTER = 6,
     ESCAPE = 0x1b,
+    UNREADABLE = 0xfffd,
 };
 
 static const char terminal_noise[] = "\\e\\[[0-9;?]{0,32}[A-Za-z]"
@@ -33,6 +33,8 @@ static gunichar plain_character(gunichar character)
     case L'‐':
     case L'‑':
         return '-';
+    case UNREADABLE:
+        return ' ';
     case ESCAPE:
         return character;
     default:
@@ -45,14 +47,10 @@ static gunichar plain_character(gunichar character)
 static char *plain_characters(const char *bytes, size_t size)
 {
     GString *text = g_string_sized_new(size);
-    const char *end = bytes + size;
-    for (const char *at = bytes; at < end;) {
-        gunichar character = g_utf8_get_char_validated(at, MIN(end - at, LONGEST_CHARACTER));
-        bool is_valid = g_unichar_validate(character);
-        character = is_valid ? character : (unsigned char)*at;
-        at = is_valid ? g_utf8_next_char(at) : at + 1;
-
-        bool starts_line_end = character == '\r' && at < end && (*at == '\n' || *at == '\r');
+    g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        bool starts_line_end = character == '\r' && (at[1] == '\n' || at[1] == '\r');
         if (!starts_line_end && plain_character(character))
             g_string_append_unichar(text, plain_character(character));
     }

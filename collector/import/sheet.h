@@ -8,7 +8,7 @@ struct sheet {
     GString *gaps;
 };
 
-/* Takes any bytes. Those that are not UTF-8 count as Latin-1. */
+/* Takes any bytes. Those that are not UTF-8 count as blanks. */
 struct sheet sheet_new(const char *bytes, size_t size);
 struct span sheet_span(const struct sheet *sheet);
 void sheet_clear(struct sheet *sheet);

@@ -124,5 +124,6 @@ void threads_put_in_order(struct crash *crash)
     struct thread faulting = *place;
     memmove(first + 1, first, (place - first) * sizeof *first);
     *first = faulting;
-    absorb_own_listing(crash);
+    if (!crash->is_from_systemd)
+        absorb_own_listing(crash);
 }

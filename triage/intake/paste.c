@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "collector/import/identity.h"
 #include "core/files.h"
 #include "core/report_file.h"
 
@@ -24,12 +25,27 @@ struct storing {
     struct imported imported;
 };
 
+/* The same backtrace after other last words is another report, or those would be lost. */
+static struct error *settle_id(struct db *db, struct report *report)
+{
+    while (report->origin == ORIGIN_PASTED) {
+        AUTO(report) stored = NULL;
+        AUTO(error) error = db_load_report(db, report->id, &stored);
+        if (error)
+            return error->kind == ERROR_NOT_FOUND ? NULL : g_steal_pointer(&error);
+        if (!pasted_tell_apart(stored, report))
+            break;
+    }
+    return NULL;
+}
+
 static struct error *store_each(struct db *db, void *context)
 {
     struct storing *storing = context;
     FOR_EACH (report, *storing->reports) {
         bool is_new = false;
         SCOPED(report_row) row = {0};
+        TRY(settle_id(db, *report));
         TRY(db_add_report(db, *report, &is_new));
         TRY(db_report_row(db, (*report)->id, &row));
 

@@ -72,16 +72,17 @@ static bool read_thread(struct crashes *crashes, const struct match *record)
     return true;
 }
 
-static bool read_process(struct crashes *crashes, const struct match *record G_GNUC_UNUSED)
+static bool read_process(struct crashes *crashes, const struct match *record)
 {
     if (crash_has_frames(&crashes->current))
         crashes_end(crashes);
+    crashes->current.is_core = span_starts(record->groups[1], "core");
     return true;
 }
 
 const struct rule eu_stack_rules[] = {
     {NUMBERED_FRAME, read_frame},
     {"TID(\\d{1,9}):", read_thread},
-    {"PID\\d{1,9}-(?:process|core)", read_process},
+    {"PID\\d{1,9}-(process|core)", read_process},
     {0},
 };

@@ -6,6 +6,8 @@
  */
 #include "collector/import/records.h"
 
+#define SOURCE_FILE "\\.[A-Za-z]{1,3}$"
+
 /* Whether what follows a pair of brackets shows that they were part of a C++ name. */
 static bool name_goes_on(struct span rest)
 {
@@ -28,6 +30,9 @@ static bool follows_operator(struct span text, size_t at)
 /* The position of the list of arguments, or the length. A name's own "()" follows no space. */
 static size_t find_arguments(struct span text)
 {
+    if (span_starts(text, "()"))
+        return 0;
+
     size_t at = 1;
     while (at < text.length) {
         struct span rest = span_from(text, at);
@@ -44,6 +49,15 @@ static bool is_a_name(struct span name)
     return !span_has_gap(name, GAP_SPACE) || span_find(name, "::|<|\\(|\\[|operator", NULL);
 }
 
+/* A template's instance comes with its result and its parameters. */
+static char *bare_kernel_name(const char *function)
+{
+    if (!function)
+        return NULL;
+    return g_regex_replace_literal(pattern_of("^void |(?<=[\\w>])\\([^()]*\\)$"), function, -1, 0,
+                                   "", 0, NULL);
+}
+
 /* cuda-gdb writes a kernel's frame as "name<<<(grid),(block)>>>". */
 static void read_name(struct crash *crash, struct span name, struct frame *frame)
 {
@@ -56,7 +70,24 @@ static void read_name(struct crash *crash, struct span name, struct frame *frame
     bool is_kernel = span_find(name, "<<<\\(", &match);
     field_set_function(frame, is_kernel ? match.before : name);
     if (is_kernel && crash->fault.kind == FAULT_DEVICE && !crash->fault.kernel)
-        crash->fault.kernel = g_strdup(frame->function);
+        crash->fault.kernel = bare_kernel_name(frame->function);
+}
+
+/* Some versions write "at" before a library too. */
+static void read_place(struct span rest, struct frame *frame)
+{
+    bool is_from = span_take(&rest, "from");
+    if (!is_from && !span_take(&rest, "at"))
+        return;
+
+    struct span after = rest;
+    struct span module = field_take_module(&after);
+    bool is_library = span_find(module, "\\.so(?:\\.\\d+)*$", NULL) && !span_starts(after, ":");
+    if (!is_from && !is_library && field_take_source(&rest, frame))
+        return;
+    if (is_from || is_library ||
+        (span_starts(module, "/") && !span_find(module, SOURCE_FILE, NULL)))
+        frame->module = span_path(module);
 }
 
 static bool read_frame_text(struct crash *crash, struct span rest, struct frame *frame)
@@ -76,10 +107,7 @@ static bool read_frame_text(struct crash *crash, struct span rest, struct frame 
 
     rest = span_from(rest, name.length);
     field_take_arguments(&rest, frame);
-    if (span_take(&rest, "from"))
-        frame->module = span_path(field_take_module(&rest));
-    else if (span_take(&rest, "at"))
-        field_take_source(&rest, frame);
+    read_place(rest, frame);
 
     /* gdb leaves out the address only where it has the line, and prose has neither. */
     if (!has_address && !frame->file && !frame->module)
@@ -172,6 +200,14 @@ static bool read_thread(struct crashes *crashes, const struct match *record)
     return true;
 }
 
+static bool read_core(struct crashes *crashes, const struct match *record G_GNUC_UNUSED)
+{
+    if (crash_has_frames(&crashes->current))
+        crashes_end(crashes);
+    crashes->current.is_core = true;
+    return true;
+}
+
 const struct rule gdb_rules[] = {
     {NUMBERED_FRAME, read_frame},
     {"0x[0-9a-f]{8,16}in", read_stop_address},
@@ -181,6 +217,7 @@ const struct rule gdb_rules[] = {
      read_signal},
     {"Reason:[A-Z_0-9]{1,30}ataddress:", read_reason},
     {"(?:Thread|Switchingtothread)(\\d{1,7})\\((?=Thread0x|LWP|process)", read_thread},
+    {"Corewasgeneratedby", read_core},
     {"\\((?:cuda-)?gdb\\)", NULL},
     {0},
 };

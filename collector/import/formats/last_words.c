@@ -7,17 +7,6 @@ enum {
     PLACE_LENGTH = 1500 /* of the program, file and function before an assertion */
 };
 
-static struct crash *begin_with_message(struct crashes *crashes, const struct match *record,
-                                        char *message)
-{
-    if (crashes->current.fault.message)
-        crashes_end(crashes);
-
-    struct crash *crash = crashes_begin(crashes, record, SIGABRT);
-    crash->fault.message = message;
-    return crash;
-}
-
 /* A line of gdb's own, in brackets, may come right before. */
 static struct span last_word(struct span text)
 {
@@ -36,7 +25,7 @@ static bool read_assertion(struct crashes *crashes, const struct match *record)
     struct match match;
     struct span before = span_last(record->before, PLACE_LENGTH);
     if (!span_find(before, "^(.*[^:]):(\\d+):(.*)$", &match)) {
-        begin_with_message(crashes, record, g_strdup_printf("Assertion `%s' failed.", condition));
+        crashes_begin_abort(crashes, record, g_strdup_printf("Assertion `%s' failed.", condition));
         return true;
     }
 
@@ -54,7 +43,7 @@ static bool read_assertion(struct crashes *crashes, const struct match *record)
     char *message =
         g_strdup_printf("%s: %s:%d: %s: Assertion `%s' failed.", name ? name : "?", path,
                         span_decimal(match.groups[2]), function ? function : "?", condition);
-    struct crash *crash = begin_with_message(crashes, record, message);
+    struct crash *crash = crashes_begin_abort(crashes, record, message);
     if (!crash->program)
         crash->program = g_steal_pointer(&name);
     return true;
@@ -62,7 +51,7 @@ static bool read_assertion(struct crashes *crashes, const struct match *record)
 
 static bool read_message(struct crashes *crashes, const struct match *record)
 {
-    begin_with_message(crashes, record, span_prose(record->groups[0]));
+    crashes_begin_abort(crashes, record, span_prose(record->groups[0]));
     return true;
 }
 
@@ -70,7 +59,7 @@ static bool read_shell(struct crashes *crashes, const struct match *record)
 {
     bool is_abort = span_find(record->groups[0], "^A", NULL);
     int signal = field_signal(record->groups[0]);
-    crashes_begin(crashes, record, signal ? signal : is_abort ? SIGABRT : SIGSEGV);
+    crashes_begin(crashes, record, signal ? signal : is_abort ? SIGABRT : SIGSEGV)->is_over = true;
     return true;
 }
 

@@ -9,6 +9,10 @@
 
 #include "collector/import/records.h"
 
+enum {
+    LONGEST_MESSAGE = 300
+};
+
 static bool read_frame(struct crashes *crashes, const struct match *record)
 {
     struct span rest = record->after;
@@ -40,7 +44,12 @@ static bool read_thread(struct crashes *crashes, const struct match *record)
 static bool read_fatal(struct crashes *crashes, const struct match *record)
 {
     int signal = field_signal(record->after);
-    crashes_begin(crashes, record, signal ? signal : SIGABRT);
+    struct crash *crash = crashes_begin(crashes, record, signal ? signal : SIGABRT);
+
+    struct match state = {.before = record->after};
+    span_find(record->after, "Pythonruntimestate:", &state);
+    if (!signal && !crash->fault.message)
+        crash->fault.message = span_prose(span_part(state.before, 0, LONGEST_MESSAGE));
     return true;
 }
 
