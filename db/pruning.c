@@ -16,11 +16,12 @@
     "                        WHERE id = instruction AND NOT is_confirmed)"                         \
     "  ORDER BY worth & ?1 DESC,"                                                                  \
     "  ifnull((SELECT iif(max(outcome = 'reproduced'), 1, -count(*)) FROM replays"                 \
-    "          WHERE report = reports.id), 0) DESC, number DESC) AS rank FROM reports"
+    "          WHERE report = reports.id), 0) DESC, number DESC) AS rank"                          \
+    " FROM reports WHERE received IS NULL"
 
 /* The latest report stays, as its id has just been announced. */
 #define IS_SPARE                                                                                   \
-    "rank > 1 AND received IS NULL AND number < (SELECT max(number) FROM reports)"                 \
+    "rank > 1 AND number < (SELECT max(number) FROM reports)"                                      \
     " AND NOT EXISTS (SELECT 1 FROM buckets WHERE report = ranked.id AND id = bucket"              \
     "                 AND worth & ?2)"                                                             \
     " AND NOT EXISTS (SELECT 1 FROM jobs WHERE report = ranked.id"                                 \
@@ -122,6 +123,7 @@ static struct error *remove_report(struct db *db, struct round *round, const str
 {
     TRY(db_keep_only_count(db, spare->id));
     round->pruning.stripped -= string_list_has(&round->stripped, spare->id);
+    string_list_add(round->request->removed, "%s", spare->id);
     round->pruning.removed++;
     return db_choose_reports(db, spare->bucket);
 }

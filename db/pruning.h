@@ -13,6 +13,7 @@ struct pruning_request {
     uint64_t limit;                 /* of the database, in bytes; 0 is none */
     bool includes_inherited;        /* reports stored by a version that did not prune */
     const struct string_list *kept; /* the ids of reports that must stay whole */
+    struct string_list *removed;    /* gains the ids of those that go */
 };
 
 struct pruning {

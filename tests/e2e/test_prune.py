@@ -78,11 +78,12 @@ def test_it_runs_by_itself_after_a_crash_and_spares_what_is_not_sent_yet(tool, c
 
     tool.env["CRASHTOOL_KEEP_SIZE"] = "1K"
     for _ in range(3):
-        tool.record(*command)
+        tool.record(*command, env={"CRASHTOOL_CONSENT": "none"})
     last, *others = (row["id"] for row in tool.json("list"))
     assert others == [unsent, first]
     assert contents(tool, last, unsent, first) == ["data", "data", "source"]
     assert tool.json("buckets")[0]["count"] == 5
+    assert {ticket.stem for ticket in tool.home.glob("outbox/*.json")} == {last, unsent}
 
 
 def test_files_that_a_killed_handler_left_go(tool):

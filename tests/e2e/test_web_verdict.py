@@ -85,6 +85,23 @@ def test_a_typed_note_outlasts_a_reopening_going_back_and_a_new_sign_in(server, 
     assert value(browser, "note") == "newer"
 
 
+def test_a_verdict_goes_to_the_bucket_that_triage_moved_the_report_to(server, browser):
+    first, second = server.get(server.bucket)["report"], server.send(made_up_report())["id"]
+    browser.open(f"/reports/{second}")
+    browser.fill("[name=note]", "the other bug")
+    for report in first, second:
+        job = server.request("POST", "jobs", {"kind": "triage", "report": report}).json
+        server.request("POST", f"jobs/{job['id']}/findings",
+                       {"diagnosis": {"cause": "a bad read", "site": report}}, status=204)
+
+    moved = server.get(f"reports/{second}")["bucket"]
+    browser.sees(moved, "#standing")
+    browser.click("Save")
+    browser.sees("Saved.")
+    assert server.get(f"buckets/{moved}")["note"] == "the other bug"
+    assert stored(server, "state", "note") == ["fixed", None]
+
+
 def test_a_pasted_text_outlasts_going_back(server, browser):
     browser.open("/paste")
     browser.fill("textarea", "#0  main ()")

@@ -52,11 +52,17 @@ struct error *home_prune(struct db *db, const char *size, bool includes_inherite
                          struct pruning *pruning)
 {
     SCOPED(string_list) unsent = {0};
-    struct pruning_request request = {.includes_inherited = includes_inherited, .kept = &unsent};
+    SCOPED(string_list) removed = {0};
+    struct pruning_request request = {
+        .includes_inherited = includes_inherited, .kept = &unsent, .removed = &removed};
     TRY(read_limit(size, &request.limit));
     TRY(list_unsent(&unsent));
     TRY(remove_unfinished_files());
-    return db_prune(db, &request, pruning);
+    TRY(db_prune(db, &request, pruning));
+
+    FOR_EACH (id, removed)
+        outbox_remove(*id);
+    return NULL;
 }
 
 struct error *home_keep_within_limit(struct db *db)
