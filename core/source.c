@@ -124,8 +124,8 @@ static bool follow_line(struct file *file, const struct token_list *tokens, size
 
     /* A macro, which is __LINE__ as a rule, leaves the numbers as they are. */
     if (number->kind == TOKEN_NUMBER)
-        file->shift = (int64_t)MIN(g_ascii_strtoull(number->text, NULL, 10), LARGEST_LINE) -
-                      (last->line + 1);
+        file->shift =
+            (int64_t)MIN(g_ascii_strtoull(number->text, NULL, 10), LARGEST_LINE) - (last->line + 1);
 
     const struct token *name = number + 1;
     if (name <= last && name->text[0] == '"' && name->length > 2) {

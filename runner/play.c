@@ -44,6 +44,24 @@ void play_result_clear(struct play_result *result)
     *result = (struct play_result){0};
 }
 
+const struct placement *play_placement(const struct play_result *result, uint32_t object)
+{
+    for (size_t i = 0; result && i < result->placements.count; i++) {
+        if (result->placements.items[i].object == object)
+            return &result->placements.items[i];
+    }
+    return NULL;
+}
+
+GBytes *play_contents(const struct play_result *result, uint32_t object)
+{
+    for (size_t i = 0; result && i < result->contents.count; i++) {
+        if (result->contents.items[i].object == object)
+            return result->contents.items[i].bytes;
+    }
+    return NULL;
+}
+
 static uint64_t distance(const struct placement *placement, uint64_t address)
 {
     if (address < placement->address)

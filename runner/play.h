@@ -96,6 +96,10 @@ void play_result_clear(struct play_result *result);
 MUST_CHECK struct error *play(const struct trace *trace, const struct device *device,
                               const struct play_options *options, struct play_result *result);
 
+/* These give NULL where the play, which may be NULL too, has none for the object. */
+const struct placement *play_placement(const struct play_result *result, uint32_t object);
+GBytes *play_contents(const struct play_result *result, uint32_t object);
+
 /* The guarded placement in whose guard the play faulted, or NULL. Buffers come before regions. */
 const struct placement *play_guard_hit(const struct play_result *result);
 

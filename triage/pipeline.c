@@ -101,9 +101,9 @@ static struct error *replay_on(struct triage *triage, const struct device *devic
 
     const struct replay *row = &added.rows.items[0];
     int runs = (int)MIN(RACE_SECONDS * row->runs / g_timer_elapsed(timer, NULL), RACE_RUNS);
-    if (row->outcome != OUTCOME_PASSED || runs <= row->runs ||
-        !device_has_driver(device, &report->device) || report->fault.place == PLACE_APPLICATION ||
-        !has_several_threads(report->trace))
+    bool has_run = row->outcome == OUTCOME_PASSED || row->outcome == OUTCOME_INCONCLUSIVE;
+    if (!has_run || runs <= row->runs || !device_has_driver(device, &report->device) ||
+        report->fault.place == PLACE_APPLICATION || !has_several_threads(report->trace))
         return NULL;
 
     tell(triage->options->listener, "replaying on %s %d more times", device->name, runs);
@@ -138,22 +138,25 @@ static bool is_reproduced(const struct replay_table *replays)
 
 static struct error *store_diagnosis(struct triage *triage)
 {
-    struct findings *findings = &triage->findings;
-    if (findings->diagnosis.cause && !triage->has_new_rows && !triage->options->again)
-        return NULL;
-
-    tell(triage->options->listener, "diagnosing");
+    const struct triage_options *options = triage->options;
+    struct diagnosis *diagnosis = &triage->findings.diagnosis;
     struct diagnosis_request request = {
         .report = triage->report,
-        .replays = &findings->replays,
+        .replays = &triage->findings.replays,
         .devices = triage->can_run ? &triage->devices : NULL,
-        .listener = triage->options->listener,
-        .skip_experiments = triage->options->skip_experiments,
+        .listener = options->listener,
     };
 
-    diagnosis_clear(&findings->diagnosis);
-    findings->diagnosis = diagnose(&request);
-    return db_save_diagnosis(triage->db, triage->report->id, &findings->diagnosis);
+    if (!diagnosis->cause || triage->has_new_rows || options->again) {
+        tell(options->listener, "diagnosing");
+        diagnosis_clear(diagnosis);
+        *diagnosis = diagnose(&request);
+        TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
+    }
+
+    while (!options->skip_experiments && diagnose_further(&request, diagnosis))
+        TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
+    return NULL;
 }
 
 /* ---- Minimizing */
@@ -271,8 +274,7 @@ struct error *triage_reproducer(struct db *db, const struct report *report, step
         }
     }
 
-    struct diagnosis_request request = {small, &found.replays, &devices, listener,
-                                        .skip_experiments = true};
+    struct diagnosis_request request = {small, &found.replays, &devices, listener};
     found.diagnosis = diagnose(&request);
     *findings = TAKE(found);
     return NULL;

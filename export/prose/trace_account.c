@@ -50,14 +50,15 @@ static void add_faulting_line(struct document *document, const struct trace *tra
     SCOPED(source) source = program_source(trace, diagnosis->program);
     int line = diagnosis->line;
     if (source.text && line > 0 && line < INT_MAX - LINES_AROUND_FAULT)
-        add_source_lines(document, &source, line - LINES_AROUND_FAULT,
-                         line + LINES_AROUND_FAULT, line);
+        add_source_lines(document, &source, line - LINES_AROUND_FAULT, line + LINES_AROUND_FAULT,
+                         line);
 }
 
 void account_for_launch(struct document *document, const struct report *report,
                         const struct diagnosis *diagnosis)
 {
-    const struct call *call = report_call(report);
+    const struct call *call =
+        trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
     SCOPED(launch) launch = {0};
     if (call && call_is(call, TRAIT_LAUNCH) && launch_describe(report->trace, call, &launch)) {
         g_autofree char *range = launch_range_text(&launch);

@@ -137,7 +137,8 @@ static struct source source_of_kernel(const struct trace *trace, const struct co
         const struct call *call = trace->calls.items[i];
         const struct object *kernel = trace_object(trace, call_argument(call, "kernel")->object);
         SCOPED(launch) launch = {0};
-        if (call_is(call, TRAIT_LAUNCH) && kernel && g_strcmp0(kernel->name, complaint->kernel) == 0 &&
+        if (call_is(call, TRAIT_LAUNCH) && kernel &&
+            g_strcmp0(kernel->name, complaint->kernel) == 0 &&
             launch_describe(trace, call, &launch))
             return program_source(trace, launch.program);
     }

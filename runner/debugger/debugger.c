@@ -205,7 +205,8 @@ static struct error *write_sources(struct trace *trace, const char *folder)
         g_autofree char *path = g_build_filename(folder, name, NULL);
         TRY(file_write(path, source.text, strlen(source.text)));
 
-        g_autofree char *named = g_strdup_printf("#line 1 \"%s\"" LINE_KEPT "%s", name, source.text);
+        g_autofree char *named =
+            g_strdup_printf("#line 1 \"%s\"" LINE_KEPT "%s", name, source.text);
         program_set_source(trace, *program, named);
     }
     return NULL;

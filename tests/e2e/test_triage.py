@@ -17,7 +17,7 @@ with open(FIXTURES / "diagnoses.tsv") as table:
 
 # One program for each way to a cause: the trace, the checker, a trial, and a blame on the driver.
 QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-write-rejected",
-         "null-build-options", "printf-wide-vector"]
+         "null-build-options", "printf-wide-vector", "share-of-nothing"]
 FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
          "kernel-shared-between-threads", "truncated-program-binary"]
 ENDLESS = ["endless-search"]  # each of its runs lasts until it counts as a hang
@@ -47,7 +47,7 @@ def test_cause_and_blame_with_the_systems_drivers(crashed, program):
 
 @pytest.mark.parametrize("program", [
     pytest.param(name, marks=pytest.mark.exhaustive if name in ENDLESS else pytest.mark.slow)
-    for name in EXPECTED if name not in QUICK])
+    for name in EXPECTED if name not in QUICK + ["constant-table-after-line"]])
 def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
     if program in FLAKY:
         crashes.capture_flaky(tool, program, EXPECTED[program]["driver"])
@@ -126,6 +126,31 @@ def test_a_triage_that_is_cut_off_goes_on(crashed):
     assert tool.run(*command[1:]).stderr == ""
     assert "replaying on pocl" in tool.run(*command[1:], "--again").stderr
     assert tool.json("show", "last")["blame"] == "application"
+
+
+def test_a_diagnosis_is_stored_before_its_experiments(crashed):
+    tool = crashed("null-buffer-argument")
+    with subprocess.Popen([CRASHTOOL, "triage", "last", "--no-minimize"], env=tool.env, text=True,
+                          stderr=subprocess.PIPE) as first:
+        for line in first.stderr:
+            if "trying local size 1" in line:
+                first.kill()
+                break
+    assert tool.json("show", "last")["blame"] == "application"
+
+    second = tool.run("triage", "last", "--no-minimize")
+    assert "diagnosing" not in second.stderr and "trying -cl-opt-disable" not in second.stderr
+    assert len(tool.json("triage", "last", "--no-minimize")["experiments"]) == 3
+
+
+def test_every_output_has_the_line_that_a_line_directive_gives(crashed):
+    tool = crashed("constant-table-after-line")
+    found = diagnose(tool)
+    assert_as_expected(found, "constant-table-after-line")
+    assert "Line 6 of levels.cl: out[i] = gains[i] * PICK(levels, bank + i % 4);" in found["evidence"]
+    assert any("line 6 of levels.cl" in (row["detail"] or "") for row in found["replays"])
+    for text in [tool.run("show", "last"), tool.run("export", "last", "--format", "markdown")]:
+        assert re.search(r"> +6 +out\[i\] = gains", text.stdout)
 
 
 def test_the_whole_pipeline_keeps_the_cause(crashed):

@@ -153,7 +153,7 @@ TEST(a_user_event_behind_two_queues)
     assert_cause(scene, "unset-user-event", "application", "waits for the launch of work");
 
     ADD(scene, clSetUserEventStatus, gate, N(CL_COMPLETE))->thread = 1;
-    assert_cause(scene, "hang", "unknown", "waits for kernel work, which never finishes");
+    assert_cause(scene, "hang", "unknown", "waits for kernel work, which does not finish");
 }
 
 TEST(a_user_event_that_nothing_blocked_waits_for)

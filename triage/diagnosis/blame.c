@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "triage/diagnosis/conversion.h"
+#include "triage/diagnosis/phrases.h"
 #include "triage/diagnosis/runs/checks.h"
 #include "triage/diagnosis/runs/guards.h"
 #include "triage/diagnosis/specification/specification.h"
@@ -46,13 +48,6 @@ static const char *doubt_from_calls(struct inquiry *inquiry)
     return NULL;
 }
 
-static const char *complaint_phrase(struct inquiry *inquiry, const struct complaint *complaint)
-{
-    const char *line = complaint->line ? phrase(inquiry, " at line %d", complaint->line) : "";
-    return phrase(inquiry, "Oclgrind complains about kernel %s%s: %s", complaint->kernel ?: "?",
-                  line, complaint->text);
-}
-
 /* For a fault while a kernel ran, the kernel itself must be shown to be sound. */
 static const char *doubt_about_running_kernel(struct inquiry *inquiry)
 {
@@ -64,6 +59,13 @@ static const char *doubt_about_running_kernel(struct inquiry *inquiry)
         return "Oclgrind could not run the kernel to its end";
     if (!is_data_exact(inquiry))
         return "some data was not recorded exactly";
+
+    const struct conversions *conversions = inquiry_conversions(inquiry);
+    if (conversions->first)
+        return phrase(inquiry, "a float is cast to an integer that cannot hold it at %s",
+                      site_place_phrase(inquiry, conversions->first));
+    if (!conversions->is_known)
+        return "the kernel's conversions of floats could not be watched on that driver";
 
     const struct complaint *complaint = find_strict_complaint(inquiry);
     return complaint ? complaint_phrase(inquiry, complaint) : NULL;

@@ -73,12 +73,27 @@ static void find_exact_launch(struct inquiry *inquiry)
         inquiry_set_call(inquiry, launch);
 }
 
-struct diagnosis diagnose(const struct diagnosis_request *request)
+static struct inquiry inquiry_for(const struct diagnosis_request *request)
 {
-    SCOPED(inquiry) inquiry = inquiry_new(request->report);
+    struct inquiry inquiry = inquiry_new(request->report);
     inquiry.listener = request->listener;
     if (request->devices && request->replays)
         choose_devices(&inquiry, request);
+    return inquiry;
+}
+
+static char *site_of(const struct inquiry *inquiry)
+{
+    const struct diagnosis *diagnosis = &inquiry->diagnosis;
+    if (!is_about_launch(inquiry) || (!diagnosis->line && !inquiry->memory))
+        return NULL;
+    return g_strdup_printf("%s|%s|%d|%s", diagnosis->rule, inquiry->launch.name, diagnosis->line,
+                           inquiry->memory ?: "");
+}
+
+struct diagnosis diagnose(const struct diagnosis_request *request)
+{
+    SCOPED(inquiry) inquiry = inquiry_for(request);
     find_exact_launch(&inquiry);
 
     size_t rule = 0;
@@ -87,9 +102,17 @@ struct diagnosis diagnose(const struct diagnosis_request *request)
 
     inquiry.diagnosis.rule = g_strdelimit(g_strdup(rules[rule].name), "_", '-');
     inquiry.diagnosis.blame = assign_blame(&inquiry);
-    if (!request->skip_experiments)
-        run_experiments(&inquiry);
+    inquiry.diagnosis.site = site_of(&inquiry);
+    inquiry.diagnosis.call_number = inquiry.call ? inquiry.call->began : 0;
     return TAKE(inquiry.diagnosis);
+}
+
+bool diagnose_further(const struct diagnosis_request *request, struct diagnosis *diagnosis)
+{
+    SCOPED(inquiry) inquiry = inquiry_for(request);
+    if (diagnosis->call_number)
+        inquiry_set_call(&inquiry, trace_call(inquiry.trace, diagnosis->call_number));
+    return run_next_experiment(&inquiry, diagnosis);
 }
 
 const char *diagnose_misuse(const struct report *report)

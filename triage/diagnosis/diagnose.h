@@ -13,11 +13,13 @@ struct diagnosis_request {
     const struct replay_table *replays;
     const struct device_list *devices;
     step_listener *listener; /* or NULL */
-    bool skip_experiments;
 };
 
 /* Always gives a cause. A run that cannot be made is mentioned in the evidence. */
 struct diagnosis diagnose(const struct diagnosis_request *request);
+
+/* Adds one experiment that the diagnosis lacks, so that each can be stored. False for none. */
+bool diagnose_further(const struct diagnosis_request *request, struct diagnosis *diagnosis);
 
 /*
  * The rule of OpenCL that the calls or the source are seen to break with nothing run, by its name

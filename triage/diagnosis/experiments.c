@@ -66,19 +66,31 @@ static const struct {
     {"one driver thread", use_one_driver_thread},
 };
 
-void run_experiments(struct inquiry *inquiry)
+static bool has_experiment(const struct diagnosis *diagnosis, const char *change)
+{
+    FOR_EACH (experiment, diagnosis->experiments) {
+        if (g_strcmp0(experiment->change, change) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool run_next_experiment(struct inquiry *inquiry, struct diagnosis *diagnosis)
 {
     if (!inquiry->row || inquiry->fault->place == PLACE_REJECTED_CALL)
-        return;
+        return false;
 
     for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++) {
         AUTO(trace) trace = trace_copy(inquiry->trace);
         struct play_options options = play_options_for(inquiry->report);
-        if (!experiments[i].set_up(inquiry, trace, &options))
+        if (has_experiment(diagnosis, experiments[i].change) ||
+            !experiments[i].set_up(inquiry, trace, &options))
             continue;
 
         enum outcome outcome = replay_changed(inquiry, trace, &options, experiments[i].change);
-        *list_add(&inquiry->diagnosis.experiments) =
+        *list_add(&diagnosis->experiments) =
             (struct experiment){g_strdup(experiments[i].change), outcome};
+        return true;
     }
+    return false;
 }

@@ -1,7 +1,7 @@
-/* Tries what a maintainer would ask the reporter to try, on the device that shows the fault. */
+/* Changes that a maintainer would ask for, tried on the device that shows the fault. */
 #pragma once
 
 #include "triage/diagnosis/inquiry.h"
 
-/* Adds each that can bear on the fault to the diagnosis, with its outcome. */
-void run_experiments(struct inquiry *inquiry);
+/* Adds the next experiment that applies and that `diagnosis` lacks. False where none is left. */
+bool run_next_experiment(struct inquiry *inquiry, struct diagnosis *diagnosis);

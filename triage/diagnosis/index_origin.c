@@ -1,193 +1,208 @@
 #include "triage/diagnosis/index_origin.h"
 
-#include <inttypes.h>
-
-#include "core/api_types.h"
-#include "triage/diagnosis/data_flow.h"
+#include "minimizer/calls.h"
 #include "triage/diagnosis/objects.h"
 #include "triage/diagnosis/parameters.h"
 #include "triage/diagnosis/phrases.h"
-#include "triage/diagnosis/runs/narrow.h"
-#include "triage/diagnosis/runs/probe.h"
+#include "triage/diagnosis/runs/checks.h"
+#include "triage/diagnosis/runs/watch.h"
+#include "triage/diagnosis/writers.h"
 
 enum {
-    MOST_LAUNCHES = 200, /* that are looked into for a buffer's last writer */
-    MOST_SOURCES = 3,
+    MOST_ARGUMENTS = 40, /* that are changed */
+    MOST_ELEMENTS = 3,
 };
 
-/* ---- The last writer */
+/* ---- Seeing the access again */
 
-static bool launch_writes(const struct inquiry *inquiry, const struct call *call, uint32_t buffer)
+static struct observation observe_fault(const struct sample *sample,
+                                        const struct play_result *result,
+                                        G_GNUC_UNUSED const uint64_t *work_item)
 {
-    SCOPED(launch) launch = {0};
-    if (!launch_describe(inquiry->trace, call, &launch))
-        return false;
-
-    FOR_EACH (argument, launch.arguments) {
-        if (whole_buffer(inquiry, launch_argument_object(argument), NULL) != buffer ||
-            parameter_is(argument, "(const\\b(?=.*\\*)|constant)"))
-            continue;
-
-        SCOPED(outline) outline = outline_of(inquiry->trace, launch.program);
-        if (may_store_through(&outline, launch.name, argument->name))
-            return true;
-    }
-    return false;
+    const struct bad_access *access = sample->context;
+    const struct placement *placement = play_placement(result, access->object);
+    if (result->ending != ENDING_FAULT || !result->fault.has_address || !placement)
+        return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
+    return (struct observation){true, true, (int64_t)(result->fault.address - placement->address)};
 }
 
-/* The memory that a call other than a launch writes, or 0. */
-static uint32_t written_by(const struct call *call)
+static struct observation observe_complaint(const struct sample *sample,
+                                            const struct play_result *result,
+                                            const uint64_t *work_item)
 {
-    switch (call->id) {
-    case CALL_clEnqueueWriteBuffer:
-    case CALL_clEnqueueWriteBufferRect:
-    case CALL_clEnqueueFillBuffer:
-        return call_argument(call, "buffer")->object;
-    case CALL_clEnqueueMapBuffer:
-        return call_argument(call, "flags")->number == CL_MAP_READ
-                   ? 0
-                   : call_argument(call, "buffer")->object;
-    case CALL_clEnqueueSVMMemFill:
-    case CALL_hostWrite:
-        return call_argument(call, "pointer")->object;
-    default:
-        return call_argument(call, "to")->object;
+    const struct bad_access *access = sample->context;
+    FOR_EACH (complaint, result->complaints) {
+        if (is_invalid_access(complaint) && complaint->line == access->line &&
+            complaint->object == access->object &&
+            memcmp(complaint->work_item, work_item, sizeof complaint->work_item) == 0)
+            return (struct observation){
+                true, true, access->object ? complaint->offset : (int64_t)complaint->address};
     }
+    return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
 }
 
-static const char *writer_phrase(struct inquiry *inquiry, uint32_t object)
+static struct observation observe_index(const struct sample *sample,
+                                        const struct play_result *result, const uint64_t *work_item)
 {
-    uint32_t buffer = whole_buffer(inquiry, object, NULL);
-    int launches = 0;
-
-    for (size_t i = trace_call_index(inquiry->trace, inquiry->call->began); i-- > 0;) {
-        const struct call *call = inquiry->trace->calls.items[i];
-        bool is_launch = call_is(call, TRAIT_LAUNCH);
-        if (call->status != 0)
-            continue;
-        if (is_launch && ++launches > MOST_LAUNCHES)
-            return "last written long before";
-
-        bool makes = call->result.object == buffer;
-        bool fills = makes && call_argument(call, "host_ptr")->kind != VALUE_NULL;
-        bool writes = whole_buffer(inquiry, written_by(call), NULL) == buffer;
-        if (call->restores && (makes || writes))
-            break;
-        if (is_launch && launch_writes(inquiry, call, buffer))
-            return phrase(inquiry, "last written by %s", command_phrase(inquiry, call));
-        if (writes && call->id == CALL_hostWrite)
-            return "last written by the host's own stores";
-        if (fills || writes)
-            return phrase(inquiry, "last written by %s", call_phrase(inquiry, call));
-        if (makes)
-            return phrase(inquiry, "which nothing has written since %s",
-                          call_phrase(inquiry, call));
+    const struct bad_access *access = sample->context;
+    SCOPED(bad_value_list) values = watch_read(sample->inquiry->watch, result);
+    FOR_EACH (value, values) {
+        if (value->site == access->array &&
+            memcmp(value->work_item, work_item, sizeof value->work_item) == 0)
+            return (struct observation){true, true, value->index};
     }
-    return "last written before the trace begins";
+    return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
 }
 
-/* ---- The index's value in a buffer */
-
-static bool holds_index(const char *data, size_t width, int64_t index)
+/* On the device that faults where that shows this very access, and else on the checker. */
+static bool start_sample(struct sample *sample, const struct bad_access *access)
 {
-    int64_t wide = 0;
-    int32_t narrow = 0;
-    if (width == sizeof wide) {
-        memcpy(&wide, data, sizeof wide);
-        return wide == index;
-    }
+    struct inquiry *inquiry = sample->inquiry;
+    memcpy(sample->work_item, access->work_item, sizeof sample->work_item);
 
-    memcpy(&narrow, data, sizeof narrow);
-    return narrow == index || (uint32_t)narrow == index;
-}
-
-/* The offset of an integer of that width and value: `likeliest` if it is one, else the first. */
-static bool find_index(GBytes *bytes, size_t width, int64_t index, size_t likeliest, size_t *offset)
-{
-    size_t size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-
-    *offset = likeliest;
-    if (size >= width && likeliest <= size - width && holds_index(data + likeliest, width, index))
+    sample->device = inquiry->device;
+    sample->observe = access->array ? observe_index : observe_fault;
+    if (access->array)
+        return sample_start(sample);
+    if (access->object && sample_start(sample) && sample->unchanged.value == access->offset)
         return true;
 
-    for (*offset = 0; *offset + width <= size; *offset += width) {
-        if (holds_index(data + *offset, width, index))
-            return true;
-    }
-    return false;
+    sample->device = inquiry->checker;
+    sample->observe = observe_complaint;
+    sample->time_limit = 0;
+    return access->is_checked && sample_start(sample);
 }
 
-/* "element 6 of `cells`", or NULL where the argument's buffer does not hold the index. */
-static const char *place_of_index(struct inquiry *inquiry, const struct bad_access *access,
-                                  const struct launch_argument *argument, int64_t index)
+/* ---- The inputs */
+
+static size_t argument_count(const struct sample *sample)
 {
-    const struct play_result *before = contents_before_launch(inquiry);
-    GBytes *bytes = NULL;
-    for (size_t i = 0; before && i < before->contents.count; i++) {
-        if (before->contents.items[i].object == launch_argument_object(argument))
-            bytes = before->contents.items[i].bytes;
-    }
-    if (!bytes)
-        return NULL;
-
-    uint64_t element = pointee_layout(inquiry, argument).size ?: 1;
-    size_t offset = 0;
-    for (size_t width = sizeof(int32_t); width <= sizeof(int64_t); width *= 2) {
-        if (!find_index(bytes, width, index, access->work_item[0] * element, &offset))
-            continue;
-        if (element == 1)
-            return phrase(inquiry, "byte %zu of `%s`", offset, argument->name);
-        return phrase(inquiry, "element %" PRIu64 " of `%s`", offset / element, argument->name);
-    }
-    return NULL;
+    return MIN(sample->inquiry->launch.arguments.count, MOST_ARGUMENTS);
 }
 
-/* ---- Together */
-
-static const char *sources_phrase(struct inquiry *inquiry, const GPtrArray *sources)
-{
-    SCOPED(string_list) names = {0};
-    const char *writer = NULL;
-
-    for (unsigned i = 0; i < MIN(sources->len, MOST_SOURCES); i++) {
-        const struct launch_argument *source = sources->pdata[i];
-        writer = writer_phrase(inquiry, launch_argument_object(source));
-        string_list_add(&names, "%s", source->name);
-        if (sources->len > 1)
-            add_evidence(inquiry, "The index depends on `%s`, %s.", source->name, writer);
-    }
-
-    const char *origin =
-        phrase(inquiry, "the index is computed from %s", names_phrase(inquiry, &names));
-    return sources->len == 1 ? phrase(inquiry, "%s, %s", origin, writer) : origin;
-}
-
-const char *index_origin_phrase(struct inquiry *inquiry, const struct bad_access *access,
-                                const struct launch_argument *target, const int64_t *index)
+static const char *scalar_phrase(struct inquiry *inquiry, const struct launch_argument *argument)
 {
     const struct launch *launch = &inquiry->launch;
-    g_autoptr(GHashTable) names = names_flowing_into(&inquiry->outline, launch->name, access->line,
-                                                     target ? target->name : NULL);
+    g_autofree char *value =
+        launch_argument_text(inquiry->trace, launch, argument - launch->arguments.items);
+    return phrase(inquiry, "%s (which is %s)", argument_name_phrase(inquiry, argument), value);
+}
 
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    FOR_EACH (argument, launch->arguments) {
-        if (!argument->name || !g_hash_table_contains(names, argument->name) ||
-            !memory_size(inquiry, launch_argument_object(argument)))
+/* Whether an integer by itself is out of the range of any index into the access's target. */
+static bool is_wild(const struct sample *sample, const struct launch_argument *argument,
+                    uint64_t length)
+{
+    const struct value *value = argument_value(argument);
+    struct number_type type;
+    if (!argument_number_type(sample->inquiry, argument, &type) || type.is_float ||
+        value_byte_count(value) != type.size)
+        return false;
+
+    uint64_t number = 0;
+    memcpy(&number, g_bytes_get_data(value->bytes, NULL), type.size);
+    return number > length && scalar_decides(sample, argument);
+}
+
+/* Lists the numbers that move the access. One that is wild is returned at once. */
+static const struct launch_argument *find_scalars(const struct sample *sample, uint64_t length,
+                                                  struct string_list *inputs)
+{
+    for (size_t i = 0; i < argument_count(sample); i++) {
+        const struct launch_argument *argument = &sample->inquiry->launch.arguments.items[i];
+        if (!scalar_moves_value(sample, argument))
+            continue;
+        if (is_wild(sample, argument, length))
+            return argument;
+
+        string_list_add(inputs, "%s", scalar_phrase(sample->inquiry, argument));
+    }
+    return NULL;
+}
+
+/* One that moves the access comes before one that only ends it, as a bound of a loop does. */
+static struct element find_element(const struct sample *sample)
+{
+    struct element best = {0};
+    int found = 0;
+    for (size_t i = 0; i < argument_count(sample) && found < MOST_ELEMENTS; i++) {
+        struct element element =
+            find_deciding_element(sample, &sample->inquiry->launch.arguments.items[i]);
+        if (!element.argument)
             continue;
 
-        const char *place = index ? place_of_index(inquiry, access, argument, *index) : NULL;
-        if (place)
-            return phrase(inquiry, "the index was read from %s, %s", place,
-                          writer_phrase(inquiry, launch_argument_object(argument)));
-        if (argument != target)
-            g_ptr_array_add(sources, argument);
+        found++;
+        if (element.moves > best.moves || !best.argument)
+            best = element;
+        else if (element.moves)
+            add_evidence(sample->inquiry, "The index also changes with %s.",
+                         element_phrase(sample->inquiry, &element));
+    }
+    return best;
+}
+
+static struct index_origin from_element(struct inquiry *inquiry, const char *claim,
+                                        const struct element *element)
+{
+    return (struct index_origin){phrase(inquiry, "%s %s%s", claim, element_phrase(inquiry, element),
+                                        writer_phrase(inquiry, element)),
+                                 .element = *element};
+}
+
+static struct index_origin from_inputs(const struct sample *sample, uint64_t length)
+{
+    struct inquiry *inquiry = sample->inquiry;
+    SCOPED(string_list) inputs = {0};
+    const struct launch_argument *wild = find_scalars(sample, length, &inputs);
+    if (wild) {
+        add_evidence(inquiry, "With 0 for %s, the access is within bounds.",
+                     argument_name_phrase(inquiry, wild));
+        cite_call(inquiry, "It was set by", wild->setter);
+        return (struct index_origin){.phrase = phrase(inquiry, "the index is computed from %s",
+                                                      scalar_phrase(inquiry, wild)),
+                                     .is_hosts = true};
     }
 
-    if (sources->len > 0)
-        return sources_phrase(inquiry, sources);
-    if (g_hash_table_contains(names, "get_global_id"))
-        return phrase(inquiry, "the index follows from the work-item's id, in a range of %s",
-                      keep(inquiry, launch_range_text(launch)));
-    return NULL;
+    struct element element = find_element(sample);
+    if (!element.moves && work_item_moves_value(sample))
+        string_list_add(&inputs, "the work-item's id, in a range of %s",
+                        keep(inquiry, launch_range_text(&inquiry->launch)));
+
+    const char *list = inputs.count ? keep(inquiry, string_list_in_prose(&inputs)) : NULL;
+    if (!element.moves && list)
+        return (struct index_origin){.phrase = phrase(inquiry, "the index changes with %s", list)};
+    if (list)
+        add_evidence(inquiry, "The index also changes with %s.", list);
+    if (!element.argument)
+        return (struct index_origin){0};
+    return from_element(inquiry, element.moves ? "the index is computed from" : "it depends on",
+                        &element);
+}
+
+struct index_origin find_index_origin(struct inquiry *inquiry, const struct bad_access *access,
+                                      int64_t index, uint64_t element_size)
+{
+    if (!access->has_work_item)
+        return (struct index_origin){0};
+
+    AUTO(trace) watched = access->array
+                              ? trace_with_watch(inquiry->played, inquiry->watch, SITE_INDEX,
+                                                 (struct replacement){true, NULL})
+                              : NULL;
+    struct sample sample = {inquiry, watched ?: inquiry->played, .context = access};
+    announce(inquiry, "changing the inputs of %s one by one", inquiry->launch.name);
+    if (!start_sample(&sample, access))
+        return (struct index_origin){0};
+
+    int64_t step = access->array ? 1 : (int64_t)element_size;
+    struct element element = step ? find_index_element(&sample, index, step) : (struct element){0};
+    if (element.argument) {
+        struct index_origin origin = from_element(inquiry, "the index was read from", &element);
+        const struct call *writer = find_writer(inquiry, &element);
+        origin.is_hosts = writer && !writer->restores && call_upload(writer)->kind != VALUE_NULL;
+        return origin;
+    }
+
+    uint64_t length = access->array ? access->array->bounds.length
+                                    : memory_size(inquiry, access->object) / MAX(element_size, 1);
+    return from_inputs(&sample, length ?: INT32_MAX);
 }

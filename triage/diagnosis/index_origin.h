@@ -1,12 +1,15 @@
-/* Where the index of a bad access came from: which buffer held it, and what last wrote that. */
+/* Where the index of a bad access came from. Each claim is shown by changing that input. */
 #pragma once
 
-#include "triage/diagnosis/inquiry.h"
 #include "triage/diagnosis/runs/access.h"
+#include "triage/diagnosis/runs/inputs.h"
 
-/*
- * For an access by the launch at fault to its argument `target`, a phrase such as "the index was
- * read from element 6 of `cells`, last written by ..."; or NULL. `index` is NULL where unknown.
- */
-const char *index_origin_phrase(struct inquiry *inquiry, const struct bad_access *access,
-                                const struct launch_argument *target, const int64_t *index);
+struct index_origin {
+    const char *phrase; /* "the index was read from element 6 of `cells`, written by …", or NULL */
+    struct element element; /* that the index comes from, if any */
+    bool is_hosts;          /* the index is an integer that the host gave */
+};
+
+/* For an access by the launch at fault. `element_size` is that of its target, or 0. */
+struct index_origin find_index_origin(struct inquiry *inquiry, const struct bad_access *access,
+                                      int64_t index, uint64_t element_size);

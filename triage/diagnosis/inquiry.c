@@ -1,5 +1,6 @@
 #include "triage/diagnosis/inquiry.h"
 
+#include "triage/diagnosis/conversion.h"
 #include "triage/diagnosis/runs/checks.h"
 
 /* The text that a function's own `format, ...` give. */
@@ -38,6 +39,7 @@ struct inquiry inquiry_new(const struct report *report)
         .report = report,
         .trace = report->trace,
         .fault = &report->fault,
+        .played = trace_copy(report->trace),
         .phrases = g_ptr_array_new_with_free_func(g_free),
         .makers = g_hash_table_new(NULL, NULL),
         .plays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_play),
@@ -54,6 +56,11 @@ void inquiry_clear(struct inquiry *inquiry)
     launch_clear(&inquiry->launch);
     outline_clear(&inquiry->outline);
     checks_free(inquiry->checks);
+    watch_free(inquiry->watch);
+    conversions_free(inquiry->conversions);
+    trace_free(inquiry->played);
+    for (size_t i = 0; i < G_N_ELEMENTS(inquiry->players); i++)
+        player_free(inquiry->players[i]);
     diagnosis_clear(&inquiry->diagnosis);
     g_ptr_array_unref(inquiry->phrases);
     g_hash_table_unref(inquiry->makers);

@@ -31,14 +31,22 @@ struct inquiry {
     const struct replay *row;     /* that device's, if the fault shows there; else NULL */
     const struct device *checker; /* or NULL */
     step_listener *listener;
+    /* What searches on a real device play: the trace, or a copy with room for harmless overruns. */
+    struct trace *played;
+    bool has_room;
 
     struct diagnosis diagnosis;
     enum verdict verdict;
 
+    const char *memory; /* that the faulting statement misuses, as the cause names it; or NULL */
+
     GPtrArray *phrases;
     GHashTable *makers;
-    GHashTable *plays;     /* see play_once() */
-    struct checks *checks; /* see inquiry_checks() */
+    GHashTable *plays;               /* see play_once() */
+    struct checks *checks;           /* see inquiry_checks() */
+    struct watch *watch;             /* see inquiry_watch() */
+    struct conversions *conversions; /* see inquiry_conversions() */
+    struct player *players[2];       /* see try_warm_play() */
 };
 
 /* Sets up all but the members for runs/. */

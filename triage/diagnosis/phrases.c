@@ -66,6 +66,13 @@ const char *argument_phrase(struct inquiry *inquiry, const struct launch *launch
     return phrase(inquiry, "argument %zu (`%s`)", index, name);
 }
 
+const char *argument_name_phrase(struct inquiry *inquiry, const struct launch_argument *argument)
+{
+    if (argument->name)
+        return phrase(inquiry, "`%s`", argument->name);
+    return argument_phrase(inquiry, &inquiry->launch, argument - inquiry->launch.arguments.items);
+}
+
 const char *line_phrase(struct inquiry *inquiry, int line)
 {
     return keep(inquiry, source_place(&inquiry->outline.source, line));

@@ -38,3 +38,6 @@ void cite_call(struct inquiry *inquiry, const char *label, const struct call *ca
 
 /* The line with its text. It also becomes the diagnosis's faulting line. */
 void cite_line(struct inquiry *inquiry, int line);
+
+/* "`mass`", or "argument 2" for one of the launch at fault that has no name. */
+const char *argument_name_phrase(struct inquiry *inquiry, const struct launch_argument *argument);

@@ -11,9 +11,9 @@
 struct view_program {
     uint32_t program;
     char *options;
-    char *source;    /* with its headers in place */
-    int kernel_line; /* where the kernel at fault is defined, or 0 */
-    int fault_line;  /* the line at fault, once triage has found it, or 0 */
+    char *source;      /* with its headers in place */
+    int kernel_line;   /* where the kernel at fault is defined, or 0 */
+    int fault_line;    /* the line at fault, once triage has found it, or 0 */
     char *fault_place; /* that line as the user knows it: "line 9 of tone.cl" */
 };
 DECLARE_SHAPE(view_program)

@@ -1,18 +1,23 @@
 /* A kernel reads or writes outside the memory that it was given. */
-#include "triage/diagnosis/index_origin.h"
+#include "runner/outcome.h"
+#include "triage/diagnosis/access_phrases.h"
+#include "triage/diagnosis/conversion.h"
 #include "triage/diagnosis/objects.h"
-#include "triage/diagnosis/parameters.h"
 #include "triage/diagnosis/rules.h"
 #include "triage/diagnosis/runs/checks.h"
 #include "triage/diagnosis/runs/guards.h"
-#include "triage/diagnosis/runs/probe.h"
+#include "triage/diagnosis/runs/narrow.h"
+
+enum {
+    WIDEST_ACCESS = 128 /* bytes */
+};
 
 /* ---- Choosing among the checker's complaints */
 
 /* How well a complaint explains the fault. A later one is better. */
 enum relevance {
     RELEVANCE_NONE,
-    RELEVANCE_ELSEWHERE, /* in another kernel: a far load, or a store, whose damage shows later */
+    RELEVANCE_ELSEWHERE, /* before the fault, which it may have led to */
     RELEVANCE_NEAR,      /* in the kernel that faults, but so near its buffer that it may pass */
     RELEVANCE_FAR,
 };
@@ -26,7 +31,7 @@ static bool is_far(const struct inquiry *inquiry, const struct complaint *compla
 
 static enum relevance relevance_of(const struct inquiry *inquiry, const struct complaint *complaint)
 {
-    if (complaint->kind != COMPLAINT_INVALID_READ && complaint->kind != COMPLAINT_INVALID_WRITE)
+    if (!is_invalid_access(complaint))
         return RELEVANCE_NONE;
 
     const struct fault *fault = inquiry->fault;
@@ -36,10 +41,13 @@ static enum relevance relevance_of(const struct inquiry *inquiry, const struct c
     if (may_be_here && (!is_kernel_known || g_strcmp0(complaint->kernel, fault->kernel) == 0))
         return is_far(inquiry, complaint) ? RELEVANCE_FAR : RELEVANCE_NEAR;
 
-    /* Where generated code has no names, a capture may have taken one kernel for another. */
-    bool is_bad_address = fault->has_address && fault->place != PLACE_APPLICATION;
+    /*
+     * A program may give up on the results of a bad read. And where generated code has no names, a
+     * capture may have taken one kernel for another.
+     */
     bool may_be_felt = complaint->kind == COMPLAINT_INVALID_WRITE ||
-                       (is_bad_address && is_far(inquiry, complaint));
+                       fault->place == PLACE_APPLICATION ||
+                       (fault->has_address && is_far(inquiry, complaint));
     return may_be_felt ? RELEVANCE_ELSEWHERE : RELEVANCE_NONE;
 }
 
@@ -75,165 +83,162 @@ static const struct complaint *choose_complaint(struct inquiry *inquiry)
     return best;
 }
 
-static bool find_checked_access(struct inquiry *inquiry, struct bad_access *access)
+static struct bad_access access_of(struct inquiry *inquiry, const struct complaint *complaint)
 {
-    const struct complaint *complaint = choose_complaint(inquiry);
-    const struct call *launch = complaint ? complaint_launch(inquiry, complaint) : NULL;
-    if (!launch)
-        return false;
+    bool is_global = g_strcmp0(complaint->space, "global") == 0 || !complaint->space;
+    bool is_buffer_space = is_global || g_strcmp0(complaint->space, "constant") == 0;
 
-    bool is_buffer_space =
-        g_strcmp0(complaint->space, "local") != 0 && g_strcmp0(complaint->space, "private") != 0;
-    bool is_null = is_buffer_space && !complaint->object && complaint->address < UINT32_MAX;
-
-    /* A slip past a buffer's end does not explain an access near address 0. */
-    bool is_other = inquiry->fault->has_address && inquiry->fault->address < NULL_PAGE_SIZE &&
-                    inquiry->fault->access != ACCESS_PROTECTION &&
-                    complaint->kind == COMPLAINT_INVALID_READ && !is_far(inquiry, complaint);
-
-    *access = (struct bad_access){
-        .launch = launch,
+    struct bad_access access = {
+        .launch = complaint_launch(inquiry, complaint),
         .direction = complaint->kind == COMPLAINT_INVALID_WRITE ? ACCESS_WRITE : ACCESS_READ,
-        .space = is_buffer_space ? NULL : complaint->space,
+        .space = is_global || complaint->object ? NULL : complaint->space,
         .size = complaint->size,
         .object = complaint->object,
         .offset = complaint->offset,
-        .is_null = is_null,
+        .is_null = is_buffer_space && !complaint->object && complaint->address < UINT32_MAX,
         .line = complaint->line,
         .has_work_item = complaint->has_work_item,
-        .is_shown = !is_other,
+        .is_checked = true,
     };
-    memcpy(access->work_item, complaint->work_item, sizeof access->work_item);
+    memcpy(access.work_item, complaint->work_item, sizeof access.work_item);
+    return access;
+}
 
-    inquiry_set_call(inquiry, launch);
-    add_evidence(inquiry, "Oclgrind says: %s.", complaint->text);
+/* ---- Setting them beside the real fault */
+
+/* A vector's access may fault at any of its bytes, and merged ones a little apart. */
+static bool is_at_fault(const struct complaint *complaint, const struct play_result *real)
+{
+    const struct placement *placement = play_placement(real, complaint->object);
+    uint64_t address = real->fault.address;
+    if (!is_invalid_access(complaint) || !placement)
+        return false;
+
+    uint64_t expected = placement->address + (uint64_t)complaint->offset;
+    return MAX(address, expected) - MIN(address, expected) < MAX(complaint->size, WIDEST_ACCESS);
+}
+
+/* The complaint about the access at which the device really faults; NULL where there is none. */
+static const struct complaint *match_real_fault(struct inquiry *inquiry,
+                                                const struct complaint *chosen)
+{
+    bool can_compare = inquiry->row && fault_may_be_stray_access(inquiry->fault) &&
+                       chosen->object && !device_is_checker(inquiry->device);
+    const struct play_result *real = can_compare ? fault_with_room(inquiry) : NULL;
+    if (!real || is_at_fault(chosen, real))
+        return chosen;
+
+    FOR_EACH (complaint, *inquiry_complaints(inquiry)) {
+        if (is_at_fault(complaint, real))
+            return complaint;
+    }
+    return NULL;
+}
+
+static bool take_complaint(struct inquiry *inquiry, const struct complaint *complaint,
+                           struct bad_access *access)
+{
+    *access = access_of(inquiry, complaint);
+    if (!access->launch)
+        return false;
+
+    inquiry_set_call(inquiry, access->launch);
+    add_evidence(inquiry, "%s.", complaint_phrase(inquiry, complaint));
+    if (!access->object && !access->is_null)
+        find_array(inquiry, access);
     return true;
 }
 
-/* ---- Wording */
-
-static const char *actor_phrase(struct inquiry *inquiry, const struct bad_access *access)
+static bool find_real_access(struct inquiry *inquiry, const struct complaint *other,
+                             struct bad_access *access)
 {
-    if (!access->has_work_item)
-        return "a work-item";
+    if (other)
+        make_room(inquiry);
+    if (!find_guarded_access(inquiry, access))
+        return false;
 
-    const uint64_t *id = access->work_item;
-    const char *group = access->is_whole_group ? "the work-group that starts at " : "";
-    if (inquiry->launch.dimensions <= 1)
-        return phrase(inquiry, "%swork-item %" PRIu64, group, id[0]);
-    if (inquiry->launch.dimensions == 2)
-        return phrase(inquiry, "%swork-item (%" PRIu64 ", %" PRIu64 ")", group, id[0], id[1]);
-    return phrase(inquiry, "%swork-item (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", group, id[0],
-                  id[1], id[2]);
+    bool is_same = other && other->line == access->line && other->object == access->object;
+    if (other && !is_same)
+        add_evidence(inquiry, "Apart from the fault, %s.", complaint_phrase(inquiry, other));
+
+    access->is_checked = is_same;
+    return true;
 }
 
-static bool is_on_line(const struct inquiry *inquiry, int line, const char *name)
+static bool find_access(struct inquiry *inquiry, struct bad_access *access)
 {
-    FOR_EACH (token, inquiry->outline.tokens) {
-        if (name && token->line == line && token_is(token, name))
+    const struct complaint *chosen = choose_complaint(inquiry);
+    const struct complaint *matching = chosen ? match_real_fault(inquiry, chosen) : NULL;
+    if (matching && take_complaint(inquiry, matching, access))
+        return true;
+
+    bool is_real = inquiry->row && fault_may_be_stray_access(inquiry->fault);
+    if ((is_real || !inquiry_checks(inquiry)->is_complete) &&
+        find_real_access(inquiry, chosen, access))
+        return true;
+
+    /* A wild index faults wherever it is met first, on any device. */
+    return chosen && is_far(inquiry, chosen) && take_complaint(inquiry, chosen, access);
+}
+
+/* ---- The verdict */
+
+static bool another_driver_faults(const struct inquiry *inquiry)
+{
+    FOR_EACH (row, inquiry->replays->rows) {
+        if (row->outcome == OUTCOME_REPRODUCED &&
+            g_strcmp0(row->driver, driver_name(&inquiry->device->info)) != 0)
             return true;
     }
     return false;
 }
 
-static bool may_be_target(const struct inquiry *inquiry, const struct bad_access *access,
-                          const struct launch_argument *argument)
+static bool checker_passes_all(const struct inquiry *inquiry)
 {
-    uint32_t object = launch_argument_object(argument);
-    if (access->is_null)
-        return parameter_kind(argument) == PARAMETER_BUFFER && argument->setter && !object;
-    if (access->space)
-        return strcmp(access->space, "local") == 0 && parameter_kind(argument) == PARAMETER_LOCAL &&
-               is_on_line(inquiry, access->line, argument->name);
-    return object &&
-           (object == access->object || whole_buffer(inquiry, object, NULL) == access->object);
-}
-
-/* Several arguments may be one buffer; then the line decides. */
-static const struct launch_argument *find_target(const struct inquiry *inquiry,
-                                                 const struct bad_access *access)
-{
-    const struct launch_argument *target = NULL;
-    FOR_EACH (argument, inquiry->launch.arguments) {
-        if (may_be_target(inquiry, access, argument) &&
-            (!target || is_on_line(inquiry, access->line, argument->name)))
-            target = argument;
+    FOR_EACH (row, inquiry->replays->rows) {
+        if (inquiry->checker && g_strcmp0(row->device, inquiry->checker->name) == 0)
+            return row->outcome == OUTCOME_PASSED;
     }
-    return target;
+    return false;
 }
 
-static const char *target_phrase(struct inquiry *inquiry, const struct launch_argument *target)
+/* Whether it cannot be the work of a miscompiled kernel: this one, or one that made its data. */
+static bool is_programs_own(struct inquiry *inquiry, const struct bad_access *access)
 {
-    if (target->name)
-        return phrase(inquiry, "`%s`", target->name);
-    return argument_phrase(inquiry, &inquiry->launch, target - inquiry->launch.arguments.items);
+    if (another_driver_faults(inquiry))
+        return true;
+
+    /* Unoptimized code with no barriers leaves a driver little to get wrong. */
+    bool is_plain = !launch_needs_group(inquiry) && !inquiry_checks(inquiry)->is_complete;
+    if ((access->is_checked || is_plain) && !checker_passes_all(inquiry))
+        return true;
+    return inquiry_conversions(inquiry)->cause != NULL;
 }
 
-/* For an access that has no buffer to be measured against. */
-static const char *loose_place_phrase(struct inquiry *inquiry, const struct bad_access *access,
-                                      const struct launch_argument *target)
+/* Zeros that stand in for lost data may lead to an access that the application never made. */
+static bool is_faithful(struct inquiry *inquiry)
 {
-    if (access->is_null && target)
-        return phrase(inquiry, "through %s, which was set to a null pointer",
-                      target_phrase(inquiry, target));
-    if (access->is_null)
-        return "through a null pointer";
-    if (access->space && target && target->setter)
-        return phrase(inquiry, "outside %s, which was given %s of local memory",
-                      target_phrase(inquiry, target),
-                      size_phrase(inquiry, call_argument(target->setter, "size")->number));
-    if (access->space)
-        return phrase(inquiry, "outside a %s array", access->space);
-    return "outside every buffer that it was given";
+    if (inquiry->row || is_data_exact(inquiry))
+        return true;
+
+    add_evidence(inquiry, "Some data was not recorded exactly, so the application's own run may "
+                          "have gone otherwise.");
+    return false;
 }
 
-static const char *place_phrase(struct inquiry *inquiry, const struct bad_access *access)
+/* One within a live buffer is none, and a read near its buffer explains no null pointer. */
+static bool may_explain_fault(const struct inquiry *inquiry, const struct bad_access *access)
 {
-    const struct launch_argument *target = find_target(inquiry, access);
-    uint32_t object = target ? launch_argument_object(target) : 0;
-    uint64_t size = memory_size(inquiry, object);
+    const struct fault *fault = inquiry->fault;
+    uint64_t size = memory_size(inquiry, access->object);
+    if ((uint64_t)access->offset < size && access->size <= size - access->offset)
+        return trace_last_release(inquiry->trace, access->object, access->launch->began) != NULL;
 
-    if (size == 0) {
-        const char *origin =
-            access->is_null ? NULL : index_origin_phrase(inquiry, access, target, NULL);
-        return phrase(inquiry, "%s%s%s", loose_place_phrase(inquiry, access, target),
-                      origin ? "; " : "", origin ?: "");
-    }
-
-    uint64_t start = 0;
-    if (object != access->object)
-        whole_buffer(inquiry, object, &start);
-    int64_t offset = (int64_t)((uint64_t)access->offset - start);
-
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s out of bounds, at offset %" PRId64 " of its %" PRIu64 " bytes",
-                    target_phrase(inquiry, target), offset, size);
-
-    struct layout layout = pointee_layout(inquiry, target);
-    int64_t element = (int64_t)MIN(layout.size, INT32_MAX);
-    int64_t index = element ? offset / element - (offset % element < 0) : 0;
-    if (element > 1)
-        g_string_append_printf(text, " (element %" PRId64 " of %" PRIu64 ")", index,
-                               size / element);
-    if (element && !layout.is_built_in)
-        add_evidence(inquiry,
-                     "On the device a %s takes %s; the host's type must agree, with its padding.",
-                     pointee_type(inquiry, target), size_phrase(inquiry, element));
-
-    const char *origin = index_origin_phrase(inquiry, access, target, element ? &index : NULL);
-    if (origin)
-        g_string_append_printf(text, "; %s", origin);
-
-    cite_call(inquiry, phrase(inquiry, "%s was made by", target_phrase(inquiry, target)),
-              maker_of(inquiry, object));
-    return keep(inquiry, g_string_free(text, FALSE));
-}
-
-static const char *verb_of(enum fault_access direction)
-{
-    if (direction == ACCESS_READ)
-        return "reads";
-    return direction == ACCESS_WRITE ? "writes" : "accesses";
+    bool is_at_null =
+        fault->has_address && fault->address < NULL_PAGE_SIZE && fault->access != ACCESS_PROTECTION;
+    bool is_near = access->object && access->offset >= -NULL_PAGE_SIZE &&
+                   access->offset <= (int64_t)size + NULL_PAGE_SIZE;
+    return !(is_at_null && is_near && access->direction == ACCESS_READ);
 }
 
 bool rule_bad_access(struct inquiry *inquiry)
@@ -242,28 +247,31 @@ bool rule_bad_access(struct inquiry *inquiry)
     if (fault->place == PLACE_COMPILER || (fault->place == PLACE_REJECTED_CALL && !inquiry->call))
         return false;
 
+    const struct call *at_fault = inquiry->call;
     struct bad_access access = {0};
-    if (!find_checked_access(inquiry, &access) &&
-        (inquiry_checks(inquiry)->is_complete || !find_guarded_access(inquiry, &access)))
+    if (!find_access(inquiry, &access) || !may_explain_fault(inquiry, &access)) {
+        inquiry_set_call(inquiry, at_fault);
+        return false;
+    }
+
+    bool is_shown = is_programs_own(inquiry, &access);
+    if (!is_shown && !access.is_checked && inquiry_checks(inquiry)->is_complete &&
+        fault_needs_groups(inquiry))
         return false;
 
-    /* Zeros that stand in for lost data may lead to an access that the application never made. */
-    bool is_faithful = inquiry->row || is_data_exact(inquiry);
-    bool is_elsewhere = fault->place != PLACE_KERNEL && fault->kind != FAULT_DEVICE;
-    if (!is_faithful)
-        add_evidence(inquiry,
-                     "Some data was not recorded exactly, so the application's own run may "
-                     "have gone otherwise.");
-    if (is_elsewhere)
-        add_evidence(inquiry, "The damage showed only later: %s.", fault_phrase(inquiry));
+    const char *text = access_phrase(inquiry, &access);
+    if (!is_shown)
+        add_evidence(
+            inquiry,
+            "The program makes this access only on %s, which is not enough to blame either.",
+            inquiry->device->name);
 
-    cite_line(inquiry, access.line);
-    cite_call(inquiry, "Launched by", access.launch);
+    enum verdict verdict = is_faithful(inquiry) && is_shown ? VERDICT_VIOLATION : VERDICT_OPEN;
+    if (fault->place == PLACE_KERNEL || fault->kind == FAULT_DEVICE)
+        return conclude(inquiry, verdict, "%s.", text);
 
-    const char *line =
-        access.line ? phrase(inquiry, " at %s", line_phrase(inquiry, access.line)) : "";
-    return conclude(inquiry, access.is_shown && is_faithful ? VERDICT_VIOLATION : VERDICT_OPEN,
-                    "In kernel %s%s, %s %s %s.", inquiry->launch.name, line,
-                    actor_phrase(inquiry, &access), verb_of(access.direction),
-                    place_phrase(inquiry, &access));
+    bool is_tested = inquiry->row && fault_may_be_overrun(fault);
+    return conclude(inquiry, verdict, "%s. The %s comes later%s.", text, fault_name(fault),
+                    is_tested ? ", on the damaged heap"
+                              : ", and was not shown to follow from that");
 }

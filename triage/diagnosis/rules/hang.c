@@ -230,8 +230,8 @@ bool rule_hang(struct inquiry *inquiry)
     const char *kernel = inquiry->fault->kernel ?: unfinished_kernels(inquiry);
 
     if (kernel && (inquiry->fault->place == PLACE_KERNEL || blocked))
-        return conclude(inquiry, VERDICT_SUSPECT_DRIVER,
-                        "The program hangs: %s waits for kernel %s, which never finishes%s.",
+        return conclude(inquiry, VERDICT_OPEN,
+                        "The program hangs: %s waits for kernel %s, which does not finish%s.",
                         waiter ?: "it", kernel, hang_advice(inquiry));
     if (waiter)
         return conclude(inquiry, VERDICT_SUSPECT_DRIVER, "The program hangs: %s never returns.",

@@ -4,6 +4,7 @@
  */
 #include "triage/diagnosis/objects.h"
 #include "triage/diagnosis/rules.h"
+#include "triage/diagnosis/runs/trials.h"
 
 enum {
     RECENT_CALLS = 50000,
@@ -101,13 +102,24 @@ static struct clash find_clash(const struct inquiry *inquiry)
     return clash;
 }
 
+/* A race for one kernel does not explain a fault in another that comes on one thread too. */
+static bool is_unrelated(struct inquiry *inquiry, const struct call *setter)
+{
+    if (!is_kernel_fault(inquiry) ||
+        call_argument(setter, "kernel")->object == inquiry->launch.kernel)
+        return false;
+
+    AUTO(trace) serial = trace_on_one_thread(inquiry->trace);
+    return try_change(inquiry, serial, "with all calls on one thread") != TRIAL_CURED;
+}
+
 bool rule_shared_kernel(struct inquiry *inquiry)
 {
     if (inquiry->fault->place == PLACE_APPLICATION || inquiry->fault->place == PLACE_COMPILER)
         return false;
 
     struct clash clash = find_clash(inquiry);
-    if (!clash.own)
+    if (!clash.own || is_unrelated(inquiry, clash.intruder))
         return false;
 
     cite_call(inquiry, phrase(inquiry, "Thread %u calls", clash.own->thread), clash.own);
@@ -130,7 +142,7 @@ bool rule_maybe_shared_kernel(struct inquiry *inquiry)
     const struct fault *fault = inquiry->fault;
     bool applies = fault->kind != FAULT_HANG && fault->place != PLACE_APPLICATION;
     const struct call *setter = applies ? find_second_setting_thread(inquiry) : NULL;
-    if (!setter)
+    if (!setter || is_unrelated(inquiry, setter))
         return false;
 
     add_evidence(inquiry, "The fault: %s.", fault_phrase(inquiry));

@@ -1,6 +1,7 @@
 /* No rule applies: the cause is what was seen, and where. */
 #include "core/frames.h"
 #include "triage/diagnosis/rules.h"
+#include "triage/diagnosis/runs/checks.h"
 #include "triage/diagnosis/runs/guards.h"
 
 static const char *user_frame_phrase(struct inquiry *inquiry)
@@ -46,10 +47,30 @@ static const char *place_phrase(struct inquiry *inquiry)
     }
 }
 
-static const char *advice(const struct inquiry *inquiry)
+/* What the checker has against the program, in a run of its own or in the device table; or NULL. */
+static const char *objection_phrase(struct inquiry *inquiry)
+{
+    FOR_EACH (complaint, *inquiry_complaints(inquiry)) {
+        if (complaint->kind != COMPLAINT_FATAL)
+            return complaint_phrase(inquiry, complaint);
+    }
+
+    for (size_t i = 0; inquiry->replays && i < inquiry->replays->rows.count; i++) {
+        const struct replay *row = &inquiry->replays->rows.items[i];
+        if ((row->outcome == OUTCOME_FLAGGED || row->outcome == OUTCOME_REJECTED) && row->detail)
+            return phrase(inquiry, "%s reports \"%s\"", row->device, row->detail);
+    }
+    return NULL;
+}
+
+static const char *advice(struct inquiry *inquiry)
 {
     if (inquiry->trace->calls.count == 0)
         return "; with no trace of its calls no more can be told, so run it under `crashtool run`";
+
+    const char *objection = objection_phrase(inquiry);
+    if (objection)
+        return phrase(inquiry, "; %s, which was not shown to be its cause", objection);
 
     switch (inquiry->fault->place) {
     case PLACE_HEAP:
@@ -61,12 +82,30 @@ static const char *advice(const struct inquiry *inquiry)
     }
 }
 
-bool rule_unexplained(struct inquiry *inquiry)
+/* Handles and numbers can be checked in full; what a pointer leads to cannot. */
+static bool takes_pointer(const struct call *call)
+{
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        enum api_role role = call_api(call)->parameters[i].role;
+        enum value_kind kind = call->arguments[i].kind;
+        if (kind == VALUE_POINTER || kind == VALUE_WILD ||
+            (role == ROLE_OUTPUT && kind != VALUE_NULL))
+            return true;
+    }
+    return false;
+}
+
+/* A kernel is the application's code, so a fault in it that nothing explains blames nobody. */
+static bool is_in_drivers_code(const struct inquiry *inquiry)
 {
     enum fault_place place = inquiry->fault->place;
-    bool is_in_driver = place == PLACE_KERNEL || place == PLACE_CALL || place == PLACE_DRIVER;
+    return (place == PLACE_CALL || place == PLACE_DRIVER) && inquiry->call &&
+           !takes_pointer(inquiry->call);
+}
 
-    return conclude(inquiry, is_in_driver ? VERDICT_SUSPECT_DRIVER : VERDICT_OPEN, "%s comes %s%s.",
-                    capitalized(inquiry, fault_phrase(inquiry)), place_phrase(inquiry),
-                    advice(inquiry));
+bool rule_unexplained(struct inquiry *inquiry)
+{
+    return conclude(inquiry, is_in_drivers_code(inquiry) ? VERDICT_SUSPECT_DRIVER : VERDICT_OPEN,
+                    "%s comes %s%s.", capitalized(inquiry, fault_phrase(inquiry)),
+                    place_phrase(inquiry), advice(inquiry));
 }

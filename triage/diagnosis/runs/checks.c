@@ -61,7 +61,7 @@ static void check_whole(struct inquiry *inquiry, struct checks *checks)
     run_checker(inquiry, checks, "checking every access");
 }
 
-static void check_part(struct inquiry *inquiry, struct checks *checks)
+static void check_part(struct inquiry *inquiry, struct checks *checks, uint64_t most_items)
 {
     const struct call *at_fault = inquiry->call;
     const struct call *suspect = find_suspect_launch(inquiry);
@@ -69,7 +69,7 @@ static void check_part(struct inquiry *inquiry, struct checks *checks)
         return;
 
     inquiry_set_call(inquiry, suspect);
-    SCOPED(part) part = narrow_launch(inquiry, PART_ITEMS);
+    SCOPED(part) part = narrow_launch(inquiry, most_items);
     inquiry_set_call(inquiry, at_fault);
     if (!part.trace)
         return;
@@ -111,10 +111,17 @@ const struct checks *inquiry_checks(struct inquiry *inquiry)
     if (work == 0 || !inquiry->checker)
         return checks;
 
+    /* Where a processor shows the fault, it finds the work-group sooner than the checker would. */
+    if (inquiry->row && is_kernel_fault(inquiry) && fault_may_be_stray_access(inquiry->fault) &&
+        device_is_processor(inquiry->device))
+        check_part(inquiry, checks, 1);
+    if (checks->trace)
+        return checks;
+
     if (work <= QUICK_ITEMS && !is_too_slow(inquiry))
         check_whole(inquiry, checks);
     if (!checks->trace || ran_out_of_time(checks->result))
-        check_part(inquiry, checks);
+        check_part(inquiry, checks, PART_ITEMS);
     if (!checks->trace && !is_too_slow(inquiry))
         check_whole(inquiry, checks);
     return checks;
@@ -127,10 +134,34 @@ const struct complaint_list *inquiry_complaints(struct inquiry *inquiry)
     return result ? &result->complaints : &none;
 }
 
+bool is_invalid_access(const struct complaint *complaint)
+{
+    return complaint->kind == COMPLAINT_INVALID_READ || complaint->kind == COMPLAINT_INVALID_WRITE;
+}
+
+const char *complaint_phrase(struct inquiry *inquiry, const struct complaint *complaint)
+{
+    SCOPED(launch) launch = {0};
+    launch_describe(inquiry->trace, complaint_launch(inquiry, complaint), &launch);
+    SCOPED(source) source = program_source(inquiry->trace, launch.program);
+    g_autofree char *place = complaint->line ? source_place(&source, complaint->line) : NULL;
+
+    /* The checker's addresses mean nothing outside it. */
+    const char *address = strstr(complaint->text, " at ");
+    int length = (int)(address ? (size_t)(address - complaint->text) : strlen(complaint->text));
+    return phrase(inquiry, "Oclgrind reports \"%.*s\" in kernel %s%s%s", length, complaint->text,
+                  complaint->kernel ?: "?", place ? " at " : "", place ?: "");
+}
+
 const struct call *complaint_launch(struct inquiry *inquiry, const struct complaint *complaint)
 {
+    const struct checks *checks = inquiry_checks(inquiry);
+    if (checks->launch)
+        return checks->launch;
+
+    /* A launch that was cut off has not left its number. It is the last call that began. */
     const struct call *call =
-        inquiry_checks(inquiry)->launch ?: trace_call(inquiry->trace, complaint->call_number);
+        trace_call(inquiry->trace, complaint->call_number ?: checks->result->call_number);
     return call && call_is(call, TRAIT_LAUNCH) ? call : NULL;
 }
 
@@ -153,8 +184,10 @@ const struct complaint *find_strict_complaint(struct inquiry *inquiry)
         const struct play_result *result =
             play_once(inquiry, strict_checks[i].step, checks->trace, inquiry->checker, &options);
         for (size_t k = 0; result && k < result->complaints.count; k++) {
-            if (result->complaints.items[k].kind != COMPLAINT_FATAL)
-                return &result->complaints.items[k];
+            const struct complaint *complaint = &result->complaints.items[k];
+            if (complaint->kind != COMPLAINT_FATAL &&
+                (!is_about_launch(inquiry) || !g_strcmp0(complaint->kernel, inquiry->launch.name)))
+                return complaint;
         }
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* Runs the trace on the checker: all of it where that is quick, else the part that faults. */
+/* Runs the trace on the checker: the part that faults where a device finds that, else all. */
 #pragma once
 
 #include "runner/play.h"
@@ -18,8 +18,13 @@ void checks_free(struct checks *checks);
 /* What the checker said; never NULL. */
 const struct complaint_list *inquiry_complaints(struct inquiry *inquiry);
 
+bool is_invalid_access(const struct complaint *complaint);
+
+/* Oclgrind reports "Invalid read of size 4" in kernel add at line 4 */
+const char *complaint_phrase(struct inquiry *inquiry, const struct complaint *complaint);
+
 /* The launch, in the report's trace, that a complaint is about; or NULL. */
 const struct call *complaint_launch(struct inquiry *inquiry, const struct complaint *complaint);
 
-/* The first complaint of the slower checks, for data races and uninitialized values; or NULL. */
+/* The first data race or uninitialized value in the kernel at fault, or in any if none is known. */
 const struct complaint *find_strict_complaint(struct inquiry *inquiry);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "minimizer/isolate.h"
-#include "triage/diagnosis/runs/checks.h"
 #include "triage/diagnosis/runs/trials.h"
 
 enum {
@@ -19,9 +18,7 @@ struct range {
 
 struct search {
     struct inquiry *inquiry;
-    struct player *player;
     struct trace *trace;
-    size_t launch; /* its index there */
 };
 
 void part_clear(struct part *part)
@@ -29,20 +26,15 @@ void part_clear(struct part *part)
     g_clear_pointer(&part->trace, trace_free);
 }
 
-const struct play_result *contents_before_launch(struct inquiry *inquiry)
+const struct play_result *contents_before(struct inquiry *inquiry, const struct call *call)
 {
     struct play_options options = plain_options(inquiry);
-    options.read_before = inquiry->call->began;
+    options.read_before = call->began;
 
-    const char *step =
-        phrase(inquiry, "reading the buffers before call %" PRIu64, inquiry->call->began);
-
-    /* Where the checker got through the whole trace, it is quicker than a driver's compiler. */
-    const struct checks *checks = inquiry->checks;
-    bool is_quick = checks && checks->is_complete && checks->trace && !checks->launch;
-    const struct device *device = is_quick ? inquiry->checker : inquiry->device;
-
-    const struct play_result *result = play_once(inquiry, step, inquiry->trace, device, &options);
+    /* Not on the checker, whose results may differ in just the way that makes the fault. */
+    const char *step = phrase(inquiry, "reading the buffers before call %" PRIu64, call->began);
+    const struct play_result *result =
+        warm_play_once(inquiry, step, inquiry->played, inquiry->device, &options);
     return result && result->ending == ENDING_FINISHED ? result : NULL;
 }
 
@@ -51,7 +43,7 @@ static bool matches(const char *pattern, const char *text)
     return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static bool needs_group(const struct inquiry *inquiry)
+bool launch_needs_group(const struct inquiry *inquiry)
 {
     const struct outline *outline = &inquiry->outline;
     g_autoptr(GPtrArray) functions = outline_reachable(outline, inquiry->launch.name);
@@ -63,7 +55,7 @@ static bool needs_group(const struct inquiry *inquiry)
     for (unsigned i = 0; i < functions->len; i++) {
         const struct function *function = functions->pdata[i];
         g_autofree char *body = outline_text(outline, function->body);
-        if (matches("barrier|work_group_|sub_group", body))
+        if (matches("(barrier|work_group_|sub_group)\\w*\\s*\\(", body))
             return true;
     }
     return false;
@@ -116,10 +108,11 @@ static bool can_split(const struct inquiry *inquiry)
     return true;
 }
 
-static void set_range(struct search *search, const struct range *range)
+static void set_range(const struct launch *launch, struct trace *trace, const struct range *range)
 {
-    size_t count = search->inquiry->launch.dimensions;
-    struct value *arguments = trace_edit_call(search->trace, search->launch)->arguments;
+    size_t count = launch->dimensions;
+    size_t index = trace_call_index(trace, launch->call->began);
+    struct value *arguments = trace_edit_call(trace, index)->arguments;
     value_replace(&arguments[clEnqueueNDRangeKernel_offset], value_sizes(range->offset, count));
     value_replace(&arguments[clEnqueueNDRangeKernel_global], value_sizes(range->size, count));
     value_replace(&arguments[clEnqueueNDRangeKernel_local], value_sizes(range->group, count));
@@ -127,17 +120,18 @@ static void set_range(struct search *search, const struct range *range)
 
 static bool range_faults(struct search *search, const struct range *range)
 {
-    set_range(search, range);
+    struct inquiry *inquiry = search->inquiry;
+    set_range(&inquiry->launch, search->trace, range);
 
     struct play_options options = {
-        .trusted = search->inquiry->report->trusted,
+        .trusted = inquiry->report->trusted,
         .guard_buffers = true,
         .skip_stack = true,
     };
 
     SCOPED(play_result) result = {0};
-    AUTO(error) error = player_play(search->player, search->trace, &options, &result);
-    return !error && result.ending == ENDING_FAULT && result.fault.kind != FAULT_HANG;
+    return try_warm_play(inquiry, search->trace, inquiry->device, &options, &result) &&
+           result.ending == ENDING_FAULT && result.fault.kind != FAULT_HANG;
 }
 
 static uint64_t count_items(const struct range *range, int dimensions)
@@ -184,8 +178,7 @@ static void split_part(struct inquiry *inquiry, struct part *part, uint64_t most
 
     g_autofree char *prelude = whole_range_prelude(launch);
     AUTO(trace) trace = trace_with_prelude(part->trace, launch->program, prelude);
-    AUTO(player) player = player_new(inquiry->device);
-    struct search search = {inquiry, player, trace, trace_call_index(trace, launch->call->began)};
+    struct search search = {inquiry, trace};
 
     announce(inquiry, "searching the range of %s for the fault", launch->name);
     if (!halve_range(&search, &range, most_items))
@@ -200,7 +193,7 @@ static void split_part(struct inquiry *inquiry, struct part *part, uint64_t most
 /* Serves where a launch cannot be isolated, as with pointers in its data; NULL for a later one. */
 static struct trace *cut_after_first_launch(const struct inquiry *inquiry)
 {
-    const struct trace *trace = inquiry->trace;
+    const struct trace *trace = inquiry->played;
     g_autofree bool *is_kept = g_new0(bool, trace->calls.count);
     for (size_t i = 0; i < trace_call_index(trace, inquiry->call->began + 1); i++) {
         if (call_is(trace->calls.items[i], TRAIT_LAUNCH) && trace->calls.items[i] != inquiry->call)
@@ -215,14 +208,68 @@ static struct trace *cut_after_first_launch(const struct inquiry *inquiry)
 
 struct part narrow_launch(struct inquiry *inquiry, uint64_t most_items)
 {
-    struct part part = {.needs_group = needs_group(inquiry)};
-    const struct play_result *before = contents_before_launch(inquiry);
+    struct part part = {.needs_group = launch_needs_group(inquiry)};
+    const struct play_result *before = contents_before(inquiry, inquiry->call);
     if (before)
-        part.trace = trace_isolate_launch(inquiry->trace, inquiry->call->began, before);
+        part.trace = trace_isolate_launch(inquiry->played, inquiry->call->began, before);
     if (before && !part.trace)
         part.trace = cut_after_first_launch(inquiry);
 
     if (part.trace && can_split(inquiry))
         split_part(inquiry, &part, most_items);
     return part;
+}
+
+struct trace *trace_with_work_item(const struct inquiry *inquiry, const struct trace *isolated,
+                                   uint64_t *work_item, const int64_t *steps)
+{
+    const struct launch *launch = &inquiry->launch;
+    if (!can_split(inquiry))
+        return steps[0] || steps[1] || steps[2] ? NULL : trace_copy(isolated);
+
+    bool needs_group = launch_needs_group(inquiry);
+    struct range range = {0};
+    for (int i = 0; i < launch->dimensions; i++) {
+        range.size[i] = range.group[i] = needs_group ? MAX(launch->local[i], 1) : 1;
+        work_item[i] += (uint64_t)steps[i] * range.size[i];
+
+        uint64_t within = work_item[i] - launch->offset[i];
+        if (within >= launch->global[i] + range.size[i])
+            return NULL;
+        range.offset[i] = work_item[i] - within % range.size[i];
+    }
+
+    g_autofree char *prelude = whole_range_prelude(launch);
+    struct trace *trace = trace_with_prelude(isolated, launch->program, prelude);
+    set_range(launch, trace, &range);
+    return trace;
+}
+
+static bool ends_in(struct inquiry *inquiry, const char *step, const struct trace *trace,
+                    enum ending ending)
+{
+    struct play_options options = plain_options(inquiry);
+    const struct play_result *result = play_once(inquiry, step, trace, inquiry->device, &options);
+    return result && result->ending == ending;
+}
+
+bool fault_needs_groups(struct inquiry *inquiry)
+{
+    const struct launch *launch = &inquiry->launch;
+    bool applies = is_kernel_fault(inquiry) && launch_needs_group(inquiry) && can_split(inquiry);
+    const struct play_result *before = applies ? contents_before(inquiry, inquiry->call) : NULL;
+    AUTO(trace) alone =
+        before ? trace_isolate_launch(inquiry->played, launch->call->began, before) : NULL;
+    if (!alone)
+        return false;
+
+    struct range range = {.group = {1, 1, 1}};
+    memcpy(range.offset, launch->offset, sizeof range.offset);
+    memcpy(range.size, launch->global, sizeof range.size);
+
+    g_autofree char *prelude = whole_range_prelude(launch);
+    AUTO(trace) single = trace_with_prelude(alone, launch->program, prelude);
+    set_range(launch, single, &range);
+    return ends_in(inquiry, "running each work-item by itself", single, ENDING_FINISHED) &&
+           ends_in(inquiry, "running the launch alone", alone, ENDING_FAULT);
 }

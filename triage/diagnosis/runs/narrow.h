@@ -18,5 +18,22 @@ struct part {
 struct part narrow_launch(struct inquiry *inquiry, uint64_t most_items);
 void part_clear(struct part *part);
 
-/* A play that holds every memory object's contents before the launch at fault, or NULL. */
-const struct play_result *contents_before_launch(struct inquiry *inquiry);
+/* Whether the work-items of the launch at fault work together, as at a barrier. */
+bool launch_needs_group(const struct inquiry *inquiry);
+
+/*
+ * Cuts `isolated`, which has the launch at fault, to one work-item or its work-group, `steps` of
+ * them from `work_item`, which it moves there. A launch that cannot be split stays whole, and
+ * takes no steps. NULL for steps that cannot be taken.
+ */
+struct trace *trace_with_work_item(const struct inquiry *inquiry, const struct trace *isolated,
+                                   uint64_t *work_item, const int64_t *steps);
+
+/* A play that holds every memory object's contents before the call, or NULL. */
+const struct play_result *contents_before(struct inquiry *inquiry, const struct call *call);
+
+/*
+ * Whether the launch at fault, alone, faults in its own work-groups, and runs to its end where each
+ * work-item is a group by itself but sees the same ids. The optimizer has the same code both times.
+ */
+bool fault_needs_groups(struct inquiry *inquiry);

@@ -7,31 +7,60 @@ enum {
     MOST_RUNS = 16,
 };
 
+static bool has_played(struct inquiry *inquiry, const struct device *device, struct error *failure)
+{
+    AUTO(error) error = failure;
+    if (error)
+        add_evidence(inquiry, "A run on %s could not be made: %s.", device->name, error->message);
+    return !error;
+}
+
 bool try_play(struct inquiry *inquiry, const struct trace *trace, const struct device *device,
               const struct play_options *options, struct play_result *result)
+{
+    return device && has_played(inquiry, device, play(trace, device, options, result));
+}
+
+bool try_warm_play(struct inquiry *inquiry, const struct trace *trace, const struct device *device,
+                   const struct play_options *options, struct play_result *result)
 {
     if (!device)
         return false;
 
-    AUTO(error) error = play(trace, device, options, result);
-    if (error)
-        add_evidence(inquiry, "A run on %s could not be made: %s.", device->name, error->message);
-    return !error;
+    struct player **player = &inquiry->players[device == inquiry->checker];
+    if (!*player)
+        *player = player_new(device);
+    return has_played(inquiry, device, player_play(*player, trace, options, result));
+}
+
+static const struct play_result *take_step(struct inquiry *inquiry, const char *step,
+                                           typeof(try_play) *try, const struct trace *trace,
+                                           const struct device *device,
+                                           const struct play_options *options)
+{
+    if (device && !g_hash_table_contains(inquiry->plays, step)) {
+        announce(inquiry, "%s on %s", step, device->name);
+
+        struct play_result *result = g_new0(struct play_result, 1);
+        if (!try(inquiry, trace, device, options, result))
+            g_clear_pointer(&result, g_free);
+        g_hash_table_insert(inquiry->plays, g_strdup(step), result);
+    }
+    return g_hash_table_lookup(inquiry->plays, step);
 }
 
 const struct play_result *play_once(struct inquiry *inquiry, const char *step,
                                     const struct trace *trace, const struct device *device,
                                     const struct play_options *options)
 {
-    if (device && !g_hash_table_contains(inquiry->plays, step)) {
-        announce(inquiry, "%s on %s", step, device->name);
+    return take_step(inquiry, step, try_play, trace, device, options);
+}
 
-        struct play_result *result = g_new0(struct play_result, 1);
-        if (!try_play(inquiry, trace, device, options, result))
-            g_clear_pointer(&result, g_free);
-        g_hash_table_insert(inquiry->plays, g_strdup(step), result);
-    }
-    return g_hash_table_lookup(inquiry->plays, step);
+const struct play_result *warm_play_once(struct inquiry *inquiry, const char *step,
+                                         const struct trace *trace, const struct device *device,
+                                         const struct play_options *options)
+{
+    return take_step(inquiry, step, try_warm_play, trace, device, options);
 }
 
 struct play_options plain_options(const struct inquiry *inquiry)
@@ -49,7 +78,8 @@ enum outcome replay_changed(struct inquiry *inquiry, const struct trace *trace,
     if (!row)
         return OUTCOME_ERROR;
 
-    struct replay_request request = {inquiry->report, trace, options, .runs = 1};
+    struct replay_request request = {inquiry->report, trace, options, .runs = 1,
+                                     .proof = PROOF_CURRENT};
     int most_runs = 1;
     if (row->hits < row->runs)
         most_runs = MIN(EXPECTED_HITS * row->runs / MAX(row->hits, 1), MOST_RUNS);
@@ -95,6 +125,34 @@ struct trace *trace_on_one_thread(const struct trace *trace)
     for (size_t i = 0; i < changed->calls.count; i++) {
         if (changed->calls.items[i]->thread != 0 && !changed->calls.items[i]->callback)
             trace_edit_call(changed, i)->thread = 0;
+    }
+    return changed;
+}
+
+struct trace *trace_with_grown_buffers(const struct trace *trace, uint64_t first, uint64_t step)
+{
+    struct trace *changed = trace_copy(trace);
+    uint64_t growth = first;
+
+    for (size_t i = 0; i < changed->calls.count; i++) {
+        enum call_id id = changed->calls.items[i]->id;
+        struct object *made = trace_object(changed, changed->calls.items[i]->result.object);
+        if (!made || (id != CALL_clCreateBuffer && id != CALL_clSVMAlloc))
+            continue;
+
+        growth += step;
+        made->size += growth;
+        struct call *maker = trace_edit_call(changed, i);
+        maker->arguments[api_find_parameter(id, "size")].number += growth;
+        if (id == CALL_clSVMAlloc)
+            continue;
+
+        struct value *data = &maker->arguments[clCreateBuffer_host_ptr];
+        struct object *region = trace_object(changed, data->object);
+        if (region) {
+            data->size += growth;
+            region->size += growth;
+        }
     }
     return changed;
 }

@@ -8,6 +8,10 @@
 bool try_play(struct inquiry *inquiry, const struct trace *trace, const struct device *device,
               const struct play_options *options, struct play_result *result);
 
+/* Likewise, on the inquiry's device or its checker, in a worker that keeps what it has built. */
+bool try_warm_play(struct inquiry *inquiry, const struct trace *trace, const struct device *device,
+                   const struct play_options *options, struct play_result *result);
+
 /*
  * Announces `step` and plays, unless that step has been taken before. The inquiry owns the result,
  * which is NULL where try_play() gives false.
@@ -15,6 +19,9 @@ bool try_play(struct inquiry *inquiry, const struct trace *trace, const struct d
 const struct play_result *play_once(struct inquiry *inquiry, const char *step,
                                     const struct trace *trace, const struct device *device,
                                     const struct play_options *options);
+const struct play_result *warm_play_once(struct inquiry *inquiry, const char *step,
+                                         const struct trace *trace, const struct device *device,
+                                         const struct play_options *options);
 
 /* The report's options, without those that only serve to show its own fault. */
 struct play_options plain_options(const struct inquiry *inquiry);
@@ -36,6 +43,9 @@ enum trial try_change(struct inquiry *inquiry, const struct trace *changed, cons
 
 struct trace *trace_without_releases(const struct trace *trace, uint32_t object);
 struct trace *trace_on_one_thread(const struct trace *trace);
+
+/* Each buffer is `first` bytes larger, and `step` more than the one before. */
+struct trace *trace_with_grown_buffers(const struct trace *trace, uint64_t first, uint64_t step);
 
 /* With directives before the program's source, whose lines keep their numbers. */
 struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, const char *prelude);
