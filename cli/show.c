@@ -131,6 +131,9 @@ static void print_threads(const struct view *view)
             continue;
 
         SCOPED(string_list) lines = stack_lines(thread, !everything);
+        if (lines.count == 0)
+            continue;
+
         print_heading("Thread %d (%s)%s", thread->thread_id, or_dash(thread->thread_name),
                       is_faulting ? ", at fault" : "");
         print_indented(&lines);

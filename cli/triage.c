@@ -115,8 +115,8 @@ const struct verb verb_triage = {
     .summary = "replay on all devices, name the cause and the blame, and minimize",
     .details = "Each result is stored as it comes, so a triage that was cut off goes on where it "
                "stopped, and a second one only replays on devices that are new. The blame is "
-               "`application` only with a shown violation of OpenCL's rules, `driver` only where "
-               "the checks ran clean and another implementation passes, and else `unknown`.",
+               "`application` only with a shown violation of OpenCL's rules, `driver` only with "
+               "evidence that points at it while another implementation passes, and else `unknown`.",
     .example = "crashtool triage last",
     .options = options,
     .least_arguments = 1,

@@ -182,7 +182,7 @@ def test_nobody_is_named(tool, format, home):
     frame = {"function": "load", "file": f"{home}/src/load.c", "module": f"{home}/bin/app",
              "arguments": [{"name": "path", "value": f'0x10 "{home}/data/in.bin"'},
                            {"name": "who", "value": f'0x20 "{user} on {host}"'}]}
-    source = f'#line 1 "{home}/k.cl"\n// see {home}/notes\nkernel void scale(global int *p) {{}}'
+    source = f'#line 1 "{home}/k.cl"\n// see {home}/k.cl\nkernel void scale(global int *p) {{}}'
     plain_report(tool, source, f"-I{home}/include -DN=4 -I {home}/more",
                  threads=[{"frames": [frame]}], notes=[f"{home}/k.h could not be read."],
                  fault={"message": f"app: {home}/src/load.c:9: Assertion failed."})

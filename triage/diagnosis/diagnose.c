@@ -1,5 +1,6 @@
 #include "triage/diagnosis/diagnose.h"
 
+#include "core/declarations.h"
 #include "runner/replay.h"
 #include "triage/diagnosis/blame.h"
 #include "triage/diagnosis/experiments.h"
@@ -87,8 +88,11 @@ static char *site_of(const struct inquiry *inquiry)
     const struct diagnosis *diagnosis = &inquiry->diagnosis;
     if (!is_about_launch(inquiry) || (!diagnosis->line && !inquiry->memory))
         return NULL;
-    return g_strdup_printf("%s|%s|%d|%s", diagnosis->rule, inquiry->launch.name, diagnosis->line,
-                           inquiry->memory ?: "");
+
+    SCOPED(kernel_declaration) kernel = {0};
+    kernel_declaration_find(inquiry->outline.source.text, inquiry->launch.name, &kernel);
+    return g_strdup_printf("%s|%s|%d|%s|%s", diagnosis->rule, inquiry->launch.name, diagnosis->line,
+                           inquiry->memory ?: "", kernel.digest ?: "");
 }
 
 struct diagnosis diagnose(const struct diagnosis_request *request)
