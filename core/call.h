@@ -18,6 +18,7 @@ struct call {
     uint32_t site;     /* where the application made it, for trace_site(); or 0 */
     int status;
     bool restores;       /* not the application's: it rebuilds the state at a checkpoint */
+    bool is_added;       /* nor is this: it uploads a launch's input as it was at the fault */
     struct value result; /* the VALUE_OBJECT that it returned, if any */
     struct value arguments[];
 };

@@ -26,7 +26,8 @@ static SHAPE(call,
              FIELD(call, callback),
              FIELD(call, site),
              FIELD(call, status),
-             FIELD(call, restores));
+             FIELD(call, restores),
+             FIELD(call, is_added));
 /* clang-format on */
 
 GHashTable *blob_table_new(void)

@@ -89,14 +89,17 @@ static void CL_CALLBACK on_destroyed(cl_mem buffer, void *unused)
 {
 }
 
-static void run_long_with_callback(void)
+static void run_long_with_callback(int with_pipe)
 {
     CHECK(clSetMemObjectDestructorCallback(slot, on_destroyed, NULL));
+    cl_mem pipe = with_pipe ? clCreatePipe(context, 0, sizeof(int), 4, NULL, NULL) : NULL;
     for (int i = 0; i < MANY_LAUNCHES; i++) {
         launch(rest, 1, 0);
         if (i % 100 == 0)
             CHECK(clFinish(queue));
     }
+    if (pipe)
+        CHECK(clRetainMemObject(pipe));
     CHECK(clEnqueueWriteBuffer(queue, slot, CL_TRUE, 0, sizeof(int), &(int){BAD}, 0, NULL, NULL));
     launch(mark, 1, 0);
 }
@@ -132,6 +135,6 @@ int main(int argc, char **argv)
     else if (strcmp(way, "failed-unmap") == 0)
         store_after_failed_unmap();
     else
-        run_long_with_callback();
+        run_long_with_callback(strcmp(way, "pipe") == 0);
     CHECK(clFinish(queue));
 }

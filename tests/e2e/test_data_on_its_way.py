@@ -3,7 +3,9 @@ import signal
 
 import pytest
 
+from support.drivers import driver_settings
 from support.exports import run_export
+from support.faults import trace_text
 
 
 @pytest.fixture
@@ -23,6 +25,7 @@ def outcome(tool):
 
 def test_small_inputs_are_read_at_the_fault_where_their_history_is_lost(tool, record):
     assert "Inputs of the launch at fault were read after the fault" in record("stream")
+    assert '"is_added":true' in trace_text(tool)
     assert outcome(tool) == "reproduced"
 
 
@@ -50,3 +53,9 @@ def test_a_store_of_the_host_reaches_the_replay(tool, record, way, is_exact):
 def test_a_checkpoint_tells_of_callbacks_that_it_drops(record):
     notes = record("callback", env={"CRASHTOOL_BUDGET": "8M"})
     assert "Callbacks from before the checkpoint were still to come" in notes
+
+
+@pytest.mark.slow
+def test_a_checkpoint_tells_of_a_pipe_that_it_empties(record):
+    notes = record("pipe", env={**driver_settings("intel"), "CRASHTOOL_BUDGET": "8M"})
+    assert "The packets that it held then are missing" in notes

@@ -93,6 +93,7 @@ static void add_upload(struct reading *reading, const struct call *launch, uint3
     struct call *upload = reading_add(reading, id, launch->began - 1, launch->thread);
     upload->ended = upload->began;
     upload->callback = launch->callback;
+    upload->is_added = true;
 
     struct value *arguments = upload->arguments;
     arguments[api_find_parameter(id, "queue")] = value_copy(call_argument(launch, "queue"));

@@ -29,16 +29,17 @@ struct thread {
     struct nesting nesting;
     uint64_t finished_event; /* that it last polled and found complete */
 
-    /* See host_changes.c. */
-    bool has_own_float_mode;
-    uint32_t float_mode;
-
     /* See watch.c. */
     uint32_t unwatched;
     uint32_t stride;
     uint64_t watched_at;
 
     struct argument_memo memos[ARGUMENT_MEMOS];
+
+    /* See host_changes.c. */
+    bool has_own_float_mode;
+    uint32_t float_mode;
+
     _Alignas(64) struct journal_thread shared;
 };
 

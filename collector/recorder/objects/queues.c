@@ -34,11 +34,13 @@ static void use_memory(struct live_object *object, void *context)
     const struct live_object *queue = context;
     struct memory_state *memory = &object->memory;
 
-    /* Nothing orders this command after the checkpoint's read on the other queue. */
-    if (memory->copy && memory->queue != queue->serial)
-        memory->copy->inexact = true;
+    if (memory->queue != queue->serial) {
+        /* Nothing orders this command after the checkpoint's read on the other queue. */
+        if (memory->copy)
+            memory->copy->inexact = true;
+        memory->queue = queue->serial;
+    }
 
-    memory->queue = queue->serial;
     memory->lent = true;
     if (storage_follows_commands && !memory->is_offered)
         storage_offer(object);
