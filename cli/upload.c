@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "collector/upload/preview.h"
+#include "collector/upload/transport.h"
 #include "db/reports.h"
 #include "triage/uploads/plan.h"
 #include "triage/uploads/uploads.h"
@@ -57,6 +58,10 @@ static struct error *show_plan(struct invocation *invocation, const struct ticke
         AUTO_JSON preview = NULL;
         TRY(db_load_report(invocation->db, ticket->report, &report));
         TRY(upload_preview(ticket, report, folder, &preview));
+
+        AUTO(error) refusal = upload_check_encryption(&ticket->settings);
+        if (refusal)
+            print_notice("%s", refusal->message);
 
         if (invocation->json)
             json_array_append(previews, preview);

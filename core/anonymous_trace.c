@@ -48,6 +48,25 @@ static void hide_in_program(struct call *call, const struct privacy *privacy)
     value_clear(&call->arguments[clCreateProgramWithSource_lengths]);
 }
 
+/* A file may hold NULs, so it is taken piece by piece. */
+static GBytes *hidden_in_file(GBytes *file, const struct privacy *privacy)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(file, &size);
+    GString *text = g_string_sized_new(size);
+    for (size_t at = 0; at < size;) {
+        size_t length = strnlen(data + at, size - at);
+        g_autofree char *piece = g_strndup(data + at, length);
+        g_autofree char *hidden = privacy_hide_names_in_source(privacy, piece);
+        g_string_append(text, hidden);
+
+        at += length + 1;
+        if (at <= size)
+            g_string_append_c(text, '\0');
+    }
+    return g_string_free_to_bytes(text);
+}
+
 /* The operand must change just as its line does, or the header would no longer be found. */
 static void hide_in_header(struct header *header, const struct privacy *privacy)
 {
@@ -55,12 +74,8 @@ static void hide_in_header(struct header *header, const struct privacy *privacy)
     hide_in_string(&header->includer, (void *)privacy);
     hide_in_string(&header->operand, (void *)privacy);
 
-    size_t size = 0;
-    const char *data = g_bytes_get_data(header->text, &size);
-    g_autofree char *text = g_strndup(size ? data : "", size);
-    char *hidden = privacy_hide_names_in_source(privacy, text);
-    g_bytes_unref(header->text);
-    header->text = g_bytes_new_take(hidden, strlen(hidden));
+    g_autoptr(GBytes) text = header->text;
+    header->text = hidden_in_file(text, privacy);
 }
 
 static bool holds_text(const struct call *call, int parameter)
