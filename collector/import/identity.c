@@ -54,7 +54,9 @@ static const char *last_words_of(const struct report *report)
 
 bool pasted_tell_apart(const struct report *earlier, struct report *later)
 {
-    if (later->origin != ORIGIN_PASTED ||
+    /* The message is then the last that was printed, and the id has shown it to be the same. */
+    bool ends_in_message = earlier->fault.message && !last_words_of(earlier);
+    if (later->origin != ORIGIN_PASTED || ends_in_message ||
         !printed_texts_differ(last_words_of(earlier), last_words_of(later)))
         return false;
 

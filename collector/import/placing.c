@@ -46,6 +46,19 @@ static void disown_first_thread(struct report *report)
                                     "seen to fault or to hang.");
 }
 
+static bool shows_faulting_thread(const struct crash *crash, const struct fault *fault,
+                                  bool is_waiting)
+{
+    const struct thread *first = crash->threads.items;
+    if (crash->faulting_thread)
+        return first->number == 0 || first->number == crash->faulting_thread;
+    if (crash->is_from_systemd && first->frames.items[0].number > 0)
+        return false;
+
+    /* A wait can fault too, or be sent a signal. gdb lists that thread as 1, or with no number. */
+    return !is_waiting || fault->signal == SIGABRT || (fault->signal && first->number <= 1);
+}
+
 void placing_settle_thread(struct report *report, const struct crash *crash)
 {
     struct fault *fault = &report->fault;
@@ -62,11 +75,7 @@ void placing_settle_thread(struct report *report, const struct crash *crash)
         return;
     }
 
-    /* Only a signal that was sent can reach a thread that waits. */
-    bool is_idle = is_waiting && fault->signal != SIGABRT;
-    bool is_tail = crash->is_from_systemd && crash->threads.count &&
-                   crash->threads.items[0].frames.items[0].number > 0;
-    if ((is_idle || is_tail) && !crash->faulting_thread)
+    if (crash->threads.count && !shows_faulting_thread(crash, fault, is_waiting))
         disown_first_thread(report);
 }
 

@@ -85,6 +85,18 @@ def test_idle_threads_are_neither_a_hang_nor_the_fault(tool, text, frame_counts)
     assert [len(thread["frames"]) for thread in report["threads"]] == frame_counts
 
 
+def test_a_fault_inside_a_wait_keeps_its_thread(tool):
+    frames = ("#0  0x00007f52c3fc569e in pthread_cond_wait () from /lib/libc.so.6\n"
+              "#1  0x000055e0806aa100 in worker () at pool.c:9\n")
+    assert shown(tool, STOP + frames)["title"] == "SIGSEGV in worker"
+
+
+def test_another_thread_does_not_stand_in_for_the_one_that_faulted(tool):
+    text = ('Thread 3 "tiler" received signal SIGSEGV, Segmentation fault.\n'
+            "Thread 1 (LWP 70):\n#0  0x0000555555555209 in main () at t.c:9\n")
+    assert shown(tool, text)["title"] == "SIGSEGV"
+
+
 def test_a_journal_that_a_pager_cut_keeps_the_call_and_the_message(tool):
     report = shown(tool, CUT_BY_PAGER)
     assert report["title"] == "SIGABRT after CL_OUT_OF_RESOURCES from clEnqueueReadBuffer"
@@ -153,6 +165,13 @@ def test_last_words_of_any_library_are_kept(tool, ending):
     for words in "libweave: the loom is jammed", "libweave: out of thread":
         report = shown(tool, f"$ ./tiler\n{words}\n{ending}")
         assert words in " ".join(report["notes"])
+
+
+def test_a_backtrace_that_was_stored_without_its_last_words_does_not_swallow_them(tool):
+    (bare,) = paste(tool, ABORT)
+    report = shown(tool, "fatal: no tiles\n" + ABORT)
+    assert "fatal: no tiles" in report["notes"][-1] and report["bucket"] == bare["bucket"]
+    assert paste(tool, ABORT)[0]["id"] == bare["id"] != report["id"]
 
 
 def test_a_crash_in_the_shell_and_again_in_the_debugger_is_one(tool):
