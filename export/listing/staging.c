@@ -1,5 +1,6 @@
 #include "export/listing/staging.h"
 
+#include "core/anonymous_trace.h"
 #include "core/api_types.h"
 #include "core/environment.h"
 #include "core/program.h"
@@ -221,6 +222,7 @@ struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
 
     FOR_EACH (call, trace->calls)
         stage_call(&stage, *call);
+    trace_hide_names(stage.trace, privacy);
 
     /* A program starts its threads at once, and they would stay behind in the parent. */
     bool forks = trace_fork(trace) != NULL;

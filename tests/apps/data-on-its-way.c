@@ -22,6 +22,9 @@ static cl_mem slot;
 /* Too much streams by to be kept, and the last block but one has the index. */
 static void stream(void)
 {
+    /* An unset user event puts checkpoints off, one of which might keep the index by chance. */
+    clCreateUserEvent(context, NULL);
+
     int *samples = calloc(SAMPLES, sizeof *samples);
     cl_mem block = new_buffer(SAMPLES * sizeof *samples, NULL);
     CHECK(clSetKernelArg(pick, 0, sizeof block, &block));

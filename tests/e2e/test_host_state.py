@@ -45,7 +45,7 @@ def test_the_fork_is_named_whichever_objects_the_child_uses(tool, record, way, u
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", ["c", "python"])
+@pytest.mark.parametrize("format", ["c", pytest.param("python", marks=pytest.mark.exhaustive)])
 def test_a_childs_hang_is_replayed_and_exported_as_that_hang(tool, record, format):
     record("fork-queue", flags=HANG)
     assert outcome(tool) == "reproduced"
