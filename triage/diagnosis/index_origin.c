@@ -198,7 +198,8 @@ struct index_origin find_index_origin(struct inquiry *inquiry, const struct bad_
     if (element.argument) {
         struct index_origin origin = from_element(inquiry, "the index was read from", &element);
         const struct call *writer = find_writer(inquiry, &element);
-        origin.is_hosts = writer && !writer->restores && call_upload(writer)->kind != VALUE_NULL;
+        origin.is_hosts = writer && !writer->restores && !writer->is_added &&
+                          call_upload(writer)->kind != VALUE_NULL;
         return origin;
     }
 

@@ -124,7 +124,7 @@ const struct call *find_writer(struct inquiry *inquiry, const struct element *el
 const char *writer_phrase(struct inquiry *inquiry, const struct element *element)
 {
     const struct call *writer = find_writer(inquiry, element);
-    if (!writer || writer->restores)
+    if (!writer || writer->restores || writer->is_added)
         return "";
     if (writer->id == CALL_hostWrite)
         return ", written by the host's own stores";
