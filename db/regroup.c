@@ -4,6 +4,7 @@
 #include "db/buckets.h"
 #include "db/instructions.h"
 #include "db/reports.h"
+#include "db/sites.h"
 #include "db/statement.h"
 
 /* Nobody has decided anything about it, so nothing is lost if it is merged into another. */
@@ -71,15 +72,12 @@ static struct error *load_standing(struct db *db, const char *id, struct standin
     return NULL;
 }
 
-/* Without the signal and the kind of access, which differ among drivers. */
-static char *site_id(const struct fault *fault, const char *site)
+/* An overrun may show only later, as in the allocator. A compiler's bug is one for all kernels. */
+static bool is_bug_of_kernel(const struct member *member)
 {
-    if (!site)
-        return NULL;
-
-    g_autofree char *text =
-        g_strjoin("|", fault->kernel ?: "", fault->kernel_digest ?: "", site, NULL);
-    return id_from_text(text);
+    const struct fault *fault = &member->report->fault;
+    bool names_statement = member->standing.diagnosed_site && member->standing.line;
+    return fault->place == PLACE_KERNEL || (names_statement && fault->place != PLACE_COMPILER);
 }
 
 static struct error *load_member(struct db *db, struct member *member)
@@ -89,7 +87,6 @@ static struct error *load_member(struct db *db, struct member *member)
     TRY(load_standing(db, report->id, &member->standing));
     member->signature = report_signature(report);
     member->instruction = instruction_id_of_report(report, member->signature.key);
-    member->site = site_id(&report->fault, standing->diagnosed_site);
 
     /* A diagnosis may have a line and no site, and a line says more than an instruction. */
     TRY(db_likeness_to_founder(db, standing->bucket, report, &member->likeness));
@@ -99,9 +96,21 @@ static struct error *load_member(struct db *db, struct member *member)
     return NULL;
 }
 
+static struct error *identify_site(struct db *db, struct member *member)
+{
+    if (!member->standing.diagnosed_site)
+        return NULL;
+    TRY(db_identify_site(db, member->report, member->standing.diagnosed_site, &member->site));
+
+    /* That may have given the bucket a fuller site. */
+    standing_clear(&member->standing);
+    member->standing = (struct standing){0};
+    return load_standing(db, member->report->id, &member->standing);
+}
+
 /* ---- Staying and leaving */
 
-/* Where one instruction has shown two bugs, it stays with the first. */
+/* One that has shown two bugs stays with the first. Outside a kernel it is not the bug's own. */
 static struct error *speaks_for_instruction(struct db *db, const struct member *member,
                                             bool *speaks)
 {
@@ -111,7 +120,7 @@ static struct error *speaks_for_instruction(struct db *db, const struct member *
                     " AND site IS NOT ?3 LIMIT 1",
                     VALUES(TEXT(member->instruction), TEXT(member->report->id), TEXT(member->site)),
                     &is_disputed));
-    *speaks = member->instruction && !is_disputed;
+    *speaks = member->instruction && member->report->fault.place == PLACE_KERNEL && !is_disputed;
     return NULL;
 }
 
@@ -260,10 +269,14 @@ struct error *db_regroup(struct db *db, const char *id)
 {
     SCOPED(member) member = {0};
     TRY(db_load_report_facts(db, id, &member.report));
-    if (member.report->origin != ORIGIN_CAPTURED || member.report->fault.place != PLACE_KERNEL)
+    if (member.report->origin != ORIGIN_CAPTURED)
         return NULL;
 
     TRY(load_member(db, &member));
+    if (!is_bug_of_kernel(&member))
+        return NULL;
+
+    TRY(identify_site(db, &member));
     TRY(sql_run(db, "UPDATE reports SET site = ifnull(?2, site), instruction = ?3 WHERE id = ?1",
                 VALUES(TEXT(id), TEXT(member.site), TEXT(member.instruction))));
     if (!member.site)

@@ -171,7 +171,7 @@ static const char *const migrations[] = {
     "ALTER TABLE buckets ADD founder TEXT;" /* the captured report whose bug it stands for */
     "UPDATE buckets SET founder ="
     "  (SELECT id FROM reports WHERE id = buckets.report AND origin = 'captured');"
-    "ALTER TABLE buckets ADD site TEXT;" /* a digest of the kernel and the diagnosis's site */
+    "ALTER TABLE buckets ADD site TEXT;"                               /* an id of sites.h */
     "ALTER TABLE buckets ADD is_inherited INTEGER NOT NULL DEFAULT 1;" /* from before this step */
     "CREATE INDEX buckets_by_site ON buckets (site) WHERE site IS NOT NULL;"
     "CREATE INDEX buckets_by_mark ON buckets (marked_duplicate_of)"

@@ -210,6 +210,38 @@ TEST(without_an_instruction_a_kernel_with_two_bugs_is_never_only_counted)
     assert_answer(&home, CRASH("after", .kind = FAULT_DEVICE), "wanted");
 }
 
+TEST(an_overrun_that_shows_on_the_heap_joins_its_kernel)
+{
+    SCOPED(home) home = home_new();
+    store(&home, CRASH("in the kernel", "1"));
+    diagnose(&home, "in the kernel", "left");
+
+    AUTO(report) report = report_of(CRASH("on the heap"));
+    report->fault.place = PLACE_HEAP;
+    struct diagnosis diagnosis = {.cause = "?", .site = "left", .line = 4};
+    assert_ok(db_add_report(home.db, report, NULL));
+    assert_bucket(&home, "on the heap", "open", 1);
+    assert_ok(db_save_diagnosis(home.db, report->id, &diagnosis));
+    assert_bucket(&home, "on the heap", "open", 2);
+}
+
+TEST(an_unexplained_fault_joins_the_one_explained_bug_of_its_statement)
+{
+    char *sites[] = {"unexplained|blend|4||d", "bad-access|blend|4|`left`|d"};
+    for (int first = 0; first < 2; first++) {
+        SCOPED(home) home = home_new();
+        store(&home, CRASH("a", "1"));
+        store(&home, CRASH("b", "2"));
+        store(&home, CRASH("c", "3"));
+        diagnose(&home, "a", sites[first]);
+        diagnose(&home, "b", sites[!first]);
+        diagnose(&home, "c", "bad-access|blend|4|`right`|d");
+
+        assert_bucket(&home, "a", "open", 2);
+        assert_bucket(&home, "c", "open", 1);
+    }
+}
+
 TEST(an_instruction_with_two_bugs_stays_with_the_first)
 {
     SCOPED(home) home = home_new();
@@ -231,6 +263,8 @@ int main(void)
         cmocka_unit_test(the_verdict_stays_with_the_first_bug_in_any_order_of_diagnoses),
         cmocka_unit_test(buckets_of_one_bug_merge_into_the_one_with_a_verdict),
         cmocka_unit_test(without_an_instruction_a_kernel_with_two_bugs_is_never_only_counted),
+        cmocka_unit_test(an_overrun_that_shows_on_the_heap_joins_its_kernel),
+        cmocka_unit_test(an_unexplained_fault_joins_the_one_explained_bug_of_its_statement),
         cmocka_unit_test(an_instruction_with_two_bugs_stays_with_the_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
