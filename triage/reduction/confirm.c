@@ -126,11 +126,18 @@ static void retry_original(struct same_bug *bug)
     bug->trials = trials_for(MAX(bug->confirmation.hits, 1), bug->confirmation.runs);
 }
 
+/* The checker tries the cures of a bad access in any case, and those of a hang only stand in. */
+static bool lost_cure_unnoticed(const struct same_bug *bug, const struct trace *trace)
+{
+    bool were_all_tried =
+        bug->test.rigour != RIGOUR_STAND_IN || (bug->view == VIEW_BAD_ACCESS && bug->has_lost_cure);
+    return !were_all_tried && !same_bug_keeps_cures(bug, trace, RIGOUR_WARM, 0);
+}
+
 bool same_bug_confirm(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    if (bug->test.rigour == RIGOUR_STAND_IN && !bug->has_lost_cure &&
-        !same_bug_keeps_cures(bug, trace, 0)) {
+    if (lost_cure_unnoticed(bug, trace)) {
         bug->has_lost_cure = true;
         return false;
     }

@@ -1,7 +1,6 @@
 #include "triage/reduction/flagged_access.h"
 
 enum {
-    NEAR = 4096,
     /* An access this far out misses all that a small program has mapped. */
     SURELY_WILD = 1 << 30,
 };
@@ -18,6 +17,11 @@ static bool is_access(const struct complaint *complaint)
     return complaint->kind == COMPLAINT_INVALID_READ ||
            complaint->kind == COMPLAINT_INVALID_WRITE || complaint->kind == COMPLAINT_UNALIGNED ||
            complaint->kind == COMPLAINT_ARRAY_INDEX;
+}
+
+uint64_t distance_outside(int64_t offset, uint64_t size)
+{
+    return offset < 0 ? -(uint64_t)offset : offset - MIN((uint64_t)offset, size);
 }
 
 bool flagged_access_find(const struct trace *trace, const struct play_result *checked,
@@ -37,15 +41,12 @@ bool flagged_access_find(const struct trace *trace, const struct play_result *ch
         .is_before = first->offset < 0,
         .has_work_item = first->has_work_item,
         .runs_on = checked->ending == ENDING_FINISHED,
-        .is_alone = true,
+        .distance = distance_outside(first->offset, buffer ? buffer->size : 0),
         .only_reads = first->kind == COMPLAINT_INVALID_READ,
     };
     memcpy(access->work_item, first->work_item, sizeof access->work_item);
 
-    uint64_t offset = first->offset;
-    access->distance = access->is_before ? -offset : offset - MIN(offset, access->buffer_size);
     FOR_EACH (complaint, checked->complaints) {
-        access->is_alone &= !is_access(complaint) || complaint->object == first->object;
         if (complaint->kind == COMPLAINT_INVALID_WRITE && complaint->address == first->address)
             access->only_reads = false;
     }
@@ -54,7 +55,7 @@ bool flagged_access_find(const struct trace *trace, const struct play_result *ch
 
 bool flagged_access_is_near(const struct flagged_access *access)
 {
-    return access->buffer && access->distance < NEAR;
+    return access->buffer && access->distance < NEAR_BUFFER;
 }
 
 /* A shorter buffer would turn a good access into a near one. */
@@ -73,6 +74,6 @@ bool flagged_access_recurs(const struct flagged_access *original, const struct t
     return flagged_access_find(trace, checked, &access) && access.kind == original->kind &&
            g_strcmp0(access.kernel, original->kernel) == 0 &&
            g_strcmp0(access.space, original->space) == 0 && access.buffer == original->buffer &&
-           access.is_before == original->is_before && (access.is_alone || !original->is_alone) &&
-           (access.runs_on || !original->runs_on) && is_as_far_out(original, &access);
+           access.is_before == original->is_before && (access.runs_on || !original->runs_on) &&
+           is_as_far_out(original, &access);
 }

@@ -3,6 +3,10 @@
 
 #include "runner/play.h"
 
+enum {
+    NEAR_BUFFER = 4096 /* bytes */
+};
+
 struct flagged_access {
     enum complaint_kind kind;
     char *kernel;
@@ -16,10 +20,12 @@ struct flagged_access {
     uint64_t work_item[3];
     bool only_reads; /* so that a compiler may drop it */
     bool runs_on;    /* the checker came to the end of the trace */
-    bool is_alone;   /* no other buffer is accessed badly */
 };
 
 void flagged_access_clear(struct flagged_access *access);
+
+/* From the nearer end of a buffer of that size; 0 inside it. */
+uint64_t distance_outside(int64_t offset, uint64_t size);
 
 /* False where the checker's first complaint, if any, is about something else. */
 bool flagged_access_find(const struct trace *trace, const struct play_result *checked,

@@ -221,14 +221,48 @@ static struct same_bug *new_judge(const struct task *task)
                         &task->telling);
 }
 
-static struct error *reduce_launch(struct task *task, const struct trace *whole,
+/*
+ * Where the checker objects to the launch on the device's data, but not to the whole trace, an
+ * earlier kernel gave other results there, as when it casts a NaN. The bug lies in that kernel.
+ */
+static bool bug_precedes_launch(const struct task *task, const struct same_bug *isolated,
+                                const struct trace *whole)
+{
+    enum {
+        PATIENCE = 3 /* in seconds */
+    };
+    size_t launches = 0;
+    FOR_EACH (call, whole->calls)
+        launches += call_is(*call, TRAIT_LAUNCH);
+    if (isolated->view != VIEW_BAD_ACCESS || launches < 2)
+        return false;
+
+    struct play_options options = stoppable_options(task);
+    options.hang_timeout = PATIENCE;
+    options.time_limit = 2 * PATIENCE;
+    options.skip_stack = true;
+    SCOPED(play_result) checked = testbed_play(task->testbed, VENUE_CHECKER, whole, &options, 0);
+    return play_is_clean(&checked);
+}
+
+static struct error *reduce_with_earlier_kernels(struct task *task, struct trace *whole,
+                                                 struct trace **reproducer)
+{
+    AUTO(same_bug) bug = new_judge(task);
+    return same_bug_start_from(bug, whole) ? reduce_from(task, bug, whole, reproducer) : NULL;
+}
+
+static struct error *reduce_launch(struct task *task, struct trace *whole,
                                    struct trace **reproducer)
 {
     AUTO(same_bug) bug = new_judge(task);
     AUTO(trace) isolated = isolated_launch(task, whole, &bug->report->fault);
     if (!isolated || !same_bug_keeps_misuse(bug, isolated) || !same_bug_start_from(bug, isolated))
         return NULL;
-    return reduce_from(task, bug, isolated, reproducer);
+
+    if (bug_precedes_launch(task, bug, whole))
+        TRY(reduce_with_earlier_kernels(task, whole, reproducer));
+    return *reproducer ? NULL : reduce_from(task, bug, isolated, reproducer);
 }
 
 static struct error *reduce(struct task *task, struct trace **reproducer)

@@ -21,7 +21,8 @@ bool same_bug_keeps_misuse(const struct same_bug *bug, const struct trace *trace
 /* With no checker to watch a kernel, a shorter buffer would plant a bad access. */
 static bool shortens_unwatched_buffer(const struct same_bug *bug, const struct trace *trace)
 {
-    if (bug->view != VIEW_NONE || bug->report->fault.place != PLACE_KERNEL)
+    bool is_watched = bug->view == VIEW_VALID_PROGRAM || bug->view == VIEW_BAD_ACCESS;
+    if (is_watched || bug->report->fault.place != PLACE_KERNEL)
         return false;
 
     FOR_EACH (object, trace->objects) {
@@ -39,6 +40,11 @@ bool play_is_clean(const struct play_result *result)
     return result->ending == ENDING_FINISHED && result->complaints.count == 0;
 }
 
+bool play_ran_out_of_time(const struct play_result *result)
+{
+    return result->ending == ENDING_TIMED_OUT || result->fault.kind == FAULT_HANG;
+}
+
 static bool satisfies_checker(const struct same_bug *bug, const struct trace *trace, int hand)
 {
     if (bug->view == VIEW_NONE)
@@ -46,12 +52,15 @@ static bool satisfies_checker(const struct same_bug *bug, const struct trace *tr
 
     SCOPED(play_result) result =
         testbed_play(bug->testbed, VENUE_CHECKER, trace, &bug->checker_options, hand);
-    if (bug->view == VIEW_VALID_PROGRAM)
-        return play_is_clean(&result);
-    return flagged_access_recurs(&bug->access, trace, &result);
+    if (play_adds_flaw(&bug->flaws, trace, &result))
+        return false;
+    if (bug->view == VIEW_BAD_ACCESS)
+        return flagged_access_recurs(&bug->access, trace, &result);
+    return result.ending == ENDING_FINISHED;
 }
 
-bool same_bug_has_clean_sample(const struct same_bug *bug, const struct trace *trace, int hand)
+struct play_result same_bug_play_sample(const struct same_bug *bug, const struct trace *trace,
+                                        int hand)
 {
     AUTO(trace) sample = trace_copy(trace);
     for (size_t i = 0; i < sample->calls.count; i++) {
@@ -59,9 +68,16 @@ bool same_bug_has_clean_sample(const struct same_bug *bug, const struct trace *t
             launch_keep_first_items(trace_edit_call(sample, i), SAMPLE_SIDE);
     }
 
-    SCOPED(play_result) result =
-        testbed_play(bug->testbed, VENUE_CHECKER, sample, &bug->sample_options, hand);
-    return result.complaints.count == 0;
+    return testbed_play(bug->testbed, VENUE_CHECKER, sample, &bug->sample_options, hand);
+}
+
+/* A loop that is stuck on the device alone may owe that to an undefined conversion. */
+static bool has_like_sample(const struct same_bug *bug, const struct trace *trace, int hand)
+{
+    SCOPED(play_result) result = same_bug_play_sample(bug, trace, hand);
+    bool must_hang = bug->sample_hangs && bug->stuck_loops.count > 0;
+    return !play_adds_flaw(&bug->sample_flaws, trace, &result) &&
+           (!must_hang || play_ran_out_of_time(&result));
 }
 
 /* ---- On the device */
@@ -117,15 +133,24 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
             has_same_frame(report_stack(bug->report), &result->stack));
 }
 
-static bool faults_on_device(const struct same_bug *bug, const struct trace *trace,
-                             enum rigour rigour, int hand)
+/* For a hang that it shows too, the checker may stand in: it needs far less patience. */
+static struct play_result play_on_device(const struct same_bug *bug, const struct trace *trace,
+                                         enum rigour rigour, int hand)
 {
-    enum venue venue = rigour == RIGOUR_FRESH ? VENUE_FRESH : VENUE_WARM;
-    const struct play_options *options =
-        venue == VENUE_FRESH ? &bug->fresh_options : &bug->warm_options;
+    if (rigour == RIGOUR_STAND_IN)
+        return testbed_play(bug->testbed, VENUE_CHECKER, trace, &bug->sample_options, hand);
+    if (rigour == RIGOUR_FRESH)
+        return testbed_play(bug->testbed, VENUE_FRESH, trace, &bug->fresh_options, hand);
+    return testbed_play(bug->testbed, VENUE_WARM, trace, &bug->warm_options, hand);
+}
+
+bool same_bug_faults_on_device(const struct same_bug *bug, const struct trace *trace,
+                               enum rigour rigour, int hand)
+{
     for (int trial = 0; trial < bug->trials; trial++) {
-        SCOPED(play_result) result = testbed_play(bug->testbed, venue, trace, options, hand);
-        if (same_bug_is_fault(bug, trace, &result))
+        SCOPED(play_result) result = play_on_device(bug, trace, rigour, hand);
+        if (rigour == RIGOUR_STAND_IN ? play_ran_out_of_time(&result)
+                                      : same_bug_is_fault(bug, trace, &result))
             return true;
         if (result.ending == ENDING_BUILD_FAILED)
             break;
@@ -161,59 +186,79 @@ static bool accesses_within_bounds(const struct same_bug *bug, struct trace *cur
            !access.is_before && access.distance < bug->access.buffer_size;
 }
 
+static bool ends_well(const struct same_bug *bug, const struct trace *cured, enum rigour rigour,
+                      int hand)
+{
+    if (!satisfies_checker(bug, cured, hand))
+        return false;
+
+    SCOPED(play_result) result = play_on_device(bug, cured, rigour, hand);
+    return result.ending == ENDING_FINISHED;
+}
+
 enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
-                                   const struct cure *cure, int hand)
+                                   const struct cure *cure, enum rigour rigour, int hand)
 {
     AUTO(trace) cured = trace_with_cure(trace, cure);
     if (!cured)
         return EFFECT_NONE;
+    if (cure->kind == CURE_ORDINARY_VALUES)
+        return ends_well(bug, cured, rigour, hand) ? EFFECT_STOPS : EFFECT_NONE;
     if (bug->view != VIEW_BAD_ACCESS)
-        return faults_on_device(bug, cured, bug->test.rigour, hand) ? EFFECT_NONE : EFFECT_STOPS;
+        return same_bug_faults_on_device(bug, cured, rigour, hand) ? EFFECT_NONE : EFFECT_STOPS;
 
-    if (satisfies_checker(bug, cured, hand))
+    SCOPED(play_result) checked =
+        testbed_play(bug->testbed, VENUE_CHECKER, cured, &bug->checker_options, hand);
+    if (flagged_access_recurs(&bug->access, cured, &checked))
         return EFFECT_NONE;
     return cure->effect != EFFECT_STOPS && accesses_within_bounds(bug, cured, hand) ? EFFECT_STEERS
                                                                                     : EFFECT_STOPS;
 }
 
-bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand)
+bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, enum rigour rigour,
+                          int hand)
 {
     FOR_EACH (cure, bug->cures) {
-        if (same_bug_try_cure(bug, trace, cure, hand) < cure->effect)
+        if (same_bug_try_cure(bug, trace, cure, rigour, hand) < cure->effect)
             return false;
     }
     return true;
 }
 
 /* One more play is enough to catch an uninitialized value that happens to be wild. */
-static bool keeps_chief_cure(const struct same_bug *bug, const struct trace *trace, int hand)
+static bool keeps_chief_cure(const struct same_bug *bug, const struct trace *trace,
+                             enum rigour rigour, int hand)
 {
     if (bug->cures.count == 0)
         return true;
 
     struct cure cure = bug->cures.items[0];
     cure.effect = EFFECT_STOPS;
-    return same_bug_try_cure(bug, trace, &cure, hand) != EFFECT_NONE;
+    return same_bug_try_cure(bug, trace, &cure, rigour, hand) != EFFECT_NONE;
 }
 
 enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigour rigour, int hand)
 {
     const struct same_bug *bug = context;
-    if (!same_bug_keeps_misuse(bug, trace) || shortens_unwatched_buffer(bug, trace))
+    if (!same_bug_keeps_misuse(bug, trace) || shortens_unwatched_buffer(bug, trace) ||
+        !same_bug_keeps_stuck_loop(bug, trace))
         return VERDICT_INVALID;
-    if (bug->takes_samples && !same_bug_has_clean_sample(bug, trace, hand))
+    if (bug->takes_samples && !has_like_sample(bug, trace, hand))
         return VERDICT_INVALID;
 
     bool checks_first = rigour == RIGOUR_STAND_IN || bug->checker_seconds < bug->device_seconds;
     if (checks_first && !satisfies_checker(bug, trace, hand))
         return VERDICT_INVALID;
-    if (rigour != RIGOUR_STAND_IN && !faults_on_device(bug, trace, rigour, hand))
+    if (rigour != RIGOUR_STAND_IN && !same_bug_faults_on_device(bug, trace, rigour, hand))
         return VERDICT_GONE;
     if (!checks_first && !satisfies_checker(bug, trace, hand))
         return VERDICT_INVALID;
 
-    bool tries_all_cures = rigour != RIGOUR_STAND_IN || bug->has_lost_cure;
-    if (!(tries_all_cures ? same_bug_keeps_cures : keeps_chief_cure)(bug, trace, hand))
+    bool tries_all_cures =
+        rigour != RIGOUR_STAND_IN || bug->has_lost_cure || bug->view != VIEW_BAD_ACCESS;
+    if (!(tries_all_cures ? same_bug_keeps_cures : keeps_chief_cure)(bug, trace, rigour, hand))
+        return VERDICT_INVALID;
+    if (same_bug_hangs_in_another_loop(bug, trace, rigour, hand))
         return VERDICT_INVALID;
     if (rigour == RIGOUR_FRESH && bug->witness && !same_bug_passes_on(bug, bug->witness, trace))
         return VERDICT_INVALID;

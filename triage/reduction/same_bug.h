@@ -4,14 +4,16 @@
 #include "minimizer/bug_test.h"
 #include "triage/reduction/cures.h"
 #include "triage/reduction/flagged_access.h"
+#include "triage/reduction/flaws.h"
 #include "triage/reduction/misuse.h"
 #include "triage/reduction/testbed.h"
 
 /* What the checker makes of the original. */
 enum checker_view {
-    VIEW_NONE, /* it is absent, too slow, or upset by something besides an access */
+    VIEW_NONE, /* it is absent or too slow, or it gave up */
     VIEW_VALID_PROGRAM,
     VIEW_BAD_ACCESS, /* and so it can stand in for the device */
+    VIEW_OTHER_FLAWS,
 };
 
 struct same_bug {
@@ -36,7 +38,11 @@ struct same_bug {
     bool checker_was_slow; /* so that it may yet have a view of a narrower range */
     bool takes_samples;    /* a few work-items get the checks that are too slow for all */
     struct play_options sample_options;
+    struct flaw_list sample_flaws;
+    bool sample_hangs;
     struct flagged_access access;
+    struct flaw_list flaws;
+    struct string_list stuck_loops; /* of a hang, by their keys */
     struct cure_list cures;
     /* A stand-in seldom loses a cure, so it tries all of them only once it has. */
     bool has_lost_cure;
@@ -73,10 +79,22 @@ bool same_bug_confirm(void *bug, const struct trace *trace);
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct play_result *result);
 enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
-                                   const struct cure *cure, int hand);
-bool same_bug_has_clean_sample(const struct same_bug *bug, const struct trace *trace, int hand);
-bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, int hand);
+                                   const struct cure *cure, enum rigour rigour, int hand);
+bool same_bug_faults_on_device(const struct same_bug *bug, const struct trace *trace,
+                               enum rigour rigour, int hand);
+struct play_result same_bug_play_sample(const struct same_bug *bug, const struct trace *trace,
+                                        int hand);
+bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, enum rigour rigour,
+                          int hand);
 bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
                         const struct trace *trace);
 int trials_for(int hits, int runs);
 bool play_is_clean(const struct play_result *result);
+bool play_ran_out_of_time(const struct play_result *result);
+
+void same_bug_find_stuck_loops(struct same_bug *bug, const struct trace *trace);
+bool same_bug_keeps_stuck_loop(const struct same_bug *bug, const struct trace *trace);
+bool same_bug_hangs_in_another_loop(const struct same_bug *bug, const struct trace *trace,
+                                    enum rigour rigour, int hand);
+
+void same_bug_find_cures(struct same_bug *bug, const struct trace *trace);

@@ -10,16 +10,21 @@ enum {
     KERNEL_PATIENCE = 10,
     CALL_PATIENCE = 2,
     GLIMPSE = 1,
+    FEW_WORK_ITEMS = 64,
 
-    SLOWDOWN = 3,                  /* against a passing run, past which a play is taken to hang */
-    STRICT_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
+    SLOWDOWN = 3,                /* against a passing run, past which a play is taken to hang */
+    RACE_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
 };
 
 static const double tolerated_miss = 0.1; /* the chance of dropping a good, flaky candidate */
 static const double least_patience = 0.15;
 
-static const char *const strict_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1",
-                                            NULL};
+static const double hang_glimpse = 0.3; /* a sample that hangs takes all the time that it gets */
+static const double quick_check = 0.5;  /* in seconds: stricter checks are worth trying */
+
+static const char *const all_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1", NULL};
+static const char *const value_checks[] = {"OCLGRIND_UNINITIALIZED=1", NULL};
+static const char *const race_checks[] = {"OCLGRIND_DATA_RACES=1", NULL};
 
 /* On a processor the worker's watch counts only the time that a play got to run. */
 static double working_seconds(const struct device *device, const struct play_result *result)
@@ -35,6 +40,20 @@ static double patience_after(double passing_seconds)
 
 /* ---- The checker's view */
 
+static bool is_about_kernel(const struct same_bug *bug)
+{
+    return bug->report->fault.place == PLACE_KERNEL || bug->report->fault.place == PLACE_COMPILER;
+}
+
+static bool checker_got_through(const struct play_result *checked)
+{
+    FOR_EACH (complaint, checked->complaints) {
+        if (complaint->kind == COMPLAINT_FATAL)
+            return false;
+    }
+    return checked->ending == ENDING_FINISHED;
+}
+
 static enum checker_view view_of(const struct same_bug *bug, const struct trace *trace,
                                  const struct play_result *checked, struct flagged_access *access)
 {
@@ -46,7 +65,7 @@ static enum checker_view view_of(const struct same_bug *bug, const struct trace 
     if (is_in_kernel && flagged_access_find(trace, checked, access) &&
         (!fault->kernel || g_strcmp0(access->kernel, fault->kernel) == 0))
         return VIEW_BAD_ACCESS;
-    return VIEW_NONE;
+    return is_about_kernel(bug) && checker_got_through(checked) ? VIEW_OTHER_FLAWS : VIEW_NONE;
 }
 
 static void take_clues(struct same_bug *bug)
@@ -57,95 +76,118 @@ static void take_clues(struct same_bug *bug)
     clues->misread_buffer = bug->access.only_reads ? bug->access.buffer : 0;
 }
 
-/* Keeps the earlier view where the checker has no view under these settings. */
-static void consult_checker(struct same_bug *bug, const struct trace *trace,
+/* Where the original hangs, the checker mostly uses up all of it. */
+static int checker_patience(const struct same_bug *bug, const struct trace *trace)
+{
+    bool is_small_hang = bug->report->fault.kind == FAULT_HANG &&
+                         trace_size(trace).of[MEASURE_WORK_ITEMS] <= FEW_WORK_ITEMS;
+    return is_about_kernel(bug) && !is_small_hang ? KERNEL_PATIENCE : CALL_PATIENCE;
+}
+
+/* False, and the earlier view stays, where the checker has another under these settings. */
+static bool consult_checker(struct same_bug *bug, const struct trace *trace,
                             const char *const *settings)
 {
     if (!bug->testbed->checker || bug->report->fault.place == PLACE_REJECTED_CALL)
-        return;
+        return false;
 
-    enum fault_place place = bug->report->fault.place;
-    bool is_about_kernel = place == PLACE_KERNEL || place == PLACE_COMPILER;
     struct play_options options = play_options_for(bug->report);
     options.environment = settings;
-    options.hang_timeout = is_about_kernel ? KERNEL_PATIENCE : CALL_PATIENCE;
+    options.hang_timeout = checker_patience(bug, trace);
     options.skip_stack = true;
     SCOPED(play_result) checked = testbed_play(bug->testbed, VENUE_CHECKER, trace, &options, 0);
-
-    bug->checker_was_slow =
-        is_about_kernel && (checked.ending == ENDING_TIMED_OUT || checked.fault.kind == FAULT_HANG);
+    bug->checker_was_slow = is_about_kernel(bug) && play_ran_out_of_time(&checked);
 
     SCOPED(flagged_access) access = {0};
     enum checker_view view = view_of(bug, trace, &checked, &access);
-    if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view))
-        return;
+    if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view) ||
+        (bug->view == VIEW_BAD_ACCESS && !flagged_access_recurs(&bug->access, trace, &checked)))
+        return false;
 
     if (bug->view == VIEW_NONE && view == VIEW_BAD_ACCESS) {
         bug->access = TAKE(access);
         take_clues(bug);
     }
     bug->view = view;
+    flaw_list_clear(&bug->flaws);
+    bug->flaws = flaws_of(trace, &checked);
     bug->checker_seconds = working_seconds(bug->testbed->checker, &checked);
     bug->checker_options = options;
     bug->checker_options.hang_timeout = patience_after(bug->checker_seconds);
+    return true;
+}
+
+static bool suits_race_checks(const struct trace *trace)
+{
+    return trace_size(trace).of[MEASURE_MEMORY] <= RACE_MEMORY_LIMIT;
+}
+
+/* Turns on as many further checks as leave the view as it is. */
+static void consult_strictly(struct same_bug *bug, const struct trace *trace)
+{
+    const char *const *const choices[] = {all_checks, value_checks, race_checks};
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        bool fits = choices[i] == value_checks || suits_race_checks(trace);
+        if (fits && (consult_checker(bug, trace, choices[i]) || bug->checker_was_slow))
+            return;
+    }
 }
 
 /* ---- Once the trace is trimmed, and plays quickly */
 
-struct cure_trials {
-    const struct same_bug *bug;
-    const struct trace *trace;
-    struct cure *cures;
-};
-
-static void try_cure(void *context, int job, int hand)
-{
-    struct cure_trials *trials = context;
-    struct cure *cure = &trials->cures[job];
-    cure->effect = same_bug_try_cure(trials->bug, trials->trace, cure, hand);
-}
-
-static void find_cures(struct same_bug *bug, const struct trace *trace)
-{
-    SCOPED(cure_list) cures = cures_to_try(trace, bug->test.clues.call_number);
-    struct cure_trials trials = {bug, trace, cures.items};
-
-    crew_run(bug->testbed->crew, (int)cures.count, try_cure, &trials);
-    bug->cures = cures_that_matter(&cures);
-}
-
-static void consider_samples(struct same_bug *bug, const struct trace *trace)
+/* False where the checker itself fails under these settings. */
+static bool take_sample(struct same_bug *bug, const struct trace *trace,
+                        const char *const *settings)
 {
     bug->sample_options = play_options_for(bug->report);
-    bug->sample_options.environment = strict_checks;
-    bug->sample_options.hang_timeout = GLIMPSE;
+    bug->sample_options.environment = settings;
+    bug->sample_options.hang_timeout =
+        bug->report->fault.kind == FAULT_HANG ? hang_glimpse : GLIMPSE;
     bug->sample_options.skip_stack = true;
-    bug->takes_samples = same_bug_has_clean_sample(bug, trace, 0);
+
+    SCOPED(play_result) result = same_bug_play_sample(bug, trace, 0);
+    bug->sample_hangs = play_ran_out_of_time(&result);
+    if (!bug->sample_hangs && !checker_got_through(&result))
+        return false;
+
+    bug->sample_flaws = flaws_of(trace, &result);
+    return true;
+}
+
+/* That a cure ends the kernel there tells a hang from the checker's slowness. */
+static bool checker_shows_hang(struct same_bug *bug, const struct trace *trace)
+{
+    return bug->takes_samples && bug->sample_hangs && bug->stuck_loops.count > 0 &&
+           bug->cures.count > 0 && bug->test.rigour == RIGOUR_WARM &&
+           same_bug_judge(bug, trace, RIGOUR_STAND_IN, 0) == VERDICT_SHOWN;
 }
 
 static void study(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    struct size size = trace_size(trace);
     bool is_narrower =
-        size.of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
+        trace_size(trace).of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
     if (bug->view != VIEW_NONE || (bug->checker_was_slow && is_narrower))
         consult_checker(bug, trace, NULL);
-
-    bool is_small = size.of[MEASURE_MEMORY] <= STRICT_MEMORY_LIMIT;
-    if (is_small && bug->view == VIEW_VALID_PROGRAM)
-        consult_checker(bug, trace, strict_checks);
-    if (is_small && bug->view != VIEW_BAD_ACCESS && bug->checker_was_slow)
-        consider_samples(bug, trace);
+    if (bug->view != VIEW_NONE)
+        consult_strictly(bug, trace);
+    if (bug->view != VIEW_BAD_ACCESS && bug->checker_was_slow)
+        bug->takes_samples =
+            take_sample(bug, trace, suits_race_checks(trace) ? all_checks : value_checks) ||
+            take_sample(bug, trace, NULL);
 
     if (bug->view == VIEW_BAD_ACCESS)
         bug->test.rigour = RIGOUR_STAND_IN;
 
-    /* A valid program's fault is the driver's, whatever inputs bring it on. */
-    bool is_steady = bug->trials == 1 || bug->view == VIEW_BAD_ACCESS;
-    bool may_be_wrong = bug->view == VIEW_NONE || bug->view == VIEW_BAD_ACCESS;
-    if (may_be_wrong && bug->report->fault.place == PLACE_KERNEL && is_steady)
-        find_cures(bug, trace);
+    const struct fault *fault = &bug->report->fault;
+    if (fault->place != PLACE_KERNEL)
+        return;
+    if (fault->kind == FAULT_HANG && bug->view != VIEW_VALID_PROGRAM)
+        same_bug_find_stuck_loops(bug, trace);
+    if (bug->trials == 1 || bug->view == VIEW_BAD_ACCESS)
+        same_bug_find_cures(bug, trace);
+    if (checker_shows_hang(bug, trace))
+        bug->test.rigour = RIGOUR_STAND_IN;
 }
 
 /* ---- At the start */
@@ -199,6 +241,7 @@ static void forget_original(struct same_bug *bug)
 {
     g_clear_pointer(&bug->original, trace_free);
     flagged_access_clear(&bug->access);
+    flaw_list_clear(&bug->flaws);
     take_clues(bug);
     bug->view = VIEW_NONE;
     bug->checker_seconds = 0;
@@ -209,6 +252,8 @@ void same_bug_free(struct same_bug *bug)
     forget_original(bug);
     misuse_clear(&bug->misuse);
     cure_list_clear(&bug->cures);
+    flaw_list_clear(&bug->sample_flaws);
+    string_list_clear(&bug->stuck_loops);
     replay_clear(&bug->confirmation);
     fault_clear(&bug->confirmed_fault);
     report_free(bug->report);
@@ -260,7 +305,8 @@ static bool needs_guard(const struct same_bug *bug)
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 {
     forget_original(bug);
-    consult_checker(bug, trace, NULL);
+    if (consult_checker(bug, trace, NULL) && bug->checker_seconds < quick_check)
+        consult_strictly(bug, trace);
     if (needs_guard(bug))
         trace_object(trace, bug->access.buffer)->guarded = true;
 

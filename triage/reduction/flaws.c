@@ -1,0 +1,63 @@
+#include "triage/reduction/flaws.h"
+
+#include "triage/reduction/flagged_access.h"
+
+static struct flaw flaw_of(const struct trace *trace, const struct complaint *complaint)
+{
+    struct flaw flaw = {.kind = complaint->kind};
+    const struct object *buffer = trace_object(trace, complaint->object);
+
+    /* An uninitialized value is told of wherever it goes, which changes as the code shrinks. */
+    if (!buffer || complaint->kind == COMPLAINT_UNINITIALIZED)
+        return flaw;
+
+    flaw.buffer = buffer->id;
+    if (complaint->kind != COMPLAINT_DATA_RACE) {
+        flaw.is_before = complaint->offset < 0;
+        flaw.is_near = distance_outside(complaint->offset, buffer->size) < NEAR_BUFFER;
+    }
+    return flaw;
+}
+
+static struct flaw *find_flaw(const struct flaw_list *flaws, const struct flaw *wanted)
+{
+    FOR_EACH (flaw, *flaws) {
+        if (flaw->kind == wanted->kind && flaw->buffer == wanted->buffer &&
+            flaw->is_before == wanted->is_before && flaw->is_near == wanted->is_near)
+            return flaw;
+    }
+    return NULL;
+}
+
+struct flaw_list flaws_of(const struct trace *trace, const struct play_result *checked)
+{
+    struct flaw_list flaws = {0};
+    FOR_EACH (complaint, checked->complaints) {
+        struct flaw flaw = flaw_of(trace, complaint);
+        struct flaw *known = find_flaw(&flaws, &flaw);
+        if (!known) {
+            known = list_add(&flaws);
+            *known = flaw;
+        }
+        known->count++;
+    }
+    return flaws;
+}
+
+void flaw_list_clear(struct flaw_list *flaws)
+{
+    g_free(flaws->items);
+    *flaws = (struct flaw_list){0};
+}
+
+bool play_adds_flaw(const struct flaw_list *original, const struct trace *trace,
+                    const struct play_result *checked)
+{
+    SCOPED(flaw_list) flaws = flaws_of(trace, checked);
+    FOR_EACH (flaw, flaws) {
+        const struct flaw *known = find_flaw(original, flaw);
+        if (!known || flaw->count > known->count)
+            return true;
+    }
+    return false;
+}
