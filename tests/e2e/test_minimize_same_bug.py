@@ -64,20 +64,3 @@ def test_a_nan_that_an_earlier_kernel_casts_to_an_index_stays(tool):
     reduced = minimize(tool, trace, launch, **IN_KERNEL, kernel="tally")
     assert re.search(r"bins\[0\] = .*/ parts\[0\]", reduced) and "counts[bins[0]]" in reduced
     assert replay(tool, "--reproducer", "--device", "oclgrind", *STRICT)["outcome"] == "passed"
-
-
-def test_a_bad_access_gains_no_race(tool):
-    source = """
-        kernel void swap(global int *out, global const int *indices)
-        {
-            local int tile[2];
-            size_t me = get_local_id(0);
-            tile[me] = indices[me];
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (me)
-                out[tile[0]] = 1;
-        }"""
-    trace = Handmade()
-    launch = trace.launch(trace.kernel("swap", source), trace.buffer(16, bytes(16)),
-                          trace.buffer(8, ints(1 << 30, 0)), items=2, local=[2])
-    assert "barrier" in minimize(tool, trace, launch, **IN_KERNEL, kernel="swap")

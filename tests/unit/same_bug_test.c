@@ -95,7 +95,7 @@ TEST(a_second_overrun_or_a_race_is_a_new_flaw)
     trace_add_object(trace, OBJECT_MEM)->size = 64;
     struct complaint wild = {COMPLAINT_INVALID_WRITE, .object = 1, .offset = 1 << 30};
     struct complaint others[] = {
-        wild,
+        {COMPLAINT_INVALID_READ, .object = 1, .offset = 1 << 30},
         {COMPLAINT_INVALID_WRITE, .object = 1, .offset = 64},
         {COMPLAINT_INVALID_WRITE, .object = 2, .offset = 1 << 30},
         {COMPLAINT_DATA_RACE, .object = 1},

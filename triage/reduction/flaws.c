@@ -19,14 +19,14 @@ static struct flaw flaw_of(const struct trace *trace, const struct complaint *co
     return flaw;
 }
 
-static struct flaw *find_flaw(const struct flaw_list *flaws, const struct flaw *wanted)
+static bool has_flaw(const struct flaw_list *flaws, const struct flaw *wanted)
 {
     FOR_EACH (flaw, *flaws) {
         if (flaw->kind == wanted->kind && flaw->buffer == wanted->buffer &&
             flaw->is_before == wanted->is_before && flaw->is_near == wanted->is_near)
-            return flaw;
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 struct flaw_list flaws_of(const struct trace *trace, const struct play_result *checked)
@@ -34,12 +34,8 @@ struct flaw_list flaws_of(const struct trace *trace, const struct play_result *c
     struct flaw_list flaws = {0};
     FOR_EACH (complaint, checked->complaints) {
         struct flaw flaw = flaw_of(trace, complaint);
-        struct flaw *known = find_flaw(&flaws, &flaw);
-        if (!known) {
-            known = list_add(&flaws);
-            *known = flaw;
-        }
-        known->count++;
+        if (!has_flaw(&flaws, &flaw))
+            *list_add(&flaws) = flaw;
     }
     return flaws;
 }
@@ -55,8 +51,7 @@ bool play_adds_flaw(const struct flaw_list *original, const struct trace *trace,
 {
     SCOPED(flaw_list) flaws = flaws_of(trace, checked);
     FOR_EACH (flaw, flaws) {
-        const struct flaw *known = find_flaw(original, flaw);
-        if (!known || flaw->count > known->count)
+        if (!has_flaw(original, flaw))
             return true;
     }
     return false;
