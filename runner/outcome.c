@@ -129,8 +129,8 @@ static struct verdict flag(const struct complaint *complaint)
     g_string_append_len(text, complaint->text, address ? address - complaint->text : -1);
     if (complaint->kernel)
         g_string_append_printf(text, " in %s", complaint->kernel);
-    if (complaint->line)
-        g_string_append_printf(text, ", line %d", complaint->line);
+    if (complaint->place)
+        g_string_append_printf(text, ", %s", complaint->place);
     return (struct verdict){OUTCOME_FLAGGED, g_string_free(text, FALSE)};
 }
 
