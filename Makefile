@@ -39,17 +39,20 @@ step = @mkdir -p $(@D)$(if $(V),; set -x,; echo "  $(1) $@");
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-SOURCE_FOLDERS   := core collector runner minimizer export db triage server cli
-RECORDER_SOURCES := $(call sources_in,collector/recorder collector/sources) core/api.c
+SOURCE_FOLDERS   := core api process stack source collector runner diagnosis minimizer export \
+                    import db upload triage jobs view server cli
+RECORDER_SOURCES := $(call sources_in,collector/recorder source/includes api/opencl/capture) \
+                    $(wildcard api/capture.c) core/trace/table.c api/table.c
 AUDIT_SOURCES    := $(call sources_in,collector/audit)
 TOOL_SOURCES     := $(call sources_in,cli)
-WORKER_SOURCES   := $(call sources_in,runner/worker)
+WORKER_SOURCES   := $(call sources_in,runner/worker api/opencl/worker) $(wildcard api/worker.c)
 INSPECTOR_SOURCES := $(call sources_in,runner/inspector)
-SYNTAX_SOURCES   := $(call sources_in,minimizer/syntax)
+SYNTAX_SOURCES   := $(call sources_in,source/clang/syntax)
 HANDLER_SOURCES  := $(wildcard collector/handler/main.c)
 
 # All else goes into one archive, from which each program takes what it uses.
-SHARED_SOURCES := $(filter-out collector/recorder/% $(TOOL_SOURCES) $(WORKER_SOURCES) \
+SHARED_SOURCES := $(filter-out collector/recorder/% api/opencl/capture/% api/capture.c \
+                      $(TOOL_SOURCES) $(WORKER_SOURCES) \
                       $(INSPECTOR_SOURCES) $(SYNTAX_SOURCES) $(HANDLER_SOURCES) $(AUDIT_SOURCES),\
                       $(call sources_in,$(SOURCE_FOLDERS)))
 

@@ -1,5 +1,5 @@
 #include "cli/verb.h"
-#include "triage/uploads/uploads.h"
+#include "upload/uploads.h"
 
 static struct error *run_collect(struct invocation *invocation)
 {

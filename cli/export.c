@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/sandbox_option.h"
 #include "cli/verb.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "db/findings.h"
 #include "export/export.h"
 #include "triage/export_check/check.h"

@@ -1,7 +1,7 @@
 /* Findings as text, for each verb that prints them. */
 #pragma once
 
-#include "triage/view/view.h"
+#include "view/view.h"
 
 /* The device table, and what it says about versions. */
 void print_replay_table(const struct replay_table *replays, const char *indent);

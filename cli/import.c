@@ -3,7 +3,7 @@
 
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "core/files.h"
+#include "core/base/files.h"
 #include "triage/intake/paste.h"
 #include "triage/intake/pruning.h"
 

@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "core/scope.h"
+#include "core/base/scope.h"
 
 static atomic_bool interrupted;
 

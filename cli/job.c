@@ -1,5 +1,5 @@
 #include "cli/verb.h"
-#include "triage/jobs/farm/node.h"
+#include "jobs/slurm/node.h"
 
 static struct error *run_job(struct invocation *invocation)
 {

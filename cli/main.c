@@ -3,7 +3,7 @@
 
 #include "cli/help.h"
 #include "cli/output.h"
-#include "runner/sandbox/cleaner.h"
+#include "process/cleaner.h"
 
 enum {
     EXIT_USAGE = 2

@@ -1,4 +1,4 @@
-#include "triage/reduction/minimize.h"
+#include "triage/minimize.h"
 
 #include <inttypes.h>
 
@@ -8,7 +8,7 @@
 #include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
-#include "triage/view/view.h"
+#include "view/view.h"
 
 enum {
     MOST_JOBS = 256

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/plain_text.h"
+#include "core/base/plain_text.h"
 
 #define BOLD "\033[1m"
 #define NORMAL "\033[0m"

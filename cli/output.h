@@ -1,8 +1,8 @@
 /* Printing. All text goes through plain_text(), so nothing from a report can steer a terminal. */
 #pragma once
 
-#include "core/json.h"
-#include "core/list.h"
+#include "core/base/json.h"
+#include "core/base/list.h"
 
 /* A line on standard output. */
 void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,7 +1,7 @@
 /* A reduction's progress on standard error. */
 #pragma once
 
-#include "minimizer/progress.h"
+#include "minimizer/search/progress.h"
 
 /* A progress_listener: one line that changes on a terminal, else a line now and then. */
 void print_progress(const struct progress *progress, void *unused);

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "collector/supervisor/supervisor.h"
-#include "triage/uploads/uploads.h"
+#include "upload/uploads.h"
 
 enum {
     /* As env(1) and timeout(1) have it, apart from any status of the program's own. */

@@ -3,10 +3,10 @@
 
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "core/report_file.h"
-#include "core/sizes.h"
+#include "core/base/sizes.h"
+#include "core/report/file.h"
+#include "jobs/slurm/farm.h"
 #include "server/server.h"
-#include "triage/jobs/farm/farm.h"
 
 enum {
     NOT_GIVEN = -1,

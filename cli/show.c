@@ -4,10 +4,10 @@
 #include "cli/output.h"
 #include "cli/times.h"
 #include "cli/verb.h"
-#include "collector/upload/outbox.h"
-#include "core/frames.h"
-#include "core/program.h"
-#include "triage/view/view.h"
+#include "core/model/program.h"
+#include "core/report/frames.h"
+#include "upload/outbox.h"
+#include "view/view.h"
 
 enum {
     SOURCE_LINES = 30,

@@ -1,7 +1,7 @@
 /* Times as people write and read them, in the local zone. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define SINCE_HELP "only since a date (2026-03-01), today, or an age (90m, 12h, 7d)"
 

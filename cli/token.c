@@ -1,7 +1,7 @@
 #include "cli/output.h"
 #include "cli/times.h"
 #include "cli/verb.h"
-#include "core/digest.h"
+#include "core/base/digest.h"
 #include "db/tokens.h"
 
 static char *name;

@@ -2,11 +2,11 @@
 
 #include "cli/output.h"
 #include "cli/verb.h"
-#include "collector/upload/preview.h"
-#include "collector/upload/transport.h"
 #include "db/reports.h"
-#include "triage/uploads/plan.h"
-#include "triage/uploads/uploads.h"
+#include "upload/plan.h"
+#include "upload/preview.h"
+#include "upload/transport.h"
+#include "upload/uploads.h"
 
 static char *server;
 static gboolean dry_run;

@@ -1,8 +1,8 @@
 /* Byte strings, compressed and keyed by SHA-256. One lasts while some report uses it. */
 #pragma once
 
-#include "core/digest.h"
-#include "core/trace_codec.h"
+#include "core/base/digest.h"
+#include "core/trace/codec.h"
 #include "db/db.h"
 
 #define USED_BY_REPORT "report"

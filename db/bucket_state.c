@@ -1,7 +1,7 @@
 #include "db/bucket_state.h"
 
-#include "core/findings.h"
-#include "core/versions.h"
+#include "core/base/versions.h"
+#include "core/report/findings.h"
 #include "db/counts.h"
 #include "db/statement.h"
 
@@ -155,7 +155,7 @@ static bool is_latest(const struct version_count *crashed, const struct version_
 }
 
 struct error *db_find_unfixed_version(struct db *db, const char *bucket,
-                                      const struct sighting *sighting, char **version)
+                                      const struct crash_summary *summary, char **version)
 {
     g_autofree char *fixed_in = NULL;
     TRY(find_fix(db, bucket, &fixed_in));
@@ -167,8 +167,8 @@ struct error *db_find_unfixed_version(struct db *db, const char *bucket,
         TRY(db_version_counts(db, bucket, &seen));
 
     const struct version_count crashed[] = {
-        {SUBJECT_APPLICATION, sighting->application, sighting->application_version, 1},
-        {SUBJECT_DRIVER, sighting->driver, sighting->driver_version, 1},
+        {SUBJECT_APPLICATION, summary->application, summary->application_version, 1},
+        {SUBJECT_DRIVER, summary->driver, summary->driver_version, 1},
     };
     for (const struct version_count *it = crashed; it < crashed + G_N_ELEMENTS(crashed); it++) {
         if (it->name && version_is_valid(it->version) &&
@@ -181,10 +181,10 @@ struct error *db_find_unfixed_version(struct db *db, const char *bucket,
 }
 
 struct error *db_reopen_if_unfixed(struct db *db, const char *bucket,
-                                   const struct sighting *sighting)
+                                   const struct crash_summary *summary)
 {
     g_autofree char *version = NULL;
-    TRY(db_find_unfixed_version(db, bucket, sighting, &version));
+    TRY(db_find_unfixed_version(db, bucket, summary, &version));
     if (!version)
         return NULL;
 
@@ -199,9 +199,9 @@ struct error *db_reopen_for_versions_of(struct db *db, const char *bucket, const
     SCOPED(version_counts) seen = {0};
     TRY(db_version_counts(db, other, &seen));
     FOR_EACH (row, seen.rows) {
-        struct sighting of_driver = {.driver = row->name, .driver_version = row->version};
-        struct sighting of_application = {.application = row->name,
-                                          .application_version = row->version};
+        struct crash_summary of_driver = {.driver = row->name, .driver_version = row->version};
+        struct crash_summary of_application = {.application = row->name,
+                                               .application_version = row->version};
         bool is_driver = strcmp(row->subject, SUBJECT_DRIVER) == 0;
         TRY(db_reopen_if_unfixed(db, bucket, is_driver ? &of_driver : &of_application));
     }

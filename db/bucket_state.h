@@ -1,7 +1,7 @@
 /* What the maintainer has decided about a bucket, and when a new crash overturns it. */
 #pragma once
 
-#include "core/sighting.h"
+#include "core/report/crash_summary.h"
 #include "db/db.h"
 
 enum bucket_state {
@@ -41,9 +41,10 @@ MUST_CHECK struct error *db_release_duplicates(struct db *db, const char *bucket
  * against its original's fix.
  */
 MUST_CHECK struct error *db_find_unfixed_version(struct db *db, const char *bucket,
-                                                 const struct sighting *sighting, char **version);
+                                                 const struct crash_summary *summary,
+                                                 char **version);
 MUST_CHECK struct error *db_reopen_if_unfixed(struct db *db, const char *bucket,
-                                              const struct sighting *sighting);
+                                              const struct crash_summary *summary);
 
 /* As if each version that `other` has seen had crashed in the bucket. */
 MUST_CHECK struct error *db_reopen_for_versions_of(struct db *db, const char *bucket,

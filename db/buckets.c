@@ -90,11 +90,11 @@ struct error *db_count_crash(struct db *db, const struct report *report,
     if (!id)
         TRY(db_make_bucket(db, report, signature, &id));
 
-    SCOPED(sighting) sighting = report_sighting(report, signature->key);
+    SCOPED(crash_summary) summary = report_summary(report, signature->key);
     bool was_counted = false;
-    TRY(db_claim_count(db, &sighting, &was_counted));
+    TRY(db_claim_count(db, &summary, &was_counted));
     if (!was_counted)
-        TRY(db_count_sighting(db, id, &sighting));
+        TRY(db_count_summary(db, id, &summary));
 
     *bucket = g_steal_pointer(&id);
     return NULL;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/signature.h"
+#include "core/report/signature.h"
 #include "db/db.h"
 
 /* The bucket for crashes of that key and instruction id, which may be NULL. Else it gives NULL. */

@@ -77,44 +77,45 @@ static struct error *add_to_version(struct db *db, const char *bucket, const cha
 }
 
 /* A client's clock may be ahead, which would keep its crash at the top of every list. */
-static int64_t believable_time(const struct sighting *sighting)
+static int64_t believable_time(const struct crash_summary *summary)
 {
-    return MIN(sighting->time, time(NULL));
+    return MIN(summary->time, time(NULL));
 }
 
 static struct error *add_to_counts(struct db *db, const char *bucket,
-                                   const struct sighting *sighting, int change)
+                                   const struct crash_summary *summary, int change)
 {
     TRY(sql_run(db,
                 "INSERT INTO bucket_days VALUES (?1, ?2, max(?3, 0))"
                 " ON CONFLICT DO UPDATE SET count = max(count + ?3, 0)",
-                VALUES(TEXT(bucket), INTEGER(believable_time(sighting) / SECONDS_IN_A_DAY),
+                VALUES(TEXT(bucket), INTEGER(believable_time(summary) / SECONDS_IN_A_DAY),
                        INTEGER(change))));
-    TRY(add_to_version(db, bucket, SUBJECT_APPLICATION, sighting->application,
-                       sighting->application_version, change));
-    return add_to_version(db, bucket, SUBJECT_DRIVER, sighting->driver, sighting->driver_version,
+    TRY(add_to_version(db, bucket, SUBJECT_APPLICATION, summary->application,
+                       summary->application_version, change));
+    return add_to_version(db, bucket, SUBJECT_DRIVER, summary->driver, summary->driver_version,
                           change);
 }
 
-struct error *db_count_sighting(struct db *db, const char *bucket, const struct sighting *sighting)
+struct error *db_count_summary(struct db *db, const char *bucket,
+                               const struct crash_summary *summary)
 {
-    TRY(db_reopen_if_unfixed(db, bucket, sighting));
+    TRY(db_reopen_if_unfixed(db, bucket, summary));
 
     /* Times seldom change within a burst, and an index is rewritten whenever its column is set. */
-    const struct sql_value *values = VALUES(TEXT(bucket), INTEGER(believable_time(sighting)));
+    const struct sql_value *values = VALUES(TEXT(bucket), INTEGER(believable_time(summary)));
     TRY(sql_run(db, "UPDATE buckets SET count = count + 1 WHERE id = ?1", VALUES(TEXT(bucket))));
     TRY(sql_run(
         db,
         "UPDATE buckets SET first_seen = min(first_seen, ?2), last_seen = max(last_seen, ?2)"
         " WHERE id = ?1 AND ?2 NOT BETWEEN first_seen AND last_seen",
         values));
-    return add_to_counts(db, bucket, sighting, 1);
+    return add_to_counts(db, bucket, summary, 1);
 }
 
 /* Borrows the strings of a row that starts with CRASH_COLUMNS. */
-static struct sighting sighting_of_row(sqlite3_stmt *row)
+static struct crash_summary summary_of_row(sqlite3_stmt *row)
 {
-    return (struct sighting){
+    return (struct crash_summary){
         .time = sqlite3_column_int64(row, 0),
         .application = (char *)sqlite3_column_text(row, 1),
         .application_version = (char *)sqlite3_column_text(row, 2),
@@ -125,10 +126,10 @@ static struct sighting sighting_of_row(sqlite3_stmt *row)
 
 static struct error *uncount_row(sqlite3_stmt *row, void *db)
 {
-    struct sighting sighting = sighting_of_row(row);
+    struct crash_summary summary = summary_of_row(row);
     const char *bucket = (const char *)sqlite3_column_text(row, sqlite3_column_count(row) - 1);
     TRY(sql_run(db, "UPDATE buckets SET count = count - 1 WHERE id = ?1", VALUES(TEXT(bucket))));
-    return add_to_counts(db, bucket, &sighting, -1);
+    return add_to_counts(db, bucket, &summary, -1);
 }
 
 struct error *db_uncount_report(struct db *db, const char *id)
@@ -145,9 +146,9 @@ struct recounting {
 static struct error *recount_row(sqlite3_stmt *row, void *context)
 {
     const struct recounting *recounting = context;
-    struct sighting sighting = sighting_of_row(row);
+    struct crash_summary summary = summary_of_row(row);
     TRY(uncount_row(row, recounting->db));
-    return db_count_sighting(recounting->db, recounting->bucket, &sighting);
+    return db_count_summary(recounting->db, recounting->bucket, &summary);
 }
 
 struct error *db_move_counts(struct db *db, const struct crash_choice *crashes, const char *to)
@@ -182,17 +183,17 @@ struct error *db_add_counts(struct db *db, const char *from, const char *to)
 }
 
 struct error *db_count_without_report(struct db *db, const char *bucket, const char *instruction,
-                                      const struct sighting *sighting)
+                                      const struct crash_summary *summary)
 {
     TRY(sql_run(db,
                 "INSERT OR IGNORE INTO counted (report, bucket, instruction, " CRASH_COLUMNS ")"
                 " VALUES (?1, ?2, ?3, ?4, " CUT("?5") ", " CUT("?6") ", " CUT("?7") ", " //
                 CUT("?8") ")",
-                VALUES(TEXT(sighting->report), TEXT(bucket), TEXT(instruction),
-                       INTEGER(sighting->time), TEXT(sighting->application),
-                       TEXT(sighting->application_version), TEXT(sighting->driver),
-                       TEXT(sighting->driver_version))));
-    return sql_changes(db) ? db_count_sighting(db, bucket, sighting) : NULL;
+                VALUES(TEXT(summary->report), TEXT(bucket), TEXT(instruction),
+                       INTEGER(summary->time), TEXT(summary->application),
+                       TEXT(summary->application_version), TEXT(summary->driver),
+                       TEXT(summary->driver_version))));
+    return sql_changes(db) ? db_count_summary(db, bucket, summary) : NULL;
 }
 
 struct error *db_keep_only_count(struct db *db, const char *id)
@@ -210,10 +211,10 @@ struct error *db_forget_counted_ids(struct db *db)
                    VALUES(INTEGER(COUNTED_SECONDS)));
 }
 
-struct error *db_claim_count(struct db *db, const struct sighting *sighting, bool *was_counted)
+struct error *db_claim_count(struct db *db, const struct crash_summary *summary, bool *was_counted)
 {
     TRY(sql_run(db, "DELETE FROM counted WHERE time = ?1 AND report = ?2",
-                VALUES(INTEGER(sighting->time), TEXT(sighting->report))));
+                VALUES(INTEGER(summary->time), TEXT(summary->report))));
     *was_counted = sql_changes(db) > 0;
     return NULL;
 }

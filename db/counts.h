@@ -1,7 +1,7 @@
 /* How often a bucket's crash was seen: in all, by day and by version. Counts outlast reports. */
 #pragma once
 
-#include "core/sighting.h"
+#include "core/report/crash_summary.h"
 #include "db/db.h"
 
 #define SUBJECT_APPLICATION "application"
@@ -35,13 +35,13 @@ MUST_CHECK struct error *db_daily_counts(struct db *db, const char *bucket, int 
 /* The rest belongs in a transaction. */
 
 /* Reopens the bucket where the crash shows that its fix has failed. */
-MUST_CHECK struct error *db_count_sighting(struct db *db, const char *bucket,
-                                           const struct sighting *sighting);
+MUST_CHECK struct error *db_count_summary(struct db *db, const char *bucket,
+                                          const struct crash_summary *summary);
 
 /* The same, once for each report id. `instruction` is an id of instructions.h, or NULL. */
 MUST_CHECK struct error *db_count_without_report(struct db *db, const char *bucket,
                                                  const char *instruction,
-                                                 const struct sighting *sighting);
+                                                 const struct crash_summary *summary);
 
 /* Deletes a report that is neither its bucket's best nor its founder. Its crash still counts. */
 MUST_CHECK struct error *db_keep_only_count(struct db *db, const char *id);
@@ -70,5 +70,5 @@ MUST_CHECK struct error *db_add_counts(struct db *db, const char *from, const ch
  * For a report that is being stored: says whether its crash was counted without it. From then on
  * the report stands for that count, and takes it along if it is removed.
  */
-MUST_CHECK struct error *db_claim_count(struct db *db, const struct sighting *sighting,
+MUST_CHECK struct error *db_claim_count(struct db *db, const struct crash_summary *summary,
                                         bool *was_counted);

@@ -4,10 +4,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "core/file_lock.h"
-#include "core/files.h"
-#include "core/paths.h"
-#include "core/signature.h"
+#include "core/base/file_lock.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/report/signature.h"
 #include "db/connection.h"
 #include "db/schema.h"
 #include "db/statement.h"

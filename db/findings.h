@@ -1,7 +1,7 @@
 /* The findings of stored reports. A save replaces the earlier one of its kind. */
 #pragma once
 
-#include "core/findings.h"
+#include "core/report/findings.h"
 #include "db/db.h"
 
 /* Replaces the row of that device alone. */

@@ -1,7 +1,7 @@
-/* The durable queue of replay, minimize and triage jobs. triage/jobs/queue.h works through it. */
+/* The durable queue of replay, minimize and triage jobs. jobs/queue.h works through it. */
 #pragma once
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 #include "db/db.h"
 
 enum job_kind {

@@ -1,6 +1,6 @@
 #include "db/pruning.h"
 
-#include "core/strip.h"
+#include "core/report/strip.h"
 #include "db/buckets.h"
 #include "db/counts.h"
 #include "db/reports.h"

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 #include "db/db.h"
 
 struct pruning_request {

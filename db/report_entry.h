@@ -1,8 +1,8 @@
 /* A report's row, for the files of this folder that store its blobs in different ways. */
 #pragma once
 
-#include "core/digest.h"
-#include "core/signature.h"
+#include "core/base/digest.h"
+#include "core/report/signature.h"
 #include "db/db.h"
 
 struct report_entry {

@@ -1,6 +1,6 @@
 #include "db/reports.h"
 
-#include "core/report_file.h"
+#include "core/report/file.h"
 #include "db/blobs.h"
 #include "db/bucket_state.h"
 #include "db/buckets.h"

@@ -1,7 +1,7 @@
 /* Stored reports. */
 #pragma once
 
-#include "core/report.h"
+#include "core/report/report.h"
 #include "db/db.h"
 
 struct report_row {

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "core/strip.h"
+#include "core/report/strip.h"
 #include "db/buckets.h"
 #include "db/counts.h"
 #include "db/reports.h"

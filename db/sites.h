@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/report.h"
+#include "core/report/report.h"
 #include "db/db.h"
 
 /*

@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 #include "db/db.h"
 
 enum {

@@ -3,9 +3,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/paths.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/report/file.h"
 #include "db/blobs.h"
 #include "db/bucket_state.h"
 #include "db/buckets.h"
@@ -178,12 +178,12 @@ struct error *db_submit_report(struct db *db, struct staged_report *staged, stru
     return tell_if_confirmed(db, staged->entry.signature.key, staged->entry.instruction, receipt);
 }
 
-/* ---- Sightings */
+/* ---- Crash summaries */
 
-static struct error *decide_on_report(struct db *db, const struct sighting *sighting,
+static struct error *decide_on_report(struct db *db, const struct crash_summary *summary,
                                       const char *instruction, int samples, struct receipt *receipt)
 {
-    int worth = worth_of(ORIGIN_CAPTURED, sighting->content);
+    int worth = worth_of(ORIGIN_CAPTURED, summary->content);
     int64_t has_enough = 0;
     TRY(sql_integer(db,
                     "SELECT worth >= ?2 AND EXISTS (SELECT 1 FROM reports WHERE bucket = ?1"
@@ -193,33 +193,33 @@ static struct error *decide_on_report(struct db *db, const struct sighting *sigh
 
     bool is_confirmed = false;
     bool has_sample = false;
-    TRY(db_is_confirmed(db, sighting->signature, instruction, receipt->bucket, &is_confirmed));
+    TRY(db_is_confirmed(db, summary->signature, instruction, receipt->bucket, &is_confirmed));
     if (!is_confirmed)
         TRY(db_has_sample(db, instruction, worth, &has_sample));
 
     g_autofree char *unfixed = NULL;
-    TRY(db_find_unfixed_version(db, receipt->bucket, sighting, &unfixed));
+    TRY(db_find_unfixed_version(db, receipt->bucket, summary, &unfixed));
     receipt->wants_report = !has_enough || unfixed || !(is_confirmed || has_sample);
     if (unfixed || !is_confirmed)
         return NULL;
     return db_what_is_known(db, receipt->bucket, &receipt->known);
 }
 
-struct error *db_submit_sighting(struct db *db, const struct sighting *sighting, int samples,
-                                 struct receipt *receipt)
+struct error *db_submit_summary(struct db *db, const struct crash_summary *summary, int samples,
+                                struct receipt *receipt)
 {
-    g_autofree char *instruction = instruction_id(sighting->signature, sighting->instruction);
-    receipt->id = g_strdup(sighting->report);
-    TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(sighting->report)),
+    g_autofree char *instruction = instruction_id(summary->signature, summary->instruction);
+    receipt->id = g_strdup(summary->report);
+    TRY(sql_text(db, "SELECT bucket FROM reports WHERE id = ?1", VALUES(TEXT(summary->report)),
                  &receipt->bucket));
     if (receipt->bucket)
-        return tell_if_confirmed(db, sighting->signature, instruction, receipt);
+        return tell_if_confirmed(db, summary->signature, instruction, receipt);
 
-    TRY(db_find_bucket(db, sighting->signature, instruction, &receipt->bucket));
+    TRY(db_find_bucket(db, summary->signature, instruction, &receipt->bucket));
     receipt->wants_report = true;
     if (receipt->bucket)
-        TRY(decide_on_report(db, sighting, instruction, samples, receipt));
+        TRY(decide_on_report(db, summary, instruction, samples, receipt));
     if (receipt->wants_report)
         return NULL;
-    return db_count_without_report(db, receipt->bucket, instruction, sighting);
+    return db_count_without_report(db, receipt->bucket, instruction, summary);
 }

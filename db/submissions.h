@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/sighting.h"
+#include "core/report/crash_summary.h"
 #include "db/db.h"
 
 struct staged_report;
@@ -35,5 +35,5 @@ MUST_CHECK struct error *db_submit_report(struct db *db, struct staged_report *s
  * because it would have more to show than they do, because it would reopen the bucket, or because
  * it may be another bug and no report of its instruction shows as much.
  */
-MUST_CHECK struct error *db_submit_sighting(struct db *db, const struct sighting *sighting,
-                                            int samples, struct receipt *receipt);
+MUST_CHECK struct error *db_submit_summary(struct db *db, const struct crash_summary *summary,
+                                           int samples, struct receipt *receipt);

@@ -1,6 +1,6 @@
 #include "db/tokens.h"
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 #include "db/statement.h"
 
 #define SELECT_TOKENS                                                                              \

@@ -1,7 +1,7 @@
 /* Bearer tokens. Only their digests are stored, so a secret is seen once: when it is made. */
 #pragma once
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 #include "db/db.h"
 
 enum token_kind {

@@ -1,7 +1,7 @@
 #include "export/export.h"
 
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
 #include "export/prose/mail.h"
 #include "export/prose/mail_headers.h"
 #include "export/prose/markdown.h"

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "core/error.h"
-#include "core/findings.h"
+#include "core/base/error.h"
+#include "core/report/findings.h"
 
 struct export_request {
     const struct report *report;

@@ -1,6 +1,6 @@
 #include "export/quoting.h"
 
-#include "core/plain_text.h"
+#include "core/base/plain_text.h"
 
 enum {
     LONGEST_LITERAL = CODE_WIDTH - 10,

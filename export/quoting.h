@@ -1,7 +1,7 @@
 /* Quotes a stranger's bytes for C and Python, and wraps prose. The caller frees each string. */
 #pragma once
 
-#include "core/list.h"
+#include "core/base/list.h"
 
 enum {
     PROSE_WIDTH = 72,

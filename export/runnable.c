@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/call_text.h"
-#include "core/signature.h"
+#include "core/report/signature.h"
+#include "core/trace/call_text.h"
 #include "export/c/language.h"
 #include "export/python/language.h"
 #include "export/quoting.h"

@@ -1,8 +1,8 @@
 /* A report's reproducer, or else its whole trace, as a program that needs no crashtool. */
 #pragma once
 
-#include "core/digest.h"
-#include "core/findings.h"
+#include "core/base/digest.h"
+#include "core/report/findings.h"
 #include "export/listing/listing.h"
 
 struct runnable {

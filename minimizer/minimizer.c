@@ -1,8 +1,8 @@
 #include "minimizer/minimizer.h"
 
-#include "minimizer/anchor.h"
-#include "minimizer/likeness.h"
-#include "minimizer/search.h"
+#include "minimizer/fingerprint.h"
+#include "minimizer/passes/anchor.h"
+#include "minimizer/search/search.h"
 
 enum {
     DRIFTS_PER_RIGOUR = 2

@@ -3,10 +3,10 @@
 
 #include <stdatomic.h>
 
-#include "core/error.h"
-#include "minimizer/bug_test.h"
-#include "minimizer/crew.h"
-#include "minimizer/progress.h"
+#include "core/base/error.h"
+#include "minimizer/oracle/bug_test.h"
+#include "minimizer/search/progress.h"
+#include "minimizer/search/thread_pool.h"
 
 struct minimizer_job {
     const struct bug_test *test;

@@ -2,16 +2,16 @@
 
 #include <signal.h>
 
-#include "core/call_text.h"
-#include "core/locate.h"
-#include "core/signature.h"
+#include "core/report/locate.h"
+#include "core/report/signature.h"
+#include "core/trace/call_text.h"
 
-struct play_options play_options_for(const struct report *report)
+struct replay_options replay_options_for(const struct report *report)
 {
     const struct fault *fault = &report->fault;
     bool is_one_context = fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER ||
                           fault->place == PLACE_REJECTED_CALL;
-    return (struct play_options){
+    return (struct replay_options){
         .trusted = report->trusted,
         .stack_limit = report->host.stack_limit,
         .guard_buffers = fault->place == PLACE_HEAP,
@@ -22,7 +22,7 @@ struct play_options play_options_for(const struct report *report)
 
 bool fault_may_be_overrun(const struct fault *fault)
 {
-    return fault->place == PLACE_HEAP || is_heap_complaint(fault->message);
+    return fault->place == PLACE_HEAP || is_heap_message(fault->message);
 }
 
 static bool agree(const char *a, const char *b)
@@ -101,42 +101,43 @@ static struct verdict verdict(enum outcome outcome, const char *detail)
     return (struct verdict){outcome, g_strdup(detail)};
 }
 
-static const struct complaint *first_complaint(const struct play_result *result, bool is_fatal)
+static const struct checker_finding *first_finding(const struct replay_result *result,
+                                                   bool is_fatal)
 {
-    FOR_EACH (complaint, result->complaints) {
-        if ((complaint->kind == COMPLAINT_FATAL) == is_fatal)
-            return complaint;
+    FOR_EACH (finding, result->checker_findings) {
+        if ((finding->kind == FINDING_FATAL) == is_fatal)
+            return finding;
     }
     return NULL;
 }
 
 /* The checker tells of an atomic operation, or of `+=`, as a read and then as a write. */
-static const struct complaint *prefer_write(const struct play_result *result,
-                                            const struct complaint *first)
+static const struct checker_finding *prefer_write(const struct replay_result *result,
+                                                  const struct checker_finding *first)
 {
-    FOR_EACH (complaint, result->complaints) {
-        if (first->kind == COMPLAINT_INVALID_READ && complaint->kind == COMPLAINT_INVALID_WRITE &&
-            complaint->address == first->address && complaint->line == first->line)
-            return complaint;
+    FOR_EACH (finding, result->checker_findings) {
+        if (first->kind == FINDING_INVALID_READ && finding->kind == FINDING_INVALID_WRITE &&
+            finding->address == first->address && finding->line == first->line)
+            return finding;
     }
     return first;
 }
 
-static struct verdict flag(const struct complaint *complaint)
+static struct verdict flag(const struct checker_finding *finding)
 {
     GString *text = g_string_new(NULL);
-    const char *address = strstr(complaint->text, " at ");
-    g_string_append_len(text, complaint->text, address ? address - complaint->text : -1);
-    if (complaint->kernel)
-        g_string_append_printf(text, " in %s", complaint->kernel);
-    if (complaint->place)
-        g_string_append_printf(text, ", %s", complaint->place);
+    const char *address = strstr(finding->text, " at ");
+    g_string_append_len(text, finding->text, address ? address - finding->text : -1);
+    if (finding->kernel)
+        g_string_append_printf(text, " in %s", finding->kernel);
+    if (finding->place)
+        g_string_append_printf(text, ", %s", finding->place);
     return (struct verdict){OUTCOME_FLAGGED, g_string_free(text, FALSE)};
 }
 
 /* How the call went after whose failure the application gave up; NULL where it did not end. */
 static const struct call_result *rejected_call(const struct fault *fault, const struct trace *trace,
-                                               const struct play_result *result)
+                                               const struct replay_result *result)
 {
     size_t index = trace_call_index(trace, fault->call_number);
     if (fault->place != PLACE_REJECTED_CALL || !trace_call(trace, fault->call_number) ||
@@ -155,7 +156,7 @@ static struct verdict judge_rejection(const struct fault *fault, int status)
 }
 
 static struct verdict judge(const struct report *report, const struct trace *trace,
-                            const struct play_result *result)
+                            const struct replay_result *result)
 {
     static const enum outcome by_ending[] = {
         [ENDING_FAULT] = OUTCOME_DIFFERENT,           [ENDING_REJECTED] = OUTCOME_REJECTED,
@@ -169,17 +170,17 @@ static struct verdict judge(const struct report *report, const struct trace *tra
         return judge_rejection(fault, rejected->status);
 
     bool matches = result->ending == ENDING_FAULT && fault_matches(fault, &result->fault);
-    if ((fault_may_be_overrun(fault) && play_overrun(result)) ||
-        (matches && play_guard_hit(result)))
+    if ((fault_may_be_overrun(fault) && replay_overrun(result)) ||
+        (matches && replay_guard_hit(result)))
         return (struct verdict){OUTCOME_REPRODUCED,
                                 g_strdup_printf("%s, at a guard page", result->detail)};
     if (matches)
         return verdict(OUTCOME_REPRODUCED, result->detail);
 
-    const struct complaint *complaint = first_complaint(result, false);
-    if (complaint)
-        return flag(prefer_write(result, complaint));
-    if (first_complaint(result, true))
+    const struct checker_finding *finding = first_finding(result, false);
+    if (finding)
+        return flag(prefer_write(result, finding));
+    if (first_finding(result, true))
         return verdict(OUTCOME_UNSUPPORTED, "the checker cannot run this kernel");
     if (result->ending == ENDING_FINISHED)
         return verdict(OUTCOME_PASSED, NULL);
@@ -188,11 +189,11 @@ static struct verdict judge(const struct report *report, const struct trace *tra
 
 /* Whatever else went wrong may follow from the calls that were left out. */
 static void allow_for_left_out(struct verdict *found, const struct trace *trace,
-                               const struct play_result *result)
+                               const struct replay_result *result)
 {
     bool lacks_calls = false;
     FOR_EACH (call, trace->calls)
-        lacks_calls |= call_is(*call, TRAIT_UNREPLAYABLE);
+        lacks_calls |= call_has(*call, EFFECT_UNREPLAYABLE);
 
     bool may_follow = found->outcome == OUTCOME_DIFFERENT || found->outcome == OUTCOME_REJECTED ||
                       found->outcome == OUTCOME_FLAGGED;
@@ -206,8 +207,8 @@ static void allow_for_left_out(struct verdict *found, const struct trace *trace,
     found->detail = g_strdup_printf("%s, but %s cannot be replayed", seen ?: "no fault", names);
 }
 
-enum outcome play_outcome(const struct report *report, const struct trace *trace,
-                          const struct play_result *result, char **detail)
+enum outcome replay_outcome(const struct report *report, const struct trace *trace,
+                            const struct replay_result *result, char **detail)
 {
     struct verdict found = judge(report, trace, result);
     allow_for_left_out(&found, trace, result);

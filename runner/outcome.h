@@ -1,12 +1,12 @@
-/* Judges a play against the fault that a report holds. */
+/* Judges a replay against the fault that a report holds. */
 #pragma once
 
-#include "core/findings.h"
-#include "runner/play.h"
+#include "core/report/findings.h"
+#include "runner/replay_once.h"
 
 /* The options under which the report's fault can show: guard pages for a corrupt heap, and so on.
  */
-struct play_options play_options_for(const struct report *report);
+struct replay_options replay_options_for(const struct report *report);
 
 /* Whether the allocator complained: a kernel that wrote past a buffer may be why. */
 bool fault_may_be_overrun(const struct fault *fault);
@@ -18,9 +18,9 @@ bool fault_may_be_stray_access(const struct fault *fault);
 bool fault_matches(const struct fault *expected, const struct fault *seen);
 
 /*
- * The outcome of playing `trace`, which is the report's or was made from it. `detail`, if not NULL,
- * receives a few words on it, or NULL; the caller frees them. OUTCOME_PASSED says only that all
- * calls ran without a fault: replay_on_device() goes on to ask whether that shows anything.
+ * The outcome of replaying `trace`, which is the report's or was made from it. `detail`, if not
+ * NULL, receives a few words on it, or NULL; the caller frees them. OUTCOME_PASSED says only that
+ * all calls ran without a fault: replay_on_device() goes on to ask whether that shows anything.
  */
-enum outcome play_outcome(const struct report *report, const struct trace *trace,
-                          const struct play_result *result, char **detail);
+enum outcome replay_outcome(const struct report *report, const struct trace *trace,
+                            const struct replay_result *result, char **detail);

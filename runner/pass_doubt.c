@@ -1,7 +1,8 @@
 #include "runner/pass_doubt.h"
 
-#include "core/exactness.h"
-#include "core/launch.h"
+#include "api/opencl/table/calls.h"
+#include "core/model/exactness.h"
+#include "core/model/launch.h"
 
 #define ENDS_EARLY "the trace ends before this driver would fail: it accepted "
 
@@ -10,8 +11,8 @@
 static bool launches_kernel(const struct trace *trace, const char *name)
 {
     FOR_EACH (call, trace->calls) {
-        const struct object *kernel = trace_object(trace, call_argument(*call, "kernel")->object);
-        if (call_is(*call, TRAIT_LAUNCH) && kernel && g_strcmp0(kernel->name, name) == 0)
+        const struct object *kernel = trace_object(trace, call_value(*call, MEANS_KERNEL)->object);
+        if (call_has(*call, EFFECT_LAUNCH) && kernel && g_strcmp0(kernel->name, name) == 0)
             return true;
     }
     return false;
@@ -121,7 +122,7 @@ static char *doubt_from_last_calls(const struct fault *fault, const struct trace
     size_t count = trace->calls.count;
     for (size_t i = count - MIN(count, LAST_CALLS); !doubt && i < count; i++) {
         const struct call *call = trace->calls.items[i];
-        if (call->status == 0 && call_is(call, TRAIT_ENQUEUE))
+        if (call->status == 0 && call_has(call, EFFECT_ENQUEUE))
             doubt = doubt_from_call(trace, call);
     }
     return doubt;

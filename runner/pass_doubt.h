@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 /* What is known of the recorded calls' power to bring the fault about. */
 enum proof {

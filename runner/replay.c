@@ -1,11 +1,12 @@
 #include "runner/replay.h"
 
-#include "core/program.h"
+#include "api/opencl/table/calls.h"
+#include "core/model/program.h"
 
 enum {
     RUNS_TO_CONFIRM = 3, /* of a fault that depends on timing */
     RUNS_TO_FIND = 5,    /* before such a fault is taken to be absent */
-    RETRY_SECONDS = 20,  /* of play, after which no run is added unasked */
+    RETRY_SECONDS = 20,  /* of replay, after which no run is added unasked */
 };
 
 /* The runs on one device so far. */
@@ -13,10 +14,10 @@ struct attempt {
     const struct replay_request *request;
     const struct trace *trace;
     const struct device *device;
-    struct play_options options;
+    struct replay_options options;
 
     struct replay row;
-    struct play_result telling;
+    struct replay_result telling;
     double seconds;
 };
 
@@ -93,7 +94,7 @@ static int weight_of(enum outcome outcome)
 
 /* Takes over the result if it is the most telling so far. */
 static void count_run(struct attempt *attempt, enum outcome outcome, const char *detail,
-                      struct play_result *result)
+                      struct replay_result *result)
 {
     struct replay *row = &attempt->row;
     attempt->seconds += result->seconds;
@@ -104,19 +105,19 @@ static void count_run(struct attempt *attempt, enum outcome outcome, const char 
     row->outcome = outcome;
     g_free(row->detail);
     row->detail = g_strdup(detail);
-    play_result_clear(&attempt->telling);
+    replay_result_clear(&attempt->telling);
     attempt->telling = TAKE(*result);
 }
 
-static void run_once(struct attempt *attempt, const struct play_options *options)
+static void run_once(struct attempt *attempt, const struct replay_options *options)
 {
-    SCOPED(play_result) result = {0};
-    AUTO(error) error = play(attempt->trace, attempt->device, options, &result);
+    SCOPED(replay_result) result = {0};
+    AUTO(error) error = replay_once(attempt->trace, attempt->device, options, &result);
 
     g_autofree char *detail = error ? g_strdup(error->message) : NULL;
     enum outcome outcome =
         error ? OUTCOME_ERROR
-              : play_outcome(attempt->request->report, attempt->trace, &result, &detail);
+              : replay_outcome(attempt->request->report, attempt->trace, &result, &detail);
     count_run(attempt, outcome, detail, &result);
 }
 
@@ -157,7 +158,7 @@ static void narrow(struct attempt *attempt)
         attempt->options.finish_from)
         return;
 
-    struct play_options options = attempt->options;
+    struct replay_options options = attempt->options;
     options.finish_from = fault->earliest_call_number;
     run_once(attempt, &options);
 
@@ -173,8 +174,8 @@ static void narrow(struct attempt *attempt)
 }
 
 /*
- * The allocator may find a heap's damage inside a call, where a plain play is tried first. And what
- * lies beside a buffer in the worker is not what lay there in the application.
+ * The allocator may find a heap's damage inside a call, where a plain replay is tried first. And
+ * what lies beside a buffer in the worker is not what lay there in the application.
  */
 static bool may_need_guards(const struct attempt *attempt)
 {
@@ -200,18 +201,18 @@ static void try_guard_pages(struct attempt *attempt)
     guarded.options.guard_buffers = true;
     run_once(&guarded, &guarded.options);
 
-    if (guarded.row.hits > 0 && play_guard_hit(&guarded.telling)) {
+    if (guarded.row.hits > 0 && replay_guard_hit(&guarded.telling)) {
         restart_count(attempt);
         attempt->options = guarded.options;
         count_run(attempt, guarded.row.outcome, guarded.row.detail, &guarded.telling);
     }
     replay_clear(&guarded.row);
-    play_result_clear(&guarded.telling);
+    replay_result_clear(&guarded.telling);
 }
 
 static bool reproduces_unchanged(const struct attempt *attempt)
 {
-    struct play_options options = play_options_for(attempt->request->report);
+    struct replay_options options = replay_options_for(attempt->request->report);
     options.cancel = attempt->options.cancel;
     struct replay_request request = {attempt->request->report, .options = &options};
     SCOPED(replay) row = replay_on_device(&request, attempt->device, NULL);
@@ -238,13 +239,13 @@ static void question_pass(struct attempt *attempt)
 }
 
 struct replay replay_on_device(const struct replay_request *request, const struct device *device,
-                               struct play_result *telling)
+                               struct replay_result *telling)
 {
     struct attempt attempt = {
         .request = request,
         .trace = request->trace ?: request->report->trace,
         .device = device,
-        .options = request->options ? *request->options : play_options_for(request->report),
+        .options = request->options ? *request->options : replay_options_for(request->report),
         .row.device = g_strdup(device->name),
         .row.driver = g_strdup(driver_name(&device->info)),
         .row.version = driver_release(&device->info),
@@ -267,6 +268,6 @@ struct replay replay_on_device(const struct replay_request *request, const struc
 
     if (telling)
         *telling = TAKE(attempt.telling);
-    play_result_clear(&attempt.telling);
+    replay_result_clear(&attempt.telling);
     return attempt.row;
 }

@@ -6,9 +6,9 @@
 
 struct replay_request {
     const struct report *report;
-    const struct trace *trace;          /* NULL for the report's own */
-    const struct play_options *options; /* NULL for play_options_for(report) */
-    int runs;                           /* 0: once, or a few times where the fault may be flaky */
+    const struct trace *trace;            /* NULL for the report's own */
+    const struct replay_options *options; /* NULL for replay_options_for(report) */
+    int runs;                             /* 0: once, or a few times where the fault may be flaky */
     enum proof proof;
 };
 
@@ -17,8 +17,8 @@ MUST_CHECK struct error *replay_check(const struct report *report);
 
 /*
  * Our own failures give OUTCOME_ERROR, with the message as detail. `telling`, if not NULL, receives
- * the play that decided the outcome. Where the report knows only a window of launches, its fault
+ * the replay that decided the outcome. Where the report knows only a window of launches, its fault
  * names the one launch, if waiting for each keeps the fault.
  */
 struct replay replay_on_device(const struct replay_request *request, const struct device *device,
-                               struct play_result *telling);
+                               struct replay_result *telling);

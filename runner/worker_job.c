@@ -1,9 +1,9 @@
 #include "runner/worker_job.h"
 
-#include "core/paths.h"
+#include "core/base/paths.h"
 
 struct error *worker_prepare_job(const char *mode, const struct trace *trace,
-                                 const struct device *device, const struct play_options *options,
+                                 const struct device *device, const struct replay_options *options,
                                  struct sandbox_job *job)
 {
     TRY(device_prepare_job(device, trace, job));

@@ -1,10 +1,10 @@
-/* How a worker is started, for a play and for the debugger alike. */
+/* How a worker is started, for a replay and for the debugger alike. */
 #pragma once
 
-#include "runner/play.h"
+#include "runner/replay_once.h"
 
 /* Adds the worker's command in that mode, and its settings, to a job whose `folder` is set. */
 MUST_CHECK struct error *worker_prepare_job(const char *mode, const struct trace *trace,
                                             const struct device *device,
-                                            const struct play_options *options,
+                                            const struct replay_options *options,
                                             struct sandbox_job *job);

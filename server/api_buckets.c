@@ -1,5 +1,5 @@
 /* The list of buckets, one bucket, and the maintainer's verdict on it. */
-#include "core/findings.h"
+#include "core/report/findings.h"
 #include "db/bucket_search.h"
 #include "db/buckets.h"
 #include "db/counts.h"

@@ -1,7 +1,7 @@
 /* What a job on a farm's node fetches and posts, with the token that is good for that job alone. */
 
-#include "core/findings_codec.h"
-#include "core/report_file.h"
+#include "core/report/file.h"
+#include "core/report/findings_codec.h"
 #include "db/findings.h"
 #include "db/reports.h"
 #include "server/routes.h"

@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "server/routes.h"
 #include "triage/intake/paste.h"
-#include "triage/view/view.h"
+#include "view/view.h"
 
 struct error *get_reports(struct request *request)
 {

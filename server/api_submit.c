@@ -1,13 +1,13 @@
 /* What applications send. Nothing is acknowledged before it is on the disk. */
 #include <unistd.h>
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 #include "db/submissions.h"
 #include "server/routes.h"
 
 struct submission {
     const struct request *request;
-    struct sighting sighting;
+    struct crash_summary summary;
     struct staged_report *staged;
     bool is_new;
     struct receipt receipt;
@@ -15,7 +15,7 @@ struct submission {
 
 static void submission_clear(struct submission *submission)
 {
-    sighting_clear(&submission->sighting);
+    crash_summary_clear(&submission->summary);
     g_clear_pointer(&submission->staged, staged_report_free);
     receipt_clear(&submission->receipt);
 }
@@ -32,22 +32,22 @@ static struct error *commit(struct request *request, db_work *work, struct submi
     return NULL;
 }
 
-static struct error *submit_sighting(struct db *db, void *context)
+static struct error *submit_summary(struct db *db, void *context)
 {
     struct submission *submission = context;
     int samples = submission->request->server->options->samples;
-    return db_submit_sighting(db, &submission->sighting, samples, &submission->receipt);
+    return db_submit_summary(db, &submission->summary, samples, &submission->receipt);
 }
 
 struct error *post_signature(struct request *request)
 {
     SCOPED(submission) submission = {.request = request};
-    struct sighting *sighting = &submission.sighting;
-    TRY(request_shape(request, &sighting_shape, sighting));
-    if (!id_is_valid(sighting->report) || !sighting->signature || sighting->time < 0)
+    struct crash_summary *summary = &submission.summary;
+    TRY(request_shape(request, &crash_summary_shape, summary));
+    if (!id_is_valid(summary->report) || !summary->signature || summary->time < 0)
         return error_new(ERROR_INVALID, "this needs a signature, a time, and the report's id");
 
-    return commit(request, submit_sighting, &submission);
+    return commit(request, submit_summary, &submission);
 }
 
 static struct error *submit_report(struct db *db, void *context)

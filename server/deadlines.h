@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "core/scope.h"
+#include "core/base/scope.h"
 
 enum {
     LEAST_BYTES_A_SECOND = 1024

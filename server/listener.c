@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #define LOOPBACK "127.0.0.1"
 

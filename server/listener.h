@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct listener {
     int socket;

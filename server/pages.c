@@ -1,6 +1,6 @@
 #include "server/pages.h"
 
-#include "core/paths.h"
+#include "core/base/paths.h"
 #include "server/routes.h"
 
 static const struct pair media_types[] = {

@@ -1,7 +1,7 @@
 /* Lets each client make a minute's worth of requests at once, and then at an even pace. */
 #pragma once
 
-#include "core/scope.h"
+#include "core/base/scope.h"
 
 struct rate_limit;
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
 
 enum {
     MOST_BODY_IN_MEMORY = 128 * 1024,

@@ -3,7 +3,7 @@
 
 #include <microhttpd.h>
 
-#include "core/stack.h"
+#include "core/trace/stack.h"
 #include "db/tokens.h"
 #include "server/state.h"
 

@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
 #include "db/tokens.h"
 #include "server/http.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/retention.h"
-#include "triage/jobs/queue.h"
+#include "jobs/queue.h"
 
 struct server_options {
     const char *listen; /* HOST:PORT; port 0 takes any free one */

@@ -64,8 +64,7 @@ SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples tests packag
 lint: ## check formatting, warnings and what the linters find
 	@scripts/install-packages build test lint
 	@clang-format --dry-run --Werror $(C_FILES)
-	@$(PYTHON) -m flake8 . scripts/check-includes
-	@scripts/check-includes
+	@$(PYTHON) -m flake8 . scripts/check-layout
 	@shellcheck $(SCRIPTS)
 	@$(MAKE) lint-web
 	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs

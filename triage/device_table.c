@@ -1,8 +1,8 @@
 #include "triage/device_table.h"
 
-#include "core/files.h"
-#include "core/launch.h"
-#include "core/program.h"
+#include "core/base/files.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
 #include "db/findings.h"
 #include "runner/devices/drivers.h"
 
@@ -25,15 +25,15 @@ static struct error *load_reproducer(struct db *db, const char *id, struct trace
 static uint32_t faulting_program(const struct trace *trace, const struct fault *fault)
 {
     const struct call *call = trace_call(trace, fault->call_number);
-    if (call && call_argument(call, "program")->object)
-        return call_argument(call, "program")->object;
+    if (call && call_value(call, MEANS_PROGRAM)->object)
+        return call_value(call, MEANS_PROGRAM)->object;
 
     SCOPED(launch) launch = {0};
     if (call && launch_describe(trace, call, &launch))
         return launch.program;
     for (size_t i = trace->calls.count; i-- > 0;) {
         call = trace->calls.items[i];
-        if (call_is(call, TRAIT_LAUNCH) && launch_describe(trace, call, &launch))
+        if (call_has(call, EFFECT_LAUNCH) && launch_describe(trace, call, &launch))
             return launch.program;
     }
 
@@ -74,7 +74,7 @@ struct error *replay_plan_make(struct db *db, const struct report *report,
         TRY(replace_source(trace, &report->fault, changes->source_file));
     }
 
-    struct play_options options = play_options_for(report);
+    struct replay_options options = replay_options_for(report);
     options.build_options = changes->build_options;
     options.environment = changes->environment;
     options.guard_buffers |= changes->guard_buffers;

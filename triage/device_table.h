@@ -19,7 +19,7 @@ struct replay_changes {
 struct replay_plan {
     const struct report *report;
     struct trace *trace; /* NULL for the report's own */
-    struct play_options options;
+    struct replay_options options;
     bool is_changed;
     bool is_reproducer;
 };

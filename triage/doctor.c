@@ -7,11 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collector/upload/settings.h"
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
 #include "db/db.h"
 #include "runner/devices/devices.h"
+#include "upload/settings.h"
 
 #define LOADER "libOpenCL.so.1"
 #define LAYER_SETTING "OPENCL_LAYERS"

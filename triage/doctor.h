@@ -1,7 +1,7 @@
 /* Checks what crashtool needs of this machine, and says how to mend what is lacking. */
 #pragma once
 
-#include "core/shape.h"
+#include "core/base/shape.h"
 
 enum health {
     HEALTH_OK,

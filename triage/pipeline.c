@@ -5,7 +5,7 @@
 #include "db/findings.h"
 #include "triage/device_table.h"
 #include "triage/export_check/check.h"
-#include "triage/reduction/minimize.h"
+#include "triage/minimize.h"
 
 enum {
     SECONDS_BETWEEN_LINES = 5, /* of the minimizer's progress */
@@ -92,7 +92,7 @@ static bool has_several_threads(const struct trace *trace)
 static struct error *replay_on(struct triage *triage, const struct device *device)
 {
     const struct report *report = triage->report;
-    struct replay_plan plan = {report, .options = play_options_for(report)};
+    struct replay_plan plan = {report, .options = replay_options_for(report)};
     SCOPED(replay_table) added = {0};
 
     tell(triage->options->listener, "replaying on %s", device->name);
@@ -224,7 +224,7 @@ struct error *triage_run(struct db *db, const struct report *report,
 /* ---- A reproducer */
 
 /* The replay's fault and stack, with its address where the application's memory was. */
-static void adopt_fault(struct report *report, struct play_result *seen)
+static void adopt_fault(struct report *report, struct replay_result *seen)
 {
     FOR_EACH (placement, seen->placements) {
         const struct object *region = trace_object(report->trace, placement->object);
@@ -262,7 +262,7 @@ struct error *triage_reproducer(struct db *db, const struct report *report, step
             continue;
 
         tell(listener, "replaying the reproducer on %s", device->name);
-        SCOPED(play_result) seen = {0};
+        SCOPED(replay_result) seen = {0};
         struct replay *row = list_add(&found.replays.rows);
         *row = replay_on_device(&(struct replay_request){.report = report, .trace = plan.trace},
                                 device, &seen);

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "db/db.h"
-#include "minimizer/progress.h"
-#include "triage/diagnosis/diagnose.h"
+#include "diagnosis/diagnose.h"
+#include "minimizer/search/progress.h"
 
 struct triage_options {
     bool again; /* replay and diagnose anew, though results are stored */

@@ -5,8 +5,8 @@
 
 #include "collector/handler/reader/changes.h"
 #include "collector/handler/recording.h"
-#include "collector/stack/inspect.h"
-#include "core/paths.h"
+#include "core/base/paths.h"
+#include "stack/inspect.h"
 
 static void describe_host(struct host *host, const struct journal_crash *crash)
 {

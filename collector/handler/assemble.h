@@ -2,8 +2,8 @@
 #pragma once
 
 #include "collector/handler/journal_file.h"
-#include "collector/stack/threads.h"
-#include "core/report.h"
+#include "core/report/report.h"
+#include "stack/threads.h"
 
 /* The process waits on the fault that it saved in the journal. */
 struct report *assemble_fault(const struct journal_file *file,

@@ -4,13 +4,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collector/handler/allowance.h"
 #include "collector/handler/journal_file.h"
-#include "collector/upload/outbox.h"
-#include "core/files.h"
-#include "core/paths.h"
-#include "core/report_file.h"
-#include "core/signature.h"
+#include "collector/handler/report_quota.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/report/file.h"
+#include "core/report/signature.h"
+#include "upload/outbox.h"
 
 enum {
     CALL_SIZE_ESTIMATE = 32,

@@ -1,8 +1,8 @@
 /* Takes a finished report to the spool, and has the tool store and send it. */
 #pragma once
 
-#include "core/journal_crash.h"
-#include "core/report.h"
+#include "core/journal/crash.h"
+#include "core/report/report.h"
 
 /*
  * Saves the report, or as much of it as is allowed, and offers it for upload with the application's

@@ -1,8 +1,8 @@
 /* Another process's journal, mapped. That process may have damaged any byte, and may still run. */
 #pragma once
 
-#include "core/error.h"
-#include "core/journal.h"
+#include "core/base/error.h"
+#include "core/journal/journal.h"
 
 struct journal_file {
     struct journal *journal; /* writable, for the sake of its `crash` */

@@ -11,8 +11,8 @@
 
 #include "collector/handler/assemble.h"
 #include "collector/handler/delivery.h"
-#include "core/files.h"
-#include "core/plain_text.h"
+#include "core/base/files.h"
+#include "core/base/plain_text.h"
 
 #define COLLECT_SECONDS 0.4
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "api/opencl/table/types.h"
 #include "collector/handler/reader/binaries.h"
 #include "collector/handler/reader/changes.h"
 #include "collector/handler/reader/decode.h"
@@ -14,7 +15,6 @@
 #include "collector/handler/reader/restore.h"
 #include "collector/handler/reader/unseen_calls.h"
 #include "collector/handler/reader/window.h"
-#include "core/api_types.h"
 
 int recording_blocked_thread(const struct journal_file *file)
 {
@@ -59,7 +59,7 @@ static const struct journal_device *find_device(const struct reading *reading,
                                                 const struct fault_witness *witness)
 {
     const struct call *at_fault = witness->latest_launch ?: witness->in_flight ?: witness->previous;
-    uint32_t queue = at_fault ? call_argument(at_fault, "queue")->object : 0;
+    uint32_t queue = at_fault ? call_value(at_fault, MEANS_QUEUE)->object : 0;
     const struct journal_device *found = &reading->file->journal->devices[0];
 
     FOR_EACH (item, reading->trace->calls) {
@@ -158,7 +158,7 @@ static void note_unreplayable(struct reading *reading)
     SCOPED(string_list) names = {0};
     FOR_EACH (item, reading->trace->calls) {
         const struct call *call = *item;
-        if (!call_is(call, TRAIT_UNREPLAYABLE))
+        if (!call_has(call, EFFECT_UNREPLAYABLE))
             continue;
 
         g_autofree char *foreign = value_text(call_argument(call, "name"));

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collector/handler/journal_file.h"
-#include "collector/stack/symbols.h"
-#include "core/locate.h"
-#include "core/report.h"
+#include "core/report/locate.h"
+#include "core/report/report.h"
+#include "stack/symbols.h"
 
 struct recording_request {
     const struct journal_file *file;

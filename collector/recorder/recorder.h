@@ -1,8 +1,8 @@
 /* What the ways into an application need of the recorder. */
 #pragma once
 
-#include "core/api_types.h"
-#include "core/journal.h"
+#include "api/opencl/table/types.h"
+#include "core/journal/journal.h"
 
 /*
  * A table of `entries` functions that record each call and forward it to `next`, which is copied.

@@ -1,9 +1,9 @@
 #include "collector/supervisor/recorded_environment.h"
 
 #include "collector/audit/static_tls.h"
-#include "core/budget.h"
-#include "core/journal_crash.h"
-#include "core/paths.h"
+#include "core/base/paths.h"
+#include "core/journal/budget.h"
+#include "core/journal/crash.h"
 
 /* In front, as ocl-icd shows a program's children only the first of several layers. */
 static struct error *prepend_library(GStrv *environment, const char *variable, const char *library)

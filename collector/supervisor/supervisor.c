@@ -10,9 +10,9 @@
 
 #include "collector/handler/delivery.h"
 #include "collector/supervisor/recorded_environment.h"
-#include "collector/supervisor/ward.h"
-#include "core/digest.h"
-#include "core/files.h"
+#include "collector/supervisor/recorded_process.h"
+#include "core/base/digest.h"
+#include "core/base/files.h"
 
 #define COLLECT_SECONDS 60.0
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 enum {
     /* As timeout(1) has it. */

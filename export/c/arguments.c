@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-#include "core/api_constants.h"
-#include "core/binaries_query.h"
+#include "api/opencl/table/binaries_query.h"
+#include "api/opencl/table/calls.h"
+#include "api/opencl/table/constants.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 #include "export/listing/contents.h"
@@ -352,7 +353,7 @@ static const char *new_handle(const struct argument *argument)
 
 static const char *new_handles(const struct argument *argument)
 {
-    return argument->value->list.count > 0 && !call_is(argument->call, TRAIT_QUERY)
+    return argument->value->list.count > 0 && !call_has(argument->call, EFFECT_QUERY)
                ? "made"
                : output(argument);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "core/api_constants.h"
+#include "api/opencl/table/constants.h"
 #include "export/c/arguments.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
@@ -115,9 +115,10 @@ static void write_host_step(struct listing *listing, const struct call *call)
 
 void c_write_call(struct listing *listing, const struct call *call)
 {
-    int handles = call_is(call, TRAIT_QUERY) ? API_NONE : api_find_role(call->id, ROLE_NEW_HANDLES);
+    int handles =
+        call_has(call, EFFECT_QUERY) ? API_NONE : api_find_role(call->id, ROLE_NEW_HANDLES);
 
-    if (call_is(call, TRAIT_HOST))
+    if (call_has(call, EFFECT_HOST))
         write_host_step(listing, call);
     else if (handles != API_NONE && call->arguments[handles].list.count > 0)
         write_call_with_new_handles(listing, call, handles);

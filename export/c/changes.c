@@ -1,6 +1,6 @@
 #include "export/c/changes.h"
 
-#include "core/float_mode.h"
+#include "core/trace/float_mode.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 

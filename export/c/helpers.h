@@ -1,8 +1,8 @@
 /* The few functions that an exported C program may need besides its own, and their headers. */
 #pragma once
 
-#include "core/api.h"
-#include "core/scope.h"
+#include "core/base/scope.h"
+#include "core/trace/table.h"
 
 /* Flags for listing->needs. */
 enum c_need {

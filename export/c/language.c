@@ -1,5 +1,6 @@
 #include "export/c/language.h"
 
+#include "api/opencl/table/calls.h"
 #include "export/c/calls.h"
 #include "export/c/changes.h"
 #include "export/c/data.h"
@@ -15,7 +16,7 @@ enum {
 
 /* The header declares these calls without a warning only if it is told to. */
 static const struct {
-    enum call_id id;
+    call_id id;
     const char *until;
 } deprecated_calls[] = {
     {CALL_clSetCommandQueueProperty, "1_0"},
@@ -47,7 +48,7 @@ static void reach(struct listing *listing, const char *milestone)
 
 static void append_versions(const struct listing *listing, GString *code)
 {
-    bool is_called[CALL_COUNT] = {0};
+    bool is_called[CALL_LIMIT] = {0};
     FOR_EACH (call, listing->trace->calls)
         is_called[(*call)->id] = true;
 

@@ -1,6 +1,6 @@
 #include "export/listing/constants.h"
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 #include "export/quoting.h"
 
 enum {

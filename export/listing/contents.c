@@ -1,6 +1,7 @@
 #include "export/listing/contents.h"
 
-#include "core/api_constants.h"
+#include "api/opencl/table/calls.h"
+#include "api/opencl/table/constants.h"
 
 enum {
     MOST_RUNS = 12,

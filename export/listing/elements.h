@@ -1,7 +1,7 @@
 /* Bytes seen as numbers of one type, and those numbers as runs that few statements can set. */
 #pragma once
 
-#include "core/declarations.h"
+#include "source/text/declarations.h"
 
 struct elements {
     struct number_type type; /* a scalar */

@@ -1,5 +1,7 @@
 #include "export/listing/ending.h"
 
+#include "api/opencl/table/calls.h"
+
 struct leftovers {
     GHashTable *objects;  /* unset user events, and queues with work that nobody has waited for */
     GHashTable *retained; /* an object's references beyond its first */
@@ -14,7 +16,7 @@ static void count_references(struct leftovers *left, const struct call *call)
     size_t extra = GPOINTER_TO_SIZE(g_hash_table_lookup(left->retained, object));
     size_t times = 1 + call->repeats;
 
-    if (call_is(call, TRAIT_RETAIN))
+    if (call_has(call, EFFECT_RETAIN))
         g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra + times));
     else if (times <= extra)
         g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra - times));
@@ -26,13 +28,13 @@ static void note_call(struct leftovers *left, const struct call *call)
 {
     left->clock = MAX(left->clock, MAX(call->began, call->ended));
     left->exits |= call->id == CALL_hostExit;
-    if (call_is(call, TRAIT_RETAIN | TRAIT_RELEASE) && call->status == 0)
+    if (call_has(call, EFFECT_RETAIN | EFFECT_RELEASE) && call->status == 0)
         count_references(left, call);
 
-    gpointer queue = GUINT_TO_POINTER(call_argument(call, "queue")->object);
+    gpointer queue = GUINT_TO_POINTER(call_value(call, MEANS_QUEUE)->object);
     if (call_blocks(call))
         g_hash_table_remove(left->objects, queue);
-    else if (call_is(call, TRAIT_ENQUEUE) && call->status == 0)
+    else if (call_has(call, EFFECT_ENQUEUE) && call->status == 0)
         g_hash_table_add(left->objects, queue);
 
     if (call->id == CALL_clCreateUserEvent)
@@ -43,7 +45,7 @@ static void note_call(struct leftovers *left, const struct call *call)
 
 /* One call for each left object of that kind, which is its first argument; any other is 0. */
 static void add_calls(struct trace *trace, struct leftovers *left, enum object_kind kind,
-                      enum call_id id)
+                      call_id id)
 {
     FOR_EACH (object, trace->objects) {
         if (object->kind != kind ||

@@ -1,6 +1,7 @@
 #include "export/listing/listing.h"
 
-#include "core/float_mode.h"
+#include "api/opencl/table/calls.h"
+#include "core/trace/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
 #include "export/listing/staging.h"
@@ -103,7 +104,7 @@ bool listing_is_anonymous(const struct listing *listing, const struct variable *
     const struct call *call = listing->trace->calls.items[region->first];
     return region->object->kind == OBJECT_HOST && region->mentions == 1 && !region->has_contents &&
            !region->is_shared && !region->is_adopted && !region->object->guarded &&
-           !region->is_given_as_svm && call->repeats == 0 && !call_is(call, TRAIT_HOST);
+           !region->is_given_as_svm && call->repeats == 0 && !call_has(call, EFFECT_HOST);
 }
 
 const struct variable *listing_chosen(const struct listing *listing, enum object_kind kind)
@@ -133,7 +134,7 @@ static enum topic topic_of(const struct call *call, enum topic last)
         return TOPIC_PROGRAM;
     if (made == OBJECT_MEM || made == OBJECT_SVM)
         return TOPIC_MEMORY;
-    if (made == OBJECT_KERNEL || call_is(call, TRAIT_LAUNCH) || call->id == CALL_clSetKernelArg)
+    if (made == OBJECT_KERNEL || call_has(call, EFFECT_LAUNCH) || call->id == CALL_clSetKernelArg)
         return TOPIC_LAUNCH;
     return last;
 }

@@ -5,10 +5,10 @@
  */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
+#include "core/report/privacy.h"
 #include "export/listing/elements.h"
 #include "export/listing/variables.h"
-#include "core/privacy.h"
 
 struct listing;
 

@@ -1,5 +1,6 @@
 #include "export/listing/naming.h"
 
+#include "api/opencl/table/calls.h"
 #include "export/quoting.h"
 
 enum {

@@ -1,6 +1,7 @@
 #include "export/listing/parameters.h"
 
-#include "core/program.h"
+#include "api/opencl/table/calls.h"
+#include "core/model/program.h"
 #include "export/quoting.h"
 
 struct parameter_list {
@@ -66,7 +67,7 @@ static struct parameter_list *read_kernel(struct parameters *parameters, const s
 
 static struct parameter_list *list_for(const struct parameters *parameters, const struct call *call)
 {
-    uint32_t kernel = call_argument(call, "kernel")->object;
+    uint32_t kernel = call_value(call, MEANS_KERNEL)->object;
     return g_hash_table_lookup(parameters->by_kernel, GUINT_TO_POINTER(kernel));
 }
 

@@ -1,8 +1,8 @@
 /* The names and types of kernels' parameters, read from each source once. */
 #pragma once
 
-#include "core/declarations.h"
-#include "core/trace.h"
+#include "core/trace/trace.h"
+#include "source/text/declarations.h"
 
 struct parameter {
     char *name; /* NULL where it is not a plain one */

@@ -1,7 +1,7 @@
 /* Deals a trace's calls out to main, threads and callbacks, and keeps their order across those. */
 #pragma once
 
-#include "core/trace.h"
+#include "core/trace/trace.h"
 #include "export/listing/steps.h"
 
 struct routine {

@@ -1,9 +1,9 @@
 #include "export/listing/staging.h"
 
-#include "core/anonymous_trace.h"
-#include "core/api_types.h"
-#include "core/environment.h"
-#include "core/program.h"
+#include "api/opencl/table/types.h"
+#include "core/model/program.h"
+#include "core/report/anonymous_trace.h"
+#include "core/trace/environment.h"
 #include "export/listing/ending.h"
 
 #define INCLUDE_FOLDER_PATTERN "(^|\\s+)-I\\s*(\"[^\"]*\"|\\S+)"
@@ -24,7 +24,7 @@ static struct call *add_call(struct stage *stage, struct call *call)
 }
 
 /* Another call in the place of `model`, with those of its arguments that have the same names. */
-static struct call *call_recast(const struct call *model, enum call_id id)
+static struct call *call_recast(const struct call *model, call_id id)
 {
     struct call *call = call_new(id);
     *call = *model;
@@ -174,7 +174,7 @@ static void keep_one_device(const struct stage *stage, struct call *call)
 
 static void stage_call(struct stage *stage, const struct call *original)
 {
-    enum call_id id = original->id;
+    call_id id = original->id;
     stage->has_sub_devices |= id == CALL_clCreateSubDevices;
 
     if (id == CALL_clCreateKernelsInProgram && call_succeeded(original)) {
@@ -191,7 +191,7 @@ static void stage_call(struct stage *stage, const struct call *original)
     } else if (api_find_parameter(id, "device_count") != API_NONE) {
         struct call *call = add_call(stage, call_copy(original));
         keep_one_device(stage, call);
-        if (call_is(call, TRAIT_BUILD))
+        if (call_has(call, EFFECT_BUILD))
             stage_options(stage, call);
     } else {
         add_call(stage, call_share(original));

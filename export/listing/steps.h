@@ -1,7 +1,7 @@
 /* The statements of one function, with repeated stretches folded into loops. */
 #pragma once
 
-#include "core/list.h"
+#include "core/base/list.h"
 
 /* In a step's text it stands for the step's counter. No quoted text can hold it. */
 #define COUNTER_MARK "\x01"

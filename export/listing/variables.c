@@ -1,6 +1,6 @@
 #include "export/listing/variables.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 #include "export/listing/elements.h"
 #include "export/listing/naming.h"
 
@@ -81,7 +81,7 @@ static void note_mention(const struct mention *mention, void *context)
 
 static void count_references(struct variables *variables, const struct call *call)
 {
-    if (!call_is(call, TRAIT_RETAIN | TRAIT_RELEASE) || call->status != 0)
+    if (!call_has(call, EFFECT_RETAIN | EFFECT_RELEASE) || call->status != 0)
         return;
 
     struct variable *variable = variable_of(variables, call->arguments[0].object);
@@ -89,7 +89,7 @@ static void count_references(struct variables *variables, const struct call *cal
         return;
 
     int64_t times = 1 + (int64_t)MIN(call->repeats, UINT32_MAX);
-    variable->references += call_is(call, TRAIT_RETAIN) ? times : -times;
+    variable->references += call_has(call, EFFECT_RETAIN) ? times : -times;
     if (variable->references <= 0)
         variable->last_release = call;
 }
@@ -135,7 +135,7 @@ static void label_arguments(struct variables *variables, const struct fault *fau
 {
     FOR_EACH (call, variables->trace->calls) {
         const struct object *kernel =
-            trace_object(variables->trace, call_argument(*call, "kernel")->object);
+            trace_object(variables->trace, call_value(*call, MEANS_KERNEL)->object);
         if (kernel && g_strcmp0(kernel->name, fault->kernel) == 0)
             label_argument(variables, parameters, *call);
     }

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "core/call_text.h"
-#include "core/fault_text.h"
-#include "core/frames.h"
-#include "core/gaps.h"
-#include "core/signature.h"
+#include "core/report/fault_text.h"
+#include "core/report/frames.h"
+#include "core/report/gaps.h"
+#include "core/report/signature.h"
+#include "core/trace/call_text.h"
 #include "export/prose/trace_account.h"
 #include "export/runnable.h"
 
@@ -46,7 +46,7 @@ static void add_fault(struct document *document, const struct report *report,
 
     const struct call *call = report_call(report);
     g_autofree char *made =
-        call && !call_is(call, TRAIT_LAUNCH) ? call_text(report->trace, call) : NULL;
+        call && !call_has(call, EFFECT_LAUNCH) ? call_text(report->trace, call) : NULL;
     g_autofree char *site = site_text(trace_site(report->trace, call));
 
     document_begin(document, BLOCK_FACTS, "the facts of the fault");

@@ -1,6 +1,6 @@
 #include "export/prose/document.h"
 
-#include "core/plain_text.h"
+#include "core/base/plain_text.h"
 #include "export/quoting.h"
 
 /* In characters. Four bytes for each still leave a line that is not wrapped within mail's limit. */

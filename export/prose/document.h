@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "core/privacy.h"
+#include "core/report/privacy.h"
 
 enum block_kind {
     BLOCK_HEADING,

@@ -2,7 +2,7 @@
 
 #include <gmime/gmime.h>
 
-#include "core/privacy.h"
+#include "core/report/privacy.h"
 
 #define MESSAGE_ID_PATTERN "^<?([!#-;=?-~]{1,200}@[!#-;=?-~]{1,200})>?\\z"
 #define MAILBOX_PATTERN "^[!#-'*+\\--9=?A-Z^-~]{1,64}@[!-~]{1,255}\\z"

@@ -1,9 +1,9 @@
 #include "export/prose/trace_account.h"
 
-#include "core/call_text.h"
-#include "core/declarations.h"
-#include "core/launch.h"
-#include "core/program.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
+#include "core/trace/call_text.h"
+#include "source/text/declarations.h"
 
 enum {
     LINES_AROUND_FAULT = 4,
@@ -60,7 +60,7 @@ void account_for_launch(struct document *document, const struct report *report,
     const struct call *call =
         trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
     SCOPED(launch) launch = {0};
-    if (call && call_is(call, TRAIT_LAUNCH) && launch_describe(report->trace, call, &launch)) {
+    if (call && call_has(call, EFFECT_LAUNCH) && launch_describe(report->trace, call, &launch)) {
         g_autofree char *range = launch_range_text(&launch);
         g_autofree char *options = program_options(report->trace, launch.program);
 
@@ -83,8 +83,8 @@ void account_for_source(struct document *document, const struct trace *trace,
 
     SCOPED(launch) launch = {0};
     bool has_kernel = launch_describe(trace, call, &launch);
-    SCOPED(source) source =
-        program_source(trace, has_kernel ? launch.program : call_argument(call, "program")->object);
+    SCOPED(source) source = program_source(
+        trace, has_kernel ? launch.program : call_value(call, MEANS_PROGRAM)->object);
     if (!source.text)
         return;
 

@@ -1,7 +1,7 @@
 /* The parts of an account that come from a trace. Each adds nothing where the trace has nothing. */
 #pragma once
 
-#include "core/findings.h"
+#include "core/report/findings.h"
 #include "export/prose/document.h"
 
 /* The range and arguments of the launch at fault, and the lines around the faulting one. */

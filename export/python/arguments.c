@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "core/api_constants.h"
-#include "core/api_types.h"
+#include "api/opencl/table/constants.h"
+#include "api/opencl/table/types.h"
 #include "export/listing/contents.h"
 #include "export/python/data.h"
 

@@ -1,6 +1,7 @@
 #include "export/python/calls.h"
 
-#include "core/binaries_query.h"
+#include "api/opencl/table/binaries_query.h"
+#include "api/opencl/table/calls.h"
 #include "export/listing/contents.h"
 #include "export/python/arguments.h"
 #include "export/python/data.h"
@@ -45,7 +46,7 @@ static bool can_be_left_out(const struct listing *listing, const struct call *ca
 
     bool only_registers =
         call_api(call)->parameter_count == 3 && api_find_role(call->id, ROLE_CALLBACK) != API_NONE;
-    return call_is(call, TRAIT_RETAIN | TRAIT_RELEASE | TRAIT_QUERY | TRAIT_UNREPLAYABLE) ||
+    return call_has(call, EFFECT_RETAIN | EFFECT_RELEASE | EFFECT_QUERY | EFFECT_UNREPLAYABLE) ||
            only_registers || call->id == CALL_clSVMFree || call->id == CALL_clUnloadCompiler;
 }
 
@@ -64,8 +65,9 @@ static const char *statement(struct listing *listing, const struct call *call,
                              const char *expression)
 {
     const char *result = target(listing, call->result.object);
-    const char *event =
-        call_is(call, TRAIT_ENQUEUE) ? target(listing, call_argument(call, "event")->object) : NULL;
+    const char *event = call_has(call, EFFECT_ENQUEUE)
+                            ? target(listing, call_argument(call, "event")->object)
+                            : NULL;
 
     if (call_api(call)->result_kind == OBJECT_MAPPING)
         return listing_format(listing, "%s, %s*_ = %s", result ? result : "mapped",

@@ -1,6 +1,6 @@
 #include "export/python/language.h"
 
-#include "core/float_mode.h"
+#include "core/trace/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/python/calls.h"
 #include "export/python/data.h"

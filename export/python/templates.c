@@ -1,5 +1,6 @@
 #include "export/python/templates.h"
 
+#include "api/opencl/table/calls.h"
 #include "export/python/arguments.h"
 #include "export/python/data.h"
 
@@ -19,7 +20,7 @@
 #define HOST_PTR "<, hostbuf={host_ptr}>)"
 
 /* clang-format off */
-static const char *const templates[CALL_COUNT] = {
+static const char *const templates[CALL_LIMIT] = {
     [CALL_clGetPlatformIDs] = "cl.get_platforms()",
     [CALL_clGetPlatformInfo] = "{platform}.get_info({name})",
     [CALL_clGetDeviceIDs] = "{platform}.get_devices({type})",

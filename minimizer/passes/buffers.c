@@ -1,7 +1,7 @@
-/* Shorter buffers. Sizes are tried from the smallest up, where a candidate is cheap to play. */
-#include "core/api_types.h"
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+/* Shorter buffers. Sizes are tried from the smallest up, where a candidate is cheap to replay. */
+#include "api/opencl/table/types.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
 
 enum {
     SMALLEST_BUFFER = 4,

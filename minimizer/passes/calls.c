@@ -1,7 +1,8 @@
 /* Fewer and plainer calls. */
-#include "minimizer/calls.h"
+#include "api/opencl/table/calls.h"
+#include "core/edit/calls.h"
 
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 static const struct call *faulting_call(const struct subject *subject)
 {
@@ -10,7 +11,7 @@ static const struct call *faulting_call(const struct subject *subject)
 
 static bool works_after_returning(const struct call *call)
 {
-    return call_is(call, TRAIT_ENQUEUE) && !call_blocks(call);
+    return call_has(call, EFFECT_ENQUEUE) && !call_blocks(call);
 }
 
 static struct trace *ending_at_fault(const struct subject *subject, const bool *keep)
@@ -143,7 +144,7 @@ static struct trace *finish_for_read(const struct subject *subject)
         return NULL;
 
     struct call *finish = call_new(CALL_clFinish);
-    finish->arguments[clFinish_queue] = value_copy(call_argument(subject->call, "queue"));
+    finish->arguments[clFinish_queue] = value_copy(call_value(subject->call, MEANS_QUEUE));
     return with_call(subject, finish);
 }
 
@@ -162,7 +163,7 @@ static struct trace *make_one_kernel(const struct subject *subject)
         return NULL;
 
     struct call *call = call_new(CALL_clCreateKernel);
-    call->arguments[clCreateKernel_program] = value_copy(call_argument(subject->call, "program"));
+    call->arguments[clCreateKernel_program] = value_copy(call_value(subject->call, MEANS_PROGRAM));
     call->arguments[clCreateKernel_name] = value_string(used->name);
     call->arguments[api_find_role(call->id, ROLE_STATUS)] = value_output();
     call->result = value_object(used->id);

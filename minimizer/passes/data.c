@@ -1,6 +1,6 @@
 /* Zeros in the place of all but the few values that matter. */
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
 
 enum {
     WORD = 4 /* bytes: values stay whole */

@@ -1,6 +1,6 @@
 /* Fewer declarations at the top of a unit. */
-#include "minimizer/pass.h"
-#include "minimizer/sweep.h"
+#include "minimizer/passes/pass.h"
+#include "minimizer/passes/unused_code.h"
 
 struct trace *drop_unused_declarations(const struct subject *subject)
 {

@@ -2,7 +2,7 @@
  * Simpler expressions: each becomes one of its operands, 0 or 1. No other constant is ever planted,
  * so a wild value can only go on coming from where it came.
  */
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 static bool is_callee(const struct node *expression, const struct node *part)
 {

@@ -1,6 +1,7 @@
 /* Fewer fields in a struct. The host's data is laid out anew to match. */
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+#include "api/opencl/table/calls.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
 
 /* One struct, before and after the edit. */
 struct layouts {
@@ -112,7 +113,7 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
                             struct trace *trace, size_t index)
 {
     const struct call *setter = subject->trace->calls.items[index];
-    uint32_t kernel = call_argument(setter, "kernel")->object;
+    uint32_t kernel = call_value(setter, MEANS_KERNEL)->object;
     const struct node *old_function = NULL;
     if (draft_find_kernel(subject->draft, kernel, &old_function) != subject->unit)
         return;

@@ -1,5 +1,5 @@
 /* Fewer functions: one that is called once moves into its caller. */
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 /* Whether the body can only be left at its end. */
 static bool runs_through(const struct node *body)

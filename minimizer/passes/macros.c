@@ -1,6 +1,6 @@
 /* Resolves macros and conditionals, so that the syntax tree is all there is to the source. */
-#include "minimizer/options.h"
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
+#include "source/text/options.h"
 
 static bool has_directives(const struct unit *unit)
 {
@@ -25,7 +25,7 @@ static void drop_macro_options(struct trace *trace, uint32_t program)
 {
     for (size_t i = 0; i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
-        if (!call_is(call, TRAIT_BUILD) || call_argument(call, "program")->object != program)
+        if (!call_has(call, EFFECT_BUILD) || call_value(call, MEANS_PROGRAM)->object != program)
             continue;
 
         SCOPED(string_list) options = options_of_call(call);

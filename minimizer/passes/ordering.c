@@ -1,6 +1,7 @@
 /* Fewer threads, queues and events. */
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+#include "api/opencl/table/calls.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
 
 struct trace *use_one_thread(const struct subject *subject)
 {
@@ -25,10 +26,10 @@ static bool makes_queue(const struct call *call)
 /* The first queue that was made in the same context, or 0. */
 static uint32_t earlier_queue(const struct subject *subject)
 {
-    uint32_t context = call_argument(subject->call, "context")->object;
+    uint32_t context = call_value(subject->call, MEANS_CONTEXT)->object;
     for (size_t i = 0; i < subject->index; i++) {
         const struct call *call = subject->trace->calls.items[i];
-        if (makes_queue(call) && call_argument(call, "context")->object == context)
+        if (makes_queue(call) && call_value(call, MEANS_CONTEXT)->object == context)
             return call->result.object;
     }
     return 0;
@@ -45,8 +46,8 @@ struct trace *merge_queue(const struct subject *subject)
     for (size_t i = 0; i < moved->calls.count; i++) {
         const struct call *call = moved->calls.items[i];
         keep[i] = i != subject->index;
-        if (call_argument(call, "queue")->object == subject->call->result.object &&
-            !call_is(call, TRAIT_RETAIN | TRAIT_RELEASE))
+        if (call_value(call, MEANS_QUEUE)->object == subject->call->result.object &&
+            !call_has(call, EFFECT_RETAIN | EFFECT_RELEASE))
             call_edit_argument(trace_edit_call(moved, i), "queue")->object = into;
     }
     return trace_with_calls(moved, keep);
@@ -88,10 +89,10 @@ static struct trace *without_waits(const struct halving *halving, size_t begin, 
 
 struct trace *drop_events(const struct subject *subject)
 {
-    if (!call_is(subject->call, TRAIT_ENQUEUE))
+    if (!call_has(subject->call, EFFECT_ENQUEUE))
         return NULL;
 
-    const struct value *waits = call_argument(subject->call, "wait_list");
+    const struct value *waits = call_value(subject->call, MEANS_WAIT_LIST);
     PROPOSE(
         propose_halves(&(struct halving){subject, waits, without_waits, NULL}, waits->list.count));
     return without_event(subject);

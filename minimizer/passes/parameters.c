@@ -1,6 +1,6 @@
 /* Fewer parameters, each with its arguments: in calls, and in clSetKernelArg. */
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
 
 /* The parameters to drop, and the constant that takes the place of one that is used. */
 struct choice {
@@ -79,7 +79,7 @@ static struct trace *without_setters(const struct subject *subject, struct trace
         keep[i] = true;
         if (!call_sets_argument(call) ||
             !g_hash_table_contains(kernels,
-                                   GUINT_TO_POINTER(call_argument(call, "kernel")->object)))
+                                   GUINT_TO_POINTER(call_value(call, MEANS_KERNEL)->object)))
             continue;
 
         struct value *index = call_edit_argument(trace_edit_call(trace, i), "index");

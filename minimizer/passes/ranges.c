@@ -1,7 +1,8 @@
 /* Fewer work-items, down to the one that faults or its group. */
-#include "core/launch.h"
-#include "minimizer/isolate.h"
-#include "minimizer/pass.h"
+#include "api/opencl/table/calls.h"
+#include "core/edit/isolate.h"
+#include "core/model/launch.h"
+#include "minimizer/passes/pass.h"
 
 struct range {
     uint64_t offset[MAX_DIMENSIONS];
@@ -14,8 +15,8 @@ static struct range range_of(const struct call *call)
     struct range range = {0};
     for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
         range.offset[i] = value_item(call_argument(call, "offset"), i)->number;
-        range.global[i] = MAX(value_item(call_argument(call, "global"), i)->number, 1);
-        range.local[i] = MAX(value_item(call_argument(call, "local"), i)->number, 1);
+        range.global[i] = MAX(value_item(call_value(call, MEANS_RANGE), i)->number, 1);
+        range.local[i] = MAX(value_item(call_value(call, MEANS_GROUP), i)->number, 1);
     }
     return range;
 }
@@ -77,9 +78,9 @@ static struct trace *propose_half(const struct subject *subject, size_t dimensio
 
 static bool has_valid_range(const struct call *call)
 {
-    uint64_t dimensions = call_argument(call, "dimensions")->number;
-    const struct value *global = call_argument(call, "global");
-    const struct value *local = call_argument(call, "local");
+    uint64_t dimensions = call_value(call, MEANS_DIMENSIONS)->number;
+    const struct value *global = call_value(call, MEANS_RANGE);
+    const struct value *local = call_value(call, MEANS_GROUP);
     if (call->id != CALL_clEnqueueNDRangeKernel || call->status != 0 ||
         dimensions > MAX_DIMENSIONS || global->list.count != dimensions ||
         (local->kind != VALUE_NULL && local->list.count != dimensions))

@@ -1,7 +1,7 @@
 /* Fewer build options, flags of queues, and variables of the environment. */
-#include "minimizer/calls.h"
-#include "minimizer/options.h"
-#include "minimizer/pass.h"
+#include "core/edit/calls.h"
+#include "minimizer/passes/pass.h"
+#include "source/text/options.h"
 
 static struct trace *without_options(const struct halving *halving, size_t begin, size_t end)
 {
@@ -24,7 +24,7 @@ static struct trace *without_options(const struct halving *halving, size_t begin
 
 struct trace *drop_build_options(const struct subject *subject)
 {
-    if (!call_is(subject->call, TRAIT_BUILD))
+    if (!call_has(subject->call, EFFECT_BUILD))
         return NULL;
 
     SCOPED(string_list) options = options_of_call(subject->call);

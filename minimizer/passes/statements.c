@@ -1,5 +1,5 @@
 /* Fewer statements, branches and loops. */
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 static struct trace *without_statements(const struct halving *halving, size_t begin, size_t end)
 {

@@ -1,5 +1,5 @@
 /* Edits that need no syntax tree: all that there is for a source which libclang cannot parse. */
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 enum {
     DEEPEST_BRACKET = 64

@@ -1,5 +1,5 @@
 /* Fewer variables and assignments. */
-#include "minimizer/pass.h"
+#include "minimizer/passes/pass.h"
 
 static const struct node *initializer_of(const struct unit *unit, const struct node *variable)
 {

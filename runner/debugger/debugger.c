@@ -1,14 +1,14 @@
 #include "runner/debugger/debugger.h"
 
-#include "core/declarations.h"
-#include "core/files.h"
-#include "core/launch.h"
-#include "core/program.h"
-#include "core/tokens.h"
-#include "runner/aftermath/aftermath.h"
+#include "core/base/files.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
 #include "runner/debugger/ungroup.h"
 #include "runner/outcome.h"
+#include "runner/result/result.h"
 #include "runner/worker_job.h"
+#include "source/text/declarations.h"
+#include "source/text/tokens.h"
 
 #define SOURCE_NAME "program%u.cl"
 
@@ -62,9 +62,9 @@ static const char gdb_show_kernel[] =
 
 static struct error *try_build(struct debug_plan *plan, bool *suits)
 {
-    SCOPED(play_result) result = {0};
-    TRY(play(plan->trace, plan->device, &plan->options, &result));
-    *suits = play_outcome(plan->report, plan->trace, &result, NULL) == OUTCOME_REPRODUCED;
+    SCOPED(replay_result) result = {0};
+    TRY(replay_once(plan->trace, plan->device, &plan->options, &result));
+    *suits = replay_outcome(plan->report, plan->trace, &result, NULL) == OUTCOME_REPRODUCED;
     if (*suits && result.fault.place == PLACE_KERNEL && result.fault.call_number)
         plan->launch = result.fault.call_number;
 
@@ -76,7 +76,7 @@ static struct error *try_build(struct debug_plan *plan, bool *suits)
 static char *caveat_on_groups(const struct debug_plan *plan)
 {
     const struct call *launch = trace_call(plan->trace, plan->launch);
-    const struct value *local = launch ? call_argument(launch, "local") : NULL;
+    const struct value *local = launch ? call_value(launch, MEANS_GROUP) : NULL;
     bool is_single = local && local->list.count > 0;
     for (size_t i = 0; is_single && i < local->list.count; i++)
         is_single = local->list.items[i].number == 1;
@@ -151,9 +151,9 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
         .report = report,
         .trace = trace_copy(trace),
         .device = device,
-        .options = play_options_for(report),
+        .options = replay_options_for(report),
         .breaks_at_entry = breaks_at_entry,
-        .launch = call && call_is(call, TRAIT_LAUNCH) ? call->began : 0,
+        .launch = call && call_has(call, EFFECT_LAUNCH) ? call->began : 0,
     };
 
     g_autofree char *gdb = g_find_program_in_path("gdb");

@@ -1,14 +1,14 @@
 /* Opens gdb on a replay, stopped where it matters, with the kernels' source at hand. */
 #pragma once
 
-#include "runner/play.h"
+#include "runner/replay_once.h"
 
-/* How the replay is to be built and stopped, as trial plays have shown. */
+/* How the replay is to be built and stopped, as trial replays have shown. */
 struct debug_plan {
     const struct report *report;
     struct trace *trace;
     const struct device *device;
-    struct play_options options;
+    struct replay_options options;
     bool breaks_at_entry;
     uint64_t launch; /* the number of the one at fault, or 0 */
     char *caveat;    /* a sentence for the person, or NULL */

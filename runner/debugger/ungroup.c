@@ -1,8 +1,9 @@
 #include "runner/debugger/ungroup.h"
 
-#include "core/launch.h"
-#include "core/program.h"
-#include "core/tokens.h"
+#include "api/opencl/table/calls.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
+#include "source/text/tokens.h"
 
 #define GROUP_WORDS                                                                                \
     "^(__)?local$|barrier|work_group|sub_group|^get_(enqueued_)?local_|^get_(group_id|num_groups)" \
@@ -113,7 +114,7 @@ struct trace *trace_ungroup(const struct trace *trace)
         if (!g_hash_table_contains(answers, kernel))
             g_hash_table_insert(answers, kernel, GINT_TO_POINTER(launch_uses_group(trace, call)));
 
-        size_t dimensions = MIN(call_argument(call, "dimensions")->number, MAX_DIMENSIONS);
+        size_t dimensions = MIN(call_value(call, MEANS_DIMENSIONS)->number, MAX_DIMENSIONS);
         if (!g_hash_table_lookup(answers, kernel))
             value_replace(&trace_edit_call(copy, i)->arguments[clEnqueueNDRangeKernel_local],
                           value_sizes(ones, dimensions));

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/trace.h"
+#include "core/trace/trace.h"
 
 /* Whether the kernel, or a function or macro that it uses, could tell how large its group is. */
 bool kernel_uses_group(const char *source, const char *name);

@@ -3,9 +3,9 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "core/environment.h"
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/trace/environment.h"
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH="
 

@@ -1,11 +1,11 @@
 /*
- * The devices that a trace can be played on: those of the system's drivers, Oclgrind, and those of
- * registered drivers. No driver is ever loaded into this process: a child asks each what it has.
+ * The devices that a trace can be replayed on: those of the system's drivers, Oclgrind, and those
+ * of registered drivers. No driver is ever loaded into this process: a child asks each what it has.
  */
 #pragma once
 
-#include "core/report.h"
-#include "runner/sandbox/sandbox.h"
+#include "core/report/report.h"
+#include "process/sandbox.h"
 
 enum device_origin {
     DEVICE_SYSTEM,

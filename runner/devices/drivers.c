@@ -6,8 +6,8 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
 
 #define SYSTEM_VENDORS "/etc/OpenCL/vendors"
 #define CHECKER_LIBRARY "liboclgrind-rt-icd.so"

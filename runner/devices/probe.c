@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/digest.h"
-#include "core/files.h"
-#include "core/paths.h"
+#include "core/base/digest.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
 #include "runner/devices/device_job.h"
 
 #define TIMEOUT_SETTING "CRASHTOOL_DRIVER_TIMEOUT"

@@ -1,6 +1,6 @@
 #include "runner/devices/support.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 int device_api_version(const struct device *device)
 {
@@ -91,7 +91,7 @@ static char *lacks_for_build(const struct device *device, const char *log)
 static bool group_is_too_large(const struct device *device, const struct call *call)
 {
     double items = 1;
-    FOR_EACH (size, call_argument(call, "local")->list)
+    FOR_EACH (size, call_value(call, MEANS_GROUP)->list)
         items *= (double)size->number;
     return items > (double)device->info.max_work_group_size;
 }
@@ -121,5 +121,5 @@ char *device_lacks_after(const struct device *device, const struct call *call, i
 
     if (lacking)
         return g_strdup_printf("the device lacks %s", lacking);
-    return build_log && call_is(call, TRAIT_BUILD) ? lacks_for_build(device, build_log) : NULL;
+    return build_log && call_has(call, EFFECT_BUILD) ? lacks_for_build(device, build_log) : NULL;
 }

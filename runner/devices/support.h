@@ -1,4 +1,4 @@
-/* What a device lacks to play a call. Each answer is a phrase that the caller frees, or NULL. */
+/* What a device lacks to replay a call. Each answer is a phrase that the caller frees, or NULL. */
 #pragma once
 
 #include "runner/devices/devices.h"

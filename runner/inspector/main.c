@@ -1,14 +1,14 @@
 /*
- * crashtool-inspector PROCESS: the worker starts it when a play faults or hangs. It is a program of
- * its own because it reads a stranger's binaries, and so belongs in the sandbox, and because
+ * crashtool-inspector PROCESS: the worker starts it when a replay faults or hangs. It is a program
+ * of its own because it reads a stranger's binaries, and so belongs in the sandbox, and because
  * libunwind must never share a process with a driver.
  */
 #include <stdio.h>
 
-#include "collector/stack/inspect.h"
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
 #include "runner/script/format.h"
+#include "stack/inspect.h"
 
 static struct error *inspect(pid_t process)
 {

@@ -1,8 +1,8 @@
 #include "runner/script/adaptation.h"
 
-#include "core/api_types.h"
-#include "core/program.h"
-#include "core/trace_builder.h"
+#include "api/opencl/table/types.h"
+#include "core/model/program.h"
+#include "core/trace/builder.h"
 #include "runner/devices/support.h"
 #include "runner/script/build_options.h"
 #include "runner/script/operands.h"
@@ -20,7 +20,7 @@ static struct value *argument(struct call *call, const char *name)
 }
 
 /* Another call, with the result and the arguments that have the same names. */
-static struct call *recast(const struct call *call, enum call_id id)
+static struct call *recast(const struct call *call, call_id id)
 {
     struct call *other = call_new(id);
     other->result = value_copy(&call->result);
@@ -206,7 +206,7 @@ static struct call *adapt_memory(const struct staging *staging, const struct cal
     return adapted;
 }
 
-/* ---- What cannot be played */
+/* ---- What cannot be replayed */
 
 static struct call *leave_out(struct staging *staging, const struct call *call)
 {
@@ -223,9 +223,9 @@ static struct call *leave_out(struct staging *staging, const struct call *call)
 
 struct call *call_adapt(struct staging *staging, const struct call *call)
 {
-    if (call_is(call, TRAIT_UNREPLAYABLE))
+    if (call_has(call, EFFECT_UNREPLAYABLE))
         return leave_out(staging, call);
-    if (call_is(call, TRAIT_BUILD))
+    if (call_has(call, EFFECT_BUILD))
         return adapt_build(staging, call);
 
     switch (call_api(call)->result_kind) {

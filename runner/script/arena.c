@@ -1,6 +1,6 @@
 #include "runner/script/arena.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 enum {
     WIDEST_TYPE = 128,      /* long16: no kernel can tell alignments above this apart */

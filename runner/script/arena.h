@@ -1,7 +1,7 @@
 /* Lays out the memory that stands for the application's: host regions and guarded buffers. */
 #pragma once
 
-#include "runner/script/staging.h"
+#include "runner/script/builder.h"
 
 enum {
     GUARD_SIZE = 256 << 10

@@ -1,6 +1,6 @@
 #include "runner/script/build_options.h"
 
-#include "core/list.h"
+#include "core/base/list.h"
 
 #define SAFE_SWITCH                                                                                \
     "^-(cl-[\\w-]+(=[\\w.+,-]+)?|[wg]|O[0-3sz]?|W[a-z][\\w=+-]*|U\\w+|create-library|"             \

@@ -8,20 +8,20 @@
  */
 #pragma once
 
-#include "core/api.h"
-#include "core/thread_snapshot.h"
+#include "core/journal/thread_snapshot.h"
+#include "core/trace/table.h"
 
 /* The worker's descriptors. */
 enum {
     SCRIPT_DESCRIPTOR = 3,
     PROGRESS_DESCRIPTOR,
     INSPECTION_DESCRIPTOR, /* the inspector leaves a report.json here */
-    CONTROL_DESCRIPTOR,    /* a socket: the worker sends a byte when ready, and after each play */
+    CONTROL_DESCRIPTOR,    /* a socket: the worker sends a byte when ready, and after each replay */
     PROBE_DESCRIPTOR = 3,  /* of `probe` alone: it writes a key file here */
 };
 
 enum worker_command {
-    COMMAND_PLAY = 'p',
+    COMMAND_REPLAY = 'p',
     COMMAND_CANCEL = 'c',
 };
 
@@ -58,7 +58,7 @@ struct operand {
 
 /* What a step does, where it is not an enum call_id. */
 enum action {
-    ACTION_COPY = CALL_COUNT, /* to, from, count, size: zeros fill up the size */
+    ACTION_COPY = CALL_LIMIT, /* to, from, count, size: zeros fill up the size */
     ACTION_STORE,             /* to, word */
     ACTION_ALLOW,             /* pages, size */
     ACTION_FORBID,            /* pages, size */
@@ -70,7 +70,7 @@ enum action {
     ACTION_PAUSE,      /* raises PAUSE_SIGNAL */
     ACTION_SETTING,    /* name, value or null */
     ACTION_FLOAT_MODE, /* mode */
-    ACTION_FORK,       /* the play goes on in a child */
+    ACTION_FORK,       /* the replay goes on in a child */
     ACTION_COUNT,
 };
 
@@ -151,7 +151,7 @@ struct progress {
     _Atomic uint64_t calls_ended;
     _Atomic uint32_t may_hang;
     _Atomic uint32_t exiting;
-    _Atomic int32_t forked_child; /* in which the play goes on, or 0 */
+    _Atomic int32_t forked_child; /* in which the replay goes on, or 0 */
     uint64_t arena;
     char text[PROGRESS_TEXT_SIZE]; /* the log of the builds that failed, or why the worker did */
     struct thread_snapshot snapshot;

@@ -1,7 +1,7 @@
 #include "runner/script/operands.h"
 
-#include "core/api_types.h"
-#include "core/binaries_query.h"
+#include "api/opencl/table/binaries_query.h"
+#include "api/opencl/table/types.h"
 #include "runner/script/arena.h"
 
 /* A count or size that the trace's own items do not back is believed only this far. */
@@ -155,7 +155,7 @@ static struct step *fill_region(struct staging *staging, const struct value *poi
                       operand_number(count), operand_number(CLAMP(pointer->size, count, room)));
 }
 
-/* A large upload from memory with no other part to play is read straight from the script. */
+/* A large upload from memory with no other part to replay is read straight from the script. */
 static struct operand source_of(struct staging *staging, const struct value *pointer)
 {
     const struct staged_object *region = staging_object(staging, pointer->object);
@@ -352,8 +352,8 @@ static struct step *stage_api_call(struct staging *staging, const struct call *c
 
 struct step *operands_stage_call(struct staging *staging, const struct call *call, uint32_t index)
 {
-    struct step *step =
-        call_is(call, TRAIT_HOST) ? stage_host_step(staging, call) : stage_api_call(staging, call);
+    struct step *step = call_has(call, EFFECT_HOST) ? stage_host_step(staging, call)
+                                                    : stage_api_call(staging, call);
     if (step)
         staging->script.origins.items[step - staging->script.steps.items].call = index;
     return step;

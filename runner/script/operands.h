@@ -1,7 +1,7 @@
 /* Turns any call of the API table into steps, by the roles of its parameters. */
 #pragma once
 
-#include "runner/script/staging.h"
+#include "runner/script/builder.h"
 
 /* As an object's id, it stands for the chosen device. */
 #define THE_DEVICE UINT32_MAX

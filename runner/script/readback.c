@@ -1,6 +1,6 @@
 #include "runner/script/readback.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 #define CONTENTS_LIMIT ((uint64_t)2 << 30)
 

@@ -1,6 +1,6 @@
 #include "runner/script/writer.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "runner/script/order.h"
 
 enum {

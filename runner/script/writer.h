@@ -1,8 +1,8 @@
 /* Writes a script: its steps, the data that they point to, and the order between threads. */
 #pragma once
 
-#include "core/error.h"
-#include "core/list.h"
+#include "core/base/error.h"
+#include "core/base/list.h"
 #include "runner/script/format.h"
 
 #define NO_CALL UINT32_MAX

@@ -7,11 +7,11 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "core/api_types.h"
-#include "core/float_mode.h"
-#include "runner/sandbox/processes.h"
-#include "runner/worker/performance.h"
-#include "runner/worker/stage.h"
+#include "api/opencl/table/types.h"
+#include "core/trace/float_mode.h"
+#include "process/processes.h"
+#include "runner/worker/executor.h"
+#include "runner/worker/loaded_script.h"
 
 enum {
     FIRST_POLL_MICROSECONDS = 8,
@@ -158,7 +158,7 @@ typedef word any_function(word, word, word, word, word, word, word, word, word, 
 /* clang-format off */
 static any_function *const functions[ACTION_COUNT] = {
 #define API_CALL(name, ...) [CALL_##name] = ANY(name),
-#include "core/api_calls.def"
+#include "api/opencl/table/calls.def"
     [ACTION_COPY] = ANY(copy),
     [ACTION_STORE] = ANY(store),
     [ACTION_ALLOW] = ANY(allow),
@@ -226,7 +226,7 @@ int action_perform(const struct step *step)
 
     word result = functions[step->action](w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8],
                                           w[9], w[10], w[11], w[12], w[13]);
-    if (step->action >= CALL_COUNT)
+    if (step->action >= api_call_count)
         return (cl_int)result;
 
     const struct api_call *api = &api_calls[step->action];
@@ -237,7 +237,7 @@ int action_perform(const struct step *step)
     if (step->action == CALL_clSVMAlloc && !result && step->result_slot != SLOT_UNUSED)
         status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
 
-    if ((api->traits & TRAIT_BUILD) && is_build_failure(status))
+    if ((api->effects & EFFECT_BUILD) && is_build_failure(status))
         keep_build_log(api->result == RESULT_OBJECT ? result : w[0]);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "runner/worker/driver.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 enum {
     MOST_DEVICES = 64

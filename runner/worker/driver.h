@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 struct driver {
     cl_platform_id platform;

@@ -1,18 +1,18 @@
 /*
  * crashtool-worker, the only program of ours that loads a driver:
  *   probe LIBRARY  describes the driver's devices
- *   fresh DEVICE   plays scripts, each in a child that loads the driver anew
- *   warm DEVICE    loads the driver, then plays scripts, each in a forked child
- *   debug DEVICE   plays one script in this very process, and catches no signal
+ *   fresh DEVICE   replays scripts, each in a child that loads the driver anew
+ *   warm DEVICE    loads the driver, then replays scripts, each in a forked child
+ *   debug DEVICE   replays one script in this very process, and catches no signal
  */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/float_mode.h"
-#include "runner/worker/performance.h"
+#include "core/trace/float_mode.h"
+#include "runner/worker/executor.h"
+#include "runner/worker/loaded_script.h"
 #include "runner/worker/signals.h"
-#include "runner/worker/stage.h"
 #include "runner/worker/supervisor.h"
 
 static unsigned device_index;
@@ -24,7 +24,7 @@ static int fail(const char *reason)
     return EXIT_FAILURE;
 }
 
-__attribute__((noreturn)) static void play(int notice)
+__attribute__((noreturn)) static void replay_once(int notice)
 {
     if (!stage_open(notice))
         _exit(fail("cannot map the script"));
@@ -55,13 +55,13 @@ int main(int argc, char **argv)
     device_index = strtoul(argv[2], NULL, 10);
     performance_prepare_exit();
     if (strcmp(mode, "debug") == 0)
-        play(-1);
+        replay_once(-1);
 
     signals_take();
     if (strcmp(mode, "warm") == 0 &&
         !(driver_open(device_index, &driver) && driver_warm_up(&driver)))
         _exit(fail("the driver cannot build a trivial kernel"));
 
-    supervise_plays(play);
+    supervise_replays(replay_once);
     _exit(EXIT_SUCCESS);
 }

@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "runner/worker/stage.h"
+#include "runner/worker/loaded_script.h"
 
 #define NEXT(function) ((typeof(&(function)))dlsym(RTLD_NEXT, #function))
 

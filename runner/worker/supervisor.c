@@ -10,9 +10,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "core/files.h"
-#include "core/paths.h"
-#include "runner/sandbox/processes.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "process/processes.h"
 #include "runner/script/format.h"
 
 /* A processor's device whose threads all sleep this long will sleep for ever. */
@@ -48,7 +48,7 @@ static bool has_children(pid_t process)
     return family.count > 1;
 }
 
-static pid_t playing_process(const struct watch *watch)
+static pid_t replaying_process(const struct watch *watch)
 {
     pid_t forked = watch->progress->forked_child;
     return forked > 0 ? forked : watch->child;
@@ -58,8 +58,8 @@ static pid_t playing_process(const struct watch *watch)
 static void keep_time(struct watch *watch)
 {
     struct process child = {0};
-    pid_t playing = playing_process(watch);
-    process_read(playing, &child);
+    pid_t replaying = replaying_process(watch);
+    process_read(replaying, &child);
     double passed = now() - watch->time;
     double worked = child.cpu_seconds - watch->cpu_seconds;
     watch->time += passed;
@@ -71,7 +71,7 @@ static void keep_time(struct watch *watch)
         return;
     }
 
-    bool is_busy = process_is_busy(playing, 0) || has_children(playing);
+    bool is_busy = process_is_busy(replaying, 0) || has_children(replaying);
     watch->stalled += is_busy ? MIN(passed, worked) : passed;
     watch->idle += passed;
     watch->idle_cpu_seconds += worked;
@@ -129,7 +129,7 @@ static void watch_child(struct watch *watch, int notices)
     bool shows_fault = progress->ending == WORKER_FAULTED || progress->ending == WORKER_SPINS ||
                        progress->ending == WORKER_SLEEPS;
     if (shows_fault && !watch->script.skip_stack)
-        inspect(playing_process(watch));
+        inspect(replaying_process(watch));
 
     kill(watch->child, SIGKILL);
     struct rusage usage = {0};
@@ -140,7 +140,7 @@ static void watch_child(struct watch *watch, int notices)
     progress->cpu_seconds = (double)used.tv_sec + (double)used.tv_usec / G_USEC_PER_SEC;
 }
 
-static bool supervise(play_function *play)
+static bool supervise(replay_function *replay_once)
 {
     struct watch watch = {.time = now()};
     int ends[2];
@@ -154,7 +154,7 @@ static bool supervise(play_function *play)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         prctl(PR_SET_PTRACER, getppid());
         close(CONTROL_DESCRIPTOR);
-        play(ends[1]);
+        replay_once(ends[1]);
     }
     close(ends[1]);
 
@@ -168,13 +168,14 @@ static bool supervise(play_function *play)
     return true;
 }
 
-void supervise_plays(play_function *play)
+void supervise_replays(replay_function *replay_once)
 {
     if (write(CONTROL_DESCRIPTOR, "", 1) != 1)
         return;
 
     for (char command; read(CONTROL_DESCRIPTOR, &command, 1) == 1;) {
-        if (command == COMMAND_PLAY && (!supervise(play) || write(CONTROL_DESCRIPTOR, "", 1) != 1))
+        if (command == COMMAND_REPLAY &&
+            (!supervise(replay_once) || write(CONTROL_DESCRIPTOR, "", 1) != 1))
             return;
     }
 }

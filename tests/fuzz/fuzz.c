@@ -1,10 +1,10 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "core/digest.h"
-#include "core/files.h"
-#include "core/signature.h"
+#include "core/base/digest.h"
+#include "core/base/files.h"
+#include "core/report/signature.h"
 #include "export/export.h"
-#include "triage/view/calls.h"
+#include "view/calls.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 

@@ -1,7 +1,7 @@
 /* What the libFuzzer targets share. Each NAME_fuzz.c is one; `make fuzz` runs them. */
 #pragma once
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,8 @@
 /* Bodies sent to a real server in this process, on loopback. The first byte picks the route. */
 #include <curl/curl.h>
 
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
 #include "db/tokens.h"
 #include "server/server.h"
 #include "tests/fuzz/fuzz.h"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "collector/handler/recording.h"
-#include "core/files.h"
-#include "core/trace_check.h"
+#include "core/base/files.h"
+#include "core/trace/check.h"
 #include "tests/fuzz/fuzz.h"
 
 enum {

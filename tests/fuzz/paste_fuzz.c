@@ -1,6 +1,6 @@
 /* Pasted text and mail. */
-#include "collector/import/import.h"
-#include "core/files.h"
+#include "core/base/files.h"
+#include "import/import.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MAIL_HEADERS                                                                               \

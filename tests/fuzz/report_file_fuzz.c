@@ -1,7 +1,7 @@
 /* A report file. The seeds are plain tar, as a change to compressed bytes rarely gets far. */
 #include <zstd.h>
 
-#include "core/report_file.h"
+#include "core/report/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/random_trace.h"
 

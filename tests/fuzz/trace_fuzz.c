@@ -1,5 +1,5 @@
 /* trace.jsonl. */
-#include "core/trace_codec.h"
+#include "core/trace/codec.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/random_trace.h"
 

@@ -32,7 +32,8 @@ kernel void tripwire(global const int *data, int wanted)
 }
 """
 
-API_TABLE = (ROOT / "core" / "api_calls.def").read_text()
+API_TABLE = ((ROOT / "api/opencl/table/calls.def").read_text() +
+             (ROOT / "core/trace/host_steps.def").read_text())
 API_NAMES = re.findall(r"^(?:API_CALL|HOST_STEP)\((\w+)", API_TABLE, re.MULTILINE)
 
 

@@ -1,16 +1,16 @@
 #include "tests/unit/unit.h"
 
-#include "core/api_constants.h"
-#include "core/api_types.h"
+#include "api/opencl/table/constants.h"
+#include "api/opencl/table/types.h"
 
 /* Declaring each function again from the table fails to compile where a type is wrong. */
-#define API_CALL(name, version, traits, result, ...)                                               \
+#define API_CALL(name, version, effects, result, ...)                                              \
     API_RESULT_TYPE result name(API_EACH(API_DECLARATION, name, __VA_ARGS__)); /* NOLINT */
-#include "core/api_calls.def"
+#include "api/opencl/table/calls.def"
 
 TEST(lengths_name_number_parameters)
 {
-    for (int id = 0; id < CALL_COUNT; id++) {
+    for (int id = 0; id < api_call_count; id++) {
         const struct api_parameter *parameters = api_calls[id].parameters;
         for (int i = 0; i < api_calls[id].parameter_count; i++) {
             if (parameters[i].length != API_NONE)

@@ -1,12 +1,12 @@
 #include "tests/unit/unit.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "db/buckets.h"
 #include "db/findings.h"
 #include "db/reports.h"
 #include "db/statement.h"
 #include "tests/unit/random_trace.h"
-#include "triage/view/view.h"
+#include "view/view.h"
 
 enum {
     CALLS = 40,

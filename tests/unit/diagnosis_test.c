@@ -1,5 +1,6 @@
 /* The rules that need no run. Each has a case that it must find, and a like one that is innocent.
  */
+#include "api/opencl/table/calls.h"
 #include "tests/unit/random_trace.h"
 #include "tests/unit/scene.h"
 

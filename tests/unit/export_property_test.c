@@ -1,7 +1,7 @@
 /* Whatever a trace holds, its exports are well-formed. */
 #include "tests/unit/unit.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "export/export.h"
 #include "tests/unit/random_trace.h"
 
@@ -44,11 +44,11 @@ static void save(const struct scratch *scratch, uint32_t seed, const char *suffi
 
 static void assert_silent(const struct scratch *scratch, const char *command)
 {
-    g_autofree char *complaints = NULL;
+    g_autofree char *checker_findings = NULL;
     int status = 0;
     assert_true(g_spawn_sync(scratch->path, (char *[]){"/bin/sh", "-c", (char *)command, NULL},
-                             NULL, 0, NULL, NULL, NULL, &complaints, &status, NULL));
-    assert_string_equal(complaints, "");
+                             NULL, 0, NULL, NULL, NULL, &checker_findings, &status, NULL));
+    assert_string_equal(checker_findings, "");
     assert_int_equal(status, 0);
 }
 

@@ -1,6 +1,6 @@
-#include "collector/import/import.h"
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
+#include "import/import.h"
 #include "tests/unit/unit.h"
 
 enum {

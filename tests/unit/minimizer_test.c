@@ -1,11 +1,11 @@
 /* The engine and the passes, with tests of the bug that need no device. */
 #include "minimizer/minimizer.h"
 
-#include "core/api_types.h"
-#include "core/program.h"
-#include "core/trace_check.h"
-#include "minimizer/calls.h"
-#include "minimizer/pass.h"
+#include "api/opencl/table/types.h"
+#include "core/edit/calls.h"
+#include "core/model/program.h"
+#include "core/trace/check.h"
+#include "minimizer/passes/pass.h"
 #include "tests/unit/random_trace.h"
 #include "tests/unit/unit.h"
 
@@ -35,8 +35,7 @@ static const char gather_source[] =
 
 /* ---- A trace to reduce */
 
-static struct call *add_call(struct trace *trace, enum call_id id, const char *name,
-                             uint32_t object)
+static struct call *add_call(struct trace *trace, call_id id, const char *name, uint32_t object)
 {
     struct call *call = call_new(id);
     *call_edit_argument(call, name) = value_object(object);

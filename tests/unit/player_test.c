@@ -1,11 +1,11 @@
-/* What reduction and diagnosis need of a play, on the real PoCL and Oclgrind. */
+/* What reduction and diagnosis need of a replay, on the real PoCL and Oclgrind. */
 #include "tests/unit/unit.h"
 
 #include <signal.h>
 
-#include "core/api_types.h"
-#include "core/files.h"
-#include "runner/play.h"
+#include "api/opencl/table/types.h"
+#include "core/base/files.h"
+#include "runner/replay_once.h"
 
 enum {
     ITEMS = 8,
@@ -18,7 +18,7 @@ enum {
     BUFFER,
 };
 
-static struct call *add(struct trace *trace, enum call_id id, enum object_kind made, uint32_t first)
+static struct call *add(struct trace *trace, call_id id, enum object_kind made, uint32_t first)
 {
     struct call *call = call_new(id);
     if (first)
@@ -74,18 +74,19 @@ static uint64_t launch_number(const struct trace *trace, int which)
     return trace->calls.items[trace->calls.count - 2 + which]->began;
 }
 
-static struct player *player_on(const char *name)
+static struct warm_worker *worker_on(const char *name)
 {
     SCOPED(device) device = {0};
     assert_ok(device_choose(name, NULL, &device));
-    return player_new(&device);
+    return warm_worker_new(&device);
 }
 
-static enum ending ending_of(struct player *player, const char *body, struct play_options options)
+static enum ending ending_of(struct warm_worker *worker, const char *body,
+                             struct replay_options options)
 {
     AUTO(trace) trace = trace_of(body);
-    SCOPED(play_result) result = {0};
-    assert_ok(player_play(player, trace, &options, &result));
+    SCOPED(replay_result) result = {0};
+    assert_ok(warm_worker_replay(worker, trace, &options, &result));
     return result.ending;
 }
 
@@ -93,41 +94,43 @@ TEST(a_warm_worker_outlives_every_ending)
 {
     static const atomic_bool cancel = true;
     const char *endless = "for (;;) a[i] = 1;";
-    AUTO(player) player = player_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on("oclgrind");
 
-    assert_int_equal(ending_of(player, "no such;", (struct play_options){0}), ENDING_BUILD_FAILED);
-    assert_int_equal(ending_of(player, endless, (struct play_options){.cancel = &cancel}),
+    assert_int_equal(ending_of(worker, "no such;", (struct replay_options){0}),
+                     ENDING_BUILD_FAILED);
+    assert_int_equal(ending_of(worker, endless, (struct replay_options){.cancel = &cancel}),
                      ENDING_CANCELLED);
-    assert_int_equal(ending_of(player, endless, (struct play_options){.time_limit = 0.1}),
+    assert_int_equal(ending_of(worker, endless, (struct replay_options){.time_limit = 0.1}),
                      ENDING_TIMED_OUT);
-    assert_int_equal(ending_of(player, endless, (struct play_options){.hang_timeout = 0.1}),
+    assert_int_equal(ending_of(worker, endless, (struct replay_options){.hang_timeout = 0.1}),
                      ENDING_FAULT);
-    assert_int_equal(ending_of(player, "a[i] = 1;", (struct play_options){0}), ENDING_FINISHED);
+    assert_int_equal(ending_of(worker, "a[i] = 1;", (struct replay_options){0}), ENDING_FINISHED);
 }
 
-TEST(a_complaint_names_its_launch_buffer_and_offset)
+TEST(a_finding_names_its_launch_buffer_and_offset)
 {
-    AUTO(player) player = player_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on("oclgrind");
     AUTO(trace) trace = trace_of("if (a[i]++ && i == 5) a[-2] = 0;");
-    SCOPED(play_result) result = {0};
-    assert_ok(player_play(player, trace, &(struct play_options){.finish_from = 1}, &result));
+    SCOPED(replay_result) result = {0};
+    assert_ok(
+        warm_worker_replay(worker, trace, &(struct replay_options){.finish_from = 1}, &result));
 
-    assert_int_equal(result.complaints.count, 1);
-    const struct complaint *complaint = result.complaints.items;
-    assert_int_equal(complaint->kind, COMPLAINT_INVALID_WRITE);
-    assert_int_equal(complaint->call_number, launch_number(trace, 1));
-    assert_true(complaint->object == BUFFER && complaint->offset == -8);
-    assert_true(complaint->work_item[0] == 5 && complaint->line == 4);
+    assert_int_equal(result.checker_findings.count, 1);
+    const struct checker_finding *finding = result.checker_findings.items;
+    assert_int_equal(finding->kind, FINDING_INVALID_WRITE);
+    assert_int_equal(finding->call_number, launch_number(trace, 1));
+    assert_true(finding->object == BUFFER && finding->offset == -8);
+    assert_true(finding->work_item[0] == 5 && finding->line == 4);
     assert_null(strstr(result.output, "crashtool"));
 }
 
 TEST(buffers_are_read_before_a_call)
 {
-    AUTO(player) player = player_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on("oclgrind");
     AUTO(trace) trace = trace_of("a[i] += i;");
-    struct play_options options = {.read_before = launch_number(trace, 1)};
-    SCOPED(play_result) result = {0};
-    assert_ok(player_play(player, trace, &options, &result));
+    struct replay_options options = {.read_before = launch_number(trace, 1)};
+    SCOPED(replay_result) result = {0};
+    assert_ok(warm_worker_replay(worker, trace, &options, &result));
 
     const int once[ITEMS] = {0, 1, 2, 3, 4, 5, 6, 7};
     assert_int_equal(result.contents.count, 2);
@@ -135,19 +138,19 @@ TEST(buffers_are_read_before_a_call)
     assert_memory_equal(g_bytes_get_data(result.contents.items[1].bytes, NULL), once, sizeof once);
 }
 
-TEST(an_overrun_is_traced_to_its_buffer_in_each_forked_play)
+TEST(an_overrun_is_traced_to_its_buffer_in_each_forked_replay)
 {
-    AUTO(player) player = player_on("pocl");
+    AUTO(warm_worker) worker = worker_on("pocl");
     AUTO(trace) trace = trace_of("a[i + 1] = 1;");
     for (int round = 0; round < 2; round++) {
-        SCOPED(play_result) result = {0};
-        assert_ok(
-            player_play(player, trace, &(struct play_options){.guard_buffers = true}, &result));
+        SCOPED(replay_result) result = {0};
+        assert_ok(warm_worker_replay(worker, trace, &(struct replay_options){.guard_buffers = true},
+                                     &result));
 
         assert_true(result.fault.signal == SIGSEGV && result.fault.access == ACCESS_WRITE);
         assert_int_equal(result.fault.place, PLACE_KERNEL);
         assert_int_equal(result.fault.call_number, launch_number(trace, 0));
-        assert_int_equal(play_overrun(&result)->object, BUFFER);
+        assert_int_equal(replay_overrun(&result)->object, BUFFER);
     }
 }
 
@@ -163,9 +166,9 @@ int main(void)
 
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_warm_worker_outlives_every_ending),
-        cmocka_unit_test(a_complaint_names_its_launch_buffer_and_offset),
+        cmocka_unit_test(a_finding_names_its_launch_buffer_and_offset),
         cmocka_unit_test(buffers_are_read_before_a_call),
-        cmocka_unit_test(an_overrun_is_traced_to_its_buffer_in_each_forked_play),
+        cmocka_unit_test(an_overrun_is_traced_to_its_buffer_in_each_forked_replay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,11 @@
 /* The job queue, with an executor whose attempts end as each test says. */
 #include <stdatomic.h>
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "db/reports.h"
 #include "db/tokens.h"
+#include "jobs/queue.h"
 #include "tests/unit/unit.h"
-#include "triage/jobs/queue.h"
 
 enum {
     MOST_LOOKS = 12000,

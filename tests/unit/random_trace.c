@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "api/opencl/table/calls.h"
+
 #define AWKWARD_TEXT                                                                               \
     "quote \" slash \\ close */ trigraph ?\?/ newline \n escape \033[2J invalid \xff\xfe %s %n"
 
@@ -137,9 +139,9 @@ static struct value any_value(struct dice *dice, const struct api_parameter *par
     return list;
 }
 
-static enum call_id any_call_id(struct dice *dice)
+static call_id any_call_id(struct dice *dice)
 {
-    static const enum call_id common[] = {
+    static const call_id common[] = {
         CALL_clCreateProgramWithSource,
         CALL_clBuildProgram,
         CALL_clCreateKernel,
@@ -147,7 +149,8 @@ static enum call_id any_call_id(struct dice *dice)
         CALL_clSetKernelArg,
         CALL_clEnqueueNDRangeKernel,
     };
-    return one_in(dice, 3) ? common[below(dice, G_N_ELEMENTS(common))] : below(dice, CALL_COUNT);
+    return one_in(dice, 3) ? common[below(dice, G_N_ELEMENTS(common))]
+                           : (call_id)below(dice, api_call_count);
 }
 
 static void add_call(struct dice *dice)

@@ -1,7 +1,7 @@
 /* Seeded traces for property tests. */
 #pragma once
 
-#include "core/report.h"
+#include "core/report/report.h"
 
 /*
  * Any calls of the API table, with values of every kind that trace_check() allows: null, wild,

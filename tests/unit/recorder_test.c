@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "collector/handler/recording.h"
-#include "collector/sources/includes.h"
-#include "core/budget.h"
-#include "core/files.h"
-#include "core/trace_check.h"
+#include "core/base/files.h"
+#include "core/journal/budget.h"
+#include "core/trace/check.h"
+#include "source/includes/includes.h"
 #include "tests/unit/unit.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
-#include "core/digest.h"
-#include "core/files.h"
-#include "core/signature.h"
+#include "core/base/digest.h"
+#include "core/base/files.h"
+#include "core/report/signature.h"
 #include "db/bucket_search.h"
 #include "db/findings.h"
 #include "db/jobs.h"
@@ -68,9 +68,9 @@ static void assert_answer(struct home *home, struct crash crash, const char *exp
 {
     AUTO(report) report = report_of(crash);
     SCOPED(signature) signature = report_signature(report);
-    SCOPED(sighting) sighting = report_sighting(report, signature.key);
+    SCOPED(crash_summary) summary = report_summary(report, signature.key);
     SCOPED(receipt) receipt = {0};
-    assert_ok(db_submit_sighting(home->db, &sighting, 1, &receipt));
+    assert_ok(db_submit_summary(home->db, &summary, 1, &receipt));
     assert_string_equal(receipt.known ?: receipt.wants_report ? "wanted" : "counted", expected);
 }
 

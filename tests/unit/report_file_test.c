@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
 #include "tests/unit/random_trace.h"
 
 enum {

@@ -1,8 +1,9 @@
+#include "api/opencl/table/calls.h"
 #include "tests/unit/unit.h"
 
-#include "core/program.h"
-#include "triage/reduction/flaws.h"
-#include "triage/reduction/loops.h"
+#include "core/model/program.h"
+#include "minimizer/oracle/flaws.h"
+#include "minimizer/oracle/loops.h"
 
 static struct trace *trace_of(const char *source)
 {
@@ -93,21 +94,22 @@ TEST(a_second_overrun_or_a_race_is_a_new_flaw)
     AUTO(trace) trace = trace_new();
     trace_add_object(trace, OBJECT_MEM)->size = 64;
     trace_add_object(trace, OBJECT_MEM)->size = 64;
-    struct complaint wild = {COMPLAINT_INVALID_WRITE, .object = 1, .offset = 1 << 30};
-    struct complaint others[] = {
-        {COMPLAINT_INVALID_READ, .object = 1, .offset = 1 << 30},
-        {COMPLAINT_INVALID_WRITE, .object = 1, .offset = 64},
-        {COMPLAINT_INVALID_WRITE, .object = 2, .offset = 1 << 30},
-        {COMPLAINT_DATA_RACE, .object = 1},
-        {COMPLAINT_UNINITIALIZED, .object = 0},
+    struct checker_finding wild = {FINDING_INVALID_WRITE, .object = 1, .offset = 1 << 30};
+    struct checker_finding others[] = {
+        {FINDING_INVALID_READ, .object = 1, .offset = 1 << 30},
+        {FINDING_INVALID_WRITE, .object = 1, .offset = 64},
+        {FINDING_INVALID_WRITE, .object = 2, .offset = 1 << 30},
+        {FINDING_DATA_RACE, .object = 1},
+        {FINDING_UNINITIALIZED, .object = 0},
     };
 
-    struct play_result original = {.complaints = {&wild, 1}};
+    struct replay_result original = {.checker_findings = {&wild, 1}};
     SCOPED(flaw_list) flaws = flaws_of(trace, &original);
-    assert_false(play_adds_flaw(&flaws, trace, &original));
+    assert_false(replay_adds_flaw(&flaws, trace, &original));
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
-        struct complaint both[] = {wild, others[i]};
-        assert_true(play_adds_flaw(&flaws, trace, &(struct play_result){.complaints = {both, 2}}));
+        struct checker_finding both[] = {wild, others[i]};
+        assert_true(replay_adds_flaw(&flaws, trace,
+                                     &(struct replay_result){.checker_findings = {both, 2}}));
     }
 }
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "core/files.h"
-#include "runner/sandbox/sandbox.h"
+#include "core/base/files.h"
+#include "process/sandbox.h"
 
 struct run {
     bool trusted;

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "api/opencl/table/calls.h"
+
 struct scene scene_new(const char *source)
 {
     struct scene scene = {.report = report_new()};

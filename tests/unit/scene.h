@@ -1,10 +1,10 @@
 /* Hand-built reports for the tests of diagnosis. */
 #pragma once
 
-#include "core/api_types.h"
-#include "core/trace_builder.h"
+#include "api/opencl/table/types.h"
+#include "core/trace/builder.h"
+#include "diagnosis/diagnose.h"
 #include "tests/unit/unit.h"
-#include "triage/diagnosis/diagnose.h"
 
 /* A report of a SIGSEGV, with a context and a queue, and the objects that were made last. */
 struct scene {

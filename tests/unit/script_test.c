@@ -3,10 +3,10 @@
 
 #include <signal.h>
 
-#include "core/files.h"
-#include "runner/aftermath/aftermath.h"
+#include "core/base/files.h"
 #include "runner/debugger/ungroup.h"
 #include "runner/outcome.h"
+#include "runner/result/result.h"
 #include "runner/script/build_options.h"
 #include "tests/unit/random_trace.h"
 
@@ -30,24 +30,24 @@ TEST(options_that_name_files_or_load_code_are_dropped)
     assert_kept("-DA=\"1 -include /x\" -D \"B=1 @file\" -D -include -D@file", "");
 }
 
-TEST(complaints_are_parsed)
+TEST(findings_are_parsed)
 {
-    SCOPED(complaint_list) complaints =
-        complaints_parse("printed by a kernel\n\n"
-                         "Invalid read of size 4 at global memory address 0x2000000000fa0\n"
-                         "\tKernel: deposit\n"
-                         "\tEntity: Global(613,2,0) Local(37,0,0) Group(9,1,0)\n"
-                         "\t  %3 = load float, float addrspace(1)* %p\n"
-                         "\tAt line 14 (column 9) of input.cl:\n"
-                         "\t  mass[cell] += 1;\n"
-                         "\t\n" LAUNCH_MARK "41\n\n"
-                         "Work-group divergence detected (barrier)\n"
-                         "\tKernel:     ragged\n"
-                         "\tWork-group: (3,0,0)\n");
+    SCOPED(checker_finding_list) checker_findings =
+        checker_findings_parse("printed by a kernel\n\n"
+                               "Invalid read of size 4 at global memory address 0x2000000000fa0\n"
+                               "\tKernel: deposit\n"
+                               "\tEntity: Global(613,2,0) Local(37,0,0) Group(9,1,0)\n"
+                               "\t  %3 = load float, float addrspace(1)* %p\n"
+                               "\tAt line 14 (column 9) of input.cl:\n"
+                               "\t  mass[cell] += 1;\n"
+                               "\t\n" LAUNCH_MARK "41\n\n"
+                               "Work-group divergence detected (barrier)\n"
+                               "\tKernel:     ragged\n"
+                               "\tWork-group: (3,0,0)\n");
 
-    assert_int_equal(complaints.count, 2);
-    const struct complaint *read = &complaints.items[0];
-    assert_int_equal(read->kind, COMPLAINT_INVALID_READ);
+    assert_int_equal(checker_findings.count, 2);
+    const struct checker_finding *read = &checker_findings.items[0];
+    assert_int_equal(read->kind, FINDING_INVALID_READ);
     assert_string_equal(read->kernel, "deposit");
     assert_string_equal(read->space, "global");
     assert_string_equal(read->source_line, "mass[cell] += 1;");
@@ -55,8 +55,8 @@ TEST(complaints_are_parsed)
     assert_true(read->work_item[0] == 613 && read->work_item[1] == 2 && read->group[0] == 9);
     assert_int_equal(read->call_number, 41);
 
-    const struct complaint *divergence = &complaints.items[1];
-    assert_int_equal(divergence->kind, COMPLAINT_DIVERGENCE);
+    const struct checker_finding *divergence = &checker_findings.items[1];
+    assert_int_equal(divergence->kind, FINDING_DIVERGENCE);
     assert_string_equal(divergence->kernel, "ragged");
     assert_true(divergence->group[0] == 3 && divergence->call_number == 0);
 }
@@ -64,9 +64,9 @@ TEST(complaints_are_parsed)
 static void assert_flagged(const char *output, const char *expected)
 {
     AUTO(report) report = report_new();
-    SCOPED(play_result) result = {.complaints = complaints_parse(output)};
+    SCOPED(replay_result) result = {.checker_findings = checker_findings_parse(output)};
     g_autofree char *detail = NULL;
-    assert_int_equal(play_outcome(report, report->trace, &result, &detail), OUTCOME_FLAGGED);
+    assert_int_equal(replay_outcome(report, report->trace, &result, &detail), OUTCOME_FLAGGED);
     assert_string_equal(detail, expected);
 }
 
@@ -138,10 +138,10 @@ TEST(any_trace_is_staged_and_any_progress_is_read)
     SCOPED(worker_files) files = {-1, -1, -1};
     assert_ok(worker_files_open(&files));
 
-    int played = 0;
+    int replayed = 0;
     for (uint32_t seed = 1; seed <= 200; seed++) {
         AUTO(report) report = random_report(seed, 20);
-        struct play_options options = play_options_for(report);
+        struct replay_options options = replay_options_for(report);
         options.guard_buffers = seed % 2;
         options.finish_from = seed % 3;
         options.read_before = seed % 5 ? 0 : UINT32_MAX;
@@ -155,14 +155,14 @@ TEST(any_trace_is_staged_and_any_progress_is_read)
         assert_ok(worker_files_reset(&files, &staging.script.header));
         scribble(files.progress, &staging.script.header, random);
 
-        SCOPED(play_result) result = {.output = g_strdup("")};
+        SCOPED(replay_result) result = {.output = g_strdup("")};
         AUTO(error) error = aftermath_read(&staging, &files, &result);
         assert_int_equal(result.calls.count, report->trace->calls.count);
         if (!error)
-            play_outcome(report, report->trace, &result, NULL);
-        played++;
+            replay_outcome(report, report->trace, &result, NULL);
+        replayed++;
     }
-    assert_in_range(played, 50, 200);
+    assert_in_range(replayed, 50, 200);
 }
 
 int main(void)
@@ -170,7 +170,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_that_change_the_code_are_kept),
         cmocka_unit_test(options_that_name_files_or_load_code_are_dropped),
-        cmocka_unit_test(complaints_are_parsed),
+        cmocka_unit_test(findings_are_parsed),
         cmocka_unit_test(an_update_out_of_bounds_is_flagged_as_a_write),
         cmocka_unit_test(faults_match_by_ending_place_and_kernel),
         cmocka_unit_test(a_kernel_uses_its_group_through_functions_and_macros_too),

@@ -1,18 +1,19 @@
 /* The service's small parts: pacing, sizes, stripping, findings and group commit. */
 #include <sys/socket.h>
 
-#include "collector/upload/delivery.h"
-#include "core/files.h"
-#include "core/findings_codec.h"
-#include "core/sizes.h"
-#include "core/strip.h"
-#include "core/trace_check.h"
+#include "api/opencl/table/calls.h"
+#include "core/base/files.h"
+#include "core/base/sizes.h"
+#include "core/report/findings_codec.h"
+#include "core/report/strip.h"
+#include "core/trace/check.h"
 #include "db/group_commit.h"
 #include "db/tokens.h"
 #include "server/deadlines.h"
 #include "server/rate_limit.h"
 #include "tests/unit/random_trace.h"
 #include "tests/unit/unit.h"
+#include "upload/delivery.h"
 
 enum {
     WRITERS = 16,

@@ -1,9 +1,10 @@
+#include "api/opencl/table/calls.h"
 #include "tests/unit/unit.h"
 
-#include "core/declarations.h"
-#include "core/plain_text.h"
-#include "core/program.h"
-#include "core/tokens.h"
+#include "core/base/plain_text.h"
+#include "core/model/program.h"
+#include "source/text/declarations.h"
+#include "source/text/tokens.h"
 
 enum {
     PROGRAM = 1

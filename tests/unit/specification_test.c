@@ -1,4 +1,5 @@
 /* The specification's conditions: a call just inside each is innocent, and one just outside not. */
+#include "api/opencl/table/calls.h"
 #include "tests/unit/scene.h"
 
 /* `part` is in the cause of the call's rejection; NULL where the call breaks nothing. */

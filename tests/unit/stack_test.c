@@ -1,10 +1,10 @@
 /* Address spaces, symbols, Python's tracebacks, and the settings that a report may keep. */
 #include "tests/unit/unit.h"
 
-#include "collector/stack/inspect.h"
-#include "collector/stack/python_stacks.h"
-#include "collector/stack/scopes.h"
-#include "core/environment.h"
+#include "core/trace/environment.h"
+#include "stack/inspect.h"
+#include "stack/python_stacks.h"
+#include "stack/scopes.h"
 
 TEST(mappings_of_one_file_make_one_image)
 {

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

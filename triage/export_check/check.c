@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "core/signature.h"
+#include "core/report/signature.h"
 #include "db/findings.h"
 #include "runner/outcome.h"
 #include "triage/export_check/trial.h"

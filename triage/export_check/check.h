@@ -1,7 +1,7 @@
 /* Builds and runs an exported program as its reader would, before it is called a reproducer. */
 #pragma once
 
-#include "core/findings.h"
+#include "core/report/findings.h"
 #include "db/db.h"
 
 /*

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/paths.h"
-#include "core/report_file.h"
+#include "core/base/paths.h"
+#include "core/report/file.h"
 
 #define RECORDED_FILE "seen" REPORT_FILE_SUFFIX
 #define HANG_SECONDS "10"
@@ -70,9 +70,9 @@ static struct error *compile(struct export_trial *trial)
     if (result.timed_out)
         return error_new(ERROR_FAILED, "it did not compile within %d seconds", BUILD_SECONDS);
     if (!succeeded(&result)) {
-        const char *complaint = strstr(result.output, "error") ?: result.output;
+        const char *finding = strstr(result.output, "error") ?: result.output;
         return error_new(ERROR_FAILED, "it did not compile here (%.*s)",
-                         (int)strcspn(complaint, "\n"), complaint);
+                         (int)strcspn(finding, "\n"), finding);
     }
 
     *list_add(&trial->command) = path_in(trial->folder, "repro");

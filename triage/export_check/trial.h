@@ -1,7 +1,7 @@
 /* One exported program, built and run through the sandbox launcher. */
 #pragma once
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "export/runnable.h"
 #include "runner/devices/devices.h"
 

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/file_lock.h"
-#include "core/files.h"
-#include "core/paths.h"
-#include "core/report_file.h"
+#include "core/base/file_lock.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/report/file.h"
 #include "db/reports.h"
 #include "triage/intake/pruning.h"
 

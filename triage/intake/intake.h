@@ -1,7 +1,7 @@
 /* Moves the report files that the handler has left in the spool into the database. */
 #pragma once
 
-#include "core/list.h"
+#include "core/base/list.h"
 #include "db/db.h"
 
 /*

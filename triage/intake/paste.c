@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "collector/import/identity.h"
-#include "core/files.h"
-#include "core/report_file.h"
+#include "core/base/files.h"
+#include "core/report/file.h"
+#include "import/identity.h"
 
 enum {
     MAGIC_SIZE = 4

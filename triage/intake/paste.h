@@ -1,8 +1,8 @@
 /* Stores the crashes in pasted text, for the command line and the server alike. */
 #pragma once
 
-#include "collector/import/import.h"
 #include "db/reports.h"
+#include "import/import.h"
 
 struct imported_report {
     char *id;

@@ -4,12 +4,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "collector/upload/outbox.h"
-#include "core/files.h"
-#include "core/paths.h"
-#include "core/report_file.h"
-#include "core/sizes.h"
+#include "core/base/files.h"
+#include "core/base/paths.h"
+#include "core/base/sizes.h"
+#include "core/report/file.h"
 #include "db/counts.h"
+#include "upload/outbox.h"
 
 static struct error *read_limit(const char *size, uint64_t *limit)
 {

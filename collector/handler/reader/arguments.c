@@ -1,7 +1,7 @@
 #include "collector/handler/reader/arguments.h"
 
+#include "api/opencl/table/types.h"
 #include "collector/handler/reader/handles.h"
-#include "core/api_types.h"
 
 enum {
     LARGEST_PEEK = 1 << 20
@@ -240,7 +240,7 @@ static struct value decode_memory(const struct argument *argument, struct call *
     return value;
 }
 
-/* See core/binaries_query.h. An entry that is no pointer is the application's data. */
+/* See api/opencl/table/binaries_query.h. An entry that is no pointer is the application's data. */
 static struct value decode_binary_pointers(const struct argument *argument)
 {
     struct attached attached = argument->attached;

@@ -3,9 +3,10 @@
 #include <glob.h>
 #include <sys/stat.h>
 
+#include "api/opencl/table/calls.h"
 #include "collector/handler/reader/decode.h"
-#include "collector/sources/includes.h"
-#include "collector/sources/source_cache.h"
+#include "source/includes/includes.h"
+#include "source/includes/source_cache.h"
 
 enum {
     LARGEST_FILE = 64 << 20
@@ -70,7 +71,7 @@ static struct call *with_source(const struct call *maker, struct slice source)
     call->id = CALL_clCreateProgramWithSource;
 
     struct value *arguments = call->arguments;
-    arguments[clCreateProgramWithSource_context] = *call_argument(maker, "context");
+    arguments[clCreateProgramWithSource_context] = *call_value(maker, MEANS_CONTEXT);
     arguments[clCreateProgramWithSource_count] = value_number(1);
     value_append(&arguments[clCreateProgramWithSource_sources],
                  value_bytes(source.bytes, source.size));

@@ -1,7 +1,7 @@
 #include "collector/handler/reader/changes.h"
 
 #include "collector/handler/reader/finish.h"
-#include "core/environment.h"
+#include "core/trace/environment.h"
 
 static size_t change_count(const struct journal *journal)
 {

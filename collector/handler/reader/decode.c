@@ -1,8 +1,8 @@
 #include "collector/handler/reader/decode.h"
 
+#include "api/opencl/table/types.h"
 #include "collector/handler/reader/arguments.h"
 #include "collector/handler/reader/handles.h"
-#include "core/api_types.h"
 
 static char *text_of(struct slice slice)
 {
@@ -200,7 +200,7 @@ static struct call *decode_call(struct reading *reading, const struct journal_re
 
     for (int i = 0; i < call_api(call)->parameter_count; i++)
         call->arguments[i] = argument_decode(reading, record, call, i);
-    if (call_is(call, TRAIT_BUILD))
+    if (call_has(call, EFFECT_BUILD))
         add_extra_options(reading, record, call);
     make_objects(reading, record, call);
     note_effects(reading, record, call);

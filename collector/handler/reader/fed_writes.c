@@ -1,5 +1,7 @@
 #include "collector/handler/reader/fed_writes.h"
 
+#include "api/opencl/table/calls.h"
+
 enum {
     MOST_UNFINISHED = 256
 };
@@ -20,7 +22,7 @@ struct search {
 
 static uint32_t queue_of(const struct call *call)
 {
-    return call_argument(call, "queue")->object;
+    return call_value(call, MEANS_QUEUE)->object;
 }
 
 static bool follows_in_queue(const struct search *search, const struct call *later,
@@ -32,7 +34,7 @@ static bool follows_in_queue(const struct search *search, const struct call *lat
 
 static bool awaits_directly(const struct call *later, const struct call *earlier)
 {
-    FOR_EACH (event, call_argument(later, "wait_list")->list) {
+    FOR_EACH (event, call_value(later, MEANS_WAIT_LIST)->list) {
         if (event->object && event->object == call_argument(earlier, "event")->object)
             return true;
     }
@@ -151,7 +153,7 @@ static void note_call(struct search *search, struct call *call)
 {
     if (call_api(call)->result_kind == OBJECT_QUEUE && call_makes_out_of_order_queue(call))
         g_hash_table_add(search->out_of_order, GUINT_TO_POINTER(call->result.object));
-    if (call_is(call, TRAIT_ENQUEUE) && !call->restores)
+    if (call_has(call, EFFECT_ENQUEUE) && !call->restores)
         note_command(search, call);
     if (search->reads.count > 0 && call->ended && call_blocks(call))
         note_wait(search, call);

@@ -1,7 +1,7 @@
 #include "collector/handler/reader/finish.h"
 
 #include "collector/handler/reader/changes.h"
-#include "core/paths.h"
+#include "core/base/paths.h"
 
 static int compare_began(const void *a, const void *b, void *unused)
 {

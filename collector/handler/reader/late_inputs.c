@@ -1,8 +1,8 @@
 #include "collector/handler/reader/late_inputs.h"
 
-#include "core/api_types.h"
-#include "core/exactness.h"
-#include "core/frames.h"
+#include "api/opencl/table/types.h"
+#include "core/model/exactness.h"
+#include "core/report/frames.h"
 
 enum {
     LARGEST_SMALL_INPUT = 1 << 20,
@@ -89,14 +89,14 @@ static void add_upload(struct reading *reading, const struct call *launch, uint3
                        const struct value *contents)
 {
     bool is_svm = trace_object_kind(reading->trace, memory) == OBJECT_SVM;
-    enum call_id id = is_svm ? CALL_clEnqueueSVMMemcpy : CALL_clEnqueueWriteBuffer;
+    call_id id = is_svm ? CALL_clEnqueueSVMMemcpy : CALL_clEnqueueWriteBuffer;
     struct call *upload = reading_add(reading, id, launch->began - 1, launch->thread);
     upload->ended = upload->began;
     upload->callback = launch->callback;
     upload->is_added = true;
 
     struct value *arguments = upload->arguments;
-    arguments[api_find_parameter(id, "queue")] = value_copy(call_argument(launch, "queue"));
+    arguments[api_find_parameter(id, "queue")] = value_copy(call_value(launch, MEANS_QUEUE));
     arguments[api_find_parameter(id, "size")] = value_number(contents->size);
     arguments[api_find_role(id, ROLE_READ_POINTER)] = value_copy(contents);
     if (is_svm)
@@ -134,7 +134,7 @@ static char *running_kernel(const struct stack *stack)
 
 static bool launches(const struct trace *trace, const struct call *launch, const char *name)
 {
-    const struct object *kernel = trace_object(trace, call_argument(launch, "kernel")->object);
+    const struct object *kernel = trace_object(trace, call_value(launch, MEANS_KERNEL)->object);
     return !name || (kernel && g_strcmp0(kernel->name, name) == 0);
 }
 

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "api/opencl/table/types.h"
 #include "collector/handler/reader/regions.h"
-#include "core/api_types.h"
 
 enum {
     LEAST_LIMIT = 512 << 20,

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/uio.h>
 
-struct call *reading_add(struct reading *reading, enum call_id id, uint64_t began, uint32_t thread)
+struct call *reading_add(struct reading *reading, call_id id, uint64_t began, uint32_t thread)
 {
     struct call *call = call_new(id);
     call->began = began;

@@ -43,7 +43,7 @@ struct reading {
 };
 
 /* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */
-struct call *reading_add(struct reading *reading, enum call_id id, uint64_t began, uint32_t thread);
+struct call *reading_add(struct reading *reading, call_id id, uint64_t began, uint32_t thread);
 
 /* A pointer to a region of its own, for bytes that the application never had in one. */
 struct value reading_new_pointer(struct reading *reading, uint64_t size);

@@ -1,12 +1,14 @@
 #include "collector/handler/reader/records.h"
 
+#include "api/opencl/table/calls.h"
+
 static int word_count_of(int call)
 {
     if (call == RECORD_OBJECT)
         return OBJECT_WORDS;
     if (call == RECORD_STORAGE)
         return STORAGE_WORDS;
-    return call < CALL_COUNT ? api_calls[call].parameter_count : -1;
+    return call < api_call_count ? api_calls[call].parameter_count : -1;
 }
 
 /* Takes the first record off `rest`, which is aligned. NULL at the end or at damage. */
@@ -156,9 +158,9 @@ static void read_stage(struct records *records, const struct journal_thread *thr
     struct slice rest = stage_of(records, thread);
 
     for (const struct journal_record *record; (record = take_record(&rest));) {
-        if (record->call >= CALL_COUNT || is_logged(records, record))
+        if (record->call >= api_call_count || is_logged(records, record))
             continue;
-        if (!(api_calls[record->call].traits & TRAIT_QUERY) || (chosen && !polls))
+        if (!(api_calls[record->call].effects & EFFECT_QUERY) || (chosen && !polls))
             add_in_flight(records, (struct journal_record *)record, chosen);
     }
 
@@ -260,10 +262,10 @@ static enum blocking blocking_of(struct records *scratch, const struct journal_t
     struct slice rest = stage_of(scratch, thread);
 
     for (const struct journal_record *record; (record = take_record(&rest));) {
-        if (record->call >= CALL_COUNT)
+        if (record->call >= api_call_count)
             continue;
         bool waits =
-            (api_calls[record->call].traits & TRAIT_WAIT) || record_word(record, "blocking");
+            (api_calls[record->call].effects & EFFECT_WAIT) || record_word(record, "blocking");
         blocking = MAX(blocking, waits ? WAITING : IN_A_CALL);
     }
     return blocking;

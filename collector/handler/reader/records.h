@@ -2,8 +2,8 @@
 #pragma once
 
 #include "collector/handler/journal_file.h"
-#include "collector/sources/pack.h"
-#include "core/list.h"
+#include "core/base/list.h"
+#include "source/includes/pack.h"
 
 struct record_list {
     const struct journal_record **items;

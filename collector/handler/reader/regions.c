@@ -1,6 +1,6 @@
 #include "collector/handler/reader/regions.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 enum {
     MOST_CHECKED = 4096

@@ -1,15 +1,15 @@
 #include "collector/handler/reader/restore.h"
 
+#include "api/opencl/table/types.h"
 #include "collector/handler/reader/handles.h"
-#include "core/api_types.h"
 
 enum {
     MOST_REFERENCES = 1 << 24
 };
 
 static const struct {
-    enum call_id retain;
-    enum call_id release;
+    call_id retain;
+    call_id release;
 } counters[] = {
     [OBJECT_DEVICE] = {CALL_clRetainDevice, CALL_clReleaseDevice},
     [OBJECT_CONTEXT] = {CALL_clRetainContext, CALL_clReleaseContext},
@@ -84,7 +84,7 @@ static void restore_svm(struct reading *reading, const struct journal_record *st
 static void free_svm(struct reading *reading, const struct call *maker, uint32_t region)
 {
     struct call *call = reading_add(reading, CALL_clSVMFree, 0, 0);
-    call->arguments[clSVMFree_context] = value_copy(call_argument(maker, "context"));
+    call->arguments[clSVMFree_context] = value_copy(call_value(maker, MEANS_CONTEXT));
     call->arguments[clSVMFree_pointer] = value_pointer(region, 0, 0, NULL);
     handles_close_region(reading, region);
 }
@@ -155,7 +155,7 @@ static bool is_needed(const struct call *call, struct needs *needs)
 {
     /* A kernel may reach any SVM region through a pointer in another. */
     if (!call->restores || call->id == CALL_clSVMAlloc || call->id == CALL_clSVMFree ||
-        call_is(call, TRAIT_ENQUEUE | TRAIT_UNREPLAYABLE))
+        call_has(call, EFFECT_ENQUEUE | EFFECT_UNREPLAYABLE))
         return true;
 
     needs->makes_needed = false;

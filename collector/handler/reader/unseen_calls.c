@@ -1,6 +1,6 @@
 #include "collector/handler/reader/unseen_calls.h"
 
-#include "core/launch.h"
+#include "core/model/launch.h"
 
 #define UNSEEN_NAME "an unknown function that sets a kernel's argument"
 

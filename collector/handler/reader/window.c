@@ -1,6 +1,6 @@
 #include "collector/handler/reader/window.h"
 
-#include "core/api_types.h"
+#include "api/opencl/table/types.h"
 
 /* What is known of a queue or an event. */
 struct fact {
@@ -51,7 +51,7 @@ static void describe_queues(const struct reading *reading, const struct facts *f
 
 static void finish_awaited(const struct facts *facts, const struct call *call)
 {
-    FOR_EACH (event, call_argument(call, "wait_list")->list)
+    FOR_EACH (event, call_value(call, MEANS_WAIT_LIST)->list)
         fact_of(facts, event)->finished = true;
 }
 
@@ -59,14 +59,14 @@ static bool orders_all_before(const struct call *call)
 {
     return call->id == CALL_clEnqueueMarker || ((call->id == CALL_clEnqueueMarkerWithWaitList ||
                                                  call->id == CALL_clEnqueueBarrierWithWaitList) &&
-                                                call_argument(call, "wait_list")->list.count == 0);
+                                                call_value(call, MEANS_WAIT_LIST)->list.count == 0);
 }
 
 static void judge_command(const struct facts *facts, struct step *step)
 {
     const struct call *call = step->call;
     struct fact *queue = fact_of(facts, &call->arguments[0]);
-    if (queue->finished && call->ended && !call_argument(call, "wait_list")->list.count)
+    if (queue->finished && call->ended && !call_value(call, MEANS_WAIT_LIST)->list.count)
         return;
 
     const struct value *event = call_argument(call, "event");
@@ -90,7 +90,7 @@ static void mark_outstanding(struct reading *reading, const struct facts *facts)
         if (reading->file->journal->crash.device_status)
             step->completed = false;
 
-        if (call_is(call, TRAIT_ENQUEUE))
+        if (call_has(call, EFFECT_ENQUEUE))
             judge_command(facts, step);
         else if (call->ended && call->id == CALL_clWaitForEvents)
             finish_awaited(facts, call);
@@ -112,7 +112,7 @@ void window_find(struct reading *reading, struct fault_witness *witness)
         if (!queue || queue->stuck)
             continue;
 
-        if (call_is(step->call, TRAIT_LAUNCH)) {
+        if (call_has(step->call, EFFECT_LAUNCH)) {
             witness->earliest_launch = witness->earliest_launch ?: step->call;
             witness->latest_launch = step->call;
             step->may_be_running = queue->prompt && !queue->out_of_order;

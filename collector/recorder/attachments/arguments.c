@@ -1,9 +1,10 @@
 #include "collector/recorder/attachments/arguments.h"
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/contents.h"
 #include "collector/recorder/attachments/extents.h"
 #include "collector/recorder/attachments/peek.h"
-#include "collector/sources/pack.h"
+#include "source/includes/pack.h"
 
 enum {
     MOST_PROPERTIES = 128,

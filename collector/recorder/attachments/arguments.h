@@ -1,7 +1,7 @@
 /* Attaches to a record what the call's pointers point to, by the roles in the API table. */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 
 /* Before the call is forwarded. */
 void arguments_attach_inputs(struct draft *draft);

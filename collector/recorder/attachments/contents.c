@@ -2,7 +2,7 @@
 
 #include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/checkpoints/storage.h"
-#include "collector/recorder/journal/ration.h"
+#include "collector/recorder/journal/copy_budget.h"
 
 enum {
     LARGEST_TINY = 1 * KIB, /* costs little beside the call itself, so it is always kept */

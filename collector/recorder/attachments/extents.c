@@ -1,8 +1,9 @@
 #include "collector/recorder/attachments/extents.h"
 
+#include "api/opencl/table/calls.h"
+#include "api/opencl/table/image.h"
 #include "collector/recorder/attachments/peek.h"
-#include "collector/recorder/journal/draft.h"
-#include "core/image.h"
+#include "collector/recorder/journal/pending_record.h"
 
 enum {
     AXES = 3

@@ -4,11 +4,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/float_mode.h"
+#include "api/opencl/table/calls.h"
+#include "core/trace/float_mode.h"
 
 static const char *const setting_names[] = {
 #define DRIVER_SETTING(name) name,
-#include "core/driver_settings.def"
+#include "api/opencl/table/driver_settings.def"
 };
 
 static PER_JOURNAL _Atomic uint64_t known_environment;
@@ -107,6 +108,6 @@ void host_changes_look(const struct draft *draft, bool sets_up)
 
     /* A driver reads its settings as it starts, and as it compiles. */
     if (sets_up || record->call == CALL_clCreateKernel ||
-        (api_calls[record->call].traits & TRAIT_LAUNCH))
+        (api_calls[record->call].effects & EFFECT_LAUNCH))
         look_at_settings(tick);
 }

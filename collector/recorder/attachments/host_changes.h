@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 
 /* Once a call has begun. `sets_up` tells that a driver may start, or start threads, in it. */
 void host_changes_look(const struct draft *draft, bool sets_up);

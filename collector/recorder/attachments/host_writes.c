@@ -1,9 +1,10 @@
 #include "collector/recorder/attachments/host_writes.h"
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/contents.h"
 #include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/checkpoints/storage.h"
-#include "collector/recorder/journal/ration.h"
+#include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/objects/bindings.h"
 #include "collector/recorder/objects/queues.h"
 #include "collector/recorder/objects/tracking.h"
@@ -196,14 +197,14 @@ void host_writes_follow(struct live_object *memory)
         take_hash(memory);
 }
 
-void host_writes_before_command(struct thread *thread, enum call_id id, const uint64_t *words)
+void host_writes_before_command(struct thread *thread, call_id id, const uint64_t *words)
 {
     if (id == CALL_clEnqueueUnmapMemObject || id == CALL_clEnqueueSVMUnmap) {
         LOCK_SCOPE;
         struct live_object *mapping = tracking_mapping_of(id, words);
         if (mapping && mapping->mapping.written)
             close_mapping(thread, mapping, words[0]);
-    } else if (following && (api_calls[id].traits & TRAIT_LAUNCH)) {
+    } else if (following && (api_calls[id].effects & EFFECT_LAUNCH)) {
         LOCK_SCOPE;
         const struct live_object *queue = objects_find(words[clEnqueueTask_queue], OBJECT_QUEUE);
         struct launch launch = {thread, queue && queue->queue.on_cpu};

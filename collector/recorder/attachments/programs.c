@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/objects/objects.h"
-#include "collector/sources/includes.h"
-#include "collector/sources/source_cache.h"
+#include "source/includes/includes.h"
+#include "source/includes/source_cache.h"
 
 enum {
     LONGEST_KERNEL_NAME = 1024

@@ -1,7 +1,7 @@
 /* What the recorder does for programs beyond noting the calls. */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 
 /* Before a build or a compile: the headers that the source includes, as they may be gone later. */
 void programs_attach_headers(struct draft *draft);

@@ -5,7 +5,7 @@
 
 #include "collector/recorder/attachments/sites.h"
 #include "collector/recorder/journal/arena.h"
-#include "collector/sources/pack.h"
+#include "source/includes/pack.h"
 
 enum {
     BUCKETS = 512

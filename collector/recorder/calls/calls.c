@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_changes.h"
 #include "collector/recorder/attachments/host_writes.h"
@@ -27,7 +28,7 @@ static struct layout {
     int callback;
     int new_handles;
     bool sets_up; /* a driver may start threads or take over signals in it */
-} layouts[CALL_COUNT];
+} layouts[CALL_LIMIT];
 
 PER_JOURNAL atomic_bool calls_have_launched;
 static PER_JOURNAL atomic_bool has_awaited_launch;
@@ -36,7 +37,7 @@ static PER_JOURNAL atomic_bool has_failed_user_event;
 struct course {
     const struct invocation *call;
     const struct layout *layout;
-    unsigned traits;
+    unsigned effects;
     struct draft draft;
     bool waits;
     bool sets_up;
@@ -51,7 +52,7 @@ struct course {
 
 void calls_start(void)
 {
-    for (int id = 0; id < CALL_COUNT; id++) {
+    for (int id = 0; id < api_call_count; id++) {
         const struct api_call *api = &api_calls[id];
         layouts[id] = (struct layout){
             .status = api_find_role(id, ROLE_STATUS),
@@ -59,7 +60,7 @@ void calls_start(void)
             .blocking = api_find_parameter(id, "blocking"),
             .callback = api_find_role(id, ROLE_CALLBACK),
             .new_handles = api_find_role(id, ROLE_NEW_HANDLES),
-            .sets_up = (api->traits & TRAIT_BUILD) || api->result_kind == OBJECT_CONTEXT ||
+            .sets_up = (api->effects & EFFECT_BUILD) || api->result_kind == OBJECT_CONTEXT ||
                        api->result_kind == OBJECT_QUEUE || id == CALL_clGetPlatformIDs ||
                        id == CALL_clGetDeviceIDs || id == CALL_clCreateSubDevices,
         };
@@ -120,7 +121,7 @@ static void prepare_words(struct course *course)
 
 static void attach_inputs(struct course *course)
 {
-    enum call_id id = course->call->id;
+    call_id id = course->call->id;
     arguments_attach_inputs(&course->draft);
     if (id == CALL_clBuildProgram || id == CALL_clCompileProgram) {
         programs_attach_headers(&course->draft);
@@ -131,7 +132,7 @@ static void attach_inputs(struct course *course)
 /* Some drivers start their workers only when they first have work. */
 static bool may_set_up(const struct course *course)
 {
-    if (course->traits & TRAIT_LAUNCH)
+    if (course->effects & EFFECT_LAUNCH)
         return !calls_have_launched;
     if (course->waits && calls_have_launched && !has_awaited_launch)
         return !atomic_exchange(&has_awaited_launch, true);
@@ -145,7 +146,7 @@ static void begin(struct course *course)
     calls_locate(draft, course->call->caller);
     draft_publish(draft);
 
-    if (course->traits & TRAIT_WAIT)
+    if (course->effects & EFFECT_WAIT)
         draft_begin(draft);
     else
         pause_enter(draft);
@@ -156,7 +157,7 @@ static void begin(struct course *course)
     }
 
     prepare_words(course);
-    if (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT))
+    if (course->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_begins();
 
     course->sets_up = may_set_up(course);
@@ -188,7 +189,7 @@ static void ask_about_results(struct course *course)
     const struct journal_record *record = course->draft.record;
     arguments_attach_outputs(&course->draft, course->call->words);
 
-    if (course->traits & TRAIT_LAUNCH) {
+    if (course->effects & EFFECT_LAUNCH) {
         calls_have_launched = true;
     } else if (record->call == CALL_clCreateKernelsInProgram) {
         programs_attach_kernel_names(&course->draft);
@@ -212,7 +213,7 @@ static void commit(struct course *course)
     if (succeeded || record->result)
         tracking_after(&course->draft, course->call->words);
 
-    if (succeeded && (course->traits & TRAIT_ENQUEUE)) {
+    if (succeeded && (course->effects & EFFECT_ENQUEUE)) {
         int position = course->layout->event;
         const uint64_t *event = position == API_NONE ? NULL : (void *)record->words[position];
         const struct live_object *queue = queues_note_command(record, event ? *event : 0);
@@ -246,9 +247,9 @@ static void end(struct course *course, uint64_t result)
     if (draft->record->flags & RECORD_WATCHED)
         watch_command(draft->record, course->call->words, course->layout->event,
                       course->watch_slot);
-    else if (course->traits & (TRAIT_ENQUEUE | TRAIT_WAIT))
+    else if (course->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_ends();
-    if (!(course->traits & TRAIT_WAIT))
+    if (!(course->effects & EFFECT_WAIT))
         pause_leave(draft->thread);
 
     thread_leave(draft->thread);
@@ -259,12 +260,12 @@ static void end(struct course *course, uint64_t result)
 uint64_t calls_record(struct thread *thread, const struct invocation *call)
 {
     const struct layout *layout = &layouts[call->id];
-    struct course course = {.call = call, .layout = layout, .traits = api_calls[call->id].traits};
-    course.waits = (course.traits & TRAIT_WAIT) ||
+    struct course course = {.call = call, .layout = layout, .effects = api_calls[call->id].effects};
+    course.waits = (course.effects & EFFECT_WAIT) ||
                    (layout->blocking != API_NONE && call->words[layout->blocking]);
     int error_number = errno;
 
-    if (course.traits & TRAIT_ENQUEUE) {
+    if (course.effects & EFFECT_ENQUEUE) {
         if (log_wants_tending)
             checkpoints_tend(call->words[0]);
         host_writes_before_command(thread, call->id, call->words);

@@ -1,13 +1,13 @@
 /* The course of one recorded call: stage it, forward it, note what it did, and log it. */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 
 /* Makes the driver's call with these arguments. A status comes back sign-extended. */
 typedef uint64_t call_forwarder(const uint64_t *words);
 
 struct invocation {
-    enum call_id id;
+    call_id id;
     uint64_t *words; /* callbacks and outputs may be replaced in them */
     call_forwarder *forward;
     const void *caller; /* the wrapper's return address */

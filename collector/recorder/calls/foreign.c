@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/objects/queues.h"

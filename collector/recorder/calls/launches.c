@@ -1,5 +1,6 @@
 #include "collector/recorder/calls/launches.h"
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/peek.h"

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/objects/bindings.h"
 

@@ -2,6 +2,7 @@
  * Queries change nothing, and some programs make millions a second. So one is only staged, and gets
  * to the log if it fails, names a dead object, or shows the host that a command has finished.
  */
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/programs.h"
@@ -54,7 +55,7 @@ static bool names_dead_object(const struct journal_record *record)
 }
 
 /* These queries have their parameters in the same places. */
-static bool asks(const struct invocation *call, enum call_id id, cl_uint name)
+static bool asks(const struct invocation *call, call_id id, cl_uint name)
 {
     return call->id == id && call->words[clGetEventInfo_name] == name &&
            call->words[clGetEventInfo_value];

@@ -1,4 +1,5 @@
 /* A typed function for each call in the API table, and the dispatch table that they make up. */
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/calls/foreign.h"
 #include "collector/recorder/calls/launches.h"
@@ -9,7 +10,7 @@ static cl_icd_dispatch wrappers;
 
 /* Each wrapper knows its call when it is compiled, so this choice costs nothing. */
 static inline __attribute__((always_inline)) uint64_t invoke(const struct invocation *call,
-                                                             unsigned traits)
+                                                             unsigned effects)
 {
     struct thread *thread = thread_enter();
     if (!thread)
@@ -22,7 +23,7 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
         return launches_set_argument(thread, call);
     if (call->id == CALL_clEnqueueNDRangeKernel)
         return launches_enqueue(thread, call);
-    return traits & TRAIT_QUERY ? queries_record(thread, call) : calls_record(thread, call);
+    return effects & EFFECT_QUERY ? queries_record(thread, call) : calls_record(thread, call);
 }
 
 /* clang-format off */
@@ -37,7 +38,7 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
 #define WORD_OF_NOTHING(expression) ((expression), 0)
 #define WORD_OF(type, RESULT, KIND) WORD_OF_##RESULT
 
-#define API_CALL(name, version, traits, result, ...) \
+#define API_CALL(name, version, effects, result, ...) \
     static uint64_t forward_##name(const uint64_t *words) \
     { \
         (void)words; \
@@ -48,9 +49,9 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
     { \
         uint64_t words[API_COUNT(__VA_ARGS__)] = {API_EACH(TO_WORD, name, __VA_ARGS__)}; \
         struct invocation call = {CALL_##name, words, forward_##name, __builtin_return_address(0)}; \
-        return (API_RESULT_TYPE result)invoke(&call, traits); \
+        return (API_RESULT_TYPE result)invoke(&call, effects); \
     }
-#include "core/api_calls.def"
+#include "api/opencl/table/calls.def"
 
 static void wrap_core_calls(void)
 {
@@ -59,7 +60,7 @@ static void wrap_core_calls(void)
         void *wrapper;
     } calls[] = {
 #define API_CALL(name, ...) {offsetof(cl_icd_dispatch, name), wrap_##name},
-#include "core/api_calls.def"
+#include "api/opencl/table/calls.def"
     };
 
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {

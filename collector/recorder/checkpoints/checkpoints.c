@@ -3,10 +3,10 @@
 #include "collector/recorder/checkpoints/cut.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/checkpoints/storage.h"
+#include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/journal/log.h"
-#include "collector/recorder/journal/ration.h"
 #include "collector/recorder/objects/queues.h"
-#include "core/budget.h"
+#include "core/journal/budget.h"
 
 /* Fractions of the budget. */
 enum {

@@ -4,7 +4,7 @@
 #include "collector/recorder/attachments/sites.h"
 #include "collector/recorder/checkpoints/cut.h"
 #include "collector/recorder/journal/log.h"
-#include "collector/sources/pack.h"
+#include "source/includes/pack.h"
 
 /* A pack holds this, the devices, the changes, each site with its data, then each record with its.
  */
@@ -22,7 +22,7 @@ typedef void data_visitor(struct journal_data *data, void *context);
 /* Contents go with their epoch, so a record that outlives that has none to offer. */
 static bool holds_contents(const struct journal_record *record, int subject)
 {
-    if (subject >= record->word_count || record->call >= CALL_COUNT)
+    if (subject >= record->word_count || record->call >= api_call_count)
         return subject == ABOUT_RESULT;
     return api_calls[record->call].parameters[subject].role == ROLE_READ_POINTER;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 
 extern atomic_bool pause_is_on;
 void pause_sit_out(void);

@@ -1,8 +1,8 @@
 #include "collector/recorder/checkpoints/storage.h"
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/journal/log.h"
-#include "collector/recorder/journal/ration.h"
+#include "collector/recorder/journal/pending_record.h"
 
 enum {
     /* What a map and its unmap cost, in the bytes that rations count. */

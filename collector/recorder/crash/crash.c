@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "api/opencl/table/device_fault.h"
 #include "collector/recorder/crash/alternate_stack.h"
 #include "collector/recorder/crash/driver_threads.h"
 #include "collector/recorder/crash/evidence.h"
@@ -12,7 +13,6 @@
 #include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/crash/signals.h"
 #include "collector/recorder/crash/surroundings.h"
-#include "core/device_fault.h"
 
 /* What C++ compilers register thread-local destructors with. exit() runs those before all else. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/journal_crash.h"
+#include "core/journal/crash.h"
 
 struct crash_journal {
     struct journal_crash *crash;
@@ -31,8 +31,8 @@ void crash_after_setup(void);
 
 /*
  * After a failed call's result is in the journal, if its handles were live, a launch was accepted
- * before it and the application has failed no user event. `waited` is as in core/device_fault.h.
- * The first device fault is reported, and the application goes on.
+ * before it and the application has failed no user event. `waited` is as in
+ * api/opencl/table/device_fault.h. The first device fault is reported, and the application goes on.
  */
 void crash_check_status(int status, bool waited);
 

@@ -4,7 +4,7 @@
 #include "collector/recorder/crash/clock.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/process_facts.h"
-#include "collector/recorder/crash/summon.h"
+#include "collector/recorder/crash/spawn_handler.h"
 
 enum {
     /* A JVM handles signals all the time, so suspicion must be cheap. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/recorder/crash/watched.h"
-#include "core/journal.h"
+#include "core/journal/journal.h"
 
 /* Makes the file of a journal, all zeros, and maps it. NULL where that fails. */
 struct journal *process_map_journal(size_t size, int *descriptor);

@@ -8,7 +8,7 @@
 
 #include "collector/recorder/entry/loader.h"
 #include "collector/recorder/recorder.h"
-#include "core/api.h"
+#include "core/trace/table.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -21,7 +21,8 @@ static void find_real_functions(void *loader)
 #define API_CALL(name, ...) real.name = dlsym(loader, #name);
 #define SHARING_CALL(name) API_CALL(name)
 #include "collector/recorder/calls/sharing_calls.def"
-#include "core/api_calls.def"
+
+#include "api/opencl/table/calls.def"
     dlerror();
 }
 
@@ -68,14 +69,15 @@ static inline const cl_icd_dispatch *current_table(void)
 #define MISSING_NOTHING (void)0
 #define MISSING(type, result, kind) MISSING_##result
 
-#define API_CALL(function, version, traits, result, ...) \
+#define API_CALL(function, version, effects, result, ...) \
     EXPORTED API_RESULT_TYPE result function(API_EACH(API_DECLARATION, function, __VA_ARGS__)) \
     { \
         const cl_icd_dispatch *table = current_table(); \
         return table->function ? table->function(API_EACH(API_NAME, function, __VA_ARGS__)) \
                                : MISSING result; \
     }
-#include "core/api_calls.def"
+#include "api/opencl/table/calls.def"
+
 
 /* Integers and pointers travel alike, so one signature forwards all of these. */
 #define WORDS intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, \
@@ -90,6 +92,7 @@ typedef intptr_t sharing_function(WORDS);
         bool makes_object = strncmp(#name, "clCreate", strlen("clCreate")) == 0; \
         return next ? next(a, b, c, d, e, f, g, h) : makes_object ? 0 : MISSING_STATUS; \
     }
+
 #include "collector/recorder/calls/sharing_calls.def"
 
 /* clang-format on */

@@ -17,7 +17,7 @@
 #include "collector/recorder/crash/process_facts.h"
 #include "collector/recorder/journal/arena.h"
 #include "collector/recorder/journal/threads.h"
-#include "core/budget.h"
+#include "core/journal/budget.h"
 
 enum {
     YIELDS_BEFORE_SLEEP = 64,

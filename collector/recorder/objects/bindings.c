@@ -1,5 +1,7 @@
 #include "collector/recorder/objects/bindings.h"
 
+#include "api/opencl/table/calls.h"
+
 enum {
     FIRST_CAPACITY = 8,
     MOST_ARGUMENTS = ARENA_LARGEST_CELL / sizeof(struct deed *),

@@ -1,7 +1,8 @@
 /* The arguments that each kernel has now. All but the memos need the lock. */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "api/opencl/table/calls.h"
+#include "collector/recorder/journal/pending_record.h"
 #include "collector/recorder/objects/objects.h"
 
 /*

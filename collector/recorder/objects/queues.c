@@ -1,5 +1,6 @@
 #include "collector/recorder/objects/queues.h"
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/objects/bindings.h"
 #include "collector/recorder/objects/devices.h"
@@ -86,7 +87,7 @@ struct live_object *queues_note_command(const struct journal_record *record, uin
         return NULL;
 
     mark_busy(&queue->queue, record->began, event);
-    if (api_calls[record->call].traits & TRAIT_LAUNCH)
+    if (api_calls[record->call].effects & EFFECT_LAUNCH)
         bindings_visit_memory(objects_find(record->words[clEnqueueTask_kernel], OBJECT_KERNEL),
                               use_memory, queue);
     else

@@ -1,5 +1,6 @@
 #include "collector/recorder/objects/tracking.h"
 
+#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/extents.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/checkpoints/storage.h"
@@ -34,7 +35,7 @@ bool tracking_handles_are_live(const struct journal_record *record)
 
 /* ---- Ending */
 
-struct live_object *tracking_mapping_of(enum call_id id, const uint64_t *words)
+struct live_object *tracking_mapping_of(call_id id, const uint64_t *words)
 {
     if (id == CALL_clEnqueueUnmapMemObject)
         return objects_find_live(words[clEnqueueUnmapMemObject_pointer], OBJECT_MAPPING);
@@ -60,7 +61,7 @@ static void close_mapping(const struct journal_record *record)
 
 void tracking_before(const struct journal_record *record)
 {
-    if (api_calls[record->call].traits & TRAIT_RELEASE) {
+    if (api_calls[record->call].effects & EFFECT_RELEASE) {
         release(first_argument(record));
     } else if (record->call == CALL_clSVMFree) {
         release(objects_find_live(record->words[clSVMFree_pointer], OBJECT_SVM));
@@ -246,7 +247,7 @@ static void remember_setting(struct draft *draft)
     if (!remember(object, record, &draft->details))
         return;
 
-    bool is_build = api_calls[record->call].traits & TRAIT_BUILD;
+    bool is_build = api_calls[record->call].effects & EFFECT_BUILD;
     for (struct deed **link = &object->deeds->next; *link; link = &(*link)->next) {
         struct deed *earlier = *link;
         if (earlier->record.call == record->call &&
@@ -280,7 +281,7 @@ void tracking_after(struct draft *draft, const uint64_t *words)
 {
     const struct journal_record *record = draft->record;
     const struct api_call *api = &api_calls[record->call];
-    if (api->traits & TRAIT_RETAIN)
+    if (api->effects & EFFECT_RETAIN)
         note_retain(record);
     if (draft->skipped)
         want_storage_of_target(record);

@@ -1,7 +1,7 @@
 /* Follows what each call does to the table of objects. Everything here needs the lock. */
 #pragma once
 
-#include "collector/recorder/journal/draft.h"
+#include "collector/recorder/journal/pending_record.h"
 #include "collector/recorder/objects/objects.h"
 
 /* What a call ends is struck out before it is forwarded: another thread may get the address. */
@@ -14,7 +14,7 @@ void tracking_after(struct draft *draft, const uint64_t *words);
 bool tracking_handles_are_live(const struct journal_record *record);
 
 /* The open mapping that an unmap closes, or NULL for other calls. */
-struct live_object *tracking_mapping_of(enum call_id id, const uint64_t *words);
+struct live_object *tracking_mapping_of(call_id id, const uint64_t *words);
 
 /* Its effects may last, so each function's first call goes into every checkpoint. */
 void tracking_keep_foreign_call(const struct journal_record *record);

@@ -1,0 +1,121 @@
+/* A record in the making. It lies on its thread's stage, where a reader finds calls in flight. */
+#pragma once
+
+#include <string.h>
+
+#include "collector/recorder/journal/arena.h"
+#include "collector/recorder/journal/threads.h"
+
+struct draft {
+    struct thread *thread;
+    struct journal_record *record;
+    struct block *contents; /* of memory, which go with the epoch */
+    struct block *details;  /* sources and the like, which stay while the object does */
+    size_t kept;            /* bytes of contents */
+    size_t skipped;         /* bytes of contents that were not kept */
+};
+
+enum {
+    /* Words, and one attachment that is not inline about each subject, always fit in this. */
+    DRAFT_RESERVE = 1024,
+};
+
+/* Lays a record out at `place`, with no attachments. */
+static inline struct journal_record *record_start(void *place, int call, const uint64_t *words,
+                                                  int word_count)
+{
+    struct journal_record *record = place;
+    *record = (struct journal_record){
+        .call = call,
+        .size = sizeof *record + word_count * sizeof *words,
+        .word_count = word_count,
+    };
+#pragma GCC unroll 9
+    for (int i = 0; i < word_count; i++) {
+        /* The analyzer cannot see the API table, from which most callers take the count. */
+        record->words[i] = words[i]; /* NOLINT(clang-analyzer-core.uninitialized.Assign) */
+    }
+    return record;
+}
+
+/* Opens one `above` bytes up the stage. False where callbacks have nested too deep for that. */
+static inline bool draft_open_at(struct draft *draft, struct thread *thread, size_t above, int call,
+                                 const uint64_t *words, int word_count)
+{
+    if (above + DRAFT_RESERVE > sizeof thread->shared.stage)
+        return false;
+
+    bool is_exiting = session.journal->crash.exiting;
+    struct journal_record *record =
+        record_start(thread->shared.stage + above, call, words, word_count);
+    record->thread = thread->shared.number;
+    record->callback = thread->nesting.callback;
+    record->flags = is_exiting ? RECORD_EXITING : 0;
+    *draft = (struct draft){.thread = thread, .record = record};
+    return true;
+}
+
+static inline bool draft_open(struct draft *draft, struct thread *thread, call_id id,
+                              const uint64_t *words)
+{
+    return draft_open_at(draft, thread, thread->nesting.stage_floor, id, words,
+                         api_calls[id].parameter_count);
+}
+
+/* How far up the stage the record reaches. */
+static inline size_t draft_top(const struct draft *draft)
+{
+    return (char *)draft->record - draft->thread->shared.stage + draft->record->size;
+}
+
+/* From here on a reader takes the call to be in flight. */
+static inline void draft_publish(const struct draft *draft)
+{
+    atomic_store_explicit(&draft->thread->shared.used, draft_top(draft), memory_order_release);
+}
+
+static inline void draft_begin(const struct draft *draft)
+{
+    draft->record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
+}
+
+static inline void draft_end(const struct draft *draft)
+{
+    draft->record->ended = atomic_load_explicit(&session.journal->clock, memory_order_relaxed);
+}
+
+/* Appends an attachment and gives its payload, for the caller to fill. */
+static inline void *record_attach(struct journal_record *record, int subject,
+                                  enum attachment_form form, size_t length)
+{
+    struct journal_attachment *attachment = (void *)((char *)record + record->size);
+    record->size += sizeof *attachment + journal_padded(length);
+
+    /* Padding is zero, so that equal calls give equal bytes. */
+    ((uint64_t *)((char *)record + record->size))[-1] = 0;
+    *attachment = (struct journal_attachment){subject, form, length};
+    return attachment->payload;
+}
+
+static inline void record_attach_data(struct journal_record *record, int subject,
+                                      struct journal_data data)
+{
+    memcpy(record_attach(record, subject, FORM_DATA, sizeof data), &data, sizeof data);
+}
+
+static inline void draft_attach_unreadable(const struct draft *draft, int subject)
+{
+    record_attach(draft->record, subject, FORM_UNREADABLE, 0);
+}
+
+/* Copies bytes that are known to be readable. */
+void draft_attach(struct draft *draft, int subject, const void *bytes, size_t size);
+
+/* Copies bytes of the application's, or notes that they are unreadable. */
+void draft_attach_checked(struct draft *draft, int subject, const void *pointer, size_t size);
+
+/* The bytes of an attachment in this process's journal; NULL where it has none. */
+const void *record_bytes(const struct journal_record *record, int subject, size_t *size);
+
+/* Moves the finished call to the log. */
+void draft_commit(struct draft *draft);

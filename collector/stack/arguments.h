@@ -1,8 +1,0 @@
-/* A function's arguments as text. Pointers are shown as addresses: what they point to stays out. */
-#pragma once
-
-#include "collector/stack/location.h"
-#include "core/stack.h"
-
-/* `function` is `state->function` or one inlined into it. */
-void frame_add_arguments(struct frame *frame, Dwarf_Die *function, const struct frame_state *state);

@@ -1,0 +1,197 @@
+#include "collector/supervisor/recorded_process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "collector/handler/assemble.h"
+#include "collector/handler/delivery.h"
+#include "core/base/files.h"
+
+enum {
+    RECEIVE_LIMIT_SECONDS = 5,
+    PATIENCE_US = G_USEC_PER_SEC,
+    PATIENCE_POLL_US = 1000,
+    /* In /proc/PID/stat, counted from the field after the name. */
+    STAT_STATE = 0,
+    STAT_EXIT_CODE = 49,
+};
+
+/* The first version of the kernel's struct pidfd_info, which headers before 6.15 lack. */
+struct process_information {
+    uint64_t mask;
+    uint64_t control_group;
+    uint32_t ids[11];
+    int32_t exit_code;
+};
+
+#define GET_PROCESS_INFORMATION _IOWR(0xff, 11, struct process_information)
+#define INFORMATION_ON_EXIT (1 << 3)
+
+static void receive_descriptors(int connection, int descriptors[2])
+{
+    char byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
+    struct msghdr message = {
+        .msg_iov = &(struct iovec){&byte, 1},
+        .msg_iovlen = 1,
+        .msg_control = control,
+        .msg_controllen = sizeof control,
+    };
+
+    struct timeval limit = {.tv_sec = RECEIVE_LIMIT_SECONDS};
+    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    if (recvmsg(connection, &message, MSG_CMSG_CLOEXEC) <= 0)
+        return;
+
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(descriptors, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
+}
+
+struct ward *ward_receive(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+        return NULL;
+
+    int descriptors[2] = {-1, -1};
+    receive_descriptors(connection, descriptors);
+    AUTO_FD journal = descriptors[0];
+    struct ward ward = {.process = peer.pid, .handle = descriptors[1]};
+    AUTO(error) error = journal_file_open(journal, &ward.file);
+    if (error) {
+        descriptor_close(&ward.handle);
+        return NULL;
+    }
+
+    /* A handler that is at work already may print its own notice. */
+    struct journal_crash *crash = &ward.file->journal->crash;
+    if (crash->state < CRASH_SAVED)
+        crash->supervisor = getpid();
+    return g_memdup2(&ward, sizeof ward);
+}
+
+void ward_free(struct ward *ward)
+{
+    descriptor_close(&ward->handle);
+    journal_file_free(ward->file);
+    g_free(ward);
+}
+
+bool ward_has_ended(const struct ward *ward)
+{
+    if (ward->handle < 0)
+        return kill(ward->process, 0) != 0 && errno == ESRCH;
+    return poll(&(struct pollfd){.fd = ward->handle, .events = POLLIN}, 1, 0) > 0;
+}
+
+static bool status_of_zombie(int process, int *status)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process);
+    g_autofree char *text = NULL;
+    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+    if (!name_end)
+        return false;
+
+    g_auto(GStrv) fields = g_strsplit(name_end + strlen(") "), " ", -1);
+    if (g_strv_length(fields) <= STAT_EXIT_CODE || strcmp(fields[STAT_STATE], "Z") != 0)
+        return false;
+    *status = atoi(fields[STAT_EXIT_CODE]);
+    return true;
+}
+
+bool ward_find_status(const struct ward *ward, int *status)
+{
+    if (status_of_zombie(ward->process, status))
+        return true;
+
+    struct process_information information = {.mask = INFORMATION_ON_EXIT};
+    if (ioctl(ward->handle, GET_PROCESS_INFORMATION, &information) != 0 ||
+        !(information.mask & INFORMATION_ON_EXIT))
+        return false;
+    *status = information.exit_code;
+    return true;
+}
+
+char *ward_check_handler(struct ward *ward)
+{
+    const struct journal_crash *crash = &ward->file->journal->crash;
+    if (ward->is_settled || crash->state != CRASH_REPORTED)
+        return NULL;
+    if (crash->supervisor && !crash->notice[0])
+        return NULL;
+
+    ward->is_settled = true;
+    return crash->supervisor ? JOURNAL_TEXT(crash->notice) : NULL;
+}
+
+static char *deliver(struct ward *ward, struct report *made)
+{
+    AUTO(report) report = made;
+    ward->is_settled = true;
+    return report_deliver(report, &ward->file->journal->crash.application);
+}
+
+static void request_python_stacks(const struct ward *ward)
+{
+    const volatile char *text = ward->file->journal->crash.python;
+    union sigval request = {.sival_int = REQUEST_PYTHON_STACKS};
+    if (!ward->file->journal->crash.has_python ||
+        sigqueue(ward->process, REQUEST_SIGNAL, request) != 0)
+        return;
+
+    int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
+    while (!text[0] && g_get_monotonic_time() < deadline)
+        g_usleep(PATIENCE_POLL_US);
+}
+
+static char *report_hang(struct ward *ward, double timeout)
+{
+    request_python_stacks(ward);
+    SCOPED(stopped_threads) stopped = threads_stop(ward->process, 0);
+    return deliver(ward, assemble_hang(ward->file, &stopped, timeout));
+}
+
+char *ward_check_hang(struct ward *ward, double elapsed, double timeout)
+{
+    struct journal_progress progress = journal_file_progress(ward->file);
+    bool is_stalled = progress.outstanding && progress.completed == ward->completed;
+    ward->completed = progress.completed;
+    ward->seconds_stalled = is_stalled ? ward->seconds_stalled + elapsed : 0;
+    if (ward->seconds_stalled < timeout || ward->file->journal->crash.state == CRASH_SAVED)
+        return NULL;
+
+    char *notice = ward->is_settled ? g_strdup("the program hung after its fault, and was killed")
+                                    : report_hang(ward, timeout);
+    ward->seconds_stalled = 0;
+    kill(ward->process, SIGKILL);
+    return notice;
+}
+
+static bool is_fault_signal(int signal)
+{
+    static const int faults[] = {FAULT_SIGNALS, SIGKILL};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        if (faults[i] == signal)
+            return true;
+    }
+    return false;
+}
+
+char *ward_check_death(struct ward *ward, int status)
+{
+    const struct journal_crash *crash = &ward->file->journal->crash;
+    if (ward->is_settled || crash->state == CRASH_REPORTED)
+        return NULL;
+
+    bool handler_gave_up = crash->state == CRASH_SUSPECTED && !crash->exiting && status != 0;
+    bool is_fault = WIFSIGNALED(status) ? is_fault_signal(WTERMSIG(status)) : handler_gave_up;
+    if (!is_fault && crash->state != CRASH_SAVED)
+        return NULL;
+    return deliver(ward, assemble_death(ward->file, status));
+}

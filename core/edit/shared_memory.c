@@ -1,0 +1,79 @@
+#include "core/edit/shared_memory.h"
+
+#include "api/opencl/table/types.h"
+#include "core/edit/calls.h"
+
+static bool holds_pointers(const struct replay_result *before, GBytes *contents)
+{
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(contents, &size);
+    for (uint64_t word, at = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        FOR_EACH (placement, before->placements) {
+            if (word - placement->address <= placement->size)
+                return true;
+        }
+    }
+    return false;
+}
+
+static struct call *copy_into(struct trace *trace, uint32_t memory, const struct call *launch,
+                              GBytes *contents)
+{
+    size_t size = g_bytes_get_size(contents);
+    struct object *region = trace_add_object(trace, OBJECT_HOST);
+    region->size = size;
+
+    struct call *copy = call_new(CALL_clEnqueueSVMMemcpy);
+    *call_edit_argument(copy, "queue") = value_copy(call_value(launch, MEANS_QUEUE));
+    *call_edit_argument(copy, "blocking") = value_number(CL_TRUE);
+    *call_edit_argument(copy, "to") = value_pointer(memory, 0, size, NULL);
+    *call_edit_argument(copy, "from") = value_pointer(region->id, 0, size, NULL);
+    *call_edit_argument(copy, "size") = value_number(size);
+    *call_edit_argument(copy, "wait_count") = value_number(0);
+    call_set_upload(copy, contents);
+    return copy;
+}
+
+/* The last call before the launch that `isolated` lacks, if both objects exist by then; or NULL. */
+static const struct call *find_vacancy(const struct trace *isolated, const struct trace *whole,
+                                       const struct call *launch, uint32_t memory)
+{
+    uint32_t queue = call_value(launch, MEANS_QUEUE)->object;
+    for (size_t i = trace_call_index(whole, launch->began); i-- > 0;) {
+        const struct call *call = whole->calls.items[i];
+        if (call_makes(call, queue) || call_makes(call, memory))
+            return NULL;
+        if (call->ended && !trace_call(isolated, call->began))
+            return call;
+    }
+    return NULL;
+}
+
+static void insert_call(struct trace *trace, struct call *call)
+{
+    size_t index = trace_call_index(trace, call->began);
+    list_add(&trace->calls);
+    for (size_t i = trace->calls.count - 1; i > index; i--)
+        trace->calls.items[i] = trace->calls.items[i - 1];
+    trace->calls.items[index] = call;
+}
+
+bool trace_fill_shared_memory(struct trace *isolated, const struct trace *whole,
+                              const struct call *launch, const struct replay_result *before)
+{
+    FOR_EACH (contents, before->contents) {
+        if (trace_object_kind(isolated, contents->object) != OBJECT_SVM)
+            continue;
+
+        const struct call *vacancy = find_vacancy(isolated, whole, launch, contents->object);
+        if (!vacancy || holds_pointers(before, contents->bytes))
+            return false;
+
+        struct call *copy = copy_into(isolated, contents->object, launch, contents->bytes);
+        copy->began = vacancy->began;
+        copy->ended = vacancy->ended;
+        insert_call(isolated, copy);
+    }
+    return true;
+}

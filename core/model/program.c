@@ -1,0 +1,91 @@
+#include "core/model/program.h"
+
+#include "api/opencl/table/calls.h"
+
+void program_set_source(struct trace *trace, uint32_t program, const char *text)
+{
+    const struct call *maker = trace_maker(trace, program);
+    if (!maker || maker->id != CALL_clCreateProgramWithSource)
+        return;
+
+    struct value strings = {0};
+    value_append(&strings, value_string(text));
+
+    struct value *arguments =
+        trace_edit_call(trace, trace_call_index(trace, maker->began))->arguments;
+    value_replace(&arguments[clCreateProgramWithSource_count], value_number(1));
+    value_replace(&arguments[clCreateProgramWithSource_sources], strings);
+    value_clear(&arguments[clCreateProgramWithSource_lengths]);
+
+    for (size_t i = trace->headers.count; i-- > 0;) {
+        if (trace->headers.items[i].program == program) {
+            header_clear(&trace->headers.items[i]);
+            list_remove(&trace->headers, i);
+        }
+    }
+}
+
+char *program_options(const struct trace *trace, uint32_t program)
+{
+    for (size_t i = trace->calls.count; program && i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (call_has(call, EFFECT_BUILD) &&
+            (call->result.object == program || call_value(call, MEANS_PROGRAM)->object == program))
+            return value_text(call_value(call, MEANS_OPTIONS));
+    }
+    return NULL;
+}
+
+void program_list_clear(struct program_list *programs)
+{
+    g_free(programs->items);
+    *programs = (struct program_list){0};
+}
+
+struct program_list trace_source_programs(const struct trace *trace)
+{
+    struct program_list programs = {0};
+    FOR_EACH (call, trace->calls) {
+        if ((*call)->id == CALL_clCreateProgramWithSource && (*call)->result.object)
+            *list_add(&programs) = (*call)->result.object;
+    }
+    return programs;
+}
+
+struct program_list program_units(const struct trace *trace, uint32_t program)
+{
+    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(wanted, GUINT_TO_POINTER(program));
+
+    /* Backwards, as a link comes after the links that made its inputs. */
+    for (size_t i = trace->calls.count; i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (call->id != CALL_clLinkProgram ||
+            !g_hash_table_remove(wanted, GUINT_TO_POINTER(call->result.object)))
+            continue;
+        FOR_EACH (input, call->arguments[clLinkProgram_inputs].list)
+            g_hash_table_add(wanted, GUINT_TO_POINTER(input->object));
+    }
+
+    struct program_list units = {0};
+    FOR_EACH (object, trace->objects) {
+        if (g_hash_table_contains(wanted, GUINT_TO_POINTER(object->id)))
+            *list_add(&units) = object->id;
+    }
+    return units;
+}
+
+uint32_t kernel_program(const struct trace *trace, uint32_t kernel)
+{
+    /* Backwards, as a clone comes after its original. */
+    for (size_t i = trace->calls.count; i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (call->id == CALL_clCloneKernel && call->result.object == kernel)
+            kernel = call->arguments[clCloneKernel_kernel].object;
+
+        bool creates = call->id == CALL_clCreateKernel || call->id == CALL_clCreateKernelsInProgram;
+        if (creates && call_makes(call, kernel))
+            return call_value(call, MEANS_PROGRAM)->object;
+    }
+    return 0;
+}

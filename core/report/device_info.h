@@ -1,0 +1,28 @@
+/* What a driver says about itself and one of its devices. */
+#pragma once
+
+#include "core/base/shape.h"
+#include "core/base/versions.h"
+
+struct device_info {
+    char *platform;         /* CL_PLATFORM_NAME */
+    char *platform_version; /* CL_PLATFORM_VERSION */
+    char *name;             /* CL_DEVICE_NAME */
+    char *version;          /* CL_DEVICE_VERSION */
+    char *driver_version;   /* CL_DRIVER_VERSION */
+    char *type;             /* "cpu", "gpu" or "accelerator" */
+    char *extensions;
+    uint64_t local_memory_size;
+    uint64_t max_work_group_size;
+    uint64_t max_allocation_size;
+};
+DECLARE_SHAPE(device_info)
+
+/* What people call the driver: "PoCL", "Intel", "NVIDIA"; else the platform's name, or NULL. */
+const char *driver_name(const struct device_info *device);
+
+/* The numbers of its version, "3.1" for "3.1+debian"; or NULL. The caller frees it. */
+char *driver_release(const struct device_info *device);
+
+/* Both together, "PoCL 3.1"; "an unknown driver" at worst. The caller frees it. */
+char *driver_label(const struct device_info *device);

@@ -1,0 +1,67 @@
+/* What went wrong, and where. Strings are NULL where they do not apply or are unknown. */
+#pragma once
+
+#include "core/trace/trace.h"
+
+enum fault_kind {
+    FAULT_SIGNAL,
+    FAULT_DEVICE, /* a GPU reported it by an error code */
+    FAULT_HANG,
+};
+
+enum fault_place {
+    PLACE_UNKNOWN,
+    PLACE_KERNEL,        /* while a kernel ran */
+    PLACE_COMPILER,      /* while the driver compiled, in a build or at a launch */
+    PLACE_CALL,          /* inside another OpenCL call */
+    PLACE_DRIVER,        /* on a driver's own thread, outside any kernel */
+    PLACE_REJECTED_CALL, /* the application gave up after a call returned an error */
+    PLACE_HEAP,          /* the allocator found the heap corrupt, outside any call */
+    PLACE_APPLICATION,   /* outside OpenCL */
+};
+
+enum fault_access {
+    ACCESS_UNKNOWN,
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_EXECUTE,
+    ACCESS_PROTECTION, /* a general protection fault: misaligned or non-canonical; no address */
+    ACCESS_STACK_OVERFLOW,
+};
+
+extern const char *const fault_kind_names[];
+extern const char *const fault_place_names[];
+extern const char *const fault_access_names[];
+
+struct fault {
+    /* What was seen. */
+    enum fault_kind kind;
+    int signal;
+    int signal_code;
+    bool has_address;
+    uint64_t address;
+    enum fault_access access;
+    char *message;     /* of the assertion, the allocator or the device */
+    int status;        /* the error code of a device fault or of the rejected call */
+    char *instruction; /* a digest of the faulting machine code, equal across runs */
+    bool during_exit;  /* the process was exiting */
+
+    /* Where it lies; see fault_locate(). */
+    enum fault_place place;
+    char *call;           /* the name of the call at fault; for a kernel, of its launch */
+    char *kernel;         /* the kernel that ran, was compiled or was being set up */
+    char *kernel_digest;  /* tells kernels of one name apart */
+    uint64_t call_number; /* of that call in the trace, or 0 */
+    /* Where only a window is known: the earliest launch that may be it. Else 0. */
+    uint64_t earliest_call_number;
+
+    /* Where withholding parts of the report changed its key: signature_key_digest() of before. */
+    char *key_digest;
+};
+DECLARE_SHAPE(fault)
+
+/* "SIGSEGV", "hang" or "device fault". */
+const char *fault_name(const struct fault *fault);
+
+/* "SIGSEGV" for 11; "an unknown signal" where there is none. */
+const char *signal_name(int signal);

@@ -1,0 +1,148 @@
+#include "core/report/frames.h"
+
+#include <inttypes.h>
+
+#include "core/base/paths.h"
+
+enum {
+    SITE_FRAMES = 3,
+    LONGEST_FUNCTION = 200,
+    LONGEST_UNFOLDED = 40, /* lines of one stack; deep recursion has thousands */
+};
+
+static void append_function(GString *text, const struct frame *frame)
+{
+    const char *name = frame->function ? frame->function : "??";
+    g_string_append_printf(text, "%.*s%s", LONGEST_FUNCTION, name,
+                           strlen(name) > LONGEST_FUNCTION ? "..." : "");
+}
+
+static void append_location(GString *text, const struct frame *frame)
+{
+    if (frame->file) {
+        g_string_append_printf(text, " at %s", path_last_name(frame->file));
+        if (frame->line)
+            g_string_append_printf(text, ":%d", frame->line);
+    } else if (frame->module) {
+        g_string_append_printf(text, " in %s", path_last_name(frame->module));
+        if (frame->offset)
+            g_string_append_printf(text, "+%#" PRIx64, frame->offset);
+    } else if (frame->address) {
+        g_string_append_printf(text, " at %#" PRIx64, frame->address);
+    }
+}
+
+char *frame_text(const struct frame *frame)
+{
+    GString *text = g_string_new(NULL);
+    append_function(text, frame);
+
+    FOR_EACH (argument, frame->arguments) {
+        g_string_append_printf(text, "%s%s=%s", argument == frame->arguments.items ? " (" : ", ",
+                               argument->name ? argument->name : "?",
+                               argument->value ? argument->value : "?");
+    }
+    if (frame->arguments.count > 0)
+        g_string_append_c(text, ')');
+
+    append_location(text, frame);
+    if (frame->inlined)
+        g_string_append(text, " (inlined)");
+    return g_string_free(text, FALSE);
+}
+
+static void append_callers(GString *text, const struct frame *frames, size_t count)
+{
+    int shown = 0;
+    for (size_t i = 0; i < count && shown < SITE_FRAMES; i++) {
+        if (frame_owner(&frames[i]) != OWNER_APPLICATION)
+            continue;
+        g_string_append(text, shown++ ? ", from " : "");
+        append_function(text, &frames[i]);
+        append_location(text, &frames[i]);
+    }
+}
+
+char *site_text(const struct stack *site)
+{
+    if (!site)
+        return NULL;
+
+    GString *text = g_string_new(NULL);
+    append_callers(text, site->python_frames.items, site->python_frames.count);
+    if (text->len == 0)
+        append_callers(text, site->frames.items, site->frames.count);
+    return g_string_free(text, text->len == 0);
+}
+
+/* What a frame is folded into, or NULL for one that a reader wants to see. */
+static const char *noise_label(const struct frame *frame)
+{
+    switch (frame_owner(frame)) {
+    case OWNER_SYSTEM:
+        return "the system's libraries";
+    case OWNER_INTERPRETER:
+        return "the Python interpreter";
+    case OWNER_PLUMBING:
+        return "the OpenCL loader and layers";
+    case OWNER_BINDING:
+        return frame->function ? NULL : "PyOpenCL";
+    default:
+        return NULL;
+    }
+}
+
+/* The first frame says what faulted, unless it is only the machinery of aborting or waiting. */
+static bool is_telling_top(const struct frame *frame)
+{
+    static const char *const machinery[] = {"kill", "raise", "futex", "lll_lock", "syscall"};
+
+    for (size_t i = 0; frame->function && i < G_N_ELEMENTS(machinery); i++) {
+        if (strstr(frame->function, machinery[i]))
+            return false;
+    }
+    return frame->function || frame_owner(frame) != OWNER_SYSTEM;
+}
+
+static size_t noise_length(const struct frame *frames, size_t count, const char *label)
+{
+    size_t length = 1;
+    while (length < count && g_strcmp0(noise_label(&frames[length]), label) == 0)
+        length++;
+    return length;
+}
+
+static void add_frames(struct string_list *lines, const struct frame *frames, size_t count,
+                       bool fold)
+{
+    size_t first_line = lines->count;
+    for (size_t i = 0; i < count;) {
+        if (fold && lines->count - first_line == LONGEST_UNFOLDED) {
+            string_list_add(lines, "    ... %zu more frames", count - i);
+            return;
+        }
+
+        bool may_fold = fold && (i > 0 || !is_telling_top(frames));
+        const char *label = may_fold ? noise_label(&frames[i]) : NULL;
+        size_t length = label ? noise_length(frames + i, count - i, label) : 1;
+        if (label) {
+            string_list_add(lines, "    ... %zu frame%s in %s", length, length > 1 ? "s" : "",
+                            label);
+        } else {
+            g_autofree char *text = frame_text(&frames[i]);
+            string_list_add(lines, "#%-2zu %s", i, text);
+        }
+        i += length;
+    }
+}
+
+struct string_list stack_lines(const struct stack *stack, bool fold)
+{
+    struct string_list lines = {0};
+    add_frames(&lines, stack->frames.items, stack->frames.count, fold);
+    if (stack->python_frames.count > 0) {
+        string_list_add(&lines, "Python:");
+        add_frames(&lines, stack->python_frames.items, stack->python_frames.count, fold);
+    }
+    return lines;
+}

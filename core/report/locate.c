@@ -1,0 +1,257 @@
+#include "core/report/locate.h"
+
+#include <signal.h>
+
+#include "api/opencl/table/calls.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
+#include "core/report/frames.h"
+#include "source/text/declarations.h"
+
+/* What the frames of the faulting thread show. */
+struct stack_facts {
+    bool has[OWNER_NOBODY + 1];
+    const struct frame *top; /* the innermost that is not the system's, or NULL */
+    enum frame_owner top_owner;
+    const char *call; /* an OpenCL function on the stack */
+    char *kernel;
+    bool in_callback; /* the driver has called back into the application */
+};
+
+static void stack_facts_clear(struct stack_facts *facts)
+{
+    g_free(facts->kernel);
+}
+
+static const char *call_of_frame(const struct frame *frame)
+{
+    const char *name = frame->function;
+    if (name && g_str_has_prefix(name, "POcl"))
+        name += strlen("PO");
+
+    int id = api_find_call(name);
+    return id == API_NONE || api_calls[id].effects & EFFECT_HOST ? NULL : api_calls[id].name;
+}
+
+/* Whether a driver's frame lies between `caller` and a top frame of the same module. */
+static bool driver_has_called_back(const struct stack_facts *inner, const struct frame *caller)
+{
+    return inner->top && inner->top_owner == OWNER_APPLICATION && inner->has[OWNER_DRIVER] &&
+           g_strcmp0(caller->module, inner->top->module) == 0;
+}
+
+static struct stack_facts read_stack(const struct stack *stack)
+{
+    struct stack_facts facts = {.top_owner = OWNER_SYSTEM};
+    FOR_EACH (frame, stack->frames) {
+        enum frame_owner owner = frame_owner(frame);
+        if (!facts.top && owner != OWNER_SYSTEM) {
+            facts.top = frame;
+            facts.top_owner = owner;
+        } else if (owner == OWNER_APPLICATION && driver_has_called_back(&facts, frame)) {
+            facts.in_callback = true;
+        }
+
+        facts.has[owner] = true;
+        if (!facts.kernel)
+            facts.kernel = frame_kernel(frame);
+        if (call_of_frame(frame))
+            facts.call = call_of_frame(frame);
+    }
+    return facts;
+}
+
+/* ---- The place */
+
+bool is_heap_message(const char *message)
+{
+    static const char *const starts[] = {
+        "free()",
+        "malloc()",
+        "realloc()",
+        "munmap_chunk()",
+        "double free",
+        "corrupted ",
+        "malloc_consolidate()",
+        "mremap_chunk()",
+        "Fatal glibc error: malloc",
+    };
+    for (size_t i = 0; message && i < G_N_ELEMENTS(starts); i++) {
+        if (g_str_has_prefix(message, starts[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Most drivers run kernels as generated code that belongs to no module. */
+static bool runs_kernel(const struct stack_facts *facts, const struct fault_witness *witness)
+{
+    bool may_run_here = !witness->in_flight || call_blocks(witness->in_flight) ||
+                        call_has(witness->in_flight, EFFECT_ENQUEUE) ||
+                        witness->in_flight->id == CALL_clFlush;
+    bool is_generated =
+        facts->top && facts->top_owner == OWNER_NOBODY && facts->top->address > UINT16_MAX;
+    return facts->has[OWNER_KERNEL] || (is_generated && witness->latest_launch && may_run_here);
+}
+
+static bool gave_up_after_error(const struct fault *fault, const struct call *previous)
+{
+    if (!previous)
+        return fault->status != 0;
+    if (previous->status == 0)
+        return false;
+
+    /* Either it aborted, or it used the null pointer that the failed call returned. */
+    bool used_null = fault->has_address && fault->address < UINT16_MAX &&
+                     call_api(previous)->result == RESULT_OBJECT;
+    return fault->signal == SIGABRT || fault->signal == SIGTRAP || used_null;
+}
+
+static enum fault_place find_place(const struct fault *fault, const struct stack_facts *facts,
+                                   const struct fault_witness *witness)
+{
+    if (fault->kind == FAULT_DEVICE)
+        return witness->latest_launch || fault->kernel ? PLACE_KERNEL : PLACE_CALL;
+    if (runs_kernel(facts, witness))
+        return PLACE_KERNEL;
+    if (facts->in_callback)
+        return PLACE_APPLICATION;
+
+    bool is_in_driver = facts->has[OWNER_DRIVER] || facts->top_owner == OWNER_COMPILER;
+    if (facts->has[OWNER_COMPILER] && (is_in_driver || witness->in_flight))
+        return PLACE_COMPILER;
+    if (witness->in_flight || facts->call)
+        return PLACE_CALL;
+
+    bool has_caller = facts->has[OWNER_APPLICATION] || facts->has[OWNER_BINDING];
+    if (facts->top_owner == OWNER_DRIVER)
+        return has_caller && !witness->trace ? PLACE_CALL : PLACE_DRIVER;
+    if (is_heap_message(fault->message))
+        return PLACE_HEAP;
+    if (gave_up_after_error(fault, witness->previous))
+        return PLACE_REJECTED_CALL;
+
+    bool is_known = facts->top && facts->top_owner != OWNER_NOBODY;
+    return is_known || has_caller ? PLACE_APPLICATION : PLACE_UNKNOWN;
+}
+
+/* ---- The call */
+
+static const char *kernel_name_of(const struct trace *trace, const struct call *call)
+{
+    const struct object *kernel = trace_object(trace, call_value(call, MEANS_KERNEL)->object);
+    return kernel ? kernel->name : NULL;
+}
+
+/* The last launch in the witness's window, of the kernel `name` where that is known. */
+static const struct call *find_launch(struct fault *fault, const struct fault_witness *witness,
+                                      const char *name)
+{
+    const struct trace *trace = witness->trace;
+    uint64_t from = witness->earliest_launch ? witness->earliest_launch->began : 0;
+    uint64_t to = witness->latest_launch ? witness->latest_launch->began : UINT64_MAX;
+    if (!trace || (!name && !witness->latest_launch))
+        return NULL;
+
+    const struct call *first = NULL;
+    const struct call *last = NULL;
+    for (size_t i = trace_call_index(trace, from); i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        if (call->began <= to && call_has(call, EFFECT_LAUNCH) && call->status == 0 &&
+            (!name || g_strcmp0(kernel_name_of(trace, call), name) == 0)) {
+            first = first ? first : call;
+            last = call;
+        }
+    }
+
+    if (last && (first != last || last->repeats > 0))
+        fault->earliest_call_number = first->began;
+    return last;
+}
+
+static bool touches_address(const struct trace *trace, const struct call *call, uint64_t address)
+{
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        const struct value *value = &call->arguments[i];
+        const struct object *region = trace_object(trace, value->object);
+        if (value->kind == VALUE_POINTER && region &&
+            address - (region->address + value->number) < value->size)
+            return true;
+    }
+    return false;
+}
+
+/* The last transfer whose host memory holds the faulting address. */
+static const struct call *find_transfer(const struct fault *fault, const struct trace *trace)
+{
+    for (size_t i = trace && fault->has_address ? trace->calls.count : 0; i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (call_has(call, EFFECT_ENQUEUE) && touches_address(trace, call, fault->address))
+            return call;
+    }
+    return NULL;
+}
+
+static const struct call *find_call(struct fault *fault, const struct stack_facts *facts,
+                                    const struct fault_witness *witness)
+{
+    switch (fault->place) {
+    case PLACE_KERNEL:
+    case PLACE_UNKNOWN:
+        return find_launch(fault, witness, facts->kernel);
+    case PLACE_COMPILER:
+        if (witness->in_flight && !call_blocks(witness->in_flight))
+            return witness->in_flight;
+        return find_launch(fault, witness, NULL);
+    case PLACE_CALL:
+        return witness->in_flight;
+    case PLACE_DRIVER: {
+        const struct call *transfer = find_transfer(fault, witness->trace);
+        return transfer ? transfer : find_launch(fault, witness, NULL);
+    }
+    case PLACE_REJECTED_CALL:
+        return witness->previous;
+    default:
+        return NULL;
+    }
+}
+
+static void set_text(char **field, const char *text)
+{
+    if (!text)
+        return;
+    g_free(*field);
+    *field = g_strdup(text);
+}
+
+static void name_call(struct fault *fault, const struct trace *trace, const struct call *call)
+{
+    fault->call_number = call->began;
+    set_text(&fault->call, call_api(call)->name);
+    if (fault->place == PLACE_REJECTED_CALL)
+        fault->status = call->status;
+
+    SCOPED(launch) launch = {0};
+    if (!trace || !launch_describe(trace, call, &launch))
+        return;
+    set_text(&fault->kernel, kernel_name_of(trace, call));
+
+    SCOPED(source) source = program_source(trace, launch.program);
+    SCOPED(kernel_declaration) declaration = {0};
+    if (kernel_declaration_find(source.text, launch.name, &declaration))
+        set_text(&fault->kernel_digest, declaration.digest);
+}
+
+void fault_locate(struct fault *fault, const struct stack *stack,
+                  const struct fault_witness *witness)
+{
+    SCOPED(stack_facts) facts = read_stack(stack);
+    fault->place = find_place(fault, &facts, witness);
+    if (fault->place != PLACE_APPLICATION)
+        set_text(&fault->call, facts.call);
+    set_text(&fault->kernel, facts.kernel);
+
+    const struct call *call = find_call(fault, &facts, witness);
+    if (call)
+        name_call(fault, witness->trace, call);
+}

@@ -1,0 +1,21 @@
+/* Works out where a fault lies, by the same rules for a capture, a replay and pasted text. */
+#pragma once
+
+#include "core/report/fault.h"
+
+/* What the observer knows beyond the stack. All zero for pasted text. */
+struct fault_witness {
+    const struct trace *trace;
+    const struct call *in_flight; /* on the faulting thread; for a hang, the blocked call */
+    const struct call *previous;  /* the faulting thread's last finished call */
+    /* The launches that may have been running; both NULL where none was outstanding. */
+    const struct call *earliest_launch;
+    const struct call *latest_launch;
+};
+
+/* Whether the message, which may be NULL, is the allocator's. */
+bool is_heap_message(const char *message);
+
+/* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
+void fault_locate(struct fault *fault, const struct stack *stack,
+                  const struct fault_witness *witness);

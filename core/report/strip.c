@@ -1,0 +1,79 @@
+#include "core/report/strip.h"
+
+#include "api/opencl/table/calls.h"
+
+static void strip_frame(struct frame *frame)
+{
+    FOR_EACH (argument, frame->arguments)
+        pair_clear(argument);
+    g_free(TAKE(frame->arguments).items);
+}
+
+static void strip_stack(struct stack *stack)
+{
+    FOR_EACH (frame, stack->frames)
+        strip_frame(frame);
+    FOR_EACH (frame, stack->python_frames)
+        strip_frame(frame);
+}
+
+/* The roles that are kept are named, so that a new one counts as data until someone decides. */
+static bool holds_source(call_id id, enum api_role role)
+{
+    return role == ROLE_STRING || role == ROLE_STRINGS ||
+           (role == ROLE_BYTES && id == CALL_clCreateProgramWithIL);
+}
+
+static void strip_value(struct value *value)
+{
+    FOR_EACH (item, value->list)
+        strip_value(item);
+
+    /* Bytes that match an object are its handle, and a replay needs to know of them. */
+    if (!value->bytes || (value->kind == VALUE_BYTES && value->object))
+        return;
+
+    size_t size = value_byte_count(value);
+    g_clear_pointer(&value->bytes, g_bytes_unref);
+    if (value->kind == VALUE_BYTES)
+        value->bytes = g_bytes_new_take(g_malloc0(size), size);
+    value->exactness = DATA_MISSING;
+}
+
+static void strip_data(struct trace *trace)
+{
+    FOR_EACH (site, trace->sites)
+        strip_stack(site);
+
+    for (size_t index = 0; index < trace->calls.count; index++) {
+        struct call *call = trace_edit_call(trace, index);
+        for (int i = 0; i < call_api(call)->parameter_count; i++) {
+            if (!holds_source(call->id, call_api(call)->parameters[i].role))
+                strip_value(&call->arguments[i]);
+        }
+    }
+}
+
+void report_strip(struct report *report, enum report_content content)
+{
+    if (content == CONTENT_DATA)
+        return;
+
+    FOR_EACH (thread, report->threads)
+        strip_stack(thread);
+
+    if (content == CONTENT_SOURCE) {
+        strip_data(report->trace);
+    } else {
+        trace_free(report->trace);
+        report->trace = trace_new();
+        report->fault.call_number = 0;
+        report->fault.earliest_call_number = 0;
+    }
+
+    if (content < report->content)
+        string_list_add(&report->notes, "%s were taken out of this report.",
+                        content == CONTENT_SOURCE ? "Buffer contents and argument values"
+                                                  : "The calls, the sources and all data");
+    report->content = MIN(report->content, content);
+}

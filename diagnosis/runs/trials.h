@@ -1,0 +1,56 @@
+/* Replays for a diagnosis context, and changes to a trace that show whether a fault depends on
+ * something. */
+#pragma once
+
+#include "diagnosis/context.h"
+#include "runner/outcome.h"
+
+/* False where `device` is NULL, or the replay could not be made; the evidence then says why. */
+bool try_replay(struct diagnosis_context *context, const struct trace *trace,
+                const struct device *device, const struct replay_options *options,
+                struct replay_result *result);
+
+/* Likewise, on the diagnosis context's device or its checker, in a worker that keeps what it has
+ * built. */
+bool try_warm_replay(struct diagnosis_context *context, const struct trace *trace,
+                     const struct device *device, const struct replay_options *options,
+                     struct replay_result *result);
+
+/*
+ * Announces `step` and replays, unless that step has been taken before. The diagnosis context owns
+ * the result, which is NULL where try_replay() gives false.
+ */
+const struct replay_result *replay_step(struct diagnosis_context *context, const char *step,
+                                        const struct trace *trace, const struct device *device,
+                                        const struct replay_options *options);
+const struct replay_result *warm_replay_step(struct diagnosis_context *context, const char *step,
+                                             const struct trace *trace, const struct device *device,
+                                             const struct replay_options *options);
+
+/* The report's options, without those that only serve to show its own fault. */
+struct replay_options plain_options(const struct diagnosis_context *context);
+
+/* On the device that shows the fault, often enough for a flaky one. NULL leaves the trace, or the
+ * options, as they are. */
+enum outcome replay_changed(struct diagnosis_context *context, const struct trace *trace,
+                            const struct replay_options *options, const char *change);
+
+enum trial {
+    TRIAL_UNDECIDED, /* no device shows the fault, or the change led to another failure */
+    TRIAL_CURED,
+    TRIAL_UNCHANGED,
+};
+
+enum trial try_change(struct diagnosis_context *context, const struct trace *changed,
+                      const char *change);
+
+/* ---- Each gives a changed copy */
+
+struct trace *trace_without_releases(const struct trace *trace, uint32_t object);
+struct trace *trace_on_one_thread(const struct trace *trace);
+
+/* Each buffer is `first` bytes larger, and `step` more than the one before. */
+struct trace *trace_with_grown_buffers(const struct trace *trace, uint64_t first, uint64_t step);
+
+/* With directives before the program's source, whose lines keep their numbers. */
+struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, const char *prelude);

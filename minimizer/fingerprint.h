@@ -1,0 +1,7 @@
+/* Tells reproducers that are the same but for their names. */
+#pragma once
+
+#include "minimizer/passes/parsed_trace.h"
+
+/* A digest of the calls and sources, given the call at fault. The caller frees it. */
+char *draft_likeness(const struct draft *draft, uint64_t call_number);

@@ -1,0 +1,42 @@
+/* What the minimizer is handed: the judge of whether a trace still shows the bug. */
+#pragma once
+
+#include "core/trace/trace.h"
+
+/* From the cheapest to the surest. */
+enum rigour {
+    RIGOUR_STAND_IN, /* on a quicker device that shows the same fault */
+    RIGOUR_WARM,     /* on the real device, in a worker that has replayed before */
+    RIGOUR_FRESH,    /* in a fresh process, with every check there is */
+};
+
+enum verdict {
+    VERDICT_SHOWN,
+    VERDICT_INVALID, /* turned away by a cheap check */
+    VERDICT_GONE,    /* the real device ran it without the bug */
+};
+
+/* What is known of the fault. Passes take it as advice; zero stands for unknown. */
+struct clues {
+    uint64_t call_number;
+    bool has_work_item;
+    uint64_t work_item[3];
+    uint32_t misread_buffer;
+    const char *extensions; /* of the device */
+};
+
+struct bug_test {
+    void *context;
+    enum rigour rigour; /* the cheapest that it can judge by, which `study` may change */
+    struct clues clues;
+
+    /* Called from all hands of the crew at once, each with its number. */
+    enum verdict (*judge)(void *context, const struct trace *trace, enum rigour rigour, int hand);
+
+    /*
+     * These two are called from hand 0 with the crew idle, and may be NULL. `study` sees the last
+     * trace that still computes what the original did. `confirm` has the last word on a result.
+     */
+    void (*study)(void *context, const struct trace *trace);
+    bool (*confirm)(void *context, const struct trace *trace);
+};

@@ -1,0 +1,152 @@
+/* The last word on a result: fresh processes on the real device, and on one where it passes. */
+#include "minimizer/oracle/same_bug.h"
+
+enum {
+    STEADY_RUNS = 3,
+    RETRY_RUNS = 6,
+    FLAKY_RUNS = 10,
+    FLAKY_HITS = 2, /* of those, at least */
+};
+
+static const struct replay *earlier_replay(const struct same_bug *bug, const struct device *device)
+{
+    FOR_EACH (row, bug->replays->rows) {
+        if (g_strcmp0(row->device, device->name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+static bool could_be_witness(const struct same_bug *bug, const struct device *device)
+{
+    const struct replay *earlier = earlier_replay(bug, device);
+    return !device->problem && !device_is_checker(device) &&
+           !device_has_driver(device, &bug->testbed->device.info) &&
+           (!earlier || earlier->outcome == OUTCOME_PASSED);
+}
+
+/* That a program which is shown to be wrong passes somewhere is luck, and not worth keeping. */
+static void seek_witness(struct same_bug *bug)
+{
+    bool is_wrong = bug->view == VIEW_BAD_ACCESS || misuse_has_stale_objects(&bug->misuse) ||
+                    bug->report->fault.place == PLACE_REJECTED_CALL;
+    if (bug->has_sought_witness || is_wrong)
+        return;
+
+    bug->has_sought_witness = true;
+    FOR_EACH (device, bug->testbed->devices.devices) {
+        if (!bug->witness && could_be_witness(bug, device) &&
+            same_bug_passes_on(bug, device, bug->original))
+            bug->witness = device;
+    }
+}
+
+struct confirmation {
+    struct same_bug *bug;
+    const struct trace *trace;
+    struct replay_result results[FLAKY_RUNS];
+
+    bool passes_on_witness;
+};
+
+/* Job 0 is the witness's. */
+static void replay_step(void *context, int job, int hand)
+{
+    struct confirmation *confirmation = context;
+    struct same_bug *bug = confirmation->bug;
+    if (job == 0) {
+        seek_witness(bug);
+        confirmation->passes_on_witness =
+            !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);
+        return;
+    }
+
+    confirmation->results[job - 1] =
+        testbed_replay(bug->testbed, VENUE_FRESH, confirmation->trace, &bug->fresh_options, hand);
+}
+
+static void count_run(struct same_bug *bug, const struct trace *trace,
+                      const struct replay_result *result)
+{
+    struct replay *row = &bug->confirmation;
+    bool is_hit = same_bug_is_fault(bug, trace, result);
+    row->runs++;
+    row->hits += is_hit;
+    if (row->outcome == OUTCOME_REPRODUCED)
+        return;
+
+    g_clear_pointer(&row->detail, g_free);
+    row->outcome = replay_outcome(bug->report, trace, result, &row->detail);
+    if (row->outcome == OUTCOME_REPRODUCED && !is_hit)
+        row->outcome = OUTCOME_DIFFERENT;
+
+    fault_clear(&bug->confirmed_fault);
+    bug->confirmed_fault = fault_copy(
+        bug->report->fault.place == PLACE_REJECTED_CALL ? &bug->report->fault : &result->fault);
+}
+
+/* Fills the confirmation, and tells whether the trace passes on the witness. */
+static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int runs)
+{
+    const struct device *device = &bug->testbed->device;
+    struct confirmation confirmation = {.bug = bug, .trace = trace};
+    crew_run(bug->testbed->crew, 1 + runs, replay_step, &confirmation);
+
+    replay_clear(&bug->confirmation);
+    bug->confirmation = (struct replay){
+        .device = g_strdup(device->name),
+        .driver = g_strdup(driver_name(&device->info)),
+        .version = driver_release(&device->info),
+    };
+    for (int run = 0; run < runs; run++) {
+        count_run(bug, trace, &confirmation.results[run]);
+        replay_result_clear(&confirmation.results[run]);
+    }
+    return confirmation.passes_on_witness;
+}
+
+static bool is_confirmed(struct same_bug *bug, const struct trace *trace)
+{
+    bool is_steady = bug->trials == 1;
+    return replay_fresh(bug, trace, is_steady ? STEADY_RUNS : FLAKY_RUNS) &&
+           bug->confirmation.hits >= (is_steady ? STEADY_RUNS : FLAKY_HITS);
+}
+
+/* Where a result is flaky, so may the original be, though it faulted in its first few runs. */
+static bool should_retry_original(const struct same_bug *bug)
+{
+    const struct replay *row = &bug->confirmation;
+    return bug->trials == 1 && !bug->has_retried_original && row->hits > 0 && row->hits < row->runs;
+}
+
+static void retry_original(struct same_bug *bug)
+{
+    bug->has_retried_original = true;
+    replay_fresh(bug, bug->original, RETRY_RUNS);
+    bug->trials = trials_for(MAX(bug->confirmation.hits, 1), bug->confirmation.runs);
+}
+
+/* The checker tries the cures of a bad access in any case, and those of a hang only stand in. */
+static bool lost_cure_unnoticed(const struct same_bug *bug, const struct trace *trace)
+{
+    bool were_all_tried =
+        bug->test.rigour != RIGOUR_STAND_IN || (bug->view == VIEW_BAD_ACCESS && bug->has_lost_cure);
+    return !were_all_tried && !same_bug_keeps_cures(bug, trace, RIGOUR_WARM, 0);
+}
+
+bool same_bug_confirm(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    if (lost_cure_unnoticed(bug, trace)) {
+        bug->has_lost_cure = true;
+        return false;
+    }
+
+    if (is_confirmed(bug, trace))
+        return true;
+    if (!should_retry_original(bug))
+        return false;
+
+    retry_original(bug);
+    return bug->trials > 1 && is_confirmed(bug, trace);
+}

@@ -1,0 +1,329 @@
+/* Learns from the original what a candidate must keep, and how to see that most cheaply. */
+#include <math.h>
+
+#include "minimizer/oracle/same_bug.h"
+#include "minimizer/search/size.h"
+
+enum {
+    MOST_TRIALS = 6,
+    /* In seconds, for a trace that the checker has not seen yet. It spins where others deadlock. */
+    KERNEL_PATIENCE = 10,
+    CALL_PATIENCE = 2,
+    GLIMPSE = 1,
+    FEW_WORK_ITEMS = 64,
+
+    SLOWDOWN = 3,                /* against a passing run, past which a replay is taken to hang */
+    RACE_MEMORY_LIMIT = 1 << 20, /* the checker's shadows take many times the buffers' room */
+};
+
+static const double tolerated_miss = 0.1; /* the chance of dropping a good, flaky candidate */
+static const double least_patience = 0.15;
+
+static const double hang_glimpse = 0.3; /* a sample that hangs takes all the time that it gets */
+static const double quick_check = 0.5;  /* in seconds: stricter checks are worth trying */
+
+static const char *const all_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1", NULL};
+static const char *const value_checks[] = {"OCLGRIND_UNINITIALIZED=1", NULL};
+static const char *const race_checks[] = {"OCLGRIND_DATA_RACES=1", NULL};
+
+/* On a processor the worker's watch counts only the time that a replay got to run. */
+static double working_seconds(const struct device *device, const struct replay_result *result)
+{
+    return device_is_processor(device) ? MIN(result->seconds, result->cpu_seconds)
+                                       : result->seconds;
+}
+
+static double patience_after(double passing_seconds)
+{
+    return least_patience + SLOWDOWN * passing_seconds;
+}
+
+/* ---- The checker's view */
+
+static bool is_about_kernel(const struct same_bug *bug)
+{
+    return bug->report->fault.place == PLACE_KERNEL || bug->report->fault.place == PLACE_COMPILER;
+}
+
+static bool checker_got_through(const struct replay_result *checked)
+{
+    FOR_EACH (finding, checked->checker_findings) {
+        if (finding->kind == FINDING_FATAL)
+            return false;
+    }
+    return checked->ending == ENDING_FINISHED;
+}
+
+static enum checker_view view_of(const struct same_bug *bug, const struct trace *trace,
+                                 const struct replay_result *checked, struct flagged_access *access)
+{
+    const struct fault *fault = &bug->report->fault;
+    if (replay_is_clean(checked))
+        return VIEW_VALID_PROGRAM;
+
+    bool is_in_kernel = fault->kind != FAULT_HANG && fault->place == PLACE_KERNEL;
+    if (is_in_kernel && flagged_access_find(trace, checked, access) &&
+        (!fault->kernel || g_strcmp0(access->kernel, fault->kernel) == 0))
+        return VIEW_BAD_ACCESS;
+    return is_about_kernel(bug) && checker_got_through(checked) ? VIEW_OTHER_FLAWS : VIEW_NONE;
+}
+
+static void take_clues(struct same_bug *bug)
+{
+    struct clues *clues = &bug->test.clues;
+    clues->has_work_item = bug->access.has_work_item;
+    memcpy(clues->work_item, bug->access.work_item, sizeof clues->work_item);
+    clues->misread_buffer = bug->access.only_reads ? bug->access.buffer : 0;
+}
+
+/* Where the original hangs, the checker mostly uses up all of it. */
+static int checker_patience(const struct same_bug *bug, const struct trace *trace)
+{
+    bool is_small_hang = bug->report->fault.kind == FAULT_HANG &&
+                         trace_size(trace).of[MEASURE_WORK_ITEMS] <= FEW_WORK_ITEMS;
+    return is_about_kernel(bug) && !is_small_hang ? KERNEL_PATIENCE : CALL_PATIENCE;
+}
+
+/* False, and the earlier view stays, where the checker has another under these settings. */
+static bool consult_checker(struct same_bug *bug, const struct trace *trace,
+                            const char *const *settings)
+{
+    if (!bug->testbed->checker || bug->report->fault.place == PLACE_REJECTED_CALL)
+        return false;
+
+    struct replay_options options = replay_options_for(bug->report);
+    options.environment = settings;
+    options.hang_timeout = checker_patience(bug, trace);
+    options.skip_stack = true;
+    SCOPED(replay_result) checked = testbed_replay(bug->testbed, VENUE_CHECKER, trace, &options, 0);
+    bug->checker_was_slow = is_about_kernel(bug) && replay_ran_out_of_time(&checked);
+
+    SCOPED(flagged_access) access = {0};
+    enum checker_view view = view_of(bug, trace, &checked, &access);
+    if (view == VIEW_NONE || (bug->view != VIEW_NONE && view != bug->view) ||
+        (bug->view == VIEW_BAD_ACCESS && !flagged_access_recurs(&bug->access, trace, &checked)))
+        return false;
+
+    if (bug->view == VIEW_NONE && view == VIEW_BAD_ACCESS) {
+        bug->access = TAKE(access);
+        take_clues(bug);
+    }
+    bug->view = view;
+    flaw_list_clear(&bug->flaws);
+    bug->flaws = flaws_of(trace, &checked);
+    bug->checker_seconds = working_seconds(bug->testbed->checker, &checked);
+    bug->checker_options = options;
+    bug->checker_options.hang_timeout = patience_after(bug->checker_seconds);
+    return true;
+}
+
+static bool suits_race_checks(const struct trace *trace)
+{
+    return trace_size(trace).of[MEASURE_MEMORY] <= RACE_MEMORY_LIMIT;
+}
+
+/* Turns on as many further checks as leave the view as it is. */
+static void consult_strictly(struct same_bug *bug, const struct trace *trace)
+{
+    const char *const *const choices[] = {all_checks, value_checks, race_checks};
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        bool fits = choices[i] == value_checks || suits_race_checks(trace);
+        if (fits && (consult_checker(bug, trace, choices[i]) || bug->checker_was_slow))
+            return;
+    }
+}
+
+/* ---- Once the trace is trimmed, and replays quickly */
+
+/* False where the checker itself fails under these settings. */
+static bool take_sample(struct same_bug *bug, const struct trace *trace,
+                        const char *const *settings)
+{
+    bug->sample_options = replay_options_for(bug->report);
+    bug->sample_options.environment = settings;
+    bug->sample_options.hang_timeout =
+        bug->report->fault.kind == FAULT_HANG ? hang_glimpse : GLIMPSE;
+    bug->sample_options.skip_stack = true;
+
+    SCOPED(replay_result) result = same_bug_replay_sample(bug, trace, 0);
+    bug->sample_hangs = replay_ran_out_of_time(&result);
+    if (!bug->sample_hangs && !checker_got_through(&result))
+        return false;
+
+    bug->sample_flaws = flaws_of(trace, &result);
+    return true;
+}
+
+/* That a cure ends the kernel there tells a hang from the checker's slowness. */
+static bool checker_shows_hang(struct same_bug *bug, const struct trace *trace)
+{
+    return bug->takes_samples && bug->sample_hangs && bug->stuck_loops.count > 0 &&
+           bug->cures.count > 0 && bug->test.rigour == RIGOUR_WARM &&
+           same_bug_judge(bug, trace, RIGOUR_STAND_IN, 0) == VERDICT_SHOWN;
+}
+
+static void study(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    bool is_narrower =
+        trace_size(trace).of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
+    if (bug->view != VIEW_NONE || (bug->checker_was_slow && is_narrower))
+        consult_checker(bug, trace, NULL);
+    if (bug->view != VIEW_NONE)
+        consult_strictly(bug, trace);
+    if (bug->view != VIEW_BAD_ACCESS && bug->checker_was_slow)
+        bug->takes_samples =
+            take_sample(bug, trace, suits_race_checks(trace) ? all_checks : value_checks) ||
+            take_sample(bug, trace, NULL);
+
+    if (bug->view == VIEW_BAD_ACCESS)
+        bug->test.rigour = RIGOUR_STAND_IN;
+
+    const struct fault *fault = &bug->report->fault;
+    if (fault->place != PLACE_KERNEL)
+        return;
+    if (fault->kind == FAULT_HANG && bug->view != VIEW_VALID_PROGRAM)
+        same_bug_find_stuck_loops(bug, trace);
+    if (bug->trials == 1 || bug->view == VIEW_BAD_ACCESS)
+        same_bug_find_cures(bug, trace);
+    if (checker_shows_hang(bug, trace))
+        bug->test.rigour = RIGOUR_STAND_IN;
+}
+
+/* ---- At the start */
+
+int trials_for(int hits, int runs)
+{
+    if (hits == runs)
+        return 1;
+
+    double misses = 1 - (double)hits / runs;
+    return CLAMP((int)ceil(log(tolerated_miss) / log(misses)), 2, MOST_TRIALS);
+}
+
+/* In a replay a rejected call leaves no fault, and a corrupt heap becomes a kernel's overrun. */
+static struct report *report_as_replayed(const struct report *report,
+                                         const struct replay_result *telling)
+{
+    struct report *replayed = report_new();
+    replayed->trusted = report->trusted;
+    replayed->content = report->content;
+    replayed->host = host_copy(&report->host);
+    replayed->fault =
+        fault_copy(report->fault.place == PLACE_REJECTED_CALL ? &report->fault : &telling->fault);
+    replayed->fault.during_exit = report->fault.during_exit;
+    *list_add(&replayed->threads) = stack_copy(&telling->stack);
+    return replayed;
+}
+
+struct same_bug *same_bug_new(const struct testbed *testbed, const struct report *report,
+                              const struct replay_table *replays, const struct replay *replay,
+                              const struct replay_result *telling)
+{
+    struct same_bug *bug = g_new0(struct same_bug, 1);
+    bug->testbed = testbed;
+    bug->replays = replays;
+    bug->report = report_as_replayed(report, telling);
+    bug->trials = trials_for(replay->hits, replay->runs);
+    bug->misuse = misuse_of(bug->report, report->trace);
+    bug->device_seconds = working_seconds(&testbed->device, telling);
+
+    bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,
+                                  .confirm = same_bug_confirm};
+    /* Which command a driver's thread was at is a guess, and the capture had more to go by. */
+    bool is_guess = telling->fault.place == PLACE_DRIVER && report->fault.call_number;
+    bug->test.clues.call_number = (is_guess ? report : bug->report)->fault.call_number;
+    bug->test.clues.extensions = testbed->device.info.extensions;
+    return bug;
+}
+
+static void forget_original(struct same_bug *bug)
+{
+    g_clear_pointer(&bug->original, trace_free);
+    flagged_access_clear(&bug->access);
+    flaw_list_clear(&bug->flaws);
+    take_clues(bug);
+    bug->view = VIEW_NONE;
+    bug->checker_seconds = 0;
+}
+
+void same_bug_free(struct same_bug *bug)
+{
+    forget_original(bug);
+    misuse_clear(&bug->misuse);
+    cure_list_clear(&bug->cures);
+    flaw_list_clear(&bug->sample_flaws);
+    string_list_clear(&bug->stuck_loops);
+    replay_clear(&bug->confirmation);
+    fault_clear(&bug->confirmed_fault);
+    report_free(bug->report);
+    g_free(bug);
+}
+
+/* The device's passing run goes up to the call that hangs; the checker's adds the kernel's work. */
+static double patience_for_hang(const struct same_bug *bug, const struct trace *trace,
+                                enum venue venue)
+{
+    struct replay_options options = replay_options_for(bug->report);
+    options.read_before = bug->test.clues.call_number;
+    SCOPED(replay_result) passing = testbed_replay(bug->testbed, venue, trace, &options, 0);
+    return patience_after(working_seconds(&bug->testbed->device, &passing) + bug->checker_seconds);
+}
+
+static void set_options(struct same_bug *bug, const struct trace *trace)
+{
+    bug->fresh_options = replay_options_for(bug->report);
+    bug->fresh_options.hang_timeout = patience_after(bug->device_seconds);
+    bug->warm_options = bug->fresh_options;
+    if (bug->report->fault.kind != FAULT_HANG)
+        return;
+
+    bug->fresh_options.hang_timeout = patience_for_hang(bug, trace, VENUE_FRESH);
+    bug->warm_options.hang_timeout = patience_for_hang(bug, trace, VENUE_WARM);
+}
+
+/* All that a warm worker saves is the start of the compiler. */
+static bool builds_a_program(const struct trace *trace)
+{
+    FOR_EACH (call, trace->calls) {
+        if (call_has(*call, EFFECT_BUILD))
+            return true;
+    }
+    return false;
+}
+
+/* Short of a wild one, whether a bad access faults depends on what lies around its buffer. */
+static bool needs_guard(const struct same_bug *bug)
+{
+    if (bug->view != VIEW_BAD_ACCESS || !bug->access.buffer)
+        return false;
+    if (flagged_access_is_near(&bug->access))
+        return !bug->access.is_before;
+    return bug->access.distance < GUARD_REACH && device_is_processor(&bug->testbed->device);
+}
+
+bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
+{
+    forget_original(bug);
+    if (consult_checker(bug, trace, NULL) && bug->checker_seconds < quick_check)
+        consult_strictly(bug, trace);
+    if (needs_guard(bug))
+        trace_object(trace, bug->access.buffer)->guarded = true;
+
+    bug->original = trace_copy(trace);
+    set_options(bug, trace);
+
+    bug->test.rigour = RIGOUR_STAND_IN;
+    if (bug->view == VIEW_BAD_ACCESS)
+        return true;
+
+    /* A forked worker has one thread and a used heap: races and freed objects fare differently. */
+    bool suits_warm_worker =
+        bug->trials == 1 && !misuse_has_stale_objects(&bug->misuse) && builds_a_program(trace);
+    bug->test.rigour = RIGOUR_WARM;
+    if (suits_warm_worker && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
+        return true;
+
+    bug->test.rigour = RIGOUR_FRESH;
+    return same_bug_judge(bug, trace, RIGOUR_FRESH, 0) == VERDICT_SHOWN;
+}

@@ -1,0 +1,32 @@
+/* The devices that a report is minimized on, with warm workers for each hand of the crew. */
+#pragma once
+
+#include "minimizer/search/thread_pool.h"
+#include "runner/replay.h"
+
+enum venue {
+    VENUE_CHECKER,
+    VENUE_WARM,
+    VENUE_FRESH,
+};
+
+struct testbed {
+    struct crew *crew;
+    struct device device;
+    struct device_list devices;
+    const struct device *checker; /* NULL where there is none besides `device` */
+
+    struct warm_worker **warm_workers;
+    struct warm_worker **checker_workers;
+};
+
+/* `device` and `jobs` are as in struct minimize_options. */
+MUST_CHECK struct error *testbed_new(const struct report *report, const char *device, int jobs,
+                                     struct testbed **testbed);
+void testbed_free(struct testbed *testbed);
+DEFINE_AUTO(testbed)
+
+/* A replay that cannot be made ends as ENDING_UNSUPPORTED, and so shows no bug. */
+struct replay_result testbed_replay(const struct testbed *testbed, enum venue venue,
+                                    const struct trace *trace, const struct replay_options *options,
+                                    int hand);

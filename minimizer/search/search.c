@@ -1,0 +1,275 @@
+#include "minimizer/search/search.h"
+
+/* One candidate, from its proposal until its verdict counts. */
+struct attempt {
+    struct draft *base;
+    struct trace *candidate;
+    size_t pass;
+    size_t offer; /* its position among the offers */
+
+    bool is_judged;
+    bool is_void; /* an earlier attempt won meanwhile */
+    enum verdict verdict;
+    struct draft *draft; /* of a candidate that shows the bug */
+};
+
+/* One walk through all passes. */
+struct round {
+    struct search *search;
+    enum pass_stage stage;
+    GMutex lock; /* of the round and the search */
+    GCond settled;
+    size_t pass;
+    GQueue attempts;
+    bool has_gained;
+};
+
+struct error *search_new(const struct trace *start, const struct minimizer_job *job,
+                         struct search **made)
+{
+    AUTO(search) search = g_new0(struct search, 1);
+    search->job = job;
+    search->rigour = job->test->rigour;
+    search->history = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
+    search->offers = offers_new();
+    search->verdicts = g_hash_table_new(NULL, NULL);
+
+    search->parsers = g_new0(struct parser *, crew_size(job->crew));
+    for (int hand = 0; hand < crew_size(job->crew); hand++)
+        TRY(parser_new(job->trusted, &search->parsers[hand]));
+
+    search_adopt(search, trace_copy(start));
+    *made = g_steal_pointer(&search);
+    return NULL;
+}
+
+void search_free(struct search *search)
+{
+    for (int hand = 0; hand < crew_size(search->job->crew); hand++)
+        g_clear_pointer(&search->parsers[hand], parser_free);
+    g_free(search->parsers);
+    g_clear_pointer(&search->best, draft_free);
+    g_ptr_array_unref(search->history);
+    offers_free(search->offers);
+    g_hash_table_unref(search->verdicts);
+    g_free(search);
+}
+
+static void make_best(struct search *search, struct draft *draft)
+{
+    g_clear_pointer(&search->best, draft_free);
+    search->best = draft;
+    g_ptr_array_add(search->history, trace_copy(draft->trace));
+}
+
+void search_adopt(struct search *search, struct trace *trace)
+{
+    make_best(search, draft_new(trace, search->best, search->parsers[0]));
+}
+
+static void *verdict_key(const struct trace *trace)
+{
+    return GSIZE_TO_POINTER(trace_fingerprint(trace));
+}
+
+void search_undo(struct search *search, size_t step)
+{
+    g_hash_table_insert(search->verdicts, verdict_key(search->history->pdata[step]),
+                        GINT_TO_POINTER(VERDICT_GONE));
+
+    struct trace *earlier = trace_copy(search->history->pdata[step - 1]);
+    g_ptr_array_set_size(search->history, (int)step - 1);
+    search_adopt(search, earlier);
+}
+
+void search_report(const struct search *search, const char *step, bool is_milestone)
+{
+    const struct minimizer_job *job = search->job;
+    struct progress progress = {
+        .step = step,
+        .is_milestone = is_milestone,
+        .calls = trace_count_calls(search->best->trace),
+        .tokens = search->best->size.of[MEASURE_TOKENS],
+        .data = search->best->size.of[MEASURE_DATA],
+        .candidates = search->candidates,
+        .seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC,
+    };
+    if (job->listener)
+        job->listener(&progress, job->context);
+}
+
+static bool must_stop(const struct search *search)
+{
+    const struct minimizer_job *job = search->job;
+    double seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;
+    return (job->stop && *job->stop) || (job->time_limit > 0 && seconds >= job->time_limit);
+}
+
+/* ---- Judging, without the lock */
+
+/* Only failures are cached: a candidate that shows the bug becomes the best, and is left behind. */
+static enum verdict ask_test(struct round *round, const struct trace *candidate, int hand)
+{
+    struct search *search = round->search;
+    void *key = verdict_key(candidate);
+
+    g_mutex_lock(&round->lock);
+    enum verdict verdict = GPOINTER_TO_INT(g_hash_table_lookup(search->verdicts, key));
+    g_mutex_unlock(&round->lock);
+    if (verdict != VERDICT_SHOWN)
+        return verdict;
+
+    const struct bug_test *test = search->job->test;
+    verdict = test->judge(test->context, candidate, search->rigour, hand);
+
+    LOCK_SCOPE(&round->lock);
+    g_hash_table_insert(search->verdicts, key, GINT_TO_POINTER(verdict));
+    return verdict;
+}
+
+static void judge(struct round *round, struct attempt *attempt, int hand)
+{
+    struct parser *parser = round->search->parsers[hand];
+    attempt->verdict = VERDICT_INVALID;
+    if (!draft_polish(attempt->base, attempt->candidate, parser))
+        return;
+
+    struct size size = trace_size(attempt->candidate);
+    if (size_compare(&size, &attempt->base->size) >= 0)
+        return;
+
+    attempt->verdict = ask_test(round, attempt->candidate, hand);
+    if (attempt->verdict == VERDICT_SHOWN)
+        attempt->draft = draft_new(g_steal_pointer(&attempt->candidate), attempt->base, parser);
+}
+
+/* ---- Ordering, with the lock */
+
+static void attempt_free(struct attempt *attempt)
+{
+    draft_free(attempt->base);
+    trace_free(attempt->candidate);
+    g_clear_pointer(&attempt->draft, draft_free);
+    g_free(attempt);
+}
+
+static struct attempt *next_attempt(struct round *round, int hand)
+{
+    struct search *search = round->search;
+    struct subject subject = {
+        .draft = search->best,
+        .trace = search->best->trace,
+        .clues = &search->job->test->clues,
+        .offers = search->offers,
+        .parser = search->parsers[hand],
+    };
+
+    for (; round->pass < pass_count; round->pass++) {
+        const struct pass *pass = &passes[round->pass];
+        struct trace *candidate = pass->stage <= round->stage ? pass_propose(pass, subject) : NULL;
+        if (!candidate)
+            continue;
+
+        struct attempt *attempt = g_new0(struct attempt, 1);
+        attempt->base = draft_share(search->best);
+        attempt->candidate = candidate;
+        attempt->pass = round->pass;
+        attempt->offer = offers_count(search->offers) - 1;
+        g_queue_push_tail(&round->attempts, attempt);
+        return attempt;
+    }
+    return NULL;
+}
+
+/* What was proposed after the winner, on the guess that it would fail, is offered again. */
+static void accept(struct round *round, struct attempt *winner)
+{
+    make_best(round->search, g_steal_pointer(&winner->draft));
+    offers_rewind(round->search->offers, winner->offer);
+    round->pass = winner->pass;
+    round->has_gained = true;
+
+    for (struct attempt *later; (later = g_queue_pop_head(&round->attempts));) {
+        later->is_void = true;
+        if (later->is_judged)
+            attempt_free(later);
+    }
+}
+
+static void settle(struct round *round)
+{
+    struct search *search = round->search;
+    for (struct attempt *first;
+         (first = g_queue_peek_head(&round->attempts)) && first->is_judged;) {
+        g_queue_pop_head(&round->attempts);
+        search->candidates++;
+
+        /* The same edit to the same code would most likely fail again, at the device's price. */
+        if (first->verdict == VERDICT_GONE && passes[first->pass].scope == SCOPE_NODE)
+            offers_retire(search->offers, first->offer);
+        if (first->verdict == VERDICT_SHOWN)
+            accept(round, first);
+
+        search_report(search, passes[first->pass].name, false);
+        attempt_free(first);
+    }
+    g_cond_broadcast(&round->settled);
+}
+
+/* A hand would only waste its time behind a winner that waits for its turn. */
+static bool has_waiting_winner(const struct round *round)
+{
+    for (const GList *link = round->attempts.head; link; link = link->next) {
+        const struct attempt *attempt = link->data;
+        if (attempt->is_judged && attempt->verdict == VERDICT_SHOWN)
+            return true;
+    }
+    return false;
+}
+
+static void work(void *context, int job G_GNUC_UNUSED, int hand)
+{
+    struct round *round = context;
+    LOCK_SCOPE(&round->lock);
+
+    while (!must_stop(round->search)) {
+        struct attempt *attempt = has_waiting_winner(round) ? NULL : next_attempt(round, hand);
+        if (!attempt && g_queue_is_empty(&round->attempts))
+            return;
+        if (!attempt) {
+            g_cond_wait(&round->settled, &round->lock);
+            continue;
+        }
+
+        g_mutex_unlock(&round->lock);
+        judge(round, attempt, hand);
+        g_mutex_lock(&round->lock);
+
+        attempt->is_judged = true;
+        if (attempt->is_void)
+            attempt_free(attempt);
+        else
+            settle(round);
+    }
+}
+
+static bool run_round(struct search *search, enum pass_stage stage)
+{
+    struct round round = {.search = search, .stage = stage, .attempts = G_QUEUE_INIT};
+    g_mutex_init(&round.lock);
+    g_cond_init(&round.settled);
+
+    offers_rewind(search->offers, 0);
+    crew_run(search->job->crew, crew_size(search->job->crew), work, &round);
+
+    g_mutex_clear(&round.lock);
+    g_cond_clear(&round.settled);
+    return round.has_gained;
+}
+
+bool search_run(struct search *search, enum pass_stage stage)
+{
+    while (run_round(search, stage))
+        continue;
+    return !must_stop(search);
+}

@@ -1,0 +1,37 @@
+/*
+ * The engine: it runs the passes round after round, and judges their candidates on all hands at
+ * once. Verdicts count in the order of proposal, so the result is the same for any number of hands.
+ */
+#pragma once
+
+#include "minimizer/minimizer.h"
+#include "minimizer/passes/pass.h"
+
+struct search {
+    const struct minimizer_job *job;
+    struct parser **parsers; /* one for each hand */
+    enum rigour rigour;
+    uint64_t candidates;
+
+    struct draft *best;
+    GPtrArray *history; /* every trace that has been the best, the first one too */
+
+    struct offers *offers;
+    GHashTable *verdicts; /* by fingerprint */
+};
+
+MUST_CHECK struct error *search_new(const struct trace *start, const struct minimizer_job *job,
+                                    struct search **search);
+void search_free(struct search *search);
+DEFINE_AUTO(search)
+
+/* With the passes up to that stage, until none gets further. False where it was stopped first. */
+bool search_run(struct search *search, enum pass_stage stage);
+
+/* Takes over the trace, and makes it the best whatever its size. */
+void search_adopt(struct search *search, struct trace *trace);
+
+/* Goes back to before that step of the history, which will not be taken again. */
+void search_undo(struct search *search, size_t step);
+
+void search_report(const struct search *search, const char *step, bool is_milestone);

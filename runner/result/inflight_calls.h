@@ -1,0 +1,15 @@
+/* What the results of a script's steps show about a fault: the calls in flight and the launches. */
+#pragma once
+
+#include "core/report/locate.h"
+#include "runner/script/builder.h"
+
+/* `results` has one item for each step. */
+struct fault_witness witness_of_replay(const struct staging *staging,
+                                       const struct step_result *results, int thread_id);
+
+/* The thread of the last step that began and did not end, or 0. */
+int blocked_thread(const struct staging *staging, const struct step_result *results);
+
+/* The first status by which the device told of a faulting kernel, or 0. */
+int device_fault_status(const struct staging *staging, const struct step_result *results);

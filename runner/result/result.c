@@ -1,0 +1,356 @@
+#include "runner/result/result.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "core/base/files.h"
+#include "core/model/launch.h"
+#include "core/model/program.h"
+#include "core/report/file.h"
+#include "core/report/frames.h"
+#include "core/report/signature.h"
+#include "core/trace/call_text.h"
+#include "runner/devices/support.h"
+#include "runner/result/inflight_calls.h"
+
+/* The checker numbers buffers in an address's top 16 bits. */
+#define CHECKER_REACH ((int64_t)1 << 47)
+
+enum {
+    LONGEST_DETAIL = 240
+};
+
+struct aftermath {
+    const struct staging *staging;
+    const struct worker_files *files;
+    struct progress *progress; /* a copy, with the slots and the steps' results after it */
+    const uint64_t *slots;
+    const struct step_result *results;
+};
+
+struct error *worker_files_open(struct worker_files *files)
+{
+    *files = (struct worker_files){
+        .script = memfd_create("script", MFD_CLOEXEC),
+        .progress = memfd_create("progress", MFD_CLOEXEC),
+        .inspection = memfd_create("inspection", MFD_CLOEXEC),
+    };
+    if (files->script < 0 || files->progress < 0 || files->inspection < 0)
+        return error_from_errno("cannot make the worker's files");
+    return NULL;
+}
+
+void worker_files_clear(struct worker_files *files)
+{
+    descriptor_close(&files->script);
+    descriptor_close(&files->progress);
+    descriptor_close(&files->inspection);
+}
+
+struct error *worker_files_reset(const struct worker_files *files,
+                                 const struct script_header *script)
+{
+    uint64_t size = progress_contents_offset(script) + script->contents_size;
+    if (ftruncate(files->progress, 0) != 0 || ftruncate(files->progress, (off_t)size) != 0 ||
+        ftruncate(files->inspection, 0) != 0 || lseek(files->inspection, 0, SEEK_SET) != 0)
+        return error_from_errno("cannot empty the worker's files");
+    return NULL;
+}
+
+/* What the worker cut off reads as zeros. */
+static void *copy_out(int descriptor, uint64_t offset, size_t size)
+{
+    char *copy = g_malloc0(size);
+    ssize_t got = 1;
+    for (size_t done = 0; done < size && got > 0; done += got)
+        got = pread(descriptor, copy + done, size - done, (off_t)(offset + done));
+    return copy;
+}
+
+/* ---- What happened along the way */
+
+static void read_calls(const struct aftermath *after, struct replay_result *result)
+{
+    const struct trace *trace = after->staging->trace;
+    for (size_t i = 0; i < trace->calls.count; i++)
+        list_add(&result->calls);
+
+    const struct step_result *step = after->results;
+    FOR_EACH (origin, after->staging->script.origins) {
+        if (origin->call != NO_CALL && step->state != STEP_WAITING) {
+            bool ended = step->state == STEP_ENDED || step->status != 0;
+            result->calls.items[origin->call] = (struct call_result){true, ended, step->status};
+            result->call_number = origin->began;
+        }
+        step++;
+    }
+}
+
+static void read_placements(const struct aftermath *after, struct replay_result *result)
+{
+    FOR_EACH (staged, after->staging->objects) {
+        struct placement placement = {staged->object->id, 0, staged->size, staged->guarded};
+        if (staged->place && after->progress->arena)
+            placement.address = after->progress->arena + staged->place;
+        if (staged->object->kind == OBJECT_SVM)
+            placement.address = after->slots[staged->slot];
+        if (placement.address)
+            *list_add(&result->placements) = placement;
+    }
+}
+
+static void read_contents(const struct aftermath *after, struct replay_result *result)
+{
+    uint64_t start = progress_contents_offset(&after->staging->script.header);
+    FOR_EACH (read, after->staging->reads) {
+        const struct step_result *step = &after->results[read->step];
+        if (step->state != STEP_ENDED || step->status != 0)
+            continue;
+
+        void *data = copy_out(after->files->progress, start + read->offset, read->size);
+        *list_add(&result->contents) =
+            (struct contents){read->object, g_bytes_new_take(data, read->size)};
+    }
+}
+
+/* The checker gives a released buffer's number to a later one, so the latest wins. */
+static void find_buffer(const struct aftermath *after, struct checker_finding *finding)
+{
+    if (g_strcmp0(finding->space, "global") != 0 && g_strcmp0(finding->space, "constant") != 0)
+        return;
+
+    FOR_EACH (buffer, after->staging->objects) {
+        uint64_t start = buffer->address_slot ? after->slots[buffer->address_slot] : 0;
+        int64_t offset = (int64_t)(finding->address - start);
+        bool is_too_new = finding->call_number && buffer->made_at > finding->call_number;
+        if (start && !is_too_new && offset > -CHECKER_REACH && offset < CHECKER_REACH) {
+            finding->object = buffer->object->id;
+            finding->offset = offset;
+        }
+    }
+}
+
+/* The source that defines a launched kernel of that name; its `text` is NULL where none does. */
+static struct source source_of_kernel(const struct trace *trace,
+                                      const struct checker_finding *finding)
+{
+    for (size_t i = trace_call_index(trace, finding->call_number); i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        const struct object *kernel = trace_object(trace, call_value(call, MEANS_KERNEL)->object);
+        SCOPED(launch) launch = {0};
+        if (call_has(call, EFFECT_LAUNCH) && kernel &&
+            g_strcmp0(kernel->name, finding->kernel) == 0 && launch_describe(trace, call, &launch))
+            return program_source(trace, launch.program);
+    }
+    return (struct source){0};
+}
+
+static void find_places(const struct trace *trace, struct checker_finding_list *checker_findings)
+{
+    SCOPED(source) source = {0};
+    const char *kernel = NULL;
+    FOR_EACH (finding, *checker_findings) {
+        if (!finding->line || !finding->kernel)
+            continue;
+
+        if (g_strcmp0(finding->kernel, kernel) != 0) {
+            source_clear(&source);
+            source = source_of_kernel(trace, finding);
+            kernel = finding->kernel;
+        }
+        finding->place = source_place(&source, finding->line);
+    }
+}
+
+static void read_checker_findings(const struct aftermath *after, struct replay_result *result)
+{
+    result->checker_findings = checker_findings_parse(result->output);
+    FOR_EACH (finding, result->checker_findings)
+        find_buffer(after, finding);
+    find_places(after->staging->trace, &result->checker_findings);
+
+    g_autoptr(GRegex) marks = g_regex_new(LAUNCH_MARK "\\d+\n", G_REGEX_RAW, 0, NULL);
+    g_autofree char *marked = result->output;
+    result->output = g_regex_replace_literal(marks, marked, -1, 0, "", 0, NULL) ?: g_strdup("");
+}
+
+/* ---- How it ended */
+
+static struct report *read_inspection(const struct aftermath *after)
+{
+    struct report *report = NULL;
+    g_autoptr(GBytes) json = NULL;
+    lseek(after->files->inspection, 0, SEEK_SET);
+
+    AUTO(error) error = descriptor_read_all(after->files->inspection, REPORT_JSON_LIMIT, &json);
+    if (!error)
+        error = report_from_json(json, &report);
+    return report;
+}
+
+static struct fault fault_without_inspection(const struct progress *progress)
+{
+    if (progress->ending == WORKER_FAULTED) {
+        const struct thread_snapshot *snapshot = &progress->snapshot;
+        bool has_address = snapshot->signal_code > 0 && snapshot->signal_code != SI_KERNEL;
+        return (struct fault){
+            .signal = snapshot->signal,
+            .signal_code = snapshot->signal_code,
+            .has_address = has_address,
+            .address = has_address ? snapshot->address : 0,
+        };
+    }
+
+    if (progress->ending != WORKER_DIED)
+        return (struct fault){.kind = FAULT_HANG};
+    if (WIFSIGNALED(progress->wait_status))
+        return (struct fault){.signal = WTERMSIG(progress->wait_status)};
+    return (struct fault){.message = g_strdup_printf("the driver ended the process with status %d",
+                                                     WEXITSTATUS(progress->wait_status))};
+}
+
+/* The trace knows host memory by the application's addresses. */
+static uint64_t address_in_application(const struct aftermath *after, uint64_t address)
+{
+    FOR_EACH (region, after->staging->objects) {
+        uint64_t offset = address - (after->progress->arena + region->place);
+        if (region->object->kind == OBJECT_HOST && offset < region->size)
+            return region->object->address + offset;
+    }
+    return address;
+}
+
+static void end_in_fault(const struct aftermath *after, int thread_id, struct replay_result *result)
+{
+    result->ending = ENDING_FAULT;
+    result->fault.during_exit = after->progress->exiting;
+
+    struct fault_witness witness = witness_of_replay(after->staging, after->results, thread_id);
+    uint64_t address = result->fault.address;
+    result->fault.address = address_in_application(after, address);
+    fault_locate(&result->fault, &result->stack, &witness);
+    result->fault.address = address;
+
+    struct report as_report = {.fault = result->fault, .threads = {&result->stack, 1}};
+    SCOPED(signature) signature = report_signature(&as_report);
+    result->detail = g_steal_pointer(&signature.title);
+}
+
+static void read_fault(const struct aftermath *after, struct replay_result *result)
+{
+    bool has_snapshot = after->progress->ending == WORKER_FAULTED;
+    int thread_id = has_snapshot ? after->progress->snapshot.thread_id
+                                 : blocked_thread(after->staging, after->results);
+
+    AUTO(report) inspection = read_inspection(after);
+    result->fault = inspection && has_snapshot ? TAKE(inspection->fault)
+                                               : fault_without_inspection(after->progress);
+    if (inspection) {
+        FOR_EACH (thread, inspection->threads) {
+            bool is_stuck = !has_snapshot && stack_works_on_kernel(thread);
+            if ((is_stuck || thread->thread_id == thread_id) && result->stack.frames.count == 0)
+                result->stack = stack_copy(thread);
+        }
+    }
+    end_in_fault(after, thread_id, result);
+}
+
+/* The log's first error, without the name of the driver's temporary file; or NULL. */
+static char *first_build_error(const char *log)
+{
+    g_autoptr(GRegex) error =
+        g_regex_new("^.*error.*$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!log || !g_regex_match(error, log, 0, &match))
+        return NULL;
+
+    g_autofree char *line = g_match_info_fetch(match, 0);
+    g_autoptr(GRegex) place = g_regex_new("[^ :]*:(\\d+):\\d+:?", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(place, line, (gssize)MIN(strlen(line), LONGEST_DETAIL), 0,
+                           "line \\1:", 0, NULL);
+}
+
+static void read_rejection(const struct aftermath *after, struct replay_result *result)
+{
+    const struct staging *staging = after->staging;
+    uint32_t step = after->progress->rejected_step;
+    const struct call *call =
+        step < staging->script.origins.count
+            ? trace_call(staging->trace, staging->script.origins.items[step].began)
+            : NULL;
+    result->ending = ENDING_REJECTED;
+    if (!call)
+        return;
+
+    result->call_number = call->began;
+    result->status = after->results[step].status;
+    result->detail = device_lacks_after(staging->device, call, result->status, result->build_log);
+    if (result->detail) {
+        result->ending = ENDING_UNSUPPORTED;
+        return;
+    }
+
+    if (call_has(call, EFFECT_BUILD)) {
+        result->ending = ENDING_BUILD_FAILED;
+        result->detail = first_build_error(result->build_log);
+    }
+
+    g_autofree char *status = status_text(result->status);
+    if (!result->detail)
+        result->detail = g_strdup_printf("%s returned %s", call_api(call)->name, status);
+}
+
+static bool ended_well(const struct progress *progress)
+{
+    return progress->ending == WORKER_FINISHED ||
+           (progress->ending == WORKER_DIED && progress->exiting && progress->wait_status == 0);
+}
+
+static struct error *read_ending(const struct aftermath *after, struct replay_result *result)
+{
+    const struct progress *progress = after->progress;
+    if (progress->ending == WORKER_FAILED)
+        return error_new(ERROR_FAILED, "%s", progress->text);
+    if (*progress->text)
+        result->build_log = g_strdup(progress->text);
+
+    int device_status = device_fault_status(after->staging, after->results);
+    if (device_status) {
+        result->fault = (struct fault){.kind = FAULT_DEVICE, .status = device_status};
+        end_in_fault(after, 0, result);
+    } else if (progress->ending == WORKER_REJECTED) {
+        read_rejection(after, result);
+    } else if (progress->ending == WORKER_CANCELLED) {
+        result->ending = ENDING_CANCELLED;
+    } else if (progress->ending == WORKER_SPINS && device_is_checker(after->staging->device) &&
+               !after->staging->options->expects_hang &&
+               after->staging->options->hang_timeout <= 0) {
+        result->ending = ENDING_TIMED_OUT;
+    } else if (!ended_well(progress)) {
+        read_fault(after, result);
+    }
+    return NULL;
+}
+
+struct error *aftermath_read(const struct staging *staging, const struct worker_files *files,
+                             struct replay_result *result)
+{
+    const struct script_header *script = &staging->script.header;
+    g_autofree char *copy = copy_out(files->progress, 0, progress_contents_offset(script));
+    struct aftermath after = {
+        .staging = staging,
+        .files = files,
+        .progress = (struct progress *)copy,
+        .slots = (const uint64_t *)(copy + sizeof(struct progress)),
+        .results = (const struct step_result *)(copy + progress_results_offset(script)),
+    };
+    result->cpu_seconds = after.progress->cpu_seconds;
+    after.progress->text[PROGRESS_TEXT_SIZE - 1] = '\0';
+
+    read_calls(&after, result);
+    read_placements(&after, result);
+    read_contents(&after, result);
+    if (device_is_checker(staging->device))
+        read_checker_findings(&after, result);
+    return read_ending(&after, result);
+}

@@ -1,0 +1,27 @@
+/*
+ * Reads OpenCL C in other processes, which are sandboxed for a stranger's report: crashtool-syntax
+ * parses and cpp expands macros. A parser serves one thread, and must not outlive it.
+ */
+#pragma once
+
+#include "core/base/error.h"
+#include "source/clang/unit.h"
+
+struct parser;
+
+MUST_CHECK struct error *parser_new(bool trusted, struct parser **parser);
+void parser_free(struct parser *parser);
+DEFINE_AUTO(parser)
+
+/* Gives the unit its nodes. False where it has errors, or libclang crashes or hangs on it. */
+bool parser_parse(struct parser *parser, struct unit *unit);
+
+/*
+ * The unit's text with its own macros and conditionals resolved, for a device with these
+ * extensions; OpenCL's macros stay as they are. NULL on failure. The caller frees it.
+ */
+char *parser_expand(struct parser *parser, const struct unit *unit, const char *extensions);
+
+/* Likewise, with the markers from which source_from_text() tells each line's place in the unit. */
+char *parser_expand_with_lines(struct parser *parser, const struct unit *unit,
+                               const char *extensions);

@@ -1,0 +1,152 @@
+#include "view/calls.h"
+
+#include "core/model/launch.h"
+#include "core/model/program.h"
+#include "core/report/frames.h"
+#include "core/trace/call_text.h"
+#include "source/text/declarations.h"
+
+enum {
+    PREVIEW_ELEMENTS = 6
+};
+
+/* clang-format off */
+SHAPE(view_call,
+      FIELD(view_call, number),
+      FIELD(view_call, thread),
+      FIELD(view_call, text),
+      FIELD(view_call, site),
+      FIELD(view_call, in_flight));
+
+SHAPE(view_argument,
+      FIELD(view_argument, name),
+      FIELD(view_argument, type),
+      FIELD(view_argument, value),
+      FIELD(view_argument, contents));
+
+SHAPE(view_launch,
+      FIELD(view_launch, kernel),
+      FIELD(view_launch, range),
+      LIST_FIELD(view_launch, arguments, view_argument));
+
+SHAPE(view_data,
+      FIELD(view_data, exact),
+      FIELD(view_data, inexact),
+      FIELD(view_data, read_late),
+      FIELD(view_data, missing));
+/* clang-format on */
+
+struct view_call view_call_of(const struct trace *trace, const struct call *call)
+{
+    if (!call)
+        return (struct view_call){0};
+
+    return (struct view_call){
+        .number = call->began,
+        .thread = call->thread,
+        .text = call_text(trace, call),
+        .site = site_text(trace_site(trace, call)),
+        .in_flight = call->ended == 0,
+    };
+}
+
+/* The host memory that a call reads, or NULL. */
+static const struct value *upload_of(const struct call *call)
+{
+    int position = api_find_role(call->id, ROLE_READ_POINTER);
+    if (position == API_NONE || call->arguments[position].kind != VALUE_POINTER)
+        return NULL;
+    return &call->arguments[position];
+}
+
+static const struct value *last_upload(const struct trace *trace, const struct call *before,
+                                       uint32_t object)
+{
+    for (size_t i = trace_call_index(trace, before->began); object && i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (upload_of(call) && (call_makes(call, object) || call_uses(call, object)))
+            return upload_of(call);
+    }
+    return NULL;
+}
+
+static char *preview(const struct value *upload, const struct number_type *type)
+{
+    if (upload->exactness == DATA_MISSING)
+        return g_strdup("not recorded");
+
+    uint64_t start[PREVIEW_ELEMENTS] = {0};
+    if (value_byte_count(upload) > 0)
+        memcpy(start, g_bytes_get_data(upload->bytes, NULL),
+               MIN(value_byte_count(upload), sizeof start));
+
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(upload->size / type->size, PREVIEW_ELEMENTS); i++) {
+        g_autofree char *element = number_text(type, (char *)start + i * type->size);
+        g_string_append_printf(text, "%s%s", i ? ", " : "", element);
+    }
+
+    if (upload->size / type->size > PREVIEW_ELEMENTS)
+        g_string_append(text, ", ...");
+    if (upload->exactness != DATA_EXACT)
+        g_string_append_printf(text, " (%s)", exactness_names[upload->exactness]);
+    return g_string_free(text, FALSE);
+}
+
+static char *contents_text(const struct trace *trace, const struct launch *launch,
+                           const struct launch_argument *argument)
+{
+    const struct value *upload = last_upload(trace, launch->call, launch_argument_object(argument));
+    if (!upload)
+        return NULL;
+
+    SCOPED(source) source = program_source(trace, launch->program);
+    g_autofree char *options = program_options(trace, launch->program);
+    struct number_type type;
+    if (argument->type && number_type_find(argument->type, source.text, options, &type))
+        return preview(upload, &type);
+
+    static const struct number_type byte = {"uchar", .size = 1, .width = 1};
+    g_autofree char *bytes = preview(upload, &byte);
+    return g_strconcat(upload->exactness == DATA_MISSING ? "" : "bytes ", bytes, NULL);
+}
+
+struct view_launch view_launch_of(const struct trace *trace, const struct call *call)
+{
+    struct view_launch view = {0};
+    SCOPED(launch) launch = {0};
+    if (!launch_describe(trace, call, &launch))
+        return view;
+
+    view.kernel = g_strdup(launch.name);
+    if (call_has(call, EFFECT_LAUNCH))
+        view.range = launch_range_text(&launch);
+
+    for (size_t i = 0; i < launch.arguments.count; i++) {
+        const struct launch_argument *argument = &launch.arguments.items[i];
+        *list_add(&view.arguments) = (struct view_argument){
+            .name = g_strdup(argument->name),
+            .type = g_strdup(argument->type),
+            .value = launch_argument_text(trace, &launch, i),
+            .contents = contents_text(trace, &launch, argument),
+        };
+    }
+    return view;
+}
+
+struct view_data view_data_of(const struct trace *trace)
+{
+    uint64_t totals[DATA_MISSING + 1] = {0};
+    FOR_EACH (call, trace->calls) {
+        const struct value *upload = upload_of(*call);
+        if (upload)
+            totals[upload->exactness] += upload->size;
+    }
+
+    return (struct view_data){
+        .exact = totals[DATA_EXACT],
+        .inexact = totals[DATA_INEXACT],
+        .read_late = totals[DATA_READ_LATE],
+        .missing = totals[DATA_MISSING],
+    };
+}

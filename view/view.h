@@ -1,0 +1,64 @@
+/*
+ * All that is known of a stored report, worked out for a reader. `crashtool show` prints it, and
+ * the server sends the same JSON. Strings are NULL where they do not apply.
+ */
+#pragma once
+
+#include "core/report/findings.h"
+#include "db/db.h"
+#include "view/calls.h"
+
+struct view_program {
+    uint32_t program;
+    char *options;
+    char *source;      /* with its headers in place */
+    int kernel_line;   /* where the kernel at fault is defined, or 0 */
+    int fault_line;    /* the line at fault, once triage has found it, or 0 */
+    char *fault_place; /* that line as the user knows it: "line 9 of tone.cl" */
+};
+DECLARE_SHAPE(view_program)
+
+struct view_reproducer {
+    char *source; /* of all its programs */
+    struct string_list calls;
+};
+DECLARE_SHAPE(view_reproducer)
+
+struct view {
+    char *bucket;
+    char *kind;
+    char *title;
+    char *kernel;
+    char *call;
+    char *cause; /* this and `blame` are NULL before triage */
+    char *blame;
+    char *summary; /* what was seen */
+    char *place;   /* where it lies, as a sentence */
+    char *driver;
+    struct string_list backtrace; /* folded */
+    struct string_list missing;
+    struct string_list null_arguments;
+
+    struct view_call call_at_fault;
+    struct view_launch launch;
+    LIST_OF(struct view_call) last_calls;
+    uint64_t call_count;
+    struct view_data data;
+    LIST_OF(struct view_program) programs; /* those of the fault first */
+
+    char *versions; /* "fails on PoCL 3.1, passes on 7.1" */
+    struct string_list likely_duplicates;
+    struct view_reproducer reproducer;
+
+    const struct report *report; /* the caller's, which must outlive the view */
+    struct findings findings;
+};
+
+MUST_CHECK struct error *view_load(struct db *db, const struct report *report, struct view *view);
+void view_clear(struct view *view);
+
+/* One object with the fields of the view, of the report and of the findings. */
+json_t *view_to_json(const struct view *view);
+
+/* Its member `reproducer` alone, with the figures of the reduction; null where there is none. */
+json_t *view_reproducer_to_json(const struct view *view);
