@@ -69,13 +69,24 @@ SYNTAX   := $(BUILD)/libexec/crashtool/crashtool-syntax
 .PHONY: all
 all: $(TOOL) $(RECORDER) $(HANDLER) $(SYNTAX) ## build everything
 
-$(BUILD)/obj/%.o: %.c
+# A file that changes only with the flags, the version among them, so that what they made is redone.
+record_flags = @mkdir -p $(@D); flags='$(subst ','\'',$(1))'; \
+    [ "$$flags" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$flags" >$@
+
+.PHONY: always
+FLAGS_FILE := $(BUILD)/obj/flags
+ALL_FLAGS  := $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) $(SANITIZE_RECORDER) $(LDFLAGS)
+
+$(FLAGS_FILE): always
+	$(call record_flags,$(ALL_FLAGS))
+
+$(BUILD)/obj/%.o: %.c $(FLAGS_FILE)
 	$(call step,CC) $(COMPILE) $(SANITIZE)
 
 # The pages go into the program. Their folders are named too, so that a removed file is noticed.
 PAGES := $(sort $(shell find web-static -type f 2>/dev/null))
 
-$(BUILD)/obj/pages.o: scripts/embed-pages server/pages.h $(shell find web-static 2>/dev/null)
+$(BUILD)/obj/pages.o: scripts/embed-pages server/pages.h $(FLAGS_FILE) $(shell find web-static 2>/dev/null)
 	$(call step,CC) scripts/embed-pages $(PAGES) | $(CC) -I. $(CFLAGS) -x c -c - -o $@
 
 $(ARCHIVE): $(call objects_of,$(SHARED_SOURCES)) $(BUILD)/obj/pages.o
@@ -85,7 +96,7 @@ $(TOOL): $(call objects_of,$(TOOL_SOURCES)) $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS)
 
 # The recorder lives in other people's processes: it links libc alone and hides its symbols.
-$(BUILD)/obj/pic/%.o: %.c
+$(BUILD)/obj/pic/%.o: %.c $(FLAGS_FILE)
 	$(call step,CC) $(COMPILE) $(SANITIZE_RECORDER) -fPIC -fvisibility=hidden
 
 $(RECORDER): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(RECORDER_SOURCES))
@@ -101,7 +112,7 @@ $(AUDIT): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(AUDIT_SOURCES))
 $(BUILD)/include/%.h: collector/recorder/%.h
 	$(call step,CP) cp $< $@
 
-$(BUILD)/lib/pkgconfig/%.pc: collector/recorder/%.pc.in Makefile
+$(BUILD)/lib/pkgconfig/%.pc: collector/recorder/%.pc.in $(FLAGS_FILE)
 	$(call step,GEN) sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 all: $(AUDIT) $(SDK)
@@ -120,7 +131,7 @@ all: $(WORKER) $(INSPECTOR)
 $(SYNTAX): $(call objects_of,$(SYNTAX_SOURCES)) $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) $(if $(LLVM),-L$(LLVM)/lib) -lclang
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/obj $(BUILD)/tidy -name '*.d' 2>/dev/null)
 
 include tests/tests.mk
 include tests/fuzz/fuzz.mk

@@ -2,28 +2,28 @@
 
 #include "core/base/versions.h"
 #include "core/report/findings.h"
-#include "db/counts.h"
 #include "db/statement.h"
+#include "db/version_counts.h"
 
 #define ORIGINAL "(SELECT ifnull(duplicate_of, id) FROM buckets WHERE id = ?1)"
 
 const char *const bucket_state_names[] = {"open", "fixed", "ignored", "duplicate", NULL};
 
 /* clang-format off */
-SHAPE(verdict,
-      ENUM_FIELD(verdict, state, bucket_state_names),
-      FIELD(verdict, note),
-      FIELD(verdict, link),
-      FIELD(verdict, fixed_in),
-      FIELD(verdict, duplicate_of),
-      FIELD(verdict, reopened_by));
+SHAPE(bucket_verdict,
+      ENUM_FIELD(bucket_verdict, state, bucket_state_names),
+      FIELD(bucket_verdict, note),
+      FIELD(bucket_verdict, link),
+      FIELD(bucket_verdict, fixed_in),
+      FIELD(bucket_verdict, duplicate_of),
+      FIELD(bucket_verdict, reopened_by));
 /* clang-format on */
 
-struct error *db_load_verdict(struct db *db, const char *bucket, struct verdict *verdict)
+struct error *db_load_verdict(struct db *db, const char *bucket, struct bucket_verdict *verdict)
 {
-    LIST_OF(struct verdict) found = {0};
-    TRY(sql_list(db, "SELECT * FROM buckets WHERE id = ?1", VALUES(TEXT(bucket)), &verdict_shape,
-                 &found));
+    LIST_OF(struct bucket_verdict) found = {0};
+    TRY(sql_list(db, "SELECT * FROM buckets WHERE id = ?1", VALUES(TEXT(bucket)),
+                 &bucket_verdict_shape, &found));
     if (found.count == 0)
         return error_new(ERROR_NOT_FOUND, "there is no bucket '%s'", bucket);
 
@@ -46,7 +46,7 @@ static struct error *check_original(struct db *db, const char *bucket, const cha
     if (strcmp(original, bucket) == 0)
         return error_new(ERROR_INVALID, "a bucket cannot be a duplicate of itself");
 
-    SCOPED(verdict) verdict = {0};
+    SCOPED(bucket_verdict) verdict = {0};
     AUTO(error) missing = db_load_verdict(db, original, &verdict);
     if (missing)
         return error_new(ERROR_INVALID, "duplicate_of: %s", missing->message);
@@ -56,7 +56,8 @@ static struct error *check_original(struct db *db, const char *bucket, const cha
     return NULL;
 }
 
-static struct error *check_verdict(struct db *db, const char *bucket, const struct verdict *verdict)
+static struct error *check_verdict(struct db *db, const char *bucket,
+                                   const struct bucket_verdict *verdict)
 {
     if (is_set(verdict->link) && !g_regex_match_simple("^https?://\\S+\\z", verdict->link, 0, 0))
         return error_new(ERROR_INVALID, "the link must start with https:// or http://");
@@ -95,13 +96,13 @@ struct error *db_release_duplicates(struct db *db, const char *bucket)
 
 struct saving {
     const char *bucket;
-    const struct verdict *verdict;
+    const struct bucket_verdict *verdict;
 };
 
 static struct error *save_verdict(struct db *db, void *context)
 {
     const struct saving *saving = context;
-    const struct verdict *verdict = saving->verdict;
+    const struct bucket_verdict *verdict = saving->verdict;
     const char *original = verdict->state == BUCKET_DUPLICATE ? verdict->duplicate_of : NULL;
     TRY(check_verdict(db, saving->bucket, verdict));
 
@@ -116,7 +117,8 @@ static struct error *save_verdict(struct db *db, void *context)
     return update_duplicates(db, saving->bucket);
 }
 
-struct error *db_save_verdict(struct db *db, const char *bucket, const struct verdict *verdict)
+struct error *db_save_verdict(struct db *db, const char *bucket,
+                              const struct bucket_verdict *verdict)
 {
     return db_transact(db, save_verdict, &(struct saving){bucket, verdict});
 }

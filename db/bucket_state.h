@@ -15,7 +15,7 @@ enum bucket_state {
 extern const char *const bucket_state_names[];
 
 /* Strings may be NULL. */
-struct verdict {
+struct bucket_verdict {
     enum bucket_state state;
     char *note;
     char *link;
@@ -23,14 +23,14 @@ struct verdict {
     char *duplicate_of; /* a bucket's id */
     char *reopened_by;  /* the version that crashed in spite of the fix */
 };
-DECLARE_SHAPE(verdict)
+DECLARE_SHAPE(bucket_verdict)
 
 MUST_CHECK struct error *db_load_verdict(struct db *db, const char *bucket,
-                                         struct verdict *verdict);
+                                         struct bucket_verdict *verdict);
 
 /* Fails with ERROR_INVALID for one that makes no sense. Drops what does not suit its state. */
 MUST_CHECK struct error *db_save_verdict(struct db *db, const char *bucket,
-                                         const struct verdict *verdict);
+                                         const struct bucket_verdict *verdict);
 
 /* For a bucket that is about to go. Its duplicates pass to its own original, or open again. */
 MUST_CHECK struct error *db_release_duplicates(struct db *db, const char *bucket);

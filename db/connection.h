@@ -1,9 +1,9 @@
-/* The inside of a connection, for db.c and statement.c. */
+/* The inside of a connection, for the files of this folder. */
 #pragma once
 
 #include <sqlite3.h>
 
-#include "db/db.h"
+#include "core/base/error.h"
 
 struct db {
     sqlite3 *sqlite;

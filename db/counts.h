@@ -3,30 +3,11 @@
 
 #include "core/report/crash_summary.h"
 #include "db/db.h"
-
-#define SUBJECT_APPLICATION "application"
-#define SUBJECT_DRIVER "driver"
+#include "db/version_counts.h"
 
 enum {
     SECONDS_IN_A_DAY = 24 * 60 * 60
 };
-
-struct version_count {
-    char *subject;
-    char *name;
-    char *version; /* or NULL */
-    int64_t count;
-};
-DECLARE_SHAPE(version_count)
-
-struct version_counts {
-    LIST_OF(struct version_count) rows;
-};
-DECLARE_SHAPE(version_counts)
-
-/* By subject, name and version. */
-MUST_CHECK struct error *db_version_counts(struct db *db, const char *bucket,
-                                           struct version_counts *counts);
 
 /* Fills one count for each of the last `days` days in UTC, ending with today. */
 MUST_CHECK struct error *db_daily_counts(struct db *db, const char *bucket, int days,

@@ -28,19 +28,6 @@ enum {
     HEADER_WAL = 2,
 };
 
-struct error *db_error(struct db *db)
-{
-    int code = sqlite3_errcode(db->sqlite);
-    const char *problem = sqlite3_errmsg(db->sqlite);
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-        return error_new(ERROR_INVALID, "%s: %s; move it aside to start afresh", db->path, problem);
-
-    int number = sqlite3_system_errno(db->sqlite);
-    if (number && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
-        return error_new(ERROR_FAILED, "%s: %s (%s)", db->path, problem, g_strerror(number));
-    return error_new(ERROR_FAILED, "%s: %s", db->path, problem);
-}
-
 static void finalize(void *statement)
 {
     sqlite3_finalize(statement);
@@ -183,19 +170,4 @@ struct error *db_shrink(struct db *db)
     int64_t free_pages = 0;
     TRY(sql_integer(db, "PRAGMA freelist_count", NULL, &free_pages));
     return free_pages ? sql_script(db, "PRAGMA incremental_vacuum") : NULL;
-}
-
-struct error *db_transact(struct db *db, db_work *work, void *context)
-{
-    bool is_outermost = sqlite3_get_autocommit(db->sqlite);
-    TRY(sql_run(db, is_outermost ? "BEGIN IMMEDIATE" : "SAVEPOINT work", NULL));
-
-    struct error *error = work(db, context);
-    if (!error)
-        error = sql_run(db, is_outermost ? "COMMIT" : "RELEASE work", NULL);
-
-    /* After some failures SQLite has rolled back already, and this fails harmlessly. */
-    if (error)
-        error_free(sql_script(db, is_outermost ? "ROLLBACK" : "ROLLBACK TO work; RELEASE work"));
-    return error;
 }

@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include "core/base/error.h"
-
-struct db;
+#include "db/transaction.h"
 
 /* Creates or migrates it as needed. One from a later version is refused and left untouched. */
 MUST_CHECK struct error *db_open(const char *path, struct db **db);
@@ -17,7 +15,3 @@ DEFINE_AUTO(db)
 /* The bytes that hold data. db_shrink() gives the rest of the file back to the file system. */
 MUST_CHECK struct error *db_size(struct db *db, uint64_t *size);
 MUST_CHECK struct error *db_shrink(struct db *db);
-
-/* Runs `work` in one write transaction, durable on return. Inside another, it is a savepoint. */
-typedef struct error *db_work(struct db *db, void *context);
-MUST_CHECK struct error *db_transact(struct db *db, db_work *work, void *context);

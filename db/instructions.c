@@ -1,6 +1,6 @@
 #include "db/instructions.h"
 
-#include "db/reports.h"
+#include "db/report_loading.h"
 #include "db/statement.h"
 
 enum {

@@ -1,8 +1,7 @@
 /* Stored reports. */
 #pragma once
 
-#include "core/report/report.h"
-#include "db/db.h"
+#include "db/report_loading.h"
 
 struct report_row {
     char *id;
@@ -42,12 +41,6 @@ MUST_CHECK struct error *db_rewrite_report(struct db *db, const struct report *r
 
 /* The id that `name` stands for: an id, a unique prefix, "last", or a bucket's id for its best. */
 MUST_CHECK struct error *db_resolve_report(struct db *db, const char *name, char **id);
-
-MUST_CHECK struct error *db_load_report(struct db *db, const char *id, struct report **report);
-
-/* With an empty trace, and so quickly. */
-MUST_CHECK struct error *db_load_report_facts(struct db *db, const char *id,
-                                              struct report **report);
 
 MUST_CHECK struct error *db_report_row(struct db *db, const char *id, struct report_row *row);
 

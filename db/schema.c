@@ -2,6 +2,7 @@
 
 #include "db/connection.h"
 #include "db/statement.h"
+#include "db/transaction.h"
 
 #define APPLICATION_ID 0x43524153 /* "CRAS" */
 

@@ -1,7 +1,9 @@
 /* The tables, and the migrations that bring an older database up to date. */
 #pragma once
 
-#include "db/db.h"
+#include "core/base/error.h"
+
+struct db;
 
 /* Reads only. Fails for a database that is not crashtool's, or is from a later version. */
 MUST_CHECK struct error *schema_check(struct db *db, bool *is_current);

@@ -3,8 +3,10 @@
 
 #include <sqlite3.h>
 
+#include "core/base/error.h"
 #include "core/base/shape.h"
-#include "db/db.h"
+
+struct db;
 
 enum {
     SQL_NO_LIMIT = -1 /* as the value of a LIMIT */

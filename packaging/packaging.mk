@@ -14,7 +14,7 @@ $(BUILD)/share/man/man1/crashtool.1: packaging/crashtool.1.in $(TOOL)
 	$(call step,GEN) $(TOOL) describe man | \
 	    sed -e 's/@VERSION@/$(VERSION)/' -e '/@VERBS@/{r /dev/stdin' -e 'd}' $< >$@
 
-$(BUILD)/share/man/man3/crashtool.3: packaging/crashtool.3.in
+$(BUILD)/share/man/man3/crashtool.3: packaging/crashtool.3.in $(FLAGS_FILE)
 	$(call step,GEN) sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 $(BUILD)/share/bash-completion/completions/crashtool: packaging/completion.bash $(TOOL)

@@ -145,15 +145,15 @@ static struct error *change_verdict(struct db *db, void *context)
     TRY(check_changes(changes));
 
     g_autofree char *id = NULL;
-    SCOPED(verdict) before = {0};
+    SCOPED(bucket_verdict) before = {0};
     TRY(db_resolve_bucket(db, request->parts[0], &id));
     TRY(db_load_verdict(db, id, &before));
-    AUTO_JSON merged = shape_to_json(&verdict_shape, &before, EVERY_FIELD);
+    AUTO_JSON merged = shape_to_json(&bucket_verdict_shape, &before, EVERY_FIELD);
     TRY(check_unchanged(request, expected, merged));
     json_object_update(merged, changes);
 
-    SCOPED(verdict) after = {0};
-    TRY(shape_from_json(&verdict_shape, merged, &after));
+    SCOPED(bucket_verdict) after = {0};
+    TRY(shape_from_json(&bucket_verdict_shape, merged, &after));
     return db_save_verdict(db, id, &after);
 }
 

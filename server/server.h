@@ -1,28 +1,7 @@
 /* The service: the HTTP API, the pages, the job queue and retention, on the home's database. */
 #pragma once
 
-#include "db/retention.h"
-#include "jobs/queue.h"
-
-struct server_options {
-    const char *listen; /* HOST:PORT; port 0 takes any free one */
-    const char *tls_certificate;
-    const char *tls_key;
-    bool behind_proxy; /* X-Forwarded-For, -Host and -Proto are believed */
-
-    uint64_t most_size;     /* of a report file, in bytes */
-    uint64_t most_unpacked; /* of its contents */
-    int rate;               /* submissions a minute from one address; 0 for no limit */
-    bool rate_spares_loopback;
-    int idle_seconds; /* also how far a client may fall behind LEAST_BYTES_A_SECOND */
-    int most_connections;
-
-    int samples; /* reports wanted of each bucket; further crashes are only counted */
-    struct retention retention;
-
-    struct executor *executor; /* must outlast the server */
-    queue_logger *log;         /* is called from any thread */
-};
+#include "server/options.h"
 
 struct server;
 

@@ -7,8 +7,8 @@
 #include "db/pool.h"
 #include "server/deadlines.h"
 #include "server/listener.h"
+#include "server/options.h"
 #include "server/rate_limit.h"
-#include "server/server.h"
 #include "server/unpackers.h"
 
 struct server {

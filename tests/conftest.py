@@ -1,9 +1,10 @@
 """Fixtures that every test may use, and the closing count."""
 import shutil
+import signal
 
 import pytest
 
-from support.crashes import Crashes
+from support.crashes import RACY, Crashes
 from support.service import Server
 from support.tool import Tool
 
@@ -74,6 +75,17 @@ def browser(chromium, serve, tmp_path):
 
     chromium.driver.get("about:blank")
     assert chromium.complaints() == []
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(program in item.name for program in RACY):
+            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 def pytest_unconfigure(config):

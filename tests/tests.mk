@@ -12,17 +12,18 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(call objects_of,$(SUPP
                        $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) -lcmocka
 
-.PHONY: test-programs test test-full test-exhaustive test-sanitized bench lint lint-web format tidy
+.PHONY: test-programs check test test-full test-exhaustive test-sanitized bench lint lint-web format tidy
 
 test-programs: all $(UNIT_TESTS)
 
-test: ## install what is missing, then run the unit and end-to-end tests
-	@scripts/install-packages build run test
+check: ## run the unit and end-to-end tests, and install nothing
 	@$(MAKE) -j$(JOBS) test-programs
 	@$(PYTEST) $(QUICK)
 
-# Many of these depend on a real race or on what freed memory holds, so one that fails gets a
-# second try, which the summary lists.
+test: ## install what is missing, then `make check`
+	@scripts/install-packages build run test
+	@$(MAKE) check
+
 test-full: MARK := slow
 test-exhaustive: MARK := exhaustive
 
@@ -32,7 +33,7 @@ test-full test-exhaustive:
 	@scripts/install-packages build run test test-full
 	@$(MAKE) -j$(JOBS) test-programs
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
-	@$(PYTEST) -m $(MARK) --reruns 1 -rfEsR
+	@$(PYTEST) -m $(MARK) -rfEsR
 
 # The worker stays as it is: under a sanitizer it would no longer fault as the application did.
 SANITIZED := $(BUILD)/sanitized
@@ -87,7 +88,13 @@ $(BUILD)/tidy/tests/apps/%.ok $(BUILD)/tidy/examples/%.ok: TIDY_FLAGS = -Wall -W
 # With its default budget for each function, the analyzer takes ten times as long.
 ANALYZER_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
 
-$(BUILD)/tidy/%.ok: %.c .clang-tidy
+TIDY_FLAGS_FILE := $(BUILD)/tidy/flags
+
+$(TIDY_FLAGS_FILE): always
+	$(call record_flags,$(SOURCE_FLAGS) $(ANALYZER_FLAGS))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy tests/apps/.clang-tidy $(TIDY_FLAGS_FILE)
 	$(call step,TIDY) clang-tidy --quiet $< -- $(TIDY_FLAGS) $(ANALYZER_FLAGS) 2>$@.log \
 	    || { cat $@.log; exit 1; }
+	@$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $< 2>/dev/null
 	@touch $@

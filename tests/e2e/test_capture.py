@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support.drivers import driver_settings
+from support.crashes import RACES
 from support.faults import ABRT, SEGV, arguments, functions, only_report, recorded
 from support.paths import APPS
 
@@ -41,9 +41,6 @@ OTHER_PROGRAMS = [
     ("truncated-program-binary", "pocl-5.0", "signal", None, "clCreateProgramWithBinary"),
     ("user-event-never-set", None, "hang", None, "clEnqueueReadBuffer"),
 ]
-RACES = {"buffers-created-from-many-threads", "exit-while-kernel-compiles",
-         "kernel-shared-between-threads"}
-RACE_ATTEMPTS = 30
 
 
 def cases(programs, *marks):
@@ -60,12 +57,7 @@ def check_names(report, kind, kernel, call):
                          cases(MAIN_PROGRAMS) + cases(OTHER_PROGRAMS, pytest.mark.slow))
 def test_run_gives_one_report(tool, crashes, crashed, name, driver, kind, kernel, call):
     if name in RACES:
-        for _ in range(RACE_ATTEMPTS):
-            done = tool.record(*crashes.command(name), env=driver and driver_settings(driver))
-            if done.returncode < 0:
-                break
-        else:
-            pytest.skip("the race did not strike on this machine")
+        crashes.capture_flaky(tool, name, driver)
     else:
         crashed(name, driver=driver)
 

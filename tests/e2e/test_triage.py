@@ -147,7 +147,8 @@ def test_every_output_has_the_line_that_a_line_directive_gives(crashed):
     tool = crashed("constant-table-after-line")
     found = diagnose(tool)
     assert_as_expected(found, "constant-table-after-line")
-    assert "Line 6 of levels.cl: out[i] = gains[i] * PICK(levels, bank + i % 4);" in found["evidence"]
+    statement = "out[i] = gains[i] * PICK(levels, bank + i % 4);"
+    assert f"Line 6 of levels.cl: {statement}" in found["evidence"]
     assert any("line 6 of levels.cl" in (row["detail"] or "") for row in found["replays"])
     for text in [tool.run("show", "last"), tool.run("export", "last", "--format", "markdown")]:
         assert re.search(r"> +6 +out\[i\] = gains", text.stdout)

@@ -12,7 +12,16 @@ from support.tool import Tool
 
 HANGING = {"endless-search", "guarded-barrier-in-uneven-loop", "user-event-never-set"}
 HANG_TIMEOUT = "8"
-CAPTURE_ATTEMPTS = 20
+CAPTURE_ATTEMPTS = 30
+
+# Whether these crash at all is up to a race.
+RACES = {"buffers-created-from-many-threads", "exit-while-kernel-compiles",
+         "kernel-shared-between-threads", "truncated-program-binary"}
+
+# How these end is up to a race with the driver's threads, so only their tests get a second try.
+RACY = RACES | {"event-released-in-own-callback", "overrun-aborts-in-free",
+                "released-buffer-still-bound", "released-event-in-wait-list",
+                "staging-freed-before-write", "sub-buffer-of-a-released-buffer"}
 
 
 class Crashes:
@@ -57,10 +66,11 @@ class Crashes:
         return self.once(f"{name}.{driver}.captured", capture)
 
     def capture_flaky(self, tool, name, driver=None):
-        """Runs a program that depends on timing until `tool` has its report."""
+        """Runs a program that depends on timing until it crashes, and `tool` has its report."""
         for _ in range(CAPTURE_ATTEMPTS):
-            tool.record(*self.command(name), env=driver_settings(driver) if driver else None)
-            if tool.json("list"):
+            done = tool.record(*self.command(name), env=driver_settings(driver) if driver else None)
+            if done.returncode < 0:
+                assert len(tool.json("list")) == 1, f"it crashed with no report: {done.stderr}"
                 return
         pytest.skip(f"{name} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
 

@@ -109,7 +109,7 @@ static void assert_bucket(struct home *home, const char *name, const char *state
 static void mark_fixed(struct home *home, const char *name)
 {
     SCOPED(bucket_summary) bucket = bucket_of(home, name);
-    struct verdict verdict = {.state = BUCKET_FIXED, .fixed_in = "2.0"};
+    struct bucket_verdict verdict = {.state = BUCKET_FIXED, .fixed_in = "2.0"};
     assert_ok(db_save_verdict(home->db, bucket.id, &verdict));
 }
 
