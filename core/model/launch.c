@@ -7,13 +7,51 @@
 #include "core/trace/call_text.h"
 #include "source/text/declarations.h"
 
-enum {
-    MOST_ARGUMENTS = 1024
-};
+/* ---- Bindings */
+
+static struct history *setters_of(struct object_facts *kernel, uint32_t index)
+{
+    FOR_EACH (argument, kernel->arguments) {
+        if (argument->index == index)
+            return &argument->setters;
+    }
+
+    struct argument_history *added = list_add(&kernel->arguments);
+    added->index = index;
+    return &added->setters;
+}
+
+static void inherit_bindings(struct object_facts *clone, const struct object_facts *original)
+{
+    uint64_t number = clone->maker->began;
+    FOR_EACH (argument, original->arguments)
+        history_add(setters_of(clone, argument->index), number,
+                    history_at(&argument->setters, number));
+}
+
+void model_index_bindings(struct model *model)
+{
+    FOR_EACH (item, model->trace->calls) {
+        const struct call *call = *item;
+        if (call->status != 0 || !call_has(call, EFFECT_BIND | EFFECT_CREATE))
+            continue;
+
+        struct object_facts *kernel =
+            model_find_object(model, call_value(call, MEANS_KERNEL)->object);
+        struct object_facts *clone = model_find_object(model, call->result.object);
+        uint64_t index = call_value(call, MEANS_ARGUMENT_INDEX)->number;
+        if (kernel && call_has(call, EFFECT_BIND) && index < MAX_ARGUMENTS)
+            history_add(setters_of(kernel, index), call->began, call);
+        else if (kernel && clone && clone != kernel && clone->maker == call)
+            inherit_bindings(clone, kernel);
+    }
+}
+
+/* ---- Launches */
 
 static void read_ranges(const struct call *call, struct launch *launch)
 {
-    if (call->id == CALL_clEnqueueTask) {
+    if (api_find_meaning(call->id, MEANS_RANGE) == API_NONE) {
         launch->dimensions = 1;
         launch->global[0] = 1;
         launch->local[0] = 1;
@@ -22,10 +60,56 @@ static void read_ranges(const struct call *call, struct launch *launch)
 
     launch->dimensions = (int)MIN(call_value(call, MEANS_DIMENSIONS)->number, MAX_DIMENSIONS);
     for (int i = 0; i < launch->dimensions; i++) {
-        launch->offset[i] = value_item(call_argument(call, "offset"), i)->number;
+        launch->offset[i] = value_item(call_value(call, MEANS_RANGE_OFFSET), i)->number;
         launch->global[i] = value_item(call_value(call, MEANS_RANGE), i)->number;
         launch->local[i] = value_item(call_value(call, MEANS_GROUP), i)->number;
     }
+}
+
+static void read_argument(const struct call *setter, struct launch *launch)
+{
+    static const struct value none;
+    uint64_t index = setter ? call_value(setter, MEANS_ARGUMENT_INDEX)->number : MAX_ARGUMENTS;
+    if (index >= MAX_ARGUMENTS)
+        return;
+
+    while (launch->arguments.count <= index)
+        list_add(&launch->arguments)->value = &none;
+    launch->arguments.items[index] = (struct launch_argument){
+        .is_set = true,
+        .value = call_value(setter, MEANS_ARGUMENT),
+        .size = call_value(setter, MEANS_SIZE)->number,
+        .setter = setter,
+    };
+}
+
+bool model_launch(const struct model *model, const struct call *call, struct launch *launch)
+{
+    uint32_t id = call ? call_value(call, MEANS_KERNEL)->object : 0;
+    const struct object_facts *kernel = model_find_object(model, id);
+    if (!kernel)
+        return false;
+
+    *launch = (struct launch){
+        .call = call,
+        .kernel = id,
+        .name = call_kernel_name(model->trace, call) ?: "?",
+        .program = kernel->parent,
+    };
+    if (call_has(call, EFFECT_LAUNCH))
+        read_ranges(call, launch);
+
+    FOR_EACH (argument, kernel->arguments)
+        read_argument(history_at(&argument->setters, call->began), launch);
+    if (call_has(call, EFFECT_BIND))
+        read_argument(call, launch);
+    return true;
+}
+
+const char *call_kernel_name(const struct trace *trace, const struct call *call)
+{
+    const struct object *kernel = trace_object(trace, call_value(call, MEANS_KERNEL)->object);
+    return kernel ? kernel->name : NULL;
 }
 
 static void read_declaration(const struct trace *trace, struct launch *launch)
@@ -52,7 +136,7 @@ static void read_declaration(const struct trace *trace, struct launch *launch)
 static void note_setter(struct launch *launch, const struct call *setter)
 {
     uint64_t index = call_argument(setter, "index")->number;
-    if (index >= MOST_ARGUMENTS)
+    if (index >= MAX_ARGUMENTS)
         return;
 
     while (launch->arguments.count <= index)

@@ -1,16 +1,20 @@
 /* A kernel launch with all that belongs to it, gathered from the calls before it. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/model/index.h"
 
 enum {
-    MAX_DIMENSIONS = 3
+    MAX_DIMENSIONS = 3,
+    MAX_ARGUMENTS = 1024, /* later ones are not followed */
 };
 
 struct launch_argument {
-    char *name;                /* from the source; NULL where it does not show them plainly */
-    char *type;                /* as written: "global const float4 *" */
-    const struct call *setter; /* the last call that set it, or NULL; the trace owns it */
+    char *name; /* from the source; NULL where it does not show them plainly */
+    char *type; /* as written: "global const float4 *" */
+    bool is_set;
+    const struct value *value; /* never NULL; the trace owns it */
+    uint64_t size;             /* in bytes; all that local memory has */
+    const struct call *setter; /* the call that bound it, where that is not the launch itself */
 };
 
 struct launch {
@@ -24,6 +28,17 @@ struct launch {
     uint64_t local[MAX_DIMENSIONS]; /* zeros where the driver chose */
     LIST_OF(struct launch_argument) arguments;
 };
+
+/*
+ * For any call on a kernel, or false; only a launch has ranges. The arguments reach to the last
+ * that is bound, through clones too. A call that binds one counts for itself, even if it failed.
+ */
+bool model_launch(const struct model *model, const struct call *call, struct launch *launch);
+
+/* The name of the kernel that the call is on, or NULL. */
+const char *call_kernel_name(const struct trace *trace, const struct call *call);
+
+void model_index_bindings(struct model *model);
 
 /* For any call with a `kernel` argument; only a launch has ranges. False for other calls. */
 bool launch_describe(const struct trace *trace, const struct call *call, struct launch *launch);

@@ -1,21 +1,26 @@
 #include "core/model/program.h"
 
 #include "api/opencl/table/calls.h"
+#include "core/model/objects.h"
 
 void program_set_source(struct trace *trace, uint32_t program, const char *text)
 {
     const struct call *maker = trace_maker(trace, program);
-    if (!maker || maker->id != CALL_clCreateProgramWithSource)
+    if (!maker || api_find_meaning(maker->id, MEANS_SOURCES) == API_NONE)
         return;
 
     struct value strings = {0};
     value_append(&strings, value_string(text));
 
-    struct value *arguments =
-        trace_edit_call(trace, trace_call_index(trace, maker->began))->arguments;
-    value_replace(&arguments[clCreateProgramWithSource_count], value_number(1));
-    value_replace(&arguments[clCreateProgramWithSource_sources], strings);
-    value_clear(&arguments[clCreateProgramWithSource_lengths]);
+    struct call *edited = trace_edit_call(trace, trace_call_index(trace, maker->began));
+    int sources = api_find_meaning(edited->id, MEANS_SOURCES);
+    int count = call_api(edited)->parameters[sources].length;
+    int lengths = api_find_role(edited->id, ROLE_LENGTHS);
+    value_replace(&edited->arguments[sources], strings);
+    if (count != API_NONE)
+        value_replace(&edited->arguments[count], value_number(1));
+    if (lengths != API_NONE)
+        value_clear(&edited->arguments[lengths]);
 
     for (size_t i = trace->headers.count; i-- > 0;) {
         if (trace->headers.items[i].program == program) {
@@ -46,7 +51,7 @@ struct program_list trace_source_programs(const struct trace *trace)
 {
     struct program_list programs = {0};
     FOR_EACH (call, trace->calls) {
-        if ((*call)->id == CALL_clCreateProgramWithSource && (*call)->result.object)
+        if (api_find_meaning((*call)->id, MEANS_SOURCES) != API_NONE && (*call)->result.object)
             *list_add(&programs) = (*call)->result.object;
     }
     return programs;
@@ -88,4 +93,48 @@ uint32_t kernel_program(const struct trace *trace, uint32_t kernel)
             return call_value(call, MEANS_PROGRAM)->object;
     }
     return 0;
+}
+
+char *model_options(const struct model *model, uint32_t program)
+{
+    const struct call *build = model_object(model, program)->build;
+    return build ? value_text(call_value(build, MEANS_OPTIONS)) : NULL;
+}
+
+const struct value *model_made_with(const struct model *model, uint32_t object,
+                                    enum api_meaning meaning)
+{
+    static const struct value none;
+    const struct call *maker = model_object(model, object)->maker;
+    return maker ? call_value(maker, meaning) : &none;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+struct program_list model_units(const struct model *model, uint32_t program)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    SCOPED(program_list) pending = {0};
+    struct program_list units = {0};
+
+    *list_add(&pending) = program;
+    for (size_t i = 0; i < pending.count; i++) {
+        uint32_t id = pending.items[i];
+        if (!model_find_object(model, id) || !g_hash_table_add(seen, GUINT_TO_POINTER(id)))
+            continue;
+
+        const struct value *inputs = model_made_with(model, id, MEANS_UNITS);
+        FOR_EACH (input, inputs->list)
+            *list_add(&pending) = input->object;
+        if (inputs->list.count == 0)
+            *list_add(&units) = id;
+    }
+
+    if (units.count > 1)
+        qsort(units.items, units.count, sizeof *units.items, compare_ids);
+    return units;
 }

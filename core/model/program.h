@@ -1,7 +1,7 @@
 /* The source and build options of a trace's programs. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/model/index.h"
 
 /* From `first_line` on, a source's lines come from `path`, starting at its line `line`. */
 struct source_span {
@@ -60,6 +60,16 @@ struct program_list trace_source_programs(const struct trace *trace);
 
 /* The program itself or, where it was linked, the units that went into it. */
 struct program_list program_units(const struct trace *trace, uint32_t program);
+
+/* The options of its last build, compile or link, or NULL. The caller frees them. */
+char *model_options(const struct model *model, uint32_t program);
+
+/* The program itself or, where it was linked, the units that went into it, in the order of ids. */
+struct program_list model_units(const struct model *model, uint32_t program);
+
+/* What the program was made from: its MEANS_SOURCES or its MEANS_BINARY, or else a VALUE_NULL. */
+const struct value *model_made_with(const struct model *model, uint32_t object,
+                                    enum api_meaning meaning);
 
 /* The program that a kernel object was made from, or 0. */
 uint32_t kernel_program(const struct trace *trace, uint32_t kernel);

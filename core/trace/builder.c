@@ -9,8 +9,8 @@ struct call *trace_append(struct trace *trace, call_id id, const struct value *a
 
     if (call_api(call)->result == RESULT_OBJECT) {
         struct object *made = trace_add_object(trace, call_api(call)->result_kind);
-        made->size = call_argument(call, "size")->number;
-        made->name = value_text(call_argument(call, "name"));
+        made->size = call_value(call, MEANS_SIZE)->number;
+        made->name = value_text(call_value(call, MEANS_NAME));
         call->result = value_object(made->id);
     }
 

@@ -1,7 +1,6 @@
 /* Writes a trace call by call, for one that no application made. */
 #pragma once
 
-#include "api/opencl/table/calls.h"
 #include "core/trace/trace.h"
 
 /*
@@ -18,5 +17,5 @@ struct call *trace_append(struct trace *trace, call_id id, const struct value *a
 /* A list that takes over its one item. */
 struct value value_list_of(struct value item);
 
-/* The bytes of a handle, as clSetKernelArg is given them. */
+/* The bytes of a handle, as a kernel's argument. */
 struct value value_handle_argument(uint32_t object);

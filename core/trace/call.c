@@ -1,6 +1,6 @@
 #include "core/trace/call.h"
 
-#include "api/opencl/table/types.h"
+#include "core/trace/api_model.h"
 
 struct call *call_new(call_id id)
 {
@@ -59,13 +59,7 @@ bool call_blocks(const struct call *call)
 
 bool call_makes_out_of_order_queue(const struct call *call)
 {
-    uint64_t flags = call_argument(call, "flags")->number;
-    const struct value *properties = call_argument(call, "properties");
-    for (size_t i = 0; i + 1 < properties->list.count; i += 2) {
-        if (value_item(properties, i)->number == CL_QUEUE_PROPERTIES)
-            flags = value_item(properties, i + 1)->number;
-    }
-    return flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    return call_api_model(call)->queue_order(call) == ORDER_FREE;
 }
 
 bool call_may_set_arguments_unseen(const struct call *call)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "api/opencl/table/constants.h"
+#include "core/trace/api_model.h"
 
 enum {
     LONGEST_STRING = 120,
@@ -18,7 +18,7 @@ char *object_text(const struct trace *trace, uint32_t object)
 
 char *status_text(int status)
 {
-    const char *name = api_constant_name(CONSTANTS_STATUS, status);
+    const char *name = status_name(status);
     return name ? g_strdup_printf("%s (%d)", name, status) : g_strdup_printf("error %d", status);
 }
 
@@ -77,7 +77,7 @@ static void append_value(GString *text, const struct trace *trace, const struct 
         if (value->kind == VALUE_POINTER && value->number)
             g_string_append_printf(text, " + %" PRIu64, value->number);
     } else if (value->kind == VALUE_NUMBER) {
-        append_owned(text, api_constant_text(constants, value->number));
+        append_owned(text, api_models[trace_api(trace)]->constant_text(constants, value->number));
     } else if (value->kind == VALUE_BYTES) {
         append_bytes(text, value, role);
     } else if (value->kind == VALUE_LIST) {

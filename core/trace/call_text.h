@@ -8,8 +8,8 @@ char *object_text(const struct trace *trace, uint32_t object);
 
 char *call_argument_text(const struct trace *trace, const struct call *call, int position);
 
-/* "clCreateBuffer(context3, CL_MEM_READ_WRITE, 4096, NULL) = mem7". */
+/* As in C, with the names of objects and constants, and then " = " and its result or error. */
 char *call_text(const struct trace *trace, const struct call *call);
 
-/* "CL_INVALID_VALUE (-30)". */
+/* The code's name and then its number in brackets, or "error -30". */
 char *status_text(int status);

@@ -1,14 +1,19 @@
 #include "core/trace/environment.h"
 
+#include "core/trace/api_model.h"
+
 enum {
     VALUE_LIMIT = 64
 };
 
-static const char *const allowed_names[] = {
-#define DRIVER_SETTING(name) name,
-#include "api/opencl/table/driver_settings.def"
-    NULL,
-};
+static bool is_known(const char *name)
+{
+    for (int api = 0; api < API_ID_COUNT; api++) {
+        if (g_strv_contains(api_models[api]->settings, name))
+            return true;
+    }
+    return false;
+}
 
 /* Numbers, words and lists of them: nothing that could be a path or a flag. */
 static bool is_plain(const char *value)
@@ -19,12 +24,12 @@ static bool is_plain(const char *value)
 
 bool environment_is_allowed(const char *name, const char *value)
 {
-    return name && value && g_strv_contains(allowed_names, name) && is_plain(value);
+    return name && value && is_known(name) && is_plain(value);
 }
 
 void environment_keep_allowed(struct trace *trace, const char *const *variables)
 {
-    for (const char *const *name = allowed_names; *name; name++) {
+    for (const char *const *name = api_models[trace_api(trace)]->settings; *name; name++) {
         const char *value = g_environ_getenv((char **)variables, *name);
         if (environment_is_allowed(*name, value))
             *list_add(&trace->environment) = (struct pair){g_strdup(*name), g_strdup(value)};

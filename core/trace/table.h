@@ -30,7 +30,7 @@ enum object_kind {
     OBJECT_EVENT,
     OBJECT_HOST,     /* a region of the application's own memory */
     OBJECT_MAPPING,  /* the region that a map call returned */
-    OBJECT_SVM,      /* the region that clSVMAlloc returned */
+    OBJECT_SVM,      /* the region that the host and the device share */
     OBJECT_CALLBACK, /* one registration of an application's function */
 };
 
@@ -60,7 +60,7 @@ enum api_role {
     ROLE_POINTER,         /* an address in a known region: POINTER */
     ROLE_POINTERS,        /* LIST of POINTER */
     ROLE_OUTPUT,          /* an answer that is not kept: OUTPUT */
-    ROLE_STATUS,          /* errcode_ret: OUTPUT; the code is the call's status */
+    ROLE_STATUS,          /* where a code is returned: OUTPUT; that is the call's status */
     ROLE_CALLBACK,        /* the OBJECT of this registration */
     ROLE_USER_DATA,       /* NULL */
 };
@@ -122,11 +122,11 @@ enum image_desc_item {
     IMAGE_DESC_ITEMS,
 };
 
-/* The family of names that a number is written with; see constants.h. */
+/* The family of names that a number is written with; see api_model.h. */
 enum api_constants {
     CONSTANTS_NONE,
     CONSTANTS_BOOL,
-    CONSTANTS_ENUM, /* OpenCL's one range of query names, formats, modes and properties */
+    CONSTANTS_ENUM, /* one range of query names, formats, modes and properties */
     CONSTANTS_STATUS,
     CONSTANTS_EXECUTION,
     CONSTANTS_DEVICE_TYPE,
@@ -138,7 +138,7 @@ enum api_constants {
 
 /* What an application may change about its process, with no call, that a driver depends on. */
 enum host_change_kind {
-    CHANGE_SETTING,    /* one of api/opencl/table/driver_settings.def */
+    CHANGE_SETTING,    /* a variable that drivers obey */
     CHANGE_FLOAT_MODE, /* of one thread */
     CHANGE_FORK,       /* the calls go on in a child */
 };

@@ -213,8 +213,12 @@ static int compare_id(const void *key, const void *item)
 
 struct object *trace_object(const struct trace *trace, uint32_t id)
 {
-    if (trace->objects.count == 0)
+    if (id == 0 || trace->objects.count == 0)
         return NULL;
+
+    /* Most traces number their objects without gaps. */
+    if (id <= trace->objects.count && trace->objects.items[id - 1].id == id)
+        return &trace->objects.items[id - 1];
     return bsearch(&id, trace->objects.items, trace->objects.count, sizeof(struct object),
                    compare_id);
 }
@@ -261,6 +265,15 @@ const struct stack *trace_site(const struct trace *trace, const struct call *cal
     if (!call || call->site == 0 || call->site > trace->sites.count)
         return NULL;
     return &trace->sites.items[call->site - 1];
+}
+
+enum api_id trace_api(const struct trace *trace)
+{
+    FOR_EACH (call, trace->calls) {
+        if (!call_has(*call, EFFECT_HOST))
+            return call_api(*call)->api;
+    }
+    return 0;
 }
 
 uint64_t trace_count_calls(const struct trace *trace)

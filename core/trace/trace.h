@@ -100,7 +100,10 @@ size_t trace_call_index(const struct trace *trace, uint64_t number);
 /* OBJECT_NONE where there is no such object. */
 enum object_kind trace_object_kind(const struct trace *trace, uint32_t id);
 
-/* OpenCL calls besides queries, with their repeats. */
+/* The API of its calls. */
+enum api_id trace_api(const struct trace *trace);
+
+/* The API's calls besides queries, with their repeats. */
 uint64_t trace_count_calls(const struct trace *trace);
 
 /*

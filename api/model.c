@@ -1,0 +1,5 @@
+#include "api/opencl/model/model.h"
+
+const struct api_model *const api_models[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_model,
+};
