@@ -3,25 +3,30 @@
 #include "api/opencl/table/calls.h"
 #include "core/model/objects.h"
 
+void call_set_source(struct call *maker, const char *text)
+{
+    int sources = api_find_meaning(maker->id, MEANS_SOURCES);
+    value_clear(&maker->arguments[sources]);
+    value_append(&maker->arguments[sources], value_string(text));
+
+    int count = call_api(maker)->parameters[sources].length;
+    int lengths = api_find_role(maker->id, ROLE_LENGTHS);
+    if (count != API_NONE)
+        value_replace(&maker->arguments[count], value_number(1));
+    if (lengths != API_NONE)
+        value_clear(&maker->arguments[lengths]);
+}
+
 void program_set_source(struct trace *trace, uint32_t program, const char *text)
 {
-    const struct call *maker = trace_maker(trace, program);
-    if (!maker || api_find_meaning(maker->id, MEANS_SOURCES) == API_NONE)
+    size_t index = 0;
+    while (index < trace->calls.count && trace->calls.items[index]->result.object != program)
+        index++;
+    if (index == trace->calls.count ||
+        api_find_meaning(trace->calls.items[index]->id, MEANS_SOURCES) == API_NONE)
         return;
 
-    struct value strings = {0};
-    value_append(&strings, value_string(text));
-
-    struct call *edited = trace_edit_call(trace, trace_call_index(trace, maker->began));
-    int sources = api_find_meaning(edited->id, MEANS_SOURCES);
-    int count = call_api(edited)->parameters[sources].length;
-    int lengths = api_find_role(edited->id, ROLE_LENGTHS);
-    value_replace(&edited->arguments[sources], strings);
-    if (count != API_NONE)
-        value_replace(&edited->arguments[count], value_number(1));
-    if (lengths != API_NONE)
-        value_clear(&edited->arguments[lengths]);
-
+    call_set_source(trace_edit_call(trace, index), text);
     for (size_t i = trace->headers.count; i-- > 0;) {
         if (trace->headers.items[i].program == program) {
             header_clear(&trace->headers.items[i]);

@@ -42,6 +42,9 @@ struct string_list source_listing(const struct source *source, int first, int la
 /* A line's text without the blanks around it, or NULL. The caller frees it. */
 char *source_line(const struct source *source, int line);
 
+/* Makes `text` the only string of a call that has MEANS_SOURCES. */
+void call_set_source(struct call *maker, const char *text);
+
 /* Makes `text` the program's only string, and drops its headers. */
 void program_set_source(struct trace *trace, uint32_t program, const char *text);
 

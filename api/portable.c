@@ -1,0 +1,5 @@
+#include "api/opencl/portable/portable.h"
+
+api_porter *const api_porters[API_ID_COUNT] = {
+    [API_OPENCL] = opencl_port_call,
+};
