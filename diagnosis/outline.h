@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "core/base/tokens.h"
 #include "core/model/program.h"
-#include "source/text/tokens.h"
 
 /* The tokens from `first` up to, but without, `end`. */
 struct span {

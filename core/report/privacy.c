@@ -1,7 +1,7 @@
 #include "core/report/privacy.h"
 
+#include "core/base/tokens.h"
 #include "core/report/private_names.h"
-#include "source/text/tokens.h"
 
 #define PATH_PATTERN                                                                               \
     "(?:(?<![\\w./~*<>\\])}-])|(?<=-I)|(?<=-L)|(?<=file://))"                                      \

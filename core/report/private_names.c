@@ -3,8 +3,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "core/base/tokens.h"
 #include "core/model/program.h"
-#include "source/text/tokens.h"
 
 /* A home, a shell's prompt, a line of the system's log, and one of Open MPI's. */
 #define NAMING_PATTERN                                                                             \

@@ -1,7 +1,7 @@
 /* Finds the parts of OpenCL C's statements among its tokens. Any tokens are accepted. */
 #pragma once
 
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 
 /* The tokens from `begin` up to `end`. */
 struct token_run {

@@ -1,6 +1,6 @@
 /* Resolves macros and conditionals, so that the syntax tree is all there is to the source. */
+#include "core/trace/options.h"
 #include "minimizer/passes/pass.h"
-#include "source/text/options.h"
 
 static bool has_directives(const struct unit *unit)
 {
@@ -15,7 +15,7 @@ static bool has_macro_options(const struct unit *unit)
 {
     SCOPED(string_list) options = options_split(unit->options);
     FOR_EACH (option, options) {
-        if (option_is_for_preprocessor(*option))
+        if (option_letter(*option))
             return true;
     }
     return false;
@@ -31,7 +31,7 @@ static void drop_macro_options(struct trace *trace, uint32_t program)
         SCOPED(string_list) options = options_of_call(call);
         SCOPED(string_list) left = {0};
         FOR_EACH (option, options) {
-            if (!option_is_for_preprocessor(*option))
+            if (!option_letter(*option))
                 string_list_add(&left, "%s", *option);
         }
         call_set_options(trace_edit_call(trace, i), &left);
@@ -44,7 +44,7 @@ struct trace *expand_macros(const struct subject *subject)
     if (!(has_directives(unit) || has_macro_options(unit)) || !IS_NEW(subject, unit->program))
         return NULL;
 
-    g_autofree char *text = parser_expand(subject->parser, unit, subject->clues->extensions);
+    g_autofree char *text = parser_expand(subject->parser, unit);
     if (!text)
         return NULL;
 

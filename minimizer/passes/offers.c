@@ -1,6 +1,6 @@
 #include "minimizer/passes/offers.h"
 
-#include "minimizer/passes/hash.h"
+#include "core/base/hash.h"
 
 struct offers {
     GPtrArray *in_order;

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "core/base/hash.h"
 #include "minimizer/oracle/bug_test.h"
 #include "minimizer/passes/edit.h"
-#include "minimizer/passes/hash.h"
 #include "minimizer/passes/offers.h"
 #include "minimizer/passes/parsed_trace.h"
 

@@ -1,7 +1,7 @@
 /* Fewer build options, flags of queues, and variables of the environment. */
 #include "core/edit/calls.h"
+#include "core/trace/options.h"
 #include "minimizer/passes/pass.h"
-#include "source/text/options.h"
 
 static struct trace *without_options(const struct halving *halving, size_t begin, size_t end)
 {

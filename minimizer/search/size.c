@@ -1,11 +1,11 @@
 #include "minimizer/search/size.h"
 
 #include "api/opencl/table/types.h"
+#include "core/base/hash.h"
+#include "core/base/tokens.h"
 #include "core/edit/calls.h"
 #include "core/model/program.h"
-#include "minimizer/passes/hash.h"
-#include "source/text/options.h"
-#include "source/text/tokens.h"
+#include "core/trace/options.h"
 
 static uint64_t count_non_zero(const struct value *value)
 {

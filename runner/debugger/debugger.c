@@ -1,6 +1,7 @@
 #include "runner/debugger/debugger.h"
 
 #include "core/base/files.h"
+#include "core/base/tokens.h"
 #include "core/model/launch.h"
 #include "core/model/program.h"
 #include "runner/debugger/ungroup.h"
@@ -8,7 +9,6 @@
 #include "runner/result/result.h"
 #include "runner/worker_job.h"
 #include "source/text/declarations.h"
-#include "source/text/tokens.h"
 
 #define SOURCE_NAME "program%u.cl"
 

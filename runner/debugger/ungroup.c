@@ -1,9 +1,9 @@
 #include "runner/debugger/ungroup.h"
 
 #include "api/opencl/table/calls.h"
+#include "core/base/tokens.h"
 #include "core/model/launch.h"
 #include "core/model/program.h"
-#include "source/text/tokens.h"
 
 #define GROUP_WORDS                                                                                \
     "^(__)?local$|barrier|work_group|sub_group|^get_(enqueued_)?local_|^get_(group_id|num_groups)" \

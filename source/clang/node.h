@@ -1,5 +1,5 @@
 /*
- * The syntax tree that crashtool-syntax makes with libclang, and the messages to and from it.
+ * The syntax tree that crashtool-syntax makes with libclang.
  * Positions are indexes into the list that tokenize() gives for the same text.
  */
 #pragma once
@@ -76,18 +76,6 @@ struct node {
     uint32_t offset; /* of a field */
     struct conversion conversion;
     struct bounds bounds;
-};
-
-/* The build options and the source follow. */
-struct syntax_request {
-    uint32_t options_size;
-    uint32_t source_size;
-};
-
-/* The nodes follow; there are none for a source with errors. */
-struct syntax_reply {
-    uint64_t warnings; /* a bit for each kind, by the hash of its name */
-    uint64_t node_count;
 };
 
 static inline bool node_is_statement(const struct node *node)

@@ -6,25 +6,26 @@
 
 #include "core/base/files.h"
 #include "core/base/paths.h"
+#include "core/trace/options.h"
 #include "process/sandbox.h"
-#include "source/text/options.h"
+#include "source/clang/messages.h"
 
 enum {
     PARSE_SECONDS = 60,
     NODES_PER_TOKEN = 4, /* no honest reply has more */
     EXPANDED_LIMIT = 64 << 20,
-    DEFAULT_LANGUAGE_VERSION = 120,
+    FACTS_LIMIT = 64 << 20,
 };
 
 struct parser {
-    bool trusted;
+    struct source_target *target;
     char *helper;
     struct scratch *scratch;
     struct sandbox *sandbox; /* NULL until it is needed, and after it has failed */
     int socket;
 };
 
-struct error *parser_new(bool trusted, struct parser **parser)
+struct error *parser_open(struct source_target *target, struct parser **parser)
 {
     g_autofree char *helper = path_of_helper("syntax");
     if (access(helper, X_OK) != 0)
@@ -34,8 +35,14 @@ struct error *parser_new(bool trusted, struct parser **parser)
     TRY(scratch_new(&scratch));
 
     *parser = g_new(struct parser, 1);
-    **parser = (struct parser){trusted, g_steal_pointer(&helper), scratch, NULL, -1};
+    **parser = (struct parser){target, g_steal_pointer(&helper), scratch, NULL, -1};
     return NULL;
+}
+
+struct error *parser_new(bool trusted, struct parser **parser)
+{
+    static struct source_target targets[] = {{.trusted = false}, {.trusted = true}};
+    return parser_open(&targets[trusted], parser);
 }
 
 static void stop_helper(struct parser *parser)
@@ -57,7 +64,7 @@ void parser_free(struct parser *parser)
 
 static struct sandbox_job job_for(const struct parser *parser, const char *program)
 {
-    struct sandbox_job job = {.folder = parser->scratch->path, .trusted = parser->trusted};
+    struct sandbox_job job = {.folder = parser->scratch->path, .trusted = parser->target->trusted};
     string_list_add(&job.command, "%s", program);
     return job;
 }
@@ -107,17 +114,48 @@ static bool receive_all(const struct parser *parser, char *data, size_t size)
     return true;
 }
 
-static bool send_request(const struct parser *parser, const struct unit *unit)
+static char *clang_arguments(const struct unit *unit, const struct macro_list *macros)
 {
-    SCOPED(string_list) arguments = options_for_parsing(unit->options);
-    g_autoptr(GString) options = g_string_new(NULL);
-    FOR_EACH (argument, arguments)
-        g_string_append_printf(options, "%s%s", options->len ? "\n" : "", *argument);
+    SCOPED(string_list) arguments = options_macro_arguments(unit->options);
+    api_sources[unit->api]->add_clang_arguments(unit->options, macros, &arguments);
 
-    struct syntax_request request = {options->len, strlen(unit->text)};
+    GString *lines = g_string_new(NULL);
+    FOR_EACH (argument, arguments) {
+        if (!strchr(*argument, '\n'))
+            g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", *argument);
+    }
+    return g_string_free(lines, FALSE);
+}
+
+static bool send_request(const struct parser *parser, const struct unit *unit,
+                         enum syntax_question question)
+{
+    SCOPED(macro_list) macros = device_macros(parser->target, unit);
+    g_autofree char *arguments = clang_arguments(unit, &macros);
+    g_autofree char *directives = macro_directives(&macros);
+
+    struct syntax_request request = {question, strlen(arguments), strlen(directives),
+                                     strlen(unit->text)};
     return send_all(parser, (const char *)&request, sizeof request) &&
-           send_all(parser, options->str, options->len) &&
+           send_all(parser, arguments, request.arguments_size) &&
+           send_all(parser, directives, request.macros_size) &&
            send_all(parser, unit->text, request.source_size);
+}
+
+/* The answer, of at most `limit` bytes, or NULL. */
+static void *ask(struct parser *parser, const struct unit *unit, enum syntax_question question,
+                 size_t limit, struct syntax_reply *reply)
+{
+    bool is_running = parser->sandbox || start_helper(parser);
+    if (is_running && send_request(parser, unit, question) &&
+        receive_all(parser, (char *)reply, sizeof *reply) && reply->size <= limit) {
+        g_autofree char *answer = g_malloc(reply->size);
+        if (receive_all(parser, answer, reply->size))
+            return g_steal_pointer(&answer);
+    }
+
+    stop_helper(parser);
+    return NULL;
 }
 
 /* The helper has read a stranger's source, so nothing in its reply is taken on trust. */
@@ -140,74 +178,87 @@ static bool nodes_are_sound(const struct node *nodes, size_t count, size_t token
     return true;
 }
 
-static bool receive_reply(const struct parser *parser, struct unit *unit)
+bool parser_parse(struct parser *parser, struct unit *unit)
 {
     struct syntax_reply reply = {0};
-    if (!receive_all(parser, (char *)&reply, sizeof reply) ||
-        reply.node_count > 1 + NODES_PER_TOKEN * unit->tokens.count)
-        return false;
-    if (reply.node_count == 0)
-        return true;
+    size_t limit = (1 + NODES_PER_TOKEN * unit->tokens.count) * sizeof(struct node);
+    g_autofree struct node *nodes = ask(parser, unit, ASK_NODES, limit, &reply);
 
-    g_autofree struct node *nodes = g_new0(struct node, reply.node_count);
-    if (!receive_all(parser, (char *)nodes, reply.node_count * sizeof *nodes) ||
-        !nodes_are_sound(nodes, reply.node_count, unit->tokens.count))
+    size_t count = reply.size / sizeof *nodes;
+    if (!nodes || count == 0 || !nodes_are_sound(nodes, count, unit->tokens.count))
         return false;
 
     unit->nodes = g_steal_pointer(&nodes);
-    unit->node_count = reply.node_count;
+    unit->node_count = count;
     unit->warnings = reply.warnings;
     return true;
 }
 
-bool parser_parse(struct parser *parser, struct unit *unit)
+static void require(char **text)
 {
-    bool is_running = parser->sandbox || start_helper(parser);
-    if (!is_running || !send_request(parser, unit) || !receive_reply(parser, unit))
-        stop_helper(parser);
-    return unit->nodes != NULL;
+    if (!*text)
+        *text = g_strdup("");
+}
+
+/* A reply may leave out any text, and users of the facts count on these. */
+static void require_texts(struct source_function *function)
+{
+    require(&function->name);
+    require(&function->result.written);
+    FOR_EACH (parameter, function->parameters) {
+        require(&parameter->name);
+        require(&parameter->type.written);
+    }
+    FOR_EACH (array, function->arrays)
+        require(&array->name);
+    FOR_EACH (call, function->calls) {
+        require(&call->name);
+        FOR_EACH (argument, call->arguments)
+            require(&argument->text);
+    }
+}
+
+bool parser_read_facts(struct parser *parser, const struct unit *unit, struct source_facts *facts)
+{
+    struct syntax_reply reply = {0};
+    g_autofree char *text = ask(parser, unit, ASK_FACTS, FACTS_LIMIT, &reply);
+    if (!text)
+        return false;
+
+    AUTO_JSON json = NULL;
+    AUTO(error) error =
+        json_parse(text, reply.size, &json) ?: shape_from_json(&source_facts_shape, json, facts);
+    if (error)
+        return false;
+
+    FOR_EACH (function, facts->functions)
+        require_texts(function);
+    FOR_EACH (array, facts->arrays)
+        require(&array->name);
+    FOR_EACH (expansion, facts->expansions)
+        require(&expansion->name);
+    facts->is_compiled = true;
+    return true;
 }
 
 /* ---- Expanding */
 
-/* The macros that a device's compiler defines, and that conditionals ask about. */
-static void define_device_macros(struct string_list *command, int version, const char *extensions)
+static void add_macros(const struct parser *parser, const struct unit *unit,
+                       struct string_list *command)
 {
-    static const int versions[] = {100, 110, 120, 200, 300};
-    for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
-        string_list_add(command, "-DCL_VERSION_%d_%d=%d", versions[i] / 100, versions[i] / 10 % 10,
-                        versions[i]);
-
-    string_list_add(command, "-D__OPENCL_VERSION__=%d", version);
-    string_list_add(command, "-D__OPENCL_C_VERSION__=%d", version);
-    string_list_add(command, "-D__ENDIAN_LITTLE__");
-    string_list_add(command, "-D__IMAGE_SUPPORT__");
-
-    g_auto(GStrv) names = g_strsplit(extensions ? extensions : "", " ", -1);
-    for (char **name = names; *name; name++) {
-        if (g_str_has_prefix(*name, "cl_"))
-            string_list_add(command, "-D%s", *name);
+    SCOPED(macro_list) macros = device_macros(parser->target, unit);
+    FOR_EACH (macro, macros) {
+        if (macro->value)
+            string_list_add(command, "-D%s=%s", macro->name, macro->value);
     }
-}
 
-static void add_macros(struct string_list *command, const struct unit *unit, const char *extensions)
-{
-    static const char standard[] = "-cl-std=CL";
-    int version = DEFAULT_LANGUAGE_VERSION;
-
-    SCOPED(string_list) arguments = options_for_parsing(unit->options);
-    FOR_EACH (argument, arguments) {
-        if (option_is_for_preprocessor(*argument))
-            string_list_add(command, "%s", *argument);
-        else if (g_regex_match_simple("^-cl-std=CL[1-3]\\.[0-2]$", *argument, 0, 0))
-            version = 100 * g_ascii_digit_value((*argument)[strlen(standard)]) +
-                      10 * g_ascii_digit_value((*argument)[strlen(standard) + 2]);
-    }
-    define_device_macros(command, version, extensions);
+    SCOPED(string_list) arguments = options_macro_arguments(unit->options);
+    FOR_EACH (argument, arguments)
+        string_list_add(command, "%s", *argument);
 }
 
 static struct error *run_preprocessor(const struct parser *parser, const struct unit *unit,
-                                      const char *extensions, bool marks_lines, GBytes **expanded)
+                                      bool marks_lines, GBytes **expanded)
 {
     g_autofree char *input = g_build_filename(parser->scratch->path, "program.c", NULL);
     g_autofree char *output = g_build_filename(parser->scratch->path, "expanded.c", NULL);
@@ -219,7 +270,7 @@ static struct error *run_preprocessor(const struct parser *parser, const struct 
         string_list_add(&job.command, "%s", arguments[i]);
     if (!marks_lines)
         string_list_add(&job.command, "-P");
-    add_macros(&job.command, unit, extensions);
+    add_macros(parser, unit, &job.command);
 
     SCOPED(sandbox_result) result = {0};
     TRY(sandbox_run(&job, &result));
@@ -228,21 +279,19 @@ static struct error *run_preprocessor(const struct parser *parser, const struct 
     return file_read(output, EXPANDED_LIMIT, expanded);
 }
 
-static char *expand(const struct parser *parser, const struct unit *unit, const char *extensions,
-                    bool marks_lines)
+static char *expand(const struct parser *parser, const struct unit *unit, bool marks_lines)
 {
     g_autoptr(GBytes) expanded = NULL;
-    AUTO(error) error = run_preprocessor(parser, unit, extensions, marks_lines, &expanded);
+    AUTO(error) error = run_preprocessor(parser, unit, marks_lines, &expanded);
     return error ? NULL : g_strdup(g_bytes_get_data(expanded, NULL));
 }
 
-char *parser_expand(struct parser *parser, const struct unit *unit, const char *extensions)
+char *parser_expand(struct parser *parser, const struct unit *unit)
 {
-    return expand(parser, unit, extensions, false);
+    return expand(parser, unit, false);
 }
 
-char *parser_expand_with_lines(struct parser *parser, const struct unit *unit,
-                               const char *extensions)
+char *parser_expand_marked(struct parser *parser, const struct unit *unit)
 {
-    return expand(parser, unit, extensions, true);
+    return expand(parser, unit, true);
 }

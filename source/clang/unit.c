@@ -1,6 +1,6 @@
 #include "source/clang/unit.h"
 
-#include "minimizer/passes/hash.h"
+#include "core/base/hash.h"
 
 static uint64_t token_hash(const struct token *token)
 {
@@ -18,6 +18,24 @@ struct unit unit_make(uint32_t program, const char *text, const char *options)
     for (size_t i = 1; i < unit.tokens.count; i++)
         unit.sums[i] = unit.sums[i - 1] + KEY(token_hash(&tokens[i - 1]), token_hash(&tokens[i]));
     return unit;
+}
+
+struct unit unit_of_program(const struct model *model, uint32_t program)
+{
+    SCOPED(source) source = program_source(model->trace, program);
+    g_autofree char *options = model_options(model, program);
+
+    struct unit unit = unit_make(program, source.text ?: "", options);
+    if (source.text)
+        unit.api = call_api(model_object(model, program)->maker)->api;
+    return unit;
+}
+
+struct unit unit_with_text(const struct unit *unit, const char *text)
+{
+    struct unit changed = unit_make(unit->program, text, unit->options);
+    changed.api = unit->api;
+    return changed;
 }
 
 void unit_clear(struct unit *unit)

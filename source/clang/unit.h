@@ -1,10 +1,12 @@
 /* One program's source with its tokens and syntax tree. */
 #pragma once
 
+#include "core/base/tokens.h"
+#include "core/model/model.h"
 #include "source/clang/node.h"
-#include "source/text/tokens.h"
 
 struct unit {
+    enum api_id api;
     uint32_t program;
     char *text;
     char *options; /* or NULL */
@@ -21,6 +23,8 @@ struct unit {
 
 /* Copies the strings. */
 struct unit unit_make(uint32_t program, const char *text, const char *options);
+struct unit unit_of_program(const struct model *model, uint32_t program);
+struct unit unit_with_text(const struct unit *unit, const char *text);
 void unit_clear(struct unit *unit);
 
 #define FOR_EACH_NODE(each, unit)                                                                  \

@@ -1,7 +1,7 @@
 #include "source/text/declarations.h"
 
 #include "core/base/digest.h"
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 
 /* The index after any `__attribute__((…))` at `index`. */
 static size_t skip_attributes(const struct token_list *tokens, size_t index)

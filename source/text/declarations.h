@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/list.h"
+#include "source/text/number_type.h"
 
 struct kernel_parameter {
     char *name;
@@ -20,21 +21,9 @@ bool kernel_declaration_find(const char *source, const char *name,
                              struct kernel_declaration *declaration);
 void kernel_declaration_clear(struct kernel_declaration *declaration);
 
-/* A built-in scalar or vector type. */
-struct number_type {
-    const char *name; /* of one element: "uint", "float" */
-    size_t size;      /* of one element */
-    int width;        /* 1 for a scalar; a vector of 3 takes the room of 4 */
-    bool is_float;
-    bool is_signed;
-};
-
 /*
  * The number type that `type` is or points to, through qualifiers, plain typedefs and macros of
  * `source`, and -D in `options`. Both may be NULL.
  */
 bool number_type_find(const char *type, const char *source, const char *options,
                       struct number_type *found);
-
-/* One element in the shortest digits that give it back. The caller frees it. */
-char *number_text(const struct number_type *type, const void *element);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 
 enum {
     MOST_LOOKUPS = 32, /* bounds the work on definitions that go round in circles */
@@ -39,6 +39,16 @@ static bool find_built_in(const char *word, bool is_unsigned, struct number_type
         }
     }
     return false;
+}
+
+bool number_type_named(const char *word, struct number_type *found)
+{
+    return word && find_built_in(word, false, found);
+}
+
+size_t number_type_room(const struct number_type *type)
+{
+    return type->size * (type->width == 3 ? 4 : type->width);
 }
 
 /* A name with two different meanings, as under #if, has none that can be trusted. */

@@ -1,6 +1,6 @@
 #include "minimizer/layout/format.h"
 
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 #include "tests/unit/unit.h"
 
 /* Text that is laid out already must come back from a version with all its layout gone. */

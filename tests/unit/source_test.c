@@ -2,9 +2,9 @@
 #include "tests/unit/unit.h"
 
 #include "core/base/plain_text.h"
+#include "core/base/tokens.h"
 #include "core/model/program.h"
 #include "source/text/declarations.h"
-#include "source/text/tokens.h"
 
 enum {
     PROGRAM = 1

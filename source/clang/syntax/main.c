@@ -1,5 +1,5 @@
 /*
- * crashtool-syntax: parses OpenCL C with libclang, one request after another on a socket.
+ * crashtool-syntax: parses source with libclang, one request after another on a socket.
  * It is a process apart because a driver's LLVM cannot share one with another, and because a
  * source that crashes a driver's compiler may crash this one too.
  */
@@ -7,13 +7,17 @@
 #include <stdio.h>
 
 #include "process/sandbox.h"
+#include "source/clang/messages.h"
+#include "source/clang/syntax/functions.h"
 #include "source/clang/syntax/nodes.h"
 
 static const char source_name[] = "program.cl";
+static const char macros_name[] = "/device-macros.h";
 
 /* The warnings left on are those of a program gone wrong, not of one that was cut short. */
 static const char *const fixed_arguments[] = {
-    "-xcl",
+    "-include",
+    macros_name,
     "-nostdlibinc",
     "-fno-spell-checking",
     "-ferror-limit=1",
@@ -26,17 +30,30 @@ static const char *const fixed_arguments[] = {
     "-Wno-tautological-compare",
 };
 
-static CXTranslationUnit parse(CXIndex index, char **options, const char *source)
+struct request {
+    enum syntax_question question;
+    const char *arguments;
+    const char *macros;
+    const char *source;
+};
+
+static CXTranslationUnit parse(CXIndex index, const struct request *request)
 {
+    g_auto(GStrv) options = g_strsplit(request->arguments, "\n", -1);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_arguments); i++)
         g_ptr_array_add(arguments, (char *)fixed_arguments[i]);
     for (char **option = options; *option; option++)
         g_ptr_array_add(arguments, *option);
 
-    struct CXUnsavedFile file = {source_name, source, strlen(source)};
+    struct CXUnsavedFile files[] = {
+        {source_name, request->source, strlen(request->source)},
+        {macros_name, request->macros, strlen(request->macros)},
+    };
+    unsigned flags =
+        request->question == ASK_FACTS ? CXTranslationUnit_DetailedPreprocessingRecord : 0;
     return clang_parseTranslationUnit(index, source_name, (const char *const *)arguments->pdata,
-                                      arguments->len, &file, 1, CXTranslationUnit_None);
+                                      arguments->len, files, G_N_ELEMENTS(files), flags);
 }
 
 static bool read_diagnostics(CXTranslationUnit unit, uint64_t *warnings)
@@ -55,23 +72,34 @@ static bool read_diagnostics(CXTranslationUnit unit, uint64_t *warnings)
     return is_valid;
 }
 
-static bool answer(FILE *replies, CXIndex index, const char *options, const char *source)
+static void append_answer(GString *out, CXTranslationUnit unit, const struct request *request)
 {
-    g_auto(GStrv) words = g_strsplit(options, "\n", -1);
-    CXTranslationUnit unit = parse(index, words, source);
+    CXFile file = clang_getFile(unit, source_name);
+    if (request->question == ASK_NODES) {
+        struct node_list nodes = nodes_of_unit(unit, file, request->source);
+        g_string_append_len(out, (char *)nodes.items, (gssize)(nodes.count * sizeof *nodes.items));
+        g_free(nodes.items);
+        return;
+    }
 
+    SCOPED(source_facts) facts = facts_of_unit(unit, file, request->source);
+    AUTO_JSON json = shape_to_json(&source_facts_shape, &facts, SET_FIELDS);
+    json_append(out, json);
+}
+
+static bool answer(FILE *replies, CXIndex index, const struct request *request)
+{
     struct syntax_reply reply = {0};
-    struct node_list nodes = {0};
+    g_autoptr(GString) out = g_string_new(NULL);
+    CXTranslationUnit unit = parse(index, request);
     if (unit && read_diagnostics(unit, &reply.warnings))
-        nodes = nodes_of_unit(unit, clang_getFile(unit, source_name), source);
-    reply.node_count = nodes.count;
+        append_answer(out, unit, request);
+    reply.size = out->len;
 
     fwrite(&reply, sizeof reply, 1, replies);
-    if (nodes.count > 0)
-        fwrite(nodes.items, sizeof *nodes.items, nodes.count, replies);
+    fwrite(out->str, 1, out->len, replies);
     bool is_sent = fflush(replies) == 0;
 
-    g_free(nodes.items);
     clang_disposeTranslationUnit(unit);
     return is_sent;
 }
@@ -87,16 +115,18 @@ int main(void)
     FILE *requests = fdopen(FIRST_PASSED_DESCRIPTOR, "r");
     FILE *replies = fdopen(FIRST_PASSED_DESCRIPTOR, "w");
     if (!requests || !replies) {
-        fputs("crashtool-syntax is started by `crashtool minimize`, not by hand\n", stderr);
+        fputs("crashtool-syntax is started by crashtool, not by hand\n", stderr);
         return EXIT_FAILURE;
     }
 
     CXIndex index = clang_createIndex(0, 0);
     struct syntax_request request;
     while (fread(&request, sizeof request, 1, requests) == 1) {
-        g_autofree char *options = read_text(requests, request.options_size);
+        g_autofree char *arguments = read_text(requests, request.arguments_size);
+        g_autofree char *macros = read_text(requests, request.macros_size);
         g_autofree char *source = read_text(requests, request.source_size);
-        if (!options || !source || !answer(replies, index, options, source))
+        if (!arguments || !macros || !source ||
+            !answer(replies, index, &(struct request){request.question, arguments, macros, source}))
             break;
     }
 

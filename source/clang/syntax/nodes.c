@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
+#include "core/base/tokens.h"
 #include "source/clang/syntax/values.h"
-#include "source/text/tokens.h"
 
 struct builder {
     CXFile file;

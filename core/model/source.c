@@ -1,9 +1,8 @@
 /* The source half of program.h: one text from a program's strings and headers. */
-#include "api/opencl/table/calls.h"
 #include "core/model/program.h"
 
 #include "core/base/digest.h"
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 
 /* Headers that include each other many times over must not fill the memory. */
 enum {
@@ -199,10 +198,20 @@ static char *join_strings(const struct value *strings)
     return g_string_free(text, FALSE);
 }
 
+static const struct call *find_source_maker(const struct trace *trace, uint32_t program)
+{
+    FOR_EACH (call, trace->calls) {
+        if (program && (*call)->result.object == program &&
+            api_find_meaning((*call)->id, MEANS_SOURCES) != API_NONE)
+            return *call;
+    }
+    return NULL;
+}
+
 struct source program_source(const struct trace *trace, uint32_t program)
 {
-    const struct call *maker = trace_maker(trace, program);
-    if (!maker || maker->id != CALL_clCreateProgramWithSource)
+    const struct call *maker = find_source_maker(trace, program);
+    if (!maker)
         return (struct source){0};
 
     g_autoptr(GHashTable) headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -211,7 +220,7 @@ struct source program_source(const struct trace *trace, uint32_t program)
             g_hash_table_replace(headers, include_key(header->includer, header->operand), header);
     }
 
-    g_autofree char *text = join_strings(&maker->arguments[clCreateProgramWithSource_sources]);
+    g_autofree char *text = join_strings(call_value(maker, MEANS_SOURCES));
     return flatten(text, headers);
 }
 

@@ -1,4 +1,4 @@
-#include "source/text/tokens.h"
+#include "core/base/tokens.h"
 
 /* Longest first. */
 static const char *const long_operators[] = {

@@ -1,0 +1,6 @@
+/* OpenCL C. */
+#pragma once
+
+#include "source/text/language.h"
+
+extern const struct api_source opencl_source;

@@ -1,0 +1,5 @@
+#include "api/opencl/source/language.h"
+
+const struct api_source *const api_sources[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_source,
+};

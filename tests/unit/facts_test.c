@@ -1,0 +1,201 @@
+/* The facts of sources, from libclang and from tokens. */
+#include "api/opencl/table/calls.h"
+#include "core/trace/builder.h"
+#include "source/clang/reader.h"
+#include "tests/unit/unit.h"
+
+struct built {
+    struct trace *trace;
+    struct model *model;
+    uint32_t program;
+    uint32_t kernel;
+    struct source_target target;
+    struct source_reader *reader;
+};
+
+static void built_clear(struct built *built)
+{
+    source_reader_free(built->reader);
+    source_target_clear(&built->target);
+    model_free(built->model);
+    trace_free(built->trace);
+}
+
+/* The source has a kernel `k`. */
+static void build(struct built *built, const char *source, const char *options, bool compiles)
+{
+    const struct value none = {0};
+    struct trace *trace = built->trace = trace_new();
+    struct value program = TRACE_APPEND(trace, clCreateProgramWithSource, none, value_number(1),
+                                        value_list_of(value_string(source)))
+                               ->result;
+    TRACE_APPEND(trace, clBuildProgram, program, none, none, value_string(options));
+
+    built->program = program.object;
+    built->kernel = TRACE_APPEND(trace, clCreateKernel, program, value_string("k"))->result.object;
+    struct object *kernel = trace_object(trace, built->kernel);
+    kernel->name = kernel->name ?: g_strdup("k");
+
+    built->model = model_new(trace);
+    built->target.trusted = true;
+    built->reader = compiles ? compiling_reader_new(built->model, &built->target)
+                             : source_reader_new(built->model);
+}
+
+static const struct source_type *type_at(struct built *built, size_t index)
+{
+    const struct source_parameter *parameter =
+        function_parameter(kernel_function(built->reader, built->kernel, NULL), index);
+    assert_non_null(parameter);
+    return &parameter->type;
+}
+
+static const char variants[] = "typedef struct { char tag; REAL value; } cell;\n"
+                               "#ifdef OTHER\n"
+                               "kernel void k(int only) {}\n"
+                               "#else\n"
+                               "kernel void k(global const cell *cells,\n"
+                               "#if TILE > 4\n"
+                               "              local REAL tile[],\n"
+                               "#endif\n"
+                               "              write_only image2d_t out, REAL scale) {}\n"
+                               "#endif\n";
+
+TEST(parameters_are_seen_through_conditionals_and_options)
+{
+    SCOPED(built) built = {0};
+    build(&built, variants, "-D REAL=float4 -DTILE=8", true);
+    assert_int_equal(kernel_function(built.reader, built.kernel, NULL)->line, 5);
+
+    const struct source_type *cells = type_at(&built, 0);
+    assert_true(cells->is_pointer && cells->is_const && cells->space == SPACE_GLOBAL);
+    assert_int_equal(cells->size, 32);
+    assert_int_equal(cells->alignment, 16);
+    assert_int_equal(cells->fields.items[1].offset, 16);
+
+    assert_true(type_at(&built, 1)->is_pointer);
+    assert_int_equal(type_at(&built, 1)->space, SPACE_LOCAL);
+    assert_true(type_at(&built, 2)->kind == TYPE_IMAGE && type_at(&built, 2)->is_write_only);
+    assert_string_equal(type_at(&built, 3)->number, "float4");
+    assert_string_equal(type_at(&built, 3)->written, "float4");
+}
+
+TEST(calls_and_arrays_are_seen_through_macros)
+{
+    SCOPED(built) built = {0};
+    build(&built,
+          "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
+          "constant int table[3] = {1, 2, 3};\n"
+          "void unused(void) { get_group_id(0); }\n"
+          "void step(int n) { int big[N]; SYNC; printf(\"%d\" \"%s\", n + 1, \"a\"); }\n"
+          "__attribute__((reqd_work_group_size(N * 2, 1, 1)))\n"
+          "kernel void k(global int *a) { local float tile[N][2]; step(1); }\n",
+          "-DN=8", true);
+    const struct source_facts *facts = program_facts(built.reader, built.program);
+    assert_int_equal(kernel_uses(built.reader, built.kernel),
+                     USES_BARRIER | USES_LOCAL_MEMORY | USES_FIXED_GROUP);
+    assert_string_equal(type_at(&built, 0)->written, "global int *");
+
+    uint64_t group[3];
+    assert_true(kernel_required_group(built.reader, built.kernel, group));
+    assert_int_equal(group[0], 16);
+
+    const struct source_function *kernel = facts_function(facts, "k");
+    const struct source_function *step = facts_callee(facts, kernel->calls.items);
+    assert_int_equal(kernel->arrays.items[0].size, 64);
+    assert_int_equal(step->arrays.items[0].space, SPACE_PRIVATE);
+    assert_int_equal(facts->arrays.items[0].space, SPACE_CONSTANT);
+
+    const struct source_call *print = &step->calls.items[1];
+    assert_int_equal(print->line, 4);
+    assert_string_equal(print->arguments.items[0].string, "\"%d%s\"");
+    assert_string_equal(print->arguments.items[1].text, "n + 1");
+    assert_null(print->arguments.items[1].string);
+
+    assert_string_equal(facts->expansions.items[0].name, "N");
+    assert_string_equal(facts->expansions.items[1].name, "SYNC");
+    assert_int_equal(facts->expansions.items[1].definition_line, 1);
+}
+
+TEST(signatures_are_compared_by_what_they_pass)
+{
+    SCOPED(built) built = {0};
+    build(&built,
+          "typedef float real; float a(real x); float b(float y); float c(float2 x);\n"
+          "float __attribute__((overloadable)) d(int x) { return 1; }\n",
+          NULL, true);
+    const struct source_function *all = program_facts(built.reader, built.program)->functions.items;
+    assert_false(signatures_differ(&all[0], &all[1]));
+    assert_true(signatures_differ(&all[0], &all[2]));
+    assert_true(all[3].is_overloaded && !all[0].is_overloaded);
+
+    g_autofree char *text = signature_text(&all[0]);
+    assert_string_equal(text, "float a(real x)");
+}
+
+static const char by_extension[] = "#define WIDE defined(cl_khr_fp64)\n"
+                                   "#if WIDE\ntypedef double real;\n"
+                                   "#else\ntypedef float real;\n#endif\n"
+                                   "kernel void k(real x) {}\n";
+
+TEST(a_description_decides_the_macros_of_a_device)
+{
+    SCOPED(built) wide = {.target.description = &(struct device_info){.extensions = "cl_khr_fp64"}};
+    SCOPED(built) narrow = {.target.description = &(struct device_info){.extensions = "cl_other"}};
+    build(&wide, by_extension, NULL, true);
+    build(&narrow, by_extension, NULL, true);
+    assert_string_equal(type_at(&wide, 0)->number, "double");
+    assert_string_equal(type_at(&narrow, 0)->number, "float");
+}
+
+TEST(tokens_stand_in_for_a_source_that_does_not_compile)
+{
+    SCOPED(built) built = {0};
+    build(&built,
+          "#define GLOBAL __global\ntypedef REAL real;\n"
+          "void add(int);\nvoid f() { add(vendor_word); }\n"
+          "kernel void k(GLOBAL const real *restrict in, local int tile[4],\n"
+          "              unsigned long n __attribute__((aligned(8)))) __attribute__((x)) { f(); }",
+          "-D REAL=double3", true);
+    const struct source_facts *facts = program_facts(built.reader, built.program);
+    assert_false(facts->is_compiled);
+    assert_int_equal(facts_callee(facts, facts_function(facts, "k")->calls.items)->line, 4);
+
+    assert_string_equal(type_at(&built, 0)->written, "GLOBAL const real *restrict");
+    assert_int_equal(type_at(&built, 0)->space, SPACE_GLOBAL);
+    assert_int_equal(type_at(&built, 0)->size, 32);
+    assert_string_equal(type_at(&built, 1)->written, "local int *");
+    assert_string_equal(type_at(&built, 2)->number, "ulong");
+}
+
+TEST(tokens_do_not_guess_what_is_hidden)
+{
+    const char *const hidden[] = {"void k(int a\n#if B\n, int b\n#endif\n) {}",
+                                  "void k(int a, MORE_ARGUMENTS) {}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++) {
+        SCOPED(built) built = {0};
+        build(&built, hidden[i], NULL, false);
+        assert_false(kernel_function(built.reader, built.kernel, NULL)->has_parameters);
+    }
+
+    SCOPED(built) built = {0};
+    build(&built,
+          "#if X\ntypedef int T;\n#else\ntypedef long T;\n#endif\n"
+          "#define A B B\n#define B A A\nvoid k(T t, A a) {}",
+          NULL, false);
+    assert_int_equal(type_at(&built, 0)->kind, TYPE_UNKNOWN);
+    assert_int_equal(type_at(&built, 1)->kind, TYPE_UNKNOWN);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(parameters_are_seen_through_conditionals_and_options),
+        cmocka_unit_test(calls_and_arrays_are_seen_through_macros),
+        cmocka_unit_test(signatures_are_compared_by_what_they_pass),
+        cmocka_unit_test(a_description_decides_the_macros_of_a_device),
+        cmocka_unit_test(tokens_stand_in_for_a_source_that_does_not_compile),
+        cmocka_unit_test(tokens_do_not_guess_what_is_hidden),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
