@@ -8,12 +8,6 @@
  */
 struct replay_options replay_options_for(const struct report *report);
 
-/* Whether the allocator complained: a kernel that wrote past a buffer may be why. */
-bool fault_may_be_overrun(const struct fault *fault);
-
-/* Whether it may be a kernel's access outside a buffer, which elsewhere may find memory mapped. */
-bool fault_may_be_stray_access(const struct fault *fault);
-
 /* Whether `seen` is the fault `expected`, as far as two runs or two drivers can agree. */
 bool fault_matches(const struct fault *expected, const struct fault *seen);
 
@@ -24,3 +18,7 @@ bool fault_matches(const struct fault *expected, const struct fault *seen);
  */
 enum outcome replay_outcome(const struct report *report, const struct trace *trace,
                             const struct replay_result *result, char **detail);
+
+/* What the replay came to, for fault_is_shown(). It points into the result. */
+struct run_ending replay_observe(const struct fault *expected, const struct trace *trace,
+                                 const struct replay_result *result);

@@ -30,7 +30,7 @@ static char *doubt_from_place(const struct fault *fault, const struct trace *tra
         return g_strdup("the crash may lie outside OpenCL, and no replay has shown it");
     if (fault->place == PLACE_KERNEL && fault->kernel && !launches_kernel(trace, fault->kernel))
         return g_strdup_printf("the trace has no launch of %s", fault->kernel);
-    if (fault->place == PLACE_CALL && !fault->call_number)
+    if (fault_is_inside_call(fault) && !fault->call_number)
         return g_strdup("the call at fault is not in the trace");
     return NULL;
 }
@@ -114,7 +114,7 @@ static char *doubt_from_last_calls(const struct fault *fault, const struct trace
         LAST_CALLS = 64
     };
     if (fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER ||
-        fault->place == PLACE_REJECTED_CALL)
+        fault_is_failed_call(fault))
         return NULL;
 
     const struct call *at_fault = trace_call(trace, fault->call_number);
@@ -135,7 +135,7 @@ static enum exactness exactness_at_fault(const struct report *report, const stru
     const struct fault *fault = &report->fault;
     const struct call *call = trace_call(trace, fault->call_number);
     enum exactness own = call ? call_exactness(call) : DATA_EXACT;
-    if (fault->place == PLACE_COMPILER || fault->place == PLACE_REJECTED_CALL)
+    if (fault->place == PLACE_COMPILER || fault_is_failed_call(fault))
         return own;
     if (fault->place == PLACE_KERNEL && report->content != CONTENT_DATA)
         return DATA_MISSING;

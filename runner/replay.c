@@ -45,7 +45,7 @@ struct error *replay_check(const struct report *report)
 static bool depends_on_timing(const struct attempt *attempt)
 {
     const struct fault *fault = &attempt->request->report->fault;
-    if (fault->place == PLACE_APPLICATION || fault->place == PLACE_REJECTED_CALL ||
+    if (fault->place == PLACE_APPLICATION || fault_is_failed_call(fault) ||
         fault->kind == FAULT_HANG)
         return false;
     if (fault->during_exit)
@@ -140,7 +140,7 @@ static bool is_worth_another_run(const struct attempt *attempt)
     /* Where the application failed, a pass is a surprise. */
     bool should_fail =
         !is_changed(attempt) && device_has_driver(attempt->device, &report->device) &&
-        report->fault.place != PLACE_APPLICATION && report->fault.place != PLACE_REJECTED_CALL;
+        report->fault.place != PLACE_APPLICATION && !fault_is_failed_call(&report->fault);
     return row->runs < RUNS_TO_FIND && (should_fail || depends_on_timing(attempt));
 }
 

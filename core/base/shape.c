@@ -121,6 +121,8 @@ json_t *shape_to_json(const struct shape *shape, const void *value, enum shape_d
         if (detail == EVERY_FIELD || is_set(field, member))
             json_object_set_new_nocheck(object, field->name, field_to_json(field, member, detail));
     }
+    if (shape->finish_json)
+        shape->finish_json(object, value);
     return object;
 }
 
@@ -212,6 +214,8 @@ struct error *shape_from_json(const struct shape *shape, const json_t *json, voi
             return error_wrap(error, "%s", field->name);
         }
     }
+    if (shape->finish_value)
+        shape->finish_value(value);
     return NULL;
 }
 

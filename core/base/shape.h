@@ -36,6 +36,9 @@ struct field {
 struct shape {
     size_t size;
     const struct field *fields;
+    /* Where the JSON puts a thing otherwise than the struct does, these follow the fields. */
+    void (*finish_json)(json_t *json, const void *value);
+    void (*finish_value)(void *value);
 };
 
 /* clang-format off */
@@ -53,9 +56,11 @@ struct shape {
 #define STRUCT_FIELD(owner, member, of) {FIELD_AT(owner, member), FIELD_STRUCT, &of##_shape, NULL}
 #define LIST_FIELD(owner, member, of) {FIELD_AT(owner, member), FIELD_LIST, &of##_shape, NULL}
 
+#define FIELDS(...) (const struct field[]){__VA_ARGS__, {0}}
+
 /* Defines NAME_shape for `struct NAME`. */
 #define SHAPE(name, ...) \
-    const struct shape name##_shape = {sizeof(struct name), (const struct field[]){__VA_ARGS__, {0}}}
+    const struct shape name##_shape = {sizeof(struct name), .fields = FIELDS(__VA_ARGS__)}
 /* clang-format on */
 
 /* Declares NAME_shape, with NAME_clear() and NAME_copy() built on it. */

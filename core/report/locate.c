@@ -63,26 +63,6 @@ static struct stack_facts read_stack(const struct stack *stack)
 
 /* ---- The place */
 
-bool is_heap_message(const char *message)
-{
-    static const char *const starts[] = {
-        "free()",
-        "malloc()",
-        "realloc()",
-        "munmap_chunk()",
-        "double free",
-        "corrupted ",
-        "malloc_consolidate()",
-        "mremap_chunk()",
-        "Fatal glibc error: malloc",
-    };
-    for (size_t i = 0; message && i < G_N_ELEMENTS(starts); i++) {
-        if (g_str_has_prefix(message, starts[i]))
-            return true;
-    }
-    return false;
-}
-
 /* Most drivers run kernels as generated code that belongs to no module. */
 static bool runs_kernel(const struct stack_facts *facts, const struct fault_witness *witness)
 {
@@ -228,7 +208,7 @@ static void name_call(struct fault *fault, const struct trace *trace, const stru
 {
     fault->call_number = call->began;
     set_text(&fault->call, call_api(call)->name);
-    if (fault->place == PLACE_REJECTED_CALL)
+    if (fault_is_failed_call(fault))
         fault->status = call->status;
 
     SCOPED(launch) launch = {0};

@@ -1,7 +1,7 @@
 /* Works out where a fault lies, by the same rules for a capture, a replay and pasted text. */
 #pragma once
 
-#include "core/report/fault.h"
+#include "core/report/symptoms/symptom.h"
 
 /* What the observer knows beyond the stack. All zero for pasted text. */
 struct fault_witness {
@@ -12,9 +12,6 @@ struct fault_witness {
     const struct call *earliest_launch;
     const struct call *latest_launch;
 };
-
-/* Whether the message, which may be NULL, is the allocator's. */
-bool is_heap_message(const char *message);
 
 /* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
 void fault_locate(struct fault *fault, const struct stack *stack,

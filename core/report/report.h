@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/report/device_info.h"
-#include "core/report/fault.h"
+#include "core/report/symptoms/symptom.h"
 
 enum report_origin {
     ORIGIN_CAPTURED,

@@ -1,14 +1,11 @@
 #include "core/report/signature.h"
 
-#include "api/opencl/table/constants.h"
 #include "core/base/digest.h"
 #include "core/base/paths.h"
 #include "core/report/frames.h"
 
 enum {
     KEY_FRAMES = 2,
-    LONGEST_MESSAGE = 1000,
-    LONGEST_NAME = 80,
 };
 
 /* Clues are parts of a key with a mark of their own, which no message or name holds. */
@@ -22,46 +19,6 @@ SHAPE(signature,
       FIELD(signature, hint),
       FIELD(signature, title));
 /* clang-format on */
-
-/* Applied in order to a message's first line. */
-static const struct {
-    const char *pattern;
-    const char *replacement;
-} message_edits[] = {
-    {"^.*?(Assertion\\b)", "\\1"},
-    {"(?:/[^\\s/:'\"]+){2,}(?::\\d+)*", "PATH"},
-    {"\\b0x[0-9a-fA-F]{5,}\\b|\\b\\d{4,}\\b", "N"},
-    {"\\s+", " "},
-};
-
-static GRegex *const *message_patterns(void)
-{
-    static GRegex *patterns[G_N_ELEMENTS(message_edits)];
-    static size_t compiled;
-    if (g_once_init_enter(&compiled)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(message_edits); i++)
-            patterns[i] = g_regex_new(message_edits[i].pattern, 0, 0, NULL);
-        g_once_init_leave(&compiled, 1);
-    }
-    return patterns;
-}
-
-char *message_essence(const char *message)
-{
-    if (!message)
-        return NULL;
-
-    message += strspn(message, " \n");
-    char *text = g_utf8_make_valid(message, (gssize)MIN(strcspn(message, "\n"), LONGEST_MESSAGE));
-    for (size_t i = 0; i < G_N_ELEMENTS(message_edits); i++) {
-        g_autofree char *before = text;
-        text = g_regex_replace(message_patterns()[i], before, -1, 0, message_edits[i].replacement,
-                               0, NULL);
-        if (!text)
-            text = g_steal_pointer(&before);
-    }
-    return g_strstrip(text);
-}
 
 /* ---- The key and the hint */
 
@@ -125,6 +82,11 @@ static void add_caller(GString *key, const struct stack *stack)
     add_named_frames(key, stack, OWNER_APPLICATION);
 }
 
+static struct symptom_signature symptom_of(const struct fault *fault)
+{
+    return fault_symptom(fault)->signature(fault);
+}
+
 static bool is_on_host(const struct fault *fault)
 {
     return fault->place != PLACE_KERNEL && fault->place != PLACE_COMPILER &&
@@ -138,7 +100,7 @@ static GString *make_hint(const struct report *report, const char *essence)
     GString *hint = g_string_new(NULL);
     g_string_printf(hint, "%d|%s", SIGNATURE_VERSION, fault_name(fault));
 
-    if (essence && fault->kind == FAULT_SIGNAL) {
+    if (essence && symptom_of(fault).goes_by_message) {
         add_solid_part(hint, essence);
         return hint;
     }
@@ -163,7 +125,7 @@ static void add_clue(GString *key, const char *name, const char *value, size_t l
 /* glibc writes "program: file.c:12: function: Assertion …". */
 static void add_assertion_file(GString *key, const char *message)
 {
-    g_autofree char *place = g_strndup(message, LONGEST_MESSAGE);
+    g_autofree char *place = g_strndup(message, MESSAGE_BYTES_COMPARED);
     char *end = strstr(place, ": Assertion");
     for (char *colon = strchr(place, ':'); colon && end && colon < end;
          colon = strchr(colon + 1, ':')) {
@@ -179,7 +141,7 @@ static void add_assertion_file(GString *key, const char *message)
 /* Any other message's file and line, where its essence has lost them. */
 static void add_message_place(GString *key, const char *message)
 {
-    g_autofree char *line = g_strndup(message, MIN(strcspn(message, "\n"), LONGEST_MESSAGE));
+    g_autofree char *line = g_strndup(message, MIN(strcspn(message, "\n"), MESSAGE_BYTES_COMPARED));
     g_autoptr(GRegex) pattern = g_regex_new("[\\w.+-]+\\.\\w+:\\d+", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (strstr(line, "Assertion") || !g_regex_match(pattern, line, 0, &match))
@@ -232,7 +194,7 @@ static bool hint_has_name(const struct report *report)
 static bool add_clues(GString *key, const struct report *report, bool has_message)
 {
     const struct fault *fault = &report->fault;
-    if (has_message && fault->kind == FAULT_SIGNAL) {
+    if (has_message && symptom_of(fault).goes_by_message) {
         add_assertion_file(key, fault->message);
         if (report->origin == ORIGIN_PASTED)
             add_message_place(key, fault->message);
@@ -241,8 +203,7 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
     if (!is_on_host(fault))
         return hint_has_name(report);
 
-    /* Only a capture can be sure that a call failed before the application gave up. */
-    enum fault_place place = fault->place == PLACE_REJECTED_CALL ? PLACE_APPLICATION : fault->place;
+    enum fault_place place = symptom_of(fault).stack_place;
     if (report->origin == ORIGIN_PASTED && place == PLACE_UNKNOWN &&
         is_stopped_in_application(report_stack(report)))
         place = PLACE_APPLICATION;
@@ -266,7 +227,7 @@ static void add_captured_facts(GString *key, const struct report *report, bool h
     const struct fault *fault = &report->fault;
     const struct stack *stack = report_stack(report);
     const struct frame *caller = stack_user_frame(stack);
-    add_part(key, fault_place_names[fault->place]);
+    add_part(key, symptom_of(fault).place);
 
     /* One assertion in a compiler is one bug, whichever kernel meets it. */
     if (fault->place == PLACE_COMPILER && has_message)
@@ -347,7 +308,7 @@ bool signature_key_fits(const char *pasted, const char *other)
 static void append_name(GString *title, const char *before, const char *name)
 {
     if (name)
-        g_string_append_printf(title, "%s%.*s", before, LONGEST_NAME, name);
+        g_string_append_printf(title, "%s%.*s", before, LONGEST_TITLE_NAME, name);
 }
 
 static void append_place(GString *title, const struct report *report)
@@ -375,12 +336,6 @@ static void append_place(GString *title, const struct report *report)
         append_name(title, fault->kernel ? " for kernel " : " for ",
                     fault->kernel ? fault->kernel : fault->call);
         break;
-    case PLACE_REJECTED_CALL: {
-        g_autofree char *status = api_constant_text(CONSTANTS_STATUS, (uint64_t)fault->status);
-        append_name(title, " after ", status);
-        append_name(title, " from ", fault->call);
-        break;
-    }
     case PLACE_HEAP:
         append_name(title, " on ", "a corrupt heap");
         append_name(title, " in ", function);
@@ -395,7 +350,13 @@ static char *make_title(const struct report *report)
     GString *title = g_string_new(fault_name(&report->fault));
     if (report->fault.access == ACCESS_STACK_OVERFLOW)
         g_string_append(title, " (stack overflow)");
-    append_place(title, report);
+
+    SCOPED(symptom_description) description =
+        fault_symptom(&report->fault)->describe(&report->fault);
+    if (description.title_end)
+        g_string_append(title, description.title_end);
+    else
+        append_place(title, report);
     if (report->fault.during_exit)
         g_string_append(title, " during exit");
 

@@ -25,6 +25,3 @@ char *signature_key_digest(const char *key);
  * call, the user's function and file) is in the other too. One that shows too little fits nothing.
  */
 bool signature_key_fits(const char *pasted, const char *other);
-
-/* An assertion's text without the program's name, paths, line numbers and addresses. */
-char *message_essence(const char *message);

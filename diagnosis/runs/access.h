@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/launch.h"
-#include "core/report/fault.h"
+#include "core/report/symptoms/symptom.h"
 
 struct bad_access {
     const struct call *launch;

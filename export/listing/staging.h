@@ -1,8 +1,8 @@
 /* Rewrites a trace so that its plain calls do all that a replay would, on any machine. */
 #pragma once
 
-#include "core/report/fault.h"
 #include "core/report/privacy.h"
+#include "core/report/symptoms/symptom.h"
 
 /*
  * In the new trace each program is one string with its headers inlined, no text holds a private

@@ -1,7 +1,7 @@
 /* The variable that stands for each object of a trace: its name, its type and its scope. */
 #pragma once
 
-#include "core/report/fault.h"
+#include "core/report/symptoms/symptom.h"
 #include "export/listing/parameters.h"
 #include "export/listing/routines.h"
 

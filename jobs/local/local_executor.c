@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
-#include "core/report/fault.h"
+#include "core/report/symptoms/symptom.h"
 #include "jobs/executor.h"
 #include "runner/devices/devices.h"
 

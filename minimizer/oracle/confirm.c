@@ -29,7 +29,7 @@ static bool could_be_witness(const struct same_bug *bug, const struct device *de
 static void seek_witness(struct same_bug *bug)
 {
     bool is_wrong = bug->view == VIEW_BAD_ACCESS || misuse_has_stale_objects(&bug->misuse) ||
-                    bug->report->fault.place == PLACE_REJECTED_CALL;
+                    fault_is_failed_call(&bug->report->fault);
     if (bug->has_sought_witness || is_wrong)
         return;
 
@@ -82,7 +82,7 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
 
     fault_clear(&bug->confirmed_fault);
     bug->confirmed_fault = fault_copy(
-        bug->report->fault.place == PLACE_REJECTED_CALL ? &bug->report->fault : &result->fault);
+        fault_is_failed_call(&bug->report->fault) ? &bug->report->fault : &result->fault);
 }
 
 /* Fills the confirmation, and tells whether the trace passes on the witness. */

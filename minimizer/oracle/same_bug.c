@@ -4,7 +4,6 @@
 #include "core/edit/calls.h"
 #include "core/edit/isolate.h"
 #include "core/report/frames.h"
-#include "core/report/signature.h"
 
 enum {
     SAMPLE_SIDE = 4 /* work-items each way: enough for a race, and quick under the checker */
@@ -104,33 +103,21 @@ static bool has_same_frame(const struct stack *expected, const struct stack *see
             g_strcmp0(first->function, second->function) == 0);
 }
 
-static bool has_same_message(const struct fault *expected, const struct fault *seen)
-{
-    g_autofree char *first = message_essence(expected->message ? expected->message : "");
-    g_autofree char *second = message_essence(seen->message ? seen->message : "");
-    return strcmp(first, second) == 0;
-}
-
 /* Two replays on one device can agree in more than replay_outcome() asks of any two. */
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct replay_result *result)
 {
     const struct fault *expected = &bug->report->fault;
-    const struct fault *seen = &result->fault;
-    if (replay_outcome(bug->report, trace, result, NULL) != OUTCOME_REPRODUCED)
-        return false;
-    if (expected->kind == FAULT_HANG)
-        return g_strcmp0(expected->kernel, seen->kernel) == 0;
-
     bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected) ||
-                  misuse_has_stale_objects(&bug->misuse);
-    if (varies || expected->place == PLACE_REJECTED_CALL || bug->view == VIEW_BAD_ACCESS)
-        return true;
+                  misuse_has_stale_objects(&bug->misuse) || bug->view == VIEW_BAD_ACCESS;
+    struct run_ending run = replay_observe(expected, trace, result);
+    if (!fault_is_shown(expected, &run, varies ? AGREE_ON_ONE_DEVICE : AGREE_IN_EVERY_RUN))
+        return false;
 
-    return has_same_message(expected, seen) &&
-           (expected->place != PLACE_KERNEL || expected->access == seen->access) &&
-           (bug->view != VIEW_VALID_PROGRAM ||
-            has_same_frame(report_stack(bug->report), &result->stack));
+    /* In a valid program the driver is at fault, and its own frame tells its bugs apart. */
+    bool has_telling_stack = !varies && bug->view == VIEW_VALID_PROGRAM &&
+                             expected->kind != FAULT_HANG && !fault_is_failed_call(expected);
+    return !has_telling_stack || has_same_frame(report_stack(bug->report), &result->stack);
 }
 
 /* For a hang that it shows too, the checker may stand in: it needs far less patience. */

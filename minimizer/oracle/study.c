@@ -88,7 +88,7 @@ static int checker_patience(const struct same_bug *bug, const struct trace *trac
 static bool consult_checker(struct same_bug *bug, const struct trace *trace,
                             const char *const *settings)
 {
-    if (!bug->testbed->checker || bug->report->fault.place == PLACE_REJECTED_CALL)
+    if (!bug->testbed->checker || fault_is_failed_call(&bug->report->fault))
         return false;
 
     struct replay_options options = replay_options_for(bug->report);
@@ -210,7 +210,7 @@ static struct report *report_as_replayed(const struct report *report,
     replayed->content = report->content;
     replayed->host = host_copy(&report->host);
     replayed->fault =
-        fault_copy(report->fault.place == PLACE_REJECTED_CALL ? &report->fault : &telling->fault);
+        fault_copy(fault_is_failed_call(&report->fault) ? &report->fault : &telling->fault);
     replayed->fault.during_exit = report->fault.during_exit;
     *list_add(&replayed->threads) = stack_copy(&telling->stack);
     return replayed;

@@ -177,7 +177,7 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
                                       fault->call ?: "a call");
     if (fault->place == PLACE_APPLICATION && !plan.caveat)
         plan.caveat = g_strdup("the crash lies outside OpenCL, so the replay will not stop");
-    if (breaks_at_entry || fault->place == PLACE_REJECTED_CALL)
+    if (breaks_at_entry || fault_is_failed_call(fault))
         plan.options.pause_at = breaks_at_entry ? plan.launch : fault->call_number;
 
     *made = TAKE(plan);

@@ -4,7 +4,6 @@
 
 #include "core/report/signature.h"
 #include "db/findings.h"
-#include "runner/outcome.h"
 #include "triage/export_check/trial.h"
 
 enum {
@@ -20,30 +19,42 @@ static void note(struct replay *tally, enum outcome outcome, char *detail)
     tally->detail = detail;
 }
 
-/* ---- Plain runs, judged by how they end */
-
-static bool is_bad_access(int signal)
+static bool shows(const struct fault *expected, const struct fault *seen, int status)
 {
-    return signal == SIGSEGV || signal == SIGBUS;
+    /* The program's guard pages are its own, so no address tells that the fault came at one. */
+    struct run_ending run = {
+        .fault = seen,
+        .status = status,
+        .is_overrun = seen && expected->place == PLACE_HEAP && fault_is_bad_access(seen) &&
+                      seen->place != PLACE_APPLICATION,
+    };
+    return fault_is_shown(expected, &run, AGREE_ACROSS_DEVICES);
 }
 
-static bool ends_as_expected(const struct fault *fault, const struct sandbox_result *result)
+/* ---- Plain runs, judged by how they end */
+
+/* An exported program prints what the call at fault returned, and aborts. */
+static int printed_status(const struct fault *expected, const struct sandbox_result *result)
+{
+    g_autofree char *words = g_strdup_printf("%s returned ", expected->call ?: "");
+    const char *found = result->signal == SIGABRT ? g_strrstr(result->output, words) : NULL;
+    return found ? (int)strtol(found + strlen(words), NULL, 10) : 0;
+}
+
+static bool ends_as_expected(const struct fault *expected, const struct sandbox_result *result)
 {
     if (result->timed_out)
         return false;
-    if (fault->kind == FAULT_DEVICE)
-        return result->signal == 0 && result->status != 0;
-    if (fault->place == PLACE_HEAP)
-        return is_bad_access(result->signal);
-    if (fault->during_exit)
-        return result->signal != 0;
 
-    if (fault->place == PLACE_REJECTED_CALL) {
-        g_autofree char *line = g_strdup_printf("%s returned %d\n", fault->call, fault->status);
-        return result->signal == SIGABRT && strstr(result->output, line);
-    }
-    return (result->signal != 0 && result->signal == fault->signal) ||
-           (is_bad_access(result->signal) && is_bad_access(fault->signal));
+    /* Any error makes it exit with a failure, and only the recorder can tell a device's apart. */
+    bool may_be_device = expected->kind == FAULT_DEVICE && !result->signal && result->status;
+    struct fault seen = {
+        .kind = may_be_device ? FAULT_DEVICE : FAULT_SIGNAL,
+        .signal = result->signal,
+        .during_exit = expected->during_exit,
+    };
+    return shows(expected, result->signal || may_be_device ? &seen : NULL,
+                 printed_status(expected, result));
 }
 
 static void note_miss(struct replay *tally, const struct sandbox_result *result)
@@ -89,15 +100,6 @@ static struct error *run_plainly(const struct export_trial *trial, struct replay
 
 /* ---- A recorded run, judged by where it faults */
 
-static bool lies_as_expected(const struct fault *expected, const struct fault *seen)
-{
-    if (expected->place == PLACE_HEAP)
-        return is_bad_access(seen->signal) && seen->place != PLACE_APPLICATION;
-    if (expected->place == PLACE_REJECTED_CALL)
-        return seen->place == PLACE_REJECTED_CALL && seen->status == expected->status;
-    return fault_matches(expected, seen);
-}
-
 static struct error *run_recorded(const struct export_trial *trial, struct replay *tally)
 {
     const struct fault *fault = trial->runnable->fault;
@@ -106,7 +108,7 @@ static struct error *run_recorded(const struct export_trial *trial, struct repla
     TRY(export_trial_record(trial, &result, &seen));
 
     tally->runs++;
-    if (seen && lies_as_expected(fault, &seen->fault)) {
+    if (seen && shows(fault, &seen->fault, 0)) {
         tally->hits++;
         note(tally, OUTCOME_REPRODUCED, NULL);
     } else if (seen) {

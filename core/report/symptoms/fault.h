@@ -13,11 +13,11 @@ enum fault_place {
     PLACE_UNKNOWN,
     PLACE_KERNEL,        /* while a kernel ran */
     PLACE_COMPILER,      /* while the driver compiled, in a build or at a launch */
-    PLACE_CALL,          /* inside another OpenCL call */
+    PLACE_CALL,          /* in another call */
     PLACE_DRIVER,        /* on a driver's own thread, outside any kernel */
     PLACE_REJECTED_CALL, /* the application gave up after a call returned an error */
     PLACE_HEAP,          /* the allocator found the heap corrupt, outside any call */
-    PLACE_APPLICATION,   /* outside OpenCL */
+    PLACE_APPLICATION,   /* outside the API */
 };
 
 enum fault_access {
@@ -28,6 +28,9 @@ enum fault_access {
     ACCESS_PROTECTION, /* a general protection fault: misaligned or non-canonical; no address */
     ACCESS_STACK_OVERFLOW,
 };
+
+/* In JSON and in bucket keys a failed call is a signal with this place. */
+#define FAILED_CALL_PLACE "rejected-call"
 
 extern const char *const fault_kind_names[];
 extern const char *const fault_place_names[];
@@ -60,8 +63,25 @@ struct fault {
 };
 DECLARE_SHAPE(fault)
 
-/* "SIGSEGV", "hang" or "device fault". */
-const char *fault_name(const struct fault *fault);
+/* Whether the application gave up after a call, which may be a build, returned an error. */
+bool fault_is_failed_call(const struct fault *fault);
+
+/* Whether it came while a call was in flight, rather than from what that returned. */
+bool fault_is_inside_call(const struct fault *fault);
+
+/* Its `kind` in JSON and in the database: one of fault_kind_names. */
+const char *fault_kind_name(const struct fault *fault);
+
+bool fault_is_bad_access(const struct fault *fault);
+
+/* Whether it may be a kernel's access outside a buffer, which elsewhere may find memory mapped. */
+bool fault_may_be_stray_access(const struct fault *fault);
+
+/* Whether the allocator complained: a kernel that wrote past a buffer may be why. */
+bool fault_may_be_overrun(const struct fault *fault);
 
 /* "SIGSEGV" for 11; "an unknown signal" where there is none. */
 const char *signal_name(int signal);
+
+/* The kind of a SIGFPE, as in "floating-point division by zero"; else NULL. It is not freed. */
+const char *fault_arithmetic_text(const struct fault *fault);

@@ -1,6 +1,8 @@
-#include "core/report/fault.h"
+#include "core/report/symptoms/fault.h"
 
 #include <signal.h>
+
+#include "core/report/symptoms/message.h"
 
 const char *const fault_kind_names[] = {"signal", "device", "hang", NULL};
 
@@ -47,11 +49,48 @@ const char *signal_name(int signal)
     return is_known ? signal_names[signal] : "an unknown signal";
 }
 
-const char *fault_name(const struct fault *fault)
+bool fault_is_failed_call(const struct fault *fault)
 {
-    if (fault->kind == FAULT_HANG)
-        return "hang";
-    if (fault->kind == FAULT_DEVICE)
-        return "device fault";
-    return fault->signal ? signal_name(fault->signal) : "crash";
+    return fault->place == PLACE_REJECTED_CALL;
+}
+
+bool fault_is_inside_call(const struct fault *fault)
+{
+    return fault->place == PLACE_CALL && !fault_is_failed_call(fault);
+}
+
+const char *fault_kind_name(const struct fault *fault)
+{
+    return fault_kind_names[fault->kind];
+}
+
+bool fault_is_bad_access(const struct fault *fault)
+{
+    return fault->kind == FAULT_DEVICE || fault->signal == SIGSEGV || fault->signal == SIGBUS;
+}
+
+bool fault_may_be_stray_access(const struct fault *fault)
+{
+    return fault->place == PLACE_KERNEL && fault_is_bad_access(fault) &&
+           fault->access != ACCESS_STACK_OVERFLOW;
+}
+
+bool fault_may_be_overrun(const struct fault *fault)
+{
+    return fault->place == PLACE_HEAP || is_heap_message(fault->message);
+}
+
+const char *fault_arithmetic_text(const struct fault *fault)
+{
+    static const char *const texts[] = {
+        [FPE_INTDIV] = "integer division by zero or overflow",
+        [FPE_INTOVF] = "integer overflow",
+        [FPE_FLTDIV] = "floating-point division by zero",
+        [FPE_FLTOVF] = "floating-point overflow",
+        [FPE_FLTUND] = "floating-point underflow",
+        [FPE_FLTRES] = "inexact floating-point result",
+        [FPE_FLTINV] = "invalid floating-point operation",
+    };
+    bool is_known = fault->signal == SIGFPE && (unsigned)fault->signal_code < G_N_ELEMENTS(texts);
+    return is_known ? texts[fault->signal_code] : NULL;
 }
