@@ -41,11 +41,11 @@ static void describe_numbers(GString *text, const struct value *value)
         describe_numbers(text, item);
 }
 
-char *draft_likeness(const struct draft *draft, uint64_t call_number)
+char *parsed_trace_fingerprint(const struct parsed_trace *parsed, uint64_t call_number)
 {
     /* Programs make the same calls in different orders. */
     unsigned counts[CALL_LIMIT] = {0};
-    FOR_EACH (call, draft->trace->calls)
+    FOR_EACH (call, parsed->trace->calls)
         counts[(*call)->id] += !call_has(*call, EFFECT_QUERY);
 
     g_autoptr(GString) text = g_string_new(NULL);
@@ -53,11 +53,11 @@ char *draft_likeness(const struct draft *draft, uint64_t call_number)
         if (counts[id] > 0)
             g_string_append_printf(text, "%s*%u ", api_calls[id].name, counts[id]);
     }
-    FOR_EACH (unit, draft->units)
+    FOR_EACH (unit, parsed->units)
         describe_unit(text, unit);
 
     /* Where no kernel is at fault, the call's own arguments are what tells one bug from another. */
-    const struct call *call = trace_call(draft->trace, call_number);
+    const struct call *call = trace_call(parsed->trace, call_number);
     if (call && !call_has(call, EFFECT_LAUNCH)) {
         g_string_append(text, call_api(call)->name);
         for (int i = 0; i < call_api(call)->parameter_count; i++)

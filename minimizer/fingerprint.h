@@ -4,4 +4,4 @@
 #include "minimizer/passes/parsed_trace.h"
 
 /* A digest of the calls and sources, given the call at fault. The caller frees it. */
-char *draft_likeness(const struct draft *draft, uint64_t call_number);
+char *parsed_trace_fingerprint(const struct parsed_trace *parsed, uint64_t call_number);

@@ -11,7 +11,7 @@ enum {
 void minimized_clear(struct minimized *minimized)
 {
     trace_free(minimized->trace);
-    g_free(minimized->likeness);
+    g_free(minimized->fingerprint);
 }
 
 static bool shows_bug(const struct search *search, const struct trace *trace, enum rigour rigour)
@@ -23,7 +23,7 @@ static bool shows_bug(const struct search *search, const struct trace *trace, en
 static void anchor_bad_read(struct search *search)
 {
     AUTO(trace) anchored = anchor_read(search->best, &search->job->test->clues);
-    if (anchored && draft_polish(search->best, anchored, search->parsers[0]) &&
+    if (anchored && parsed_trace_prepare(search->best, anchored, search->parsers[0]) &&
         shows_bug(search, anchored, search->rigour))
         search_adopt(search, g_steal_pointer(&anchored));
 }
@@ -93,7 +93,7 @@ struct error *minimize(const struct trace *start, const struct minimizer_job *jo
 
     *result = (struct minimized){
         .trace = trace_copy(search->best->trace),
-        .likeness = draft_likeness(search->best, job->test->clues.call_number),
+        .fingerprint = parsed_trace_fingerprint(search->best, job->test->clues.call_number),
         .candidates = search->candidates,
         .finished = finished,
     };

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "core/edit/snapshot.h"
 #include "runner/devices/devices.h"
 #include "runner/result/checker_findings.h"
 
@@ -56,19 +57,6 @@ struct call_result {
     int status;
 };
 
-/* Where an object's memory lay in the worker. */
-struct placement {
-    uint32_t object;
-    uint64_t address;
-    uint64_t size;
-    bool guarded;
-};
-
-struct contents {
-    uint32_t object;
-    GBytes *bytes; /* an image's rows have no padding */
-};
-
 struct replay_result {
     enum ending ending;
     char *detail;         /* the ending in a few words; NULL for a finished replay */
@@ -84,8 +72,8 @@ struct replay_result {
     struct string_list left_out;                  /* the names of calls that cannot be replayed */
 
     /* Host regions, SVM, and the buffers that use host memory or are guarded. */
-    LIST_OF(struct placement) placements;
-    LIST_OF(struct contents) contents;
+    struct placement_list placements;
+    struct contents_list contents;
     double seconds;
     double cpu_seconds; /* which a loaded machine does not stretch */
 };

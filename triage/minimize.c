@@ -2,10 +2,10 @@
 
 #include "core/edit/isolate.h"
 #include "db/findings.h"
+#include "minimizer/measure/size.h"
 #include "minimizer/minimizer.h"
 #include "minimizer/oracle/repetition.h"
 #include "minimizer/oracle/same_bug.h"
-#include "minimizer/search/size.h"
 
 /* One call of triage_minimize(). */
 struct task {
@@ -151,7 +151,7 @@ static void record_result(struct task *task, struct same_bug *bug, struct minimi
     reduction->finished = result->finished;
     reduction->confirmation = TAKE(bug->confirmation);
     reduction->fault = TAKE(bug->confirmed_fault);
-    reduction->likeness = g_steal_pointer(&result->likeness);
+    reduction->likeness = g_steal_pointer(&result->fingerprint);
 }
 
 static void announce_replay(const struct task *task)
@@ -195,8 +195,7 @@ static struct error *reduce_from(struct task *task, struct same_bug *bug, const 
 {
     struct minimizer_job job = {
         .test = &bug->test,
-        .crew = task->testbed->crew,
-        .trusted = task->start.trusted,
+        .pool = task->testbed->pool,
         .started = task->started,
         .time_limit = task->options->time_limit,
         .stop = task->options->stop,
@@ -269,7 +268,7 @@ static struct error *reduce_launch(struct task *task, struct trace *whole,
 static struct error *reduce(struct task *task, struct trace **reproducer)
 {
     announce_replay(task);
-    crew_run(task->testbed->crew, 2, replay_or_snapshot, task);
+    thread_pool_run(task->testbed->pool, 2, replay_or_snapshot, task);
     if (task->baseline.hits == 0)
         return explain_miss(task, &task->baseline);
 

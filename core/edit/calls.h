@@ -1,44 +1,39 @@
-/* What a trace's calls need of each other, and changes that keep a trace whole. */
+/* The data that a single call hands to a device, and changes to one call. */
 #pragma once
 
 #include "core/trace/trace.h"
 
+/* One with memory of its own, not a part of another. */
 bool call_makes_buffer(const struct call *call);
-bool call_sets_argument(const struct call *call);
+
+/* Whether it makes a buffer that lies in the application's own memory. */
+bool call_uses_host_memory(const struct call *call);
+
+/* The list of a call that makes all kernels of a program at once; else NULL. */
+const struct value *call_kernel_list(const struct call *call);
+
+/* The flags and properties that a queue is made with. */
+size_t call_count_queue_settings(const struct call *call);
+void call_drop_queue_settings(struct call *call);
 
 /* These give a VALUE_NULL where the call has none. */
 const struct value *call_upload(const struct call *call); /* the host's data for the device */
 const struct value *call_scalar(const struct call *call); /* a kernel argument that is no object */
 
-/* The argument of that name, which the call must have. */
-struct value *call_edit_argument(struct call *call, const char *name);
+/* The call must have these. */
+struct value *call_edit_value(struct call *call, enum api_meaning meaning);
+struct value *call_edit_upload(struct call *call);
 
 /* Gives the call's upload these contents, less their trailing zeros. NULL stands for zeros. */
 void call_set_upload(struct call *call, GBytes *contents);
+
+void call_set_scalar(struct call *call, const void *data, size_t size);
 void call_zero_scalar(struct call *call);
 
-/*
- * For each call, whether the call `number` cannot be made without it: itself, the makers of its
- * objects, their builds, and its kernel's arguments. The caller frees the array.
- */
-bool *trace_needed_calls(const struct trace *trace, uint64_t number);
+/* Takes over the list of events. */
+void call_set_wait_list(struct call *call, struct value events);
 
-/*
- * A copy without the calls for which `keep` is false, and without those that depend on an object of
- * theirs; a lost event only leaves the wait lists.
- */
-struct trace *trace_with_calls(const struct trace *trace, const bool *keep);
-
-/* Moves every call outside a callback to the first thread. */
-void trace_use_one_thread(struct trace *trace);
-
-/* Makes the trace end by waiting for the command, so that it is done before the process is. */
-void trace_add_finish(struct trace *trace, const struct call *command);
-
-/* The index of the call that made the object, or the count of calls. */
-size_t trace_maker_index(const struct trace *trace, uint32_t object);
-
-bool trace_uses(const struct trace *trace, uint32_t object);
-
-/* Gives the buffer that the call at `index` makes another size, cutting its contents to fit. */
-void trace_resize_buffer(struct trace *trace, size_t index, uint64_t size);
+/* To be deleted. */
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
+#define call_edit_argument(call, name) (&(call)->arguments[api_find_parameter((call)->id, name)])

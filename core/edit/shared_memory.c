@@ -1,9 +1,9 @@
 #include "core/edit/shared_memory.h"
 
-#include "api/opencl/table/types.h"
 #include "core/edit/calls.h"
+#include "core/edit/operations.h"
 
-static bool holds_pointers(const struct replay_result *before, GBytes *contents)
+static bool holds_pointers(const struct snapshot *before, GBytes *contents)
 {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(contents, &size);
@@ -24,13 +24,9 @@ static struct call *copy_into(struct trace *trace, uint32_t memory, const struct
     struct object *region = trace_add_object(trace, OBJECT_HOST);
     region->size = size;
 
-    struct call *copy = call_new(CALL_clEnqueueSVMMemcpy);
-    *call_edit_argument(copy, "queue") = value_copy(call_value(launch, MEANS_QUEUE));
-    *call_edit_argument(copy, "blocking") = value_number(CL_TRUE);
-    *call_edit_argument(copy, "to") = value_pointer(memory, 0, size, NULL);
-    *call_edit_argument(copy, "from") = value_pointer(region->id, 0, size, NULL);
-    *call_edit_argument(copy, "size") = value_number(size);
-    *call_edit_argument(copy, "wait_count") = value_number(0);
+    struct call *copy = call_edits(launch)->copy_to_region(
+        call_value(launch, MEANS_QUEUE), value_pointer(memory, 0, size, NULL),
+        value_pointer(region->id, 0, size, NULL));
     call_set_upload(copy, contents);
     return copy;
 }
@@ -60,7 +56,7 @@ static void insert_call(struct trace *trace, struct call *call)
 }
 
 bool trace_fill_shared_memory(struct trace *isolated, const struct trace *whole,
-                              const struct call *launch, const struct replay_result *before)
+                              const struct call *launch, const struct snapshot *before)
 {
     FOR_EACH (contents, before->contents) {
         if (trace_object_kind(isolated, contents->object) != OBJECT_SVM)

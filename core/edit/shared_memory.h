@@ -1,7 +1,8 @@
 /* Gives an isolated launch the shared virtual memory that earlier work had left for it. */
 #pragma once
 
-#include "runner/replay_once.h"
+#include "core/edit/snapshot.h"
+#include "core/trace/trace.h"
 
 /*
  * Adds to `isolated` a copy into each of its allocations, from the contents in `before`. The copies
@@ -9,4 +10,4 @@
  * work, as when the memory holds pointers, which are good in one process only.
  */
 bool trace_fill_shared_memory(struct trace *isolated, const struct trace *whole,
-                              const struct call *launch, const struct replay_result *before);
+                              const struct call *launch, const struct snapshot *before);

@@ -1,6 +1,6 @@
 #include "minimizer/layout/spacing.h"
 
-#include "source/text/declarations.h"
+#include "source/text/number_type.h"
 
 static const char *const type_words[] = {
     "void",     "bool",     "half",    "size_t",  "ptrdiff_t", "unsigned",   "signed",
@@ -48,7 +48,7 @@ static bool is_type(const struct reader *reader, size_t index)
     g_autofree char *word = unit_slice(unit, index, index + 1);
     struct number_type number;
     return unit_has_any(unit, index, type_words) || unit_has(unit, index - 1, "struct") ||
-           string_list_has(&reader->typedefs, word) || number_type_find(word, NULL, NULL, &number);
+           string_list_has(&reader->typedefs, word) || number_type_named(word, &number);
 }
 
 /* Whether an operator after this token has something on its left. */

@@ -3,6 +3,8 @@
 
 #include "core/trace/trace.h"
 
+struct source_target;
+
 /* From the cheapest to the surest. */
 enum rigour {
     RIGOUR_STAND_IN, /* on a quicker device that shows the same fault */
@@ -22,13 +24,13 @@ struct clues {
     bool has_work_item;
     uint64_t work_item[3];
     uint32_t misread_buffer;
-    const char *extensions; /* of the device */
 };
 
 struct bug_test {
     void *context;
     enum rigour rigour; /* the cheapest that it can judge by, which `study` may change */
     struct clues clues;
+    struct source_target *target; /* the device that its sources are read for */
 
     /* Called from all hands of the crew at once, each with its number. */
     enum verdict (*judge)(void *context, const struct trace *trace, enum rigour rigour, int hand);

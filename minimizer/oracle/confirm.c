@@ -90,7 +90,7 @@ static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int ru
 {
     const struct device *device = &bug->testbed->device;
     struct confirmation confirmation = {.bug = bug, .trace = trace};
-    crew_run(bug->testbed->crew, 1 + runs, replay_step, &confirmation);
+    thread_pool_run(bug->testbed->pool, 1 + runs, replay_step, &confirmation);
 
     replay_clear(&bug->confirmation);
     bug->confirmation = (struct replay){

@@ -19,7 +19,7 @@ static void try_cures(const struct same_bug *bug, const struct trace *trace,
                       struct cure_list *cures)
 {
     struct cure_trials trials = {bug, trace, cures->items};
-    crew_run(bug->testbed->crew, (int)cures->count, try_cure, &trials);
+    thread_pool_run(bug->testbed->pool, (int)cures->count, try_cure, &trials);
 }
 
 static void find_zeroing_cures(struct same_bug *bug, const struct trace *trace)

@@ -4,7 +4,7 @@
 
 #include "api/opencl/table/calls.h"
 #include "core/edit/calls.h"
-#include "core/edit/isolate.h"
+#include "core/edit/ranges.h"
 #include "core/model/launch.h"
 
 void cure_list_clear(struct cure_list *cures)

@@ -2,7 +2,7 @@
 #include "minimizer/oracle/same_bug.h"
 
 #include "core/edit/calls.h"
-#include "core/edit/isolate.h"
+#include "core/edit/ranges.h"
 #include "core/report/frames.h"
 
 enum {

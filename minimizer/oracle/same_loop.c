@@ -41,7 +41,7 @@ void same_bug_find_stuck_loops(struct same_bug *bug, const struct trace *trace)
 
     g_autofree bool *is_stuck = g_new0(bool, loops.count);
     struct loop_trials trials = {bug, trace, &loops, is_stuck};
-    crew_run(bug->testbed->crew, (int)MIN(loops.count, MOST_LOOPS_TRIED), try_loop, &trials);
+    thread_pool_run(bug->testbed->pool, (int)MIN(loops.count, MOST_LOOPS_TRIED), try_loop, &trials);
     for (size_t i = 0; i < loops.count; i++) {
         if (is_stuck[i])
             string_list_add(&bug->stuck_loops, "%s", loops.items[i]);

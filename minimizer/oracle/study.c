@@ -1,8 +1,8 @@
 /* Learns from the original what a candidate must keep, and how to see that most cheaply. */
 #include <math.h>
 
+#include "minimizer/measure/size.h"
 #include "minimizer/oracle/same_bug.h"
-#include "minimizer/search/size.h"
 
 enum {
     MOST_TRIALS = 6,
@@ -233,7 +233,7 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
     /* Which command a driver's thread was at is a guess, and the capture had more to go by. */
     bool is_guess = telling->fault.place == PLACE_DRIVER && report->fault.call_number;
     bug->test.clues.call_number = (is_guess ? report : bug->report)->fault.call_number;
-    bug->test.clues.extensions = testbed->device.info.extensions;
+    bug->test.target = testbed->target;
     return bug;
 }
 

@@ -9,29 +9,33 @@ struct error *testbed_new(const struct report *report, const char *device, int j
     TRY(devices_find(false, &devices));
 
     struct testbed *testbed = g_new0(struct testbed, 1);
-    testbed->crew = crew_new(jobs);
+    testbed->pool = thread_pool_new(jobs);
     testbed->device = TAKE(chosen);
+    testbed->target = g_new(struct source_target, 1);
+    *testbed->target = source_target_for(&testbed->device, NULL, report->trusted);
     testbed->devices = TAKE(devices);
     if (!device_is_checker(&testbed->device))
         testbed->checker = devices_checker(&testbed->devices);
 
-    testbed->warm_workers = g_new0(struct warm_worker *, crew_size(testbed->crew));
-    testbed->checker_workers = g_new0(struct warm_worker *, crew_size(testbed->crew));
+    testbed->warm_workers = g_new0(struct warm_worker *, thread_pool_size(testbed->pool));
+    testbed->checker_workers = g_new0(struct warm_worker *, thread_pool_size(testbed->pool));
     *made = testbed;
     return NULL;
 }
 
 void testbed_free(struct testbed *testbed)
 {
-    for (int hand = 0; hand < crew_size(testbed->crew); hand++) {
+    for (int hand = 0; hand < thread_pool_size(testbed->pool); hand++) {
         g_clear_pointer(&testbed->warm_workers[hand], warm_worker_free);
         g_clear_pointer(&testbed->checker_workers[hand], warm_worker_free);
     }
     g_free(testbed->warm_workers);
     g_free(testbed->checker_workers);
     device_list_clear(&testbed->devices);
+    source_target_clear(testbed->target);
+    g_free(testbed->target);
     device_clear(&testbed->device);
-    crew_free(testbed->crew);
+    thread_pool_free(testbed->pool);
     g_free(testbed);
 }
 

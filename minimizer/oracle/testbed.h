@@ -1,8 +1,9 @@
 /* The devices that a report is minimized on, with warm workers for each hand of the crew. */
 #pragma once
 
-#include "minimizer/search/thread_pool.h"
+#include "core/base/thread_pool.h"
 #include "runner/replay.h"
+#include "runner/source_target.h"
 
 enum venue {
     VENUE_CHECKER,
@@ -11,8 +12,9 @@ enum venue {
 };
 
 struct testbed {
-    struct crew *crew;
+    struct thread_pool *pool;
     struct device device;
+    struct source_target *target; /* of `device` */
     struct device_list devices;
     const struct device *checker; /* NULL where there is none besides `device` */
 

@@ -1,7 +1,5 @@
 #include "minimizer/passes/anchor.h"
 
-#include "core/model/launch.h"
-#include "core/model/program.h"
 #include "minimizer/passes/edit.h"
 
 struct anchor {
@@ -59,22 +57,22 @@ static void mark(struct anchor *anchor, const struct node *pointer)
     }
 }
 
-struct trace *anchor_read(const struct draft *draft, const struct clues *clues)
+struct trace *anchor_read(const struct parsed_trace *parsed, const struct clues *clues)
 {
-    const struct call *call = trace_call(draft->trace, clues->call_number);
+    const struct call *call = trace_call(parsed->trace, clues->call_number);
     SCOPED(launch) launch = {0};
-    if (!clues->misread_buffer || !call || !launch_describe(draft->trace, call, &launch))
+    if (!clues->misread_buffer || !call || !model_launch(parsed->model, call, &launch))
         return NULL;
 
     const struct node *kernel = NULL;
-    const struct unit *unit = draft_find_kernel(draft, launch.kernel, &kernel);
+    const struct unit *unit = parsed_trace_find_kernel(parsed, launch.kernel, &kernel);
     if (!unit)
         return NULL;
 
     g_autofree bool *is_marked = g_new0(bool, unit->node_count);
     struct anchor anchor = {unit, is_marked, {.unit = unit}};
     for (size_t i = 0; i < launch.arguments.count; i++) {
-        if (launch_argument_object(&launch.arguments.items[i]) == clues->misread_buffer)
+        if (launch.arguments.items[i].value->object == clues->misread_buffer)
             mark(&anchor, node_nth_child(kernel, NODE_PARAMETER, i));
     }
 
@@ -83,7 +81,7 @@ struct trace *anchor_read(const struct draft *draft, const struct clues *clues)
         return NULL;
 
     g_autofree char *text = edit_result(&edit);
-    struct trace *anchored = trace_copy(draft->trace);
+    struct trace *anchored = trace_copy(parsed->trace);
     program_set_source(anchored, unit->program, text);
     return anchored;
 }

@@ -7,5 +7,5 @@
 #include "minimizer/oracle/bug_test.h"
 #include "minimizer/passes/parsed_trace.h"
 
-/* The draft's trace with every pointer into the misread buffer volatile; NULL if there is none. */
-struct trace *anchor_read(const struct draft *draft, const struct clues *clues);
+/* The trace with every pointer into the misread buffer volatile; NULL if there is none. */
+struct trace *anchor_read(const struct parsed_trace *parsed, const struct clues *clues);

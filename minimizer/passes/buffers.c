@@ -1,6 +1,7 @@
 /* Shorter buffers. Sizes are tried from the smallest up, where a candidate is cheap to replay. */
-#include "api/opencl/table/types.h"
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
+#include "core/edit/operations.h"
 #include "minimizer/passes/pass.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
 
 static bool is_larger(const struct subject *subject, const struct call *call, uint64_t size)
 {
-    if (!call_makes_buffer(call) || call_argument(call, "size")->number <= size)
+    if (!call_makes_buffer(call) || call_value(call, MEANS_SIZE)->number <= size)
         return false;
 
     /* A call that was rejected must go on being so for the same reason. */
@@ -26,7 +27,7 @@ struct trace *cap_large_buffers(const struct subject *subject)
     uint64_t largest = 0;
     FOR_EACH (call, trace->calls) {
         if (is_larger(subject, *call, largest))
-            largest = call_argument(*call, "size")->number;
+            largest = call_value(*call, MEANS_SIZE)->number;
     }
 
     for (uint64_t cap = LARGE_BUFFER; cap && cap <= largest / 2; cap *= LARGE_STEP) {
@@ -61,14 +62,11 @@ struct trace *shorten_buffer(const struct subject *subject)
 /* A buffer that the driver owns is easier to follow than one in the host's memory. */
 struct trace *copy_host_memory(const struct subject *subject)
 {
-    uint64_t flags = call_argument(subject->call, "flags")->number;
-    if (!call_makes_buffer(subject->call) || !(flags & CL_MEM_USE_HOST_PTR) ||
-        !IS_NEW(subject, subject->call->began))
+    if (!call_uses_host_memory(subject->call) || !IS_NEW(subject, subject->call->began))
         return NULL;
 
     struct call *maker = NULL;
     struct trace *candidate = copy_for_call(subject, &maker);
-    call_edit_argument(maker, "flags")->number =
-        (flags & ~CL_MEM_USE_HOST_PTR) | CL_MEM_COPY_HOST_PTR;
+    call_edits(maker)->copy_host_memory(maker);
     return candidate;
 }

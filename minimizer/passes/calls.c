@@ -1,7 +1,8 @@
 /* Fewer and plainer calls. */
-#include "api/opencl/table/calls.h"
 #include "core/edit/calls.h"
-
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
+#include "core/edit/operations.h"
 #include "minimizer/passes/pass.h"
 
 static const struct call *faulting_call(const struct subject *subject)
@@ -140,19 +141,18 @@ static struct trace *with_call(const struct subject *subject, struct call *call)
 
 static struct trace *finish_for_read(const struct subject *subject)
 {
-    if (trace_uses(subject->trace, call_argument(subject->call, "event")->object))
+    if (trace_uses(subject->trace, call_value(subject->call, MEANS_NEW_EVENT)->object))
         return NULL;
 
-    struct call *finish = call_new(CALL_clFinish);
-    finish->arguments[clFinish_queue] = value_copy(call_value(subject->call, MEANS_QUEUE));
-    return with_call(subject, finish);
+    const struct value *queue = call_value(subject->call, MEANS_QUEUE);
+    return with_call(subject, call_edits(subject->call)->wait_for_queue(queue));
 }
 
 /* Making every kernel of a program would keep them all in its source. */
 static struct trace *make_one_kernel(const struct subject *subject)
 {
     const struct object *used = NULL;
-    FOR_EACH (kernel, call_argument(subject->call, "kernels")->list) {
+    FOR_EACH (kernel, call_kernel_list(subject->call)->list) {
         if (!trace_uses(subject->trace, kernel->object))
             continue;
         if (used)
@@ -162,10 +162,8 @@ static struct trace *make_one_kernel(const struct subject *subject)
     if (!used || !used->name)
         return NULL;
 
-    struct call *call = call_new(CALL_clCreateKernel);
-    call->arguments[clCreateKernel_program] = value_copy(call_value(subject->call, MEANS_PROGRAM));
-    call->arguments[clCreateKernel_name] = value_string(used->name);
-    call->arguments[api_find_role(call->id, ROLE_STATUS)] = value_output();
+    const struct value *program = call_value(subject->call, MEANS_PROGRAM);
+    struct call *call = call_edits(subject->call)->make_kernel(program, used->name);
     call->result = value_object(used->id);
     return with_call(subject, call);
 }
@@ -174,7 +172,7 @@ struct trace *simplify_call(const struct subject *subject)
 {
     const struct call *call = subject->call;
     bool is_read = call_blocks(call) && api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
-    bool makes_kernels = call->id == CALL_clCreateKernelsInProgram;
+    bool makes_kernels = call_kernel_list(call) != NULL;
     if (call == faulting_call(subject) || !(is_read || makes_kernels) ||
         !IS_NEW(subject, call->began))
         return NULL;

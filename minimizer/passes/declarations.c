@@ -5,10 +5,10 @@
 struct trace *drop_unused_declarations(const struct subject *subject)
 {
     const struct unit *unit = subject->unit;
-    if (unit->is_swept || !IS_NEW(subject, unit_key(unit, 0, unit->tokens.count)))
+    if (unit->has_no_unused_code || !IS_NEW(subject, unit_key(unit, 0, unit->tokens.count)))
         return NULL;
 
-    g_autofree char *text = sweep_unit(unit, subject->trace);
+    g_autofree char *text = without_unused_code(unit, subject->trace);
     return with_source(subject, text);
 }
 
@@ -35,7 +35,7 @@ static struct trace *without_declarations(const struct halving *halving, size_t 
     return with_edit(halving->subject, &edit);
 }
 
-/* For what the sweep leaves: a name that means two things, or unused code that the fault needs. */
+/* For what the usage leaves: a name that means two things, or unused code that the fault needs. */
 struct trace *drop_declarations(const struct subject *subject)
 {
     if (!subject->unit->nodes)

@@ -1,6 +1,7 @@
 /* Fewer fields in a struct. The host's data is laid out anew to match. */
-#include "api/opencl/table/calls.h"
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
 #include "minimizer/passes/pass.h"
 
 /* One struct, before and after the edit. */
@@ -91,7 +92,7 @@ static void repack_buffer(struct trace *trace, const struct trace *before, uint3
     if (!maker || !call_makes_buffer(maker) || !call_upload(maker)->bytes)
         return;
 
-    uint64_t count = call_argument(maker, "size")->number / layouts->old_record->size;
+    uint64_t count = call_value(maker, MEANS_SIZE)->number / layouts->old_record->size;
     if (count == 0)
         return;
 
@@ -103,10 +104,7 @@ static void repack_buffer(struct trace *trace, const struct trace *before, uint3
 static void repack_scalar(struct call *setter, const struct layouts *layouts)
 {
     g_autoptr(GBytes) bytes = repack(layouts, call_scalar(setter));
-    size_t size = g_bytes_get_size(bytes);
-    setter->arguments[clSetKernelArg_size].number = size;
-    value_replace(&setter->arguments[clSetKernelArg_value],
-                  value_bytes(g_bytes_get_data(bytes, NULL), size));
+    call_set_scalar(setter, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static void repack_argument(const struct subject *subject, const struct unit *new_unit,
@@ -115,10 +113,10 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
     const struct call *setter = subject->trace->calls.items[index];
     uint32_t kernel = call_value(setter, MEANS_KERNEL)->object;
     const struct node *old_function = NULL;
-    if (draft_find_kernel(subject->draft, kernel, &old_function) != subject->unit)
+    if (parsed_trace_find_kernel(subject->parsed, kernel, &old_function) != subject->unit)
         return;
 
-    uint64_t position = call_argument(setter, "index")->number;
+    uint64_t position = call_value(setter, MEANS_ARGUMENT_INDEX)->number;
     const struct node *new_function = unit_function(new_unit, trace_object(trace, kernel)->name);
     const struct node *original = node_nth_child(old_function, NODE_PARAMETER, position);
     struct layouts layouts = {.old_unit = subject->unit, .new_unit = new_unit};
@@ -130,7 +128,7 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
     if (value_byte_count(call_scalar(setter)) == layouts.old_record->size)
         repack_scalar(trace_edit_call(trace, index), &layouts);
     else
-        repack_buffer(trace, subject->trace, call_argument(setter, "value")->object, &layouts);
+        repack_buffer(trace, subject->trace, call_value(setter, MEANS_ARGUMENT)->object, &layouts);
 }
 
 static struct trace *without_fields(const struct halving *halving, size_t begin, size_t end)
@@ -146,13 +144,13 @@ static struct trace *without_fields(const struct halving *halving, size_t begin,
         edit_remove_declarator(&edit, fields[i]);
 
     g_autofree char *text = edit_result(&edit);
-    SCOPED(unit) edited = unit_make(unit->program, text, unit->options);
+    SCOPED(unit) edited = unit_with_text(unit, text);
     if (!parser_parse(subject->parser, &edited))
         return NULL;
 
     struct trace *candidate = with_source(subject, text);
     for (size_t i = 0; i < candidate->calls.count; i++) {
-        if (candidate->calls.items[i]->id == CALL_clSetKernelArg)
+        if (call_has(candidate->calls.items[i], EFFECT_BIND))
             repack_argument(subject, &edited, candidate, i);
     }
     return candidate;

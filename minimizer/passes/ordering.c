@@ -1,6 +1,7 @@
 /* Fewer threads, queues and events. */
-#include "api/opencl/table/calls.h"
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
 #include "minimizer/passes/pass.h"
 
 struct trace *use_one_thread(const struct subject *subject)
@@ -48,21 +49,23 @@ struct trace *merge_queue(const struct subject *subject)
         keep[i] = i != subject->index;
         if (call_value(call, MEANS_QUEUE)->object == subject->call->result.object &&
             !call_has(call, EFFECT_RETAIN | EFFECT_RELEASE))
-            call_edit_argument(trace_edit_call(moved, i), "queue")->object = into;
+            call_edit_value(trace_edit_call(moved, i), MEANS_QUEUE)->object = into;
     }
     return trace_with_calls(moved, keep);
 }
 
 static struct trace *without_event(const struct subject *subject)
 {
-    const struct value *event = call_argument(subject->call, "event");
-    if (event->kind == VALUE_NULL || subject->call->id == CALL_clEnqueueMarker ||
-        !IS_NEW(subject, subject->call->began) || trace_uses(subject->trace, event->object))
+    /* A command that only marks its place in a queue must have its event. */
+    bool is_required = api_find_meaning(subject->call->id, MEANS_WAIT_LIST) == API_NONE;
+    const struct value *event = call_value(subject->call, MEANS_NEW_EVENT);
+    if (event->kind == VALUE_NULL || is_required || !IS_NEW(subject, subject->call->began) ||
+        trace_uses(subject->trace, event->object))
         return NULL;
 
     struct call *call = NULL;
     struct trace *candidate = copy_for_call(subject, &call);
-    value_clear(call_edit_argument(call, "event"));
+    value_clear(call_edit_value(call, MEANS_NEW_EVENT));
     trace_drop_unused(candidate);
     return candidate;
 }
@@ -82,8 +85,7 @@ static struct trace *without_waits(const struct halving *halving, size_t begin, 
 
     struct call *call = NULL;
     struct trace *candidate = copy_for_call(subject, &call);
-    call_edit_argument(call, "wait_count")->number = left.list.count;
-    value_replace(call_edit_argument(call, "wait_list"), left);
+    call_set_wait_list(call, left);
     return candidate;
 }
 

@@ -1,5 +1,7 @@
-/* Fewer parameters, each with its arguments: in calls, and in clSetKernelArg. */
+/* Fewer parameters, each with its arguments: in the source, and in the calls that bind them. */
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
 #include "minimizer/passes/pass.h"
 
 /* The parameters to drop, and the constant that takes the place of one that is used. */
@@ -45,18 +47,6 @@ static void edit_source(struct edit *edit, const struct node *function, const st
     }
 }
 
-static GHashTable *kernels_made_of(const struct subject *subject)
-{
-    GHashTable *kernels = g_hash_table_new(NULL, NULL);
-    FOR_EACH (object, subject->trace->objects) {
-        const struct node *function = NULL;
-        if (object->kind == OBJECT_KERNEL &&
-            draft_find_kernel(subject->draft, object->id, &function) && function == subject->node)
-            g_hash_table_add(kernels, GUINT_TO_POINTER(object->id));
-    }
-    return kernels;
-}
-
 /* Buffers that were made only to be those arguments go with them. */
 static struct trace *without_idle_buffers(const struct trace *trace, const struct trace *before)
 {
@@ -72,22 +62,18 @@ static struct trace *without_idle_buffers(const struct trace *trace, const struc
 static struct trace *without_setters(const struct subject *subject, struct trace *trace,
                                      const struct choice *choice)
 {
-    g_autoptr(GHashTable) kernels = kernels_made_of(subject);
-    g_autofree bool *keep = g_new(bool, trace->calls.count + 1);
-    for (size_t i = 0; i < trace->calls.count; i++) {
-        const struct call *call = trace->calls.items[i];
-        keep[i] = true;
-        if (!call_sets_argument(call) ||
-            !g_hash_table_contains(kernels,
-                                   GUINT_TO_POINTER(call_value(call, MEANS_KERNEL)->object)))
+    FOR_EACH (object, subject->trace->objects) {
+        const struct node *function = NULL;
+        if (object->kind != OBJECT_KERNEL ||
+            !parsed_trace_find_kernel(subject->parsed, object->id, &function) ||
+            function != subject->node)
             continue;
 
-        struct value *index = call_edit_argument(trace_edit_call(trace, i), "index");
-        keep[i] = index->number >= choice->count || !choice->drops[index->number];
-        for (size_t earlier = MIN(index->number, choice->count); earlier-- > 0;)
-            index->number -= choice->drops[earlier];
+        for (size_t i = choice->count; i-- > 0;) {
+            if (choice->drops[i])
+                trace_drop_argument(trace, object->id, i);
+        }
     }
-    trace_keep_calls(trace, keep);
     return without_idle_buffers(trace, subject->trace);
 }
 

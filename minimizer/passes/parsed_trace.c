@@ -1,19 +1,11 @@
 #include "minimizer/passes/parsed_trace.h"
 
-#include "core/model/program.h"
 #include "minimizer/layout/format.h"
 #include "minimizer/passes/unused_code.h"
 
-static struct unit read_unit(const struct trace *trace, uint32_t program)
+static const struct unit *find_unit(const struct parsed_trace *parsed, uint32_t program)
 {
-    SCOPED(source) source = program_source(trace, program);
-    g_autofree char *options = program_options(trace, program);
-    return unit_make(program, source.text ? source.text : "", options);
-}
-
-static const struct unit *find_unit(const struct draft *draft, uint32_t program)
-{
-    FOR_EACH (unit, draft->units) {
+    FOR_EACH (unit, parsed->units) {
         if (unit->program == program)
             return unit;
     }
@@ -38,54 +30,57 @@ static void parse_or_copy(struct unit *unit, const struct unit *earlier, struct 
     unit->warnings = earlier->warnings;
 }
 
-struct draft *draft_new(struct trace *trace, const struct draft *earlier, struct parser *parser)
+struct parsed_trace *parsed_trace_new(struct trace *trace, const struct parsed_trace *earlier,
+                                      struct parser *parser)
 {
-    struct draft *draft = g_atomic_rc_box_new0(struct draft);
-    draft->trace = trace;
-    draft->size = trace_size(trace);
+    struct parsed_trace *parsed = g_atomic_rc_box_new0(struct parsed_trace);
+    parsed->trace = trace;
+    parsed->model = model_new(trace);
+    parsed->size = trace_size(trace);
 
     SCOPED(program_list) programs = trace_source_programs(trace);
     FOR_EACH (program, programs) {
-        struct unit *unit = list_add(&draft->units);
-        *unit = read_unit(trace, *program);
+        struct unit *unit = list_add(&parsed->units);
+        *unit = unit_of_program(parsed->model, *program);
         parse_or_copy(unit, earlier ? find_unit(earlier, *program) : NULL, parser);
 
-        g_autofree char *swept = unit->nodes ? sweep_unit(unit, trace) : NULL;
-        unit->is_swept = !swept;
+        g_autofree char *trimmed = unit->nodes ? without_unused_code(unit, trace) : NULL;
+        unit->has_no_unused_code = !trimmed;
     }
-    return draft;
+    return parsed;
 }
 
-struct draft *draft_share(struct draft *draft)
+struct parsed_trace *parsed_trace_share(struct parsed_trace *parsed)
 {
-    return g_atomic_rc_box_acquire(draft);
+    return g_atomic_rc_box_acquire(parsed);
 }
 
-static void draft_clear(void *last_reference)
+static void parsed_trace_clear(void *last_reference)
 {
-    struct draft *draft = last_reference;
-    FOR_EACH (unit, draft->units)
+    struct parsed_trace *parsed = last_reference;
+    FOR_EACH (unit, parsed->units)
         unit_clear(unit);
-    g_free(draft->units.items);
-    trace_free(draft->trace);
+    g_free(parsed->units.items);
+    model_free(parsed->model);
+    trace_free(parsed->trace);
 }
 
-void draft_free(struct draft *draft)
+void parsed_trace_free(struct parsed_trace *parsed)
 {
-    g_atomic_rc_box_release_full(draft, draft_clear);
+    g_atomic_rc_box_release_full(parsed, parsed_trace_clear);
 }
 
-const struct unit *draft_find_kernel(const struct draft *draft, uint32_t kernel,
-                                     const struct node **function)
+const struct unit *parsed_trace_find_kernel(const struct parsed_trace *parsed, uint32_t kernel,
+                                            const struct node **function)
 {
-    const struct object *object = trace_object(draft->trace, kernel);
+    const struct object *object = trace_object(parsed->trace, kernel);
     if (!object || !object->name)
         return NULL;
 
     SCOPED(program_list) programs =
-        program_units(draft->trace, kernel_program(draft->trace, kernel));
+        model_units(parsed->model, model_object(parsed->model, kernel)->parent);
     FOR_EACH (program, programs) {
-        const struct unit *unit = find_unit(draft, *program);
+        const struct unit *unit = find_unit(parsed, *program);
         *function = unit ? unit_function(unit, object->name) : NULL;
         if (*function)
             return unit;
@@ -93,9 +88,10 @@ const struct unit *draft_find_kernel(const struct draft *draft, uint32_t kernel,
     return NULL;
 }
 
-static bool polish_unit(const struct unit *before, struct trace *candidate, struct parser *parser)
+static bool prepare_unit(const struct unit *before, const struct model *model,
+                         struct trace *candidate, struct parser *parser)
 {
-    SCOPED(unit) unit = read_unit(candidate, before->program);
+    SCOPED(unit) unit = unit_of_program(model, before->program);
     if (reads_alike(&unit, before))
         return true;
 
@@ -103,16 +99,21 @@ static bool polish_unit(const struct unit *before, struct trace *candidate, stru
         return false;
 
     /* Unused code that is still there has been tried, and matters to the fault. */
-    g_autofree char *swept = unit.nodes && before->is_swept ? sweep_unit(&unit, candidate) : NULL;
-    g_autofree char *text = format_source(swept ? swept : unit.text);
+    g_autofree char *trimmed =
+        unit.nodes && before->has_no_unused_code ? without_unused_code(&unit, candidate) : NULL;
+    g_autofree char *text = format_source(trimmed ? trimmed : unit.text);
     program_set_source(candidate, unit.program, text);
     return true;
 }
 
-bool draft_polish(const struct draft *draft, struct trace *candidate, struct parser *parser)
+bool parsed_trace_prepare(const struct parsed_trace *parsed, struct trace *candidate,
+                          struct parser *parser)
 {
-    FOR_EACH (unit, draft->units) {
-        if (trace_object(candidate, unit->program) && !polish_unit(unit, candidate, parser))
+    /* A model needs a trace that stays as it is. */
+    AUTO(trace) proposed = trace_copy(candidate);
+    AUTO(model) model = model_new(proposed);
+    FOR_EACH (unit, parsed->units) {
+        if (trace_object(candidate, unit->program) && !prepare_unit(unit, model, candidate, parser))
             return false;
     }
     return true;

@@ -43,7 +43,7 @@ struct trace *pass_propose(const struct pass *pass, struct subject subject)
     if (pass->scope == SCOPE_CALL)
         return propose_for_calls(pass, subject);
 
-    FOR_EACH (unit, subject.draft->units) {
+    FOR_EACH (unit, subject.parsed->units) {
         subject.unit = unit;
         PROPOSE(pass->scope == SCOPE_UNIT ? pass->propose(&subject)
                                           : propose_for_nodes(pass, subject));

@@ -24,8 +24,8 @@ enum pass_stage {
 
 /* What a pass works on. */
 struct subject {
-    const struct draft *draft;
-    const struct trace *trace; /* the draft's */
+    const struct parsed_trace *parsed;
+    const struct trace *trace; /* the parsed one's */
     const struct clues *clues;
     struct offers *offers;
     struct parser *parser;

@@ -1,22 +1,15 @@
 /* Fewer work-items, down to the one that faults or its group. */
-#include "api/opencl/table/calls.h"
-#include "core/edit/isolate.h"
-#include "core/model/launch.h"
+#include "core/edit/ranges.h"
 #include "minimizer/passes/pass.h"
 
-struct range {
-    uint64_t offset[MAX_DIMENSIONS];
-    uint64_t global[MAX_DIMENSIONS];
-    uint64_t local[MAX_DIMENSIONS]; /* ones where the driver chooses */
-};
-
+/* With ones where the driver chooses, and beyond the dimensions. */
 static struct range range_of(const struct call *call)
 {
     struct range range = {0};
+    launch_get_range(call, &range);
     for (size_t i = 0; i < MAX_DIMENSIONS; i++) {
-        range.offset[i] = value_item(call_argument(call, "offset"), i)->number;
-        range.global[i] = MAX(value_item(call_value(call, MEANS_RANGE), i)->number, 1);
-        range.local[i] = MAX(value_item(call_value(call, MEANS_GROUP), i)->number, 1);
+        range.global[i] = MAX(range.global[i], 1);
+        range.local[i] = MAX(range.local[i], 1);
     }
     return range;
 }
@@ -39,10 +32,12 @@ static struct trace *propose_range(const struct subject *subject, struct range r
         !IS_NEW(subject, subject->call->began, hash_bytes(&range, sizeof range)))
         return NULL;
 
+    if (call_value(subject->call, MEANS_GROUP)->kind == VALUE_NULL)
+        memset(range.local, 0, sizeof range.local);
+
     struct call *launch = NULL;
-    struct trace *candidate = copy_for_call(subject, &launch);
-    launch_set_range(launch, range.offset, range.global, range.local);
-    return candidate;
+    AUTO(trace) candidate = copy_for_call(subject, &launch);
+    return launch_set_range(launch, &range) ? g_steal_pointer(&candidate) : NULL;
 }
 
 /* One group, of at most `side` work-items each way, around the work-item `id`. */
@@ -78,17 +73,14 @@ static struct trace *propose_half(const struct subject *subject, size_t dimensio
 
 static bool has_valid_range(const struct call *call)
 {
-    uint64_t dimensions = call_value(call, MEANS_DIMENSIONS)->number;
-    const struct value *global = call_value(call, MEANS_RANGE);
-    const struct value *local = call_value(call, MEANS_GROUP);
-    if (call->id != CALL_clEnqueueNDRangeKernel || call->status != 0 ||
-        dimensions > MAX_DIMENSIONS || global->list.count != dimensions ||
-        (local->kind != VALUE_NULL && local->list.count != dimensions))
+    struct range range;
+    if (call->status != 0 || !launch_get_range(call, &range))
         return false;
 
-    for (size_t i = 0; i < dimensions; i++) {
-        uint64_t group = local->kind == VALUE_NULL ? 1 : local->list.items[i].number;
-        if (group == 0 || group > global->list.items[i].number)
+    bool has_group = call_value(call, MEANS_GROUP)->kind != VALUE_NULL;
+    for (size_t i = 0; i < call_value(call, MEANS_DIMENSIONS)->number; i++) {
+        uint64_t group = has_group ? range.local[i] : 1;
+        if (group == 0 || group > range.global[i])
             return false;
     }
     return true;

@@ -34,20 +34,12 @@ struct trace *drop_build_options(const struct subject *subject)
 
 struct trace *drop_queue_flags(const struct subject *subject)
 {
-    if (call_api(subject->call)->result_kind != OBJECT_QUEUE)
-        return NULL;
-
-    bool has_flags = call_argument(subject->call, "flags")->number != 0;
-    bool has_properties = call_argument(subject->call, "properties")->list.count > 0;
-    if (!(has_flags || has_properties) || !IS_NEW(subject, subject->call->began))
+    if (call_count_queue_settings(subject->call) == 0 || !IS_NEW(subject, subject->call->began))
         return NULL;
 
     struct call *maker = NULL;
     struct trace *candidate = copy_for_call(subject, &maker);
-    if (has_flags)
-        call_edit_argument(maker, "flags")->number = 0;
-    else
-        value_clear(call_edit_argument(maker, "properties"));
+    call_drop_queue_settings(maker);
     return candidate;
 }
 

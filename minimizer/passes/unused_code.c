@@ -1,11 +1,10 @@
 /* Uses are found by name. That keeps a little too much, but sees into macros as well. */
 #include "minimizer/passes/unused_code.h"
 
-#include "api/opencl/table/calls.h"
 #include "core/model/program.h"
 #include "minimizer/passes/edit.h"
 
-struct sweep {
+struct usage {
     const struct unit *unit;
     GHashTable *roots;  /* names that are used from outside the unit */
     GHashTable *places; /* from a name to a GArray of the tokens that mention it */
@@ -22,11 +21,14 @@ static void add_words(GHashTable *words, const char *text)
     }
 }
 
-static bool links_programs(const struct trace *trace)
+static bool joins_programs(const struct trace *trace)
 {
     FOR_EACH (call, trace->calls) {
-        if ((*call)->id == CALL_clCompileProgram)
-            return true;
+        for (int i = 0; i < call_api(*call)->parameter_count; i++) {
+            const struct api_parameter *parameter = &call_api(*call)->parameters[i];
+            if (parameter->role == ROLE_HANDLES && parameter->kind == OBJECT_PROGRAM)
+                return true;
+        }
     }
     return false;
 }
@@ -38,7 +40,7 @@ static GHashTable *find_roots(const struct trace *trace, uint32_t program)
         if (object->kind == OBJECT_KERNEL && object->name)
             g_hash_table_add(roots, g_strdup(object->name));
     }
-    if (!links_programs(trace))
+    if (!joins_programs(trace))
         return roots;
 
     SCOPED(program_list) programs = trace_source_programs(trace);
@@ -70,20 +72,20 @@ static GHashTable *find_places(const struct unit *unit)
 }
 
 /* Whether the name is mentioned in `scope` after `declaration`. */
-static bool is_used(const struct sweep *sweep, size_t name, const struct node *declaration,
+static bool is_used(const struct usage *usage, size_t name, const struct node *declaration,
                     const struct node *scope)
 {
-    g_autofree char *text = unit_slice(sweep->unit, name, name + 1);
-    if (scope->kind == NODE_UNIT && g_hash_table_contains(sweep->roots, text))
+    g_autofree char *text = unit_slice(usage->unit, name, name + 1);
+    if (scope->kind == NODE_UNIT && g_hash_table_contains(usage->roots, text))
         return true;
 
     /* A function may be called through an earlier prototype. */
     size_t begin = declaration->kind == NODE_FUNCTION ? 0 : declaration->end;
-    const GArray *places = g_hash_table_lookup(sweep->places, text);
+    const GArray *places = g_hash_table_lookup(usage->places, text);
     for (size_t i = 0; places && i < places->len; i++) {
         size_t place = g_array_index(places, size_t, i);
         bool is_inside = place >= declaration->begin && place < declaration->end;
-        if (place >= begin && place < scope->end && !is_inside && !sweep->is_gone[place])
+        if (place >= begin && place < scope->end && !is_inside && !usage->is_gone[place])
             return true;
     }
     return false;
@@ -100,7 +102,7 @@ static bool may_have_effects(const struct unit *unit, const struct node *variabl
     return false;
 }
 
-static bool declares_something_used(const struct sweep *sweep, const struct node *declaration,
+static bool declares_something_used(const struct usage *usage, const struct node *declaration,
                                     const struct node *scope)
 {
     static const char *const nameless[] = {"struct", "union", "enum", "{", NULL};
@@ -110,55 +112,55 @@ static bool declares_something_used(const struct sweep *sweep, const struct node
         if (declaration->kind == NODE_FUNCTION)
             is_visible = node == declaration;
 
-        if (is_visible && !unit_has_any(sweep->unit, node->name, nameless) &&
-            is_used(sweep, node->name, declaration, scope))
+        if (is_visible && !unit_has_any(usage->unit, node->name, nameless) &&
+            is_used(usage, node->name, declaration, scope))
             return true;
     }
     return false;
 }
 
-static bool is_unused(const struct sweep *sweep, const struct node *node)
+static bool is_unused(const struct usage *usage, const struct node *node)
 {
-    const struct unit *unit = sweep->unit;
+    const struct unit *unit = usage->unit;
     const struct node *parent = node_parent(unit, node);
     if (node->kind == NODE_DECLARATION)
         return parent->kind == NODE_BLOCK && !may_have_effects(unit, node) &&
-               !declares_something_used(sweep, node, parent);
+               !declares_something_used(usage, node, parent);
 
     bool shares_its_type =
         unit_has(unit, node->end - 1, ",") || unit_has(unit, node->begin - 1, ",");
     return parent->kind == NODE_UNIT && !shares_its_type &&
-           !declares_something_used(sweep, node, parent);
+           !declares_something_used(usage, node, parent);
 }
 
 /* From the end, as uses follow declarations: so one walk removes a whole chain. */
-static void remove_unused(struct sweep *sweep)
+static void remove_unused(struct usage *usage)
 {
-    const struct unit *unit = sweep->unit;
+    const struct unit *unit = usage->unit;
     for (const struct node *node = unit->nodes + unit->node_count - 1; node > unit->nodes; node--) {
-        if (sweep->is_gone[node->begin] || !is_unused(sweep, node))
+        if (usage->is_gone[node->begin] || !is_unused(usage, node))
             continue;
 
-        edit_remove(&sweep->edit, node);
+        edit_remove(&usage->edit, node);
         for (size_t i = node->begin; i < node->end; i++)
-            sweep->is_gone[i] = true;
+            usage->is_gone[i] = true;
     }
 }
 
-char *sweep_unit(const struct unit *unit, const struct trace *trace)
+char *without_unused_code(const struct unit *unit, const struct trace *trace)
 {
     g_autoptr(GHashTable) roots = find_roots(trace, unit->program);
     g_autoptr(GHashTable) places = find_places(unit);
     g_autofree bool *is_gone = g_new0(bool, unit->tokens.count + 1);
-    struct sweep sweep = {unit, roots, places, is_gone, {.unit = unit}};
+    struct usage usage = {unit, roots, places, is_gone, {.unit = unit}};
 
     size_t removed = 0;
     do {
-        removed = sweep.edit.splices.count;
-        remove_unused(&sweep);
-    } while (sweep.edit.splices.count > removed);
+        removed = usage.edit.splices.count;
+        remove_unused(&usage);
+    } while (usage.edit.splices.count > removed);
 
-    char *text = removed > 0 ? edit_result(&sweep.edit) : NULL;
-    edit_clear(&sweep.edit);
+    char *text = removed > 0 ? edit_result(&usage.edit) : NULL;
+    edit_clear(&usage.edit);
     return text;
 }

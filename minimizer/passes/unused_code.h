@@ -8,4 +8,4 @@
  * The parsed unit's text without its unused functions, types and variables, or NULL where it has
  * none. The trace tells which are used from outside. The caller frees the text.
  */
-char *sweep_unit(const struct unit *unit, const struct trace *trace);
+char *without_unused_code(const struct unit *unit, const struct trace *trace);

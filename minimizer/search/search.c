@@ -2,7 +2,7 @@
 
 /* One candidate, from its proposal until its verdict counts. */
 struct attempt {
-    struct draft *base;
+    struct parsed_trace *base;
     struct trace *candidate;
     size_t pass;
     size_t offer; /* its position among the offers */
@@ -10,7 +10,7 @@ struct attempt {
     bool is_judged;
     bool is_void; /* an earlier attempt won meanwhile */
     enum verdict verdict;
-    struct draft *draft; /* of a candidate that shows the bug */
+    struct parsed_trace *parsed; /* of a candidate that shows the bug */
 };
 
 /* One walk through all passes. */
@@ -34,9 +34,9 @@ struct error *search_new(const struct trace *start, const struct minimizer_job *
     search->offers = offers_new();
     search->verdicts = g_hash_table_new(NULL, NULL);
 
-    search->parsers = g_new0(struct parser *, crew_size(job->crew));
-    for (int hand = 0; hand < crew_size(job->crew); hand++)
-        TRY(parser_new(job->trusted, &search->parsers[hand]));
+    search->parsers = g_new0(struct parser *, thread_pool_size(job->pool));
+    for (int thread_index = 0; thread_index < thread_pool_size(job->pool); thread_index++)
+        TRY(parser_open(job->test->target, &search->parsers[thread_index]));
 
     search_adopt(search, trace_copy(start));
     *made = g_steal_pointer(&search);
@@ -45,31 +45,31 @@ struct error *search_new(const struct trace *start, const struct minimizer_job *
 
 void search_free(struct search *search)
 {
-    for (int hand = 0; hand < crew_size(search->job->crew); hand++)
-        g_clear_pointer(&search->parsers[hand], parser_free);
+    for (int thread_index = 0; thread_index < thread_pool_size(search->job->pool); thread_index++)
+        g_clear_pointer(&search->parsers[thread_index], parser_free);
     g_free(search->parsers);
-    g_clear_pointer(&search->best, draft_free);
+    g_clear_pointer(&search->best, parsed_trace_free);
     g_ptr_array_unref(search->history);
     offers_free(search->offers);
     g_hash_table_unref(search->verdicts);
     g_free(search);
 }
 
-static void make_best(struct search *search, struct draft *draft)
+static void make_best(struct search *search, struct parsed_trace *parsed)
 {
-    g_clear_pointer(&search->best, draft_free);
-    search->best = draft;
-    g_ptr_array_add(search->history, trace_copy(draft->trace));
+    g_clear_pointer(&search->best, parsed_trace_free);
+    search->best = parsed;
+    g_ptr_array_add(search->history, trace_copy(parsed->trace));
 }
 
 void search_adopt(struct search *search, struct trace *trace)
 {
-    make_best(search, draft_new(trace, search->best, search->parsers[0]));
+    make_best(search, parsed_trace_new(trace, search->best, search->parsers[0]));
 }
 
 static void *verdict_key(const struct trace *trace)
 {
-    return GSIZE_TO_POINTER(trace_fingerprint(trace));
+    return GSIZE_TO_POINTER(trace_hash(trace));
 }
 
 void search_undo(struct search *search, size_t step)
@@ -108,7 +108,7 @@ static bool must_stop(const struct search *search)
 /* ---- Judging, without the lock */
 
 /* Only failures are cached: a candidate that shows the bug becomes the best, and is left behind. */
-static enum verdict ask_test(struct round *round, const struct trace *candidate, int hand)
+static enum verdict ask_test(struct round *round, const struct trace *candidate, int thread_index)
 {
     struct search *search = round->search;
     void *key = verdict_key(candidate);
@@ -120,48 +120,49 @@ static enum verdict ask_test(struct round *round, const struct trace *candidate,
         return verdict;
 
     const struct bug_test *test = search->job->test;
-    verdict = test->judge(test->context, candidate, search->rigour, hand);
+    verdict = test->judge(test->context, candidate, search->rigour, thread_index);
 
     LOCK_SCOPE(&round->lock);
     g_hash_table_insert(search->verdicts, key, GINT_TO_POINTER(verdict));
     return verdict;
 }
 
-static void judge(struct round *round, struct attempt *attempt, int hand)
+static void judge(struct round *round, struct attempt *attempt, int thread_index)
 {
-    struct parser *parser = round->search->parsers[hand];
+    struct parser *parser = round->search->parsers[thread_index];
     attempt->verdict = VERDICT_INVALID;
-    if (!draft_polish(attempt->base, attempt->candidate, parser))
+    if (!parsed_trace_prepare(attempt->base, attempt->candidate, parser))
         return;
 
     struct size size = trace_size(attempt->candidate);
     if (size_compare(&size, &attempt->base->size) >= 0)
         return;
 
-    attempt->verdict = ask_test(round, attempt->candidate, hand);
+    attempt->verdict = ask_test(round, attempt->candidate, thread_index);
     if (attempt->verdict == VERDICT_SHOWN)
-        attempt->draft = draft_new(g_steal_pointer(&attempt->candidate), attempt->base, parser);
+        attempt->parsed =
+            parsed_trace_new(g_steal_pointer(&attempt->candidate), attempt->base, parser);
 }
 
 /* ---- Ordering, with the lock */
 
 static void attempt_free(struct attempt *attempt)
 {
-    draft_free(attempt->base);
+    parsed_trace_free(attempt->base);
     trace_free(attempt->candidate);
-    g_clear_pointer(&attempt->draft, draft_free);
+    g_clear_pointer(&attempt->parsed, parsed_trace_free);
     g_free(attempt);
 }
 
-static struct attempt *next_attempt(struct round *round, int hand)
+static struct attempt *next_attempt(struct round *round, int thread_index)
 {
     struct search *search = round->search;
     struct subject subject = {
-        .draft = search->best,
+        .parsed = search->best,
         .trace = search->best->trace,
         .clues = &search->job->test->clues,
         .offers = search->offers,
-        .parser = search->parsers[hand],
+        .parser = search->parsers[thread_index],
     };
 
     for (; round->pass < pass_count; round->pass++) {
@@ -171,7 +172,7 @@ static struct attempt *next_attempt(struct round *round, int hand)
             continue;
 
         struct attempt *attempt = g_new0(struct attempt, 1);
-        attempt->base = draft_share(search->best);
+        attempt->base = parsed_trace_share(search->best);
         attempt->candidate = candidate;
         attempt->pass = round->pass;
         attempt->offer = offers_count(search->offers) - 1;
@@ -184,7 +185,7 @@ static struct attempt *next_attempt(struct round *round, int hand)
 /* What was proposed after the winner, on the guess that it would fail, is offered again. */
 static void accept(struct round *round, struct attempt *winner)
 {
-    make_best(round->search, g_steal_pointer(&winner->draft));
+    make_best(round->search, g_steal_pointer(&winner->parsed));
     offers_rewind(round->search->offers, winner->offer);
     round->pass = winner->pass;
     round->has_gained = true;
@@ -216,7 +217,7 @@ static void settle(struct round *round)
     g_cond_broadcast(&round->settled);
 }
 
-/* A hand would only waste its time behind a winner that waits for its turn. */
+/* A thread would only waste its time behind a winner that waits for its turn. */
 static bool has_waiting_winner(const struct round *round)
 {
     for (const GList *link = round->attempts.head; link; link = link->next) {
@@ -227,13 +228,14 @@ static bool has_waiting_winner(const struct round *round)
     return false;
 }
 
-static void work(void *context, int job G_GNUC_UNUSED, int hand)
+static void work(void *context, int job G_GNUC_UNUSED, int thread_index)
 {
     struct round *round = context;
     LOCK_SCOPE(&round->lock);
 
     while (!must_stop(round->search)) {
-        struct attempt *attempt = has_waiting_winner(round) ? NULL : next_attempt(round, hand);
+        struct attempt *attempt =
+            has_waiting_winner(round) ? NULL : next_attempt(round, thread_index);
         if (!attempt && g_queue_is_empty(&round->attempts))
             return;
         if (!attempt) {
@@ -242,7 +244,7 @@ static void work(void *context, int job G_GNUC_UNUSED, int hand)
         }
 
         g_mutex_unlock(&round->lock);
-        judge(round, attempt, hand);
+        judge(round, attempt, thread_index);
         g_mutex_lock(&round->lock);
 
         attempt->is_judged = true;
@@ -260,7 +262,7 @@ static bool run_round(struct search *search, enum pass_stage stage)
     g_cond_init(&round.settled);
 
     offers_rewind(search->offers, 0);
-    crew_run(search->job->crew, crew_size(search->job->crew), work, &round);
+    thread_pool_run(search->job->pool, thread_pool_size(search->job->pool), work, &round);
 
     g_mutex_clear(&round.lock);
     g_cond_clear(&round.settled);

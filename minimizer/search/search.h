@@ -1,23 +1,24 @@
 /*
- * The engine: it runs the passes round after round, and judges their candidates on all hands at
- * once. Verdicts count in the order of proposal, so the result is the same for any number of hands.
+ * The engine: it runs the passes round after round, and judges their candidates on all threads at
+ * once. Verdicts count in the order of proposal, so the result is the same for any number of
+ * threads.
  */
 #pragma once
 
-#include "minimizer/minimizer.h"
 #include "minimizer/passes/pass.h"
+#include "minimizer/search/job.h"
 
 struct search {
     const struct minimizer_job *job;
-    struct parser **parsers; /* one for each hand */
+    struct parser **parsers; /* one for each thread */
     enum rigour rigour;
     uint64_t candidates;
 
-    struct draft *best;
+    struct parsed_trace *best;
     GPtrArray *history; /* every trace that has been the best, the first one too */
 
     struct offers *offers;
-    GHashTable *verdicts; /* by fingerprint */
+    GHashTable *verdicts; /* by trace_hash() */
 };
 
 MUST_CHECK struct error *search_new(const struct trace *start, const struct minimizer_job *job,

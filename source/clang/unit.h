@@ -18,7 +18,7 @@ struct unit {
     size_t node_count;
     uint64_t warnings;
 
-    bool is_swept; /* it declares nothing that is unused */
+    bool has_no_unused_code;
 };
 
 /* Copies the strings. */

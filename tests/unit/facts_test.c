@@ -1,6 +1,7 @@
 /* The facts of sources, from libclang and from tokens. */
 #include "api/opencl/table/calls.h"
 #include "core/trace/builder.h"
+#include "runner/source_target.h"
 #include "source/clang/reader.h"
 #include "tests/unit/unit.h"
 
@@ -148,6 +149,20 @@ TEST(a_description_decides_the_macros_of_a_device)
     assert_string_equal(type_at(&narrow, 0)->number, "float");
 }
 
+TEST(a_driver_is_asked_for_its_own_macros)
+{
+    SCOPED(device) device = {0};
+    assert_ok(device_choose("pocl", NULL, &device));
+
+    SCOPED(built) built = {.target = source_target_for(&device, NULL, true)};
+    build(&built,
+          "#if POCL_DEVICE_ADDRESS_BITS == 64 && defined(M_PI_F) && !defined(__NV_CL_C_VERSION)\n"
+          "kernel void k(long x) { x = M_PI_F; }\n"
+          "#else\nkernel void k(int x) {}\n#endif\n",
+          NULL, true);
+    assert_string_equal(type_at(&built, 0)->number, "long");
+}
+
 TEST(tokens_stand_in_for_a_source_that_does_not_compile)
 {
     SCOPED(built) built = {0};
@@ -194,6 +209,7 @@ int main(void)
         cmocka_unit_test(calls_and_arrays_are_seen_through_macros),
         cmocka_unit_test(signatures_are_compared_by_what_they_pass),
         cmocka_unit_test(a_description_decides_the_macros_of_a_device),
+        cmocka_unit_test(a_driver_is_asked_for_its_own_macros),
         cmocka_unit_test(tokens_stand_in_for_a_source_that_does_not_compile),
         cmocka_unit_test(tokens_do_not_guess_what_is_hidden),
     };

@@ -3,6 +3,7 @@
 
 #include "api/opencl/table/types.h"
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
 #include "core/model/program.h"
 #include "core/trace/check.h"
 #include "minimizer/passes/pass.h"
@@ -33,12 +34,14 @@ static const char gather_source[] =
     "    out[follow(cells, i)] = sum;\n"
     "}\n";
 
+static struct source_target any_device = {.trusted = true};
+
 /* ---- A trace to reduce */
 
 static struct call *add_call(struct trace *trace, call_id id, const char *name, uint32_t object)
 {
     struct call *call = call_new(id);
-    *call_edit_argument(call, name) = value_object(object);
+    call->arguments[api_find_parameter(id, name)] = value_object(object);
     if (call_api(call)->result == RESULT_OBJECT)
         call->result = value_object(trace_add_object(trace, call_api(call)->result_kind)->id);
     trace_add_call(trace, call);
@@ -145,7 +148,7 @@ struct pattern_bug {
     const char *pattern;
     const char *real_pattern; /* that the stand-in does not see, or NULL */
     bool needs_mark;
-    int hands;
+    int threads;
     int stop_after; /* so many verdicts, or 0 */
 
     atomic_int verdicts;
@@ -159,7 +162,7 @@ static bool matches(const char *pattern, const struct trace *trace)
 }
 
 static enum verdict judge(void *context, const struct trace *trace, enum rigour rigour,
-                          int hand G_GNUC_UNUSED)
+                          int thread_index G_GNUC_UNUSED)
 {
     struct pattern_bug *bug = context;
     if (++bug->verdicts == bug->stop_after)
@@ -179,8 +182,9 @@ static struct minimized reduce(const char *source, const char *kernel, struct pa
 {
     struct bug_test test = {bug, RIGOUR_STAND_IN, .judge = judge, .confirm = confirm};
     AUTO(trace) trace = sample_trace(source, kernel, &test.clues);
-    AUTO(crew) crew = crew_new(MAX(bug->hands, 1));
-    struct minimizer_job job = {.test = &test, .crew = crew, .trusted = true, .stop = &bug->stop};
+    AUTO(thread_pool) pool = thread_pool_new(MAX(bug->threads, 1));
+    test.target = &any_device;
+    struct minimizer_job job = {.test = &test, .pool = pool, .stop = &bug->stop};
 
     struct minimized result = {0};
     assert_ok(minimize(trace, &job, &result));
@@ -224,10 +228,10 @@ TEST(the_number_of_hands_does_not_change_the_result)
 {
     SCOPED(minimized) alone =
         reduce(gather_source, "gather", &(struct pattern_bug){.pattern = link_pattern});
-    SCOPED(minimized) together =
-        reduce(gather_source, "gather", &(struct pattern_bug){.pattern = link_pattern, .hands = 3});
+    SCOPED(minimized) together = reduce(
+        gather_source, "gather", &(struct pattern_bug){.pattern = link_pattern, .threads = 3});
 
-    assert_int_equal(trace_fingerprint(together.trace), trace_fingerprint(alone.trace));
+    assert_int_equal(trace_hash(together.trace), trace_hash(alone.trace));
     assert_int_equal(together.candidates, alone.candidates);
 }
 
@@ -247,7 +251,7 @@ TEST(what_the_stand_in_loses_is_taken_back)
 
 TEST(a_stop_keeps_the_best_so_far)
 {
-    struct pattern_bug bug = {.pattern = link_pattern, .stop_after = 4, .hands = 2};
+    struct pattern_bug bug = {.pattern = link_pattern, .stop_after = 4, .threads = 2};
     SCOPED(minimized) result = reduce(gather_source, "gather", &bug);
 
     assert_false(result.finished);
@@ -288,7 +292,7 @@ TEST(source_that_does_not_parse_shrinks_by_brackets)
     assert_in_range(count_tokens(text), 1, 16);
 }
 
-TEST(names_do_not_count_for_likeness)
+TEST(names_do_not_count_for_fingerprint)
 {
     static const char *const sources[] = {
         "kernel void k(global int *a, global int *b) { b[0] = 2; a[b[1]] = 1; }",
@@ -300,19 +304,19 @@ TEST(names_do_not_count_for_likeness)
     SCOPED(minimized) renamed = reduce(sources[1], "j", &(struct pattern_bug){.pattern = nested});
     SCOPED(minimized) other = reduce(sources[2], "k", &(struct pattern_bug){.pattern = nested});
 
-    assert_string_equal(renamed.likeness, first.likeness);
-    assert_string_not_equal(other.likeness, first.likeness);
+    assert_string_equal(renamed.fingerprint, first.fingerprint);
+    assert_string_not_equal(other.fingerprint, first.fingerprint);
 }
 
 /* ---- No pass grows its input */
 
-static void assert_no_larger(const struct pass *pass, const struct draft *draft,
+static void assert_no_larger(const struct pass *pass, const struct parsed_trace *parsed,
                              const struct trace *candidate)
 {
     struct size size = trace_size(candidate);
     bool may_add_tokens = pass->propose == expand_macros;
-    if (size_compare(&size, &draft->size) > 0 ||
-        (!may_add_tokens && size.of[MEASURE_TOKENS] > draft->size.of[MEASURE_TOKENS]))
+    if (size_compare(&size, &parsed->size) > 0 ||
+        (!may_add_tokens && size.of[MEASURE_TOKENS] > parsed->size.of[MEASURE_TOKENS]))
         fail_msg("%s made a trace larger", pass->id);
     assert_ok(trace_check(candidate));
 }
@@ -331,7 +335,7 @@ static struct trace *check_all_passes(struct subject subject, GRand *random, siz
         struct trace *candidate = NULL;
         for (int n = 0; n < MOST_PER_PASS && (candidate = pass_propose(&passes[i], subject)); n++) {
             g_ptr_array_add(candidates, candidate);
-            assert_no_larger(&passes[i], subject.draft, candidate);
+            assert_no_larger(&passes[i], subject.parsed, candidate);
             counts[i]++;
         }
     }
@@ -339,7 +343,7 @@ static struct trace *check_all_passes(struct subject subject, GRand *random, siz
     while (candidates->len > 0) {
         AUTO(trace) chosen =
             g_ptr_array_steal_index(candidates, g_rand_int_range(random, 0, (int)candidates->len));
-        if (draft_polish(subject.draft, chosen, subject.parser))
+        if (parsed_trace_prepare(subject.parsed, chosen, subject.parser))
             return g_steal_pointer(&chosen);
     }
     return NULL;
@@ -351,8 +355,8 @@ static void walk_at_random(struct trace *start, const struct clues *clues, int s
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     AUTO(trace) trace = start;
     for (int step = 0; trace && step < steps; step++) {
-        AUTO(draft) draft = draft_new(trace, NULL, parser);
-        struct subject subject = {draft, draft->trace, clues, .parser = parser};
+        AUTO(parsed_trace) parsed = parsed_trace_new(trace, NULL, parser);
+        struct subject subject = {parsed, parsed->trace, clues, .parser = parser};
         trace = check_all_passes(subject, random, counts);
     }
 }
@@ -360,7 +364,7 @@ static void walk_at_random(struct trace *start, const struct clues *clues, int s
 TEST(no_pass_grows_its_input)
 {
     AUTO(parser) parser = NULL;
-    assert_ok(parser_new(true, &parser));
+    assert_ok(parser_open(&any_device, &parser));
     g_autofree size_t *counts = g_new0(size_t, pass_count);
 
     for (uint32_t seed = 1; seed <= 4; seed++) {
@@ -371,6 +375,13 @@ TEST(no_pass_grows_its_input)
     struct clues none = {0};
     walk_at_random(sample_trace("void k(int a) { if (a) { a = a @ 2; } }", "k", &none), &none, 5, 1,
                    parser, counts);
+
+    struct trace *queues = sample_trace("", "k", &none);
+    for (int i = 0; i < 2; i++)
+        add_call(queues, CALL_clCreateCommandQueue, "context", 1)
+            ->arguments[clCreateCommandQueue_flags] = value_number(CL_QUEUE_PROFILING_ENABLE);
+    walk_at_random(queues, &none, 1, 1, parser, counts);
+
     for (uint32_t seed = 1; seed <= 30; seed++) {
         AUTO(report) report = random_report(seed, 60);
         struct clues clues = {.call_number = report->fault.call_number};
@@ -393,7 +404,7 @@ int main(void)
         cmocka_unit_test(no_variable_loses_its_value),
         cmocka_unit_test(two_signs_become_one),
         cmocka_unit_test(source_that_does_not_parse_shrinks_by_brackets),
-        cmocka_unit_test(names_do_not_count_for_likeness),
+        cmocka_unit_test(names_do_not_count_for_fingerprint),
         cmocka_unit_test(no_pass_grows_its_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,4 +27,4 @@ struct size trace_size(const struct trace *trace);
 int size_compare(const struct size *a, const struct size *b);
 
 /* Equal for traces that replay alike. */
-uint64_t trace_fingerprint(const struct trace *trace);
+uint64_t trace_hash(const struct trace *trace);

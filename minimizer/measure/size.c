@@ -1,6 +1,5 @@
-#include "minimizer/search/size.h"
+#include "minimizer/measure/size.h"
 
-#include "api/opencl/table/types.h"
 #include "core/base/hash.h"
 #include "core/base/tokens.h"
 #include "core/edit/calls.h"
@@ -41,12 +40,12 @@ static void measure_call(const struct call *call, struct size *size)
 {
     size->of[MEASURE_CALLS] += 1 + call->repeats;
     size->of[MEASURE_TANGLES] += call->thread != 0;
-    size->of[MEASURE_TANGLES] += call->id == CALL_clCreateKernelsInProgram;
+    size->of[MEASURE_TANGLES] += call_kernel_list(call) != NULL;
     size->of[MEASURE_TANGLES] += api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
 
     if (call_has(call, EFFECT_ENQUEUE)) {
         size->of[MEASURE_TANGLES] += call_value(call, MEANS_WAIT_LIST)->list.count;
-        size->of[MEASURE_TANGLES] += call_argument(call, "event")->kind != VALUE_NULL;
+        size->of[MEASURE_TANGLES] += call_value(call, MEANS_NEW_EVENT)->kind != VALUE_NULL;
     }
     if (call_has(call, EFFECT_LAUNCH)) {
         size->of[MEASURE_WORK_ITEMS] += volume(call_value(call, MEANS_RANGE));
@@ -57,14 +56,12 @@ static void measure_call(const struct call *call, struct size *size)
         size->of[MEASURE_SETTINGS] += options.count;
     }
     if (call_makes_buffer(call)) {
-        size->of[MEASURE_MEMORY] += call_argument(call, "size")->number;
-        size->of[MEASURE_TANGLES] += !!(call_argument(call, "flags")->number & CL_MEM_USE_HOST_PTR);
+        uint64_t room = UINT64_MAX - size->of[MEASURE_MEMORY];
+        size->of[MEASURE_MEMORY] += MIN(call_value(call, MEANS_SIZE)->number, room);
+        size->of[MEASURE_TANGLES] += call_uses_host_memory(call);
     }
-    if (call->id == CALL_clCreateCommandQueueWithProperties)
-        size->of[MEASURE_SETTINGS] += call_argument(call, "properties")->list.count;
-    if (call->id == CALL_clCreateCommandQueue)
-        size->of[MEASURE_SETTINGS] += call_argument(call, "flags")->number != 0;
 
+    size->of[MEASURE_SETTINGS] += call_count_queue_settings(call);
     size->of[MEASURE_DATA] += count_non_zero(call_upload(call));
     size->of[MEASURE_SCALARS] += count_non_zero(call_scalar(call));
 }
@@ -115,7 +112,7 @@ static uint64_t hash_value(const struct value *value)
     return hash;
 }
 
-uint64_t trace_fingerprint(const struct trace *trace)
+uint64_t trace_hash(const struct trace *trace)
 {
     uint64_t hash = 0;
     FOR_EACH (entry, trace->calls) {

@@ -1,0 +1,5 @@
+#include "api/opencl/edit/edits.h"
+
+const struct api_edits *const api_edits[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_edits,
+};
