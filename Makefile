@@ -43,7 +43,7 @@ SOURCE_FOLDERS   := core api process stack source collector runner diagnosis min
                     import db upload triage jobs view server cli
 RECORDER_SOURCES := $(call sources_in,collector/recorder source/includes api/opencl/capture) \
                     $(wildcard api/capture.c) core/trace/table.c api/table.c
-AUDIT_SOURCES    := $(call sources_in,collector/audit)
+AUDIT_SOURCES    := $(call sources_in,collector/audit api/opencl/audit)
 TOOL_SOURCES     := $(call sources_in,cli)
 WORKER_SOURCES   := $(call sources_in,runner/worker api/opencl/worker) $(wildcard api/worker.c)
 INSPECTOR_SOURCES := $(call sources_in,runner/inspector)
@@ -104,7 +104,7 @@ $(RECORDER): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(RECORDER_SOURCES))
 	    -static-libgcc -Wl,-z,nodelete -Wl,-z,now $(filter %.o,$^) -o $@
 
 $(RECORDER): private override LDFLAGS += -Wl,-soname,libcrashtool.so \
-    -Wl,--version-script=collector/recorder/entry/loader_versions.map
+    -Wl,--version-script=api/opencl/capture/loader_versions.map
 
 $(AUDIT): $(patsubst %.c,$(BUILD)/obj/pic/%.o,$(AUDIT_SOURCES))
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@

@@ -77,15 +77,6 @@ static const struct journal_device *find_device(const struct reading *reading,
     return found;
 }
 
-static const char *type_name(uint64_t type)
-{
-    if (type & CL_DEVICE_TYPE_GPU)
-        return "gpu";
-    if (type & CL_DEVICE_TYPE_CPU)
-        return "cpu";
-    return type ? "accelerator" : NULL;
-}
-
 static struct device_info describe_device(const struct journal_device *device)
 {
     return (struct device_info){
@@ -94,7 +85,7 @@ static struct device_info describe_device(const struct journal_device *device)
         .name = JOURNAL_TEXT(device->name),
         .version = JOURNAL_TEXT(device->version),
         .driver_version = JOURNAL_TEXT(device->driver_version),
-        .type = g_strdup(type_name(device->type)),
+        .type = JOURNAL_TEXT(device->type),
         .extensions = JOURNAL_TEXT(device->extensions),
         .local_memory_size = device->local_memory_size,
         .max_work_group_size = device->max_work_group_size,

@@ -62,10 +62,13 @@ struct journal_site {
 
 struct journal_device {
     uint64_t handle;
-    uint64_t type;
     uint64_t local_memory_size;
     uint64_t max_work_group_size;
     uint64_t max_allocation_size;
+    uint8_t is_cpu;
+    uint8_t calls_back_at_once;  /* so a watched command with no callback yet has not finished */
+    uint8_t takes_extra_options; /* those of ABOUT_EXTRA_OPTIONS */
+    char type[16];
     char platform[256];
     char platform_version[256];
     char name[256];

@@ -100,11 +100,17 @@ record_attachment(const struct journal_record *record, int subject)
     return NULL;
 }
 
-/* A call's argument by the parameter's name; 0 where it has no such parameter. */
-static inline uint64_t record_word(const struct journal_record *record, const char *name)
+/* A call's argument by its meaning; 0 where it has no such parameter. */
+static inline uint64_t record_word(const struct journal_record *record, enum api_meaning meaning)
 {
-    int position = api_find_parameter(record->call, name);
+    int position = api_find_meaning(record->call, meaning);
     return position == API_NONE ? 0 : record->words[position];
+}
+
+/* Whether its call has any of these enum api_effect. */
+static inline bool record_has(const struct journal_record *record, unsigned effects)
+{
+    return (api_calls[record->call].effects & effects) != 0;
 }
 
 /* 2^64 over the golden ratio: a product with it has well-mixed high bits. */

@@ -39,7 +39,7 @@ static uint64_t result_size(const struct reading *reading, const struct journal_
         return value_item(&call->arguments[clCreateSubBuffer_region], 1)->number;
     if (call->id == CALL_clCreatePipe)
         return record->words[clCreatePipe_packet_size] * record->words[clCreatePipe_packet_count];
-    return call->id == CALL_clCreateProgramWithIL ? 0 : record_word(record, "size");
+    return call->id == CALL_clCreateProgramWithIL ? 0 : record_word(record, MEANS_SIZE);
 }
 
 static void make_result(struct reading *reading, const struct journal_record *record,
@@ -107,13 +107,13 @@ static void make_objects(struct reading *reading, const struct journal_record *r
 }
 
 /* The build's own device, or else the last that the application found. */
-static bool builds_on_pocl(const struct reading *reading, const struct call *build)
+static bool takes_extra_options(const struct reading *reading, const struct call *build)
 {
     const struct journal *journal = reading->file->journal;
     const struct journal_device *device =
         reading_device(reading, value_item(call_argument(build, "devices"), 0)->object);
     uint32_t count = journal->device_count;
-    return device_is_pocl(device ?: &journal->devices[CLAMP(count, 1, JOURNAL_DEVICES) - 1]);
+    return (device ?: &journal->devices[CLAMP(count, 1, JOURNAL_DEVICES) - 1])->takes_extra_options;
 }
 
 /* As options they reach every driver in a replay, where the variable would reach one. */
@@ -123,7 +123,7 @@ static void add_extra_options(struct reading *reading, const struct journal_reco
     g_autofree char *extra =
         text_of(attached_slice(records_attached(reading->file, record, ABOUT_EXTRA_OPTIONS)));
     struct value *options = &build->arguments[clBuildProgram_options];
-    if (!extra || options->kind == VALUE_WILD || !builds_on_pocl(reading, build))
+    if (!extra || options->kind == VALUE_WILD || !takes_extra_options(reading, build))
         return;
 
     /* Drivers have crashed on null options, so that fault keeps them. */

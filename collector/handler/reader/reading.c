@@ -47,12 +47,6 @@ const struct journal_device *reading_device(const struct reading *reading, uint3
     return NULL;
 }
 
-bool device_is_pocl(const struct journal_device *device)
-{
-    g_autofree char *platform = g_strndup(device->platform, sizeof device->platform);
-    return g_str_has_prefix(platform, "Portable Computing Language");
-}
-
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size)
 {
     errno = 0;

@@ -54,8 +54,6 @@ void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINT
 /* What the journal says of a device object, or NULL. */
 const struct journal_device *reading_device(const struct reading *reading, uint32_t device);
 
-bool device_is_pocl(const struct journal_device *device);
-
 /* False too where the process is gone or closed to us. */
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size);
 

@@ -265,7 +265,7 @@ static enum blocking blocking_of(struct records *scratch, const struct journal_t
         if (record->call >= api_call_count)
             continue;
         bool waits =
-            (api_calls[record->call].effects & EFFECT_WAIT) || record_word(record, "blocking");
+            (api_calls[record->call].effects & EFFECT_WAIT) || record_word(record, MEANS_BLOCKING);
         blocking = MAX(blocking, waits ? WAITING : IN_A_CALL);
     }
     return blocking;

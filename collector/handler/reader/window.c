@@ -20,19 +20,11 @@ static struct fact *fact_of(const struct facts *facts, const struct value *value
     return &facts->by_object[value->object < facts->count ? value->object : 0];
 }
 
-/* Rusticl calls back only after a whole batch of commands, and a GPU's driver at its leisure. */
-static bool calls_back_at_once(const struct journal_device *device)
-{
-    g_autofree char *platform = g_strndup(device->platform, sizeof device->platform);
-    return (device->type & CL_DEVICE_TYPE_CPU) &&
-           (device_is_pocl(device) || g_str_has_prefix(platform, "Intel"));
-}
-
 static bool is_prompt(const struct reading *reading, const struct call *maker)
 {
     const struct journal_device *device =
         reading_device(reading, call_argument(maker, "device")->object);
-    return device && calls_back_at_once(device);
+    return device && device->calls_back_at_once;
 }
 
 static void describe_queues(const struct reading *reading, const struct facts *facts)

@@ -4,11 +4,7 @@
 #include "collector/recorder/journal/pending_record.h"
 
 /* Before the call is forwarded. */
-void arguments_attach_inputs(struct draft *draft);
+void arguments_attach_inputs(struct pending_record *pending);
 
 /* After it has succeeded. `words` are those that the driver was given. */
-void arguments_attach_outputs(struct draft *draft, const uint64_t *words);
-
-/* Before a query for CL_PROGRAM_BINARIES: the entries of its array, then a word with a bit for each
- * that points to accessible memory. */
-void arguments_attach_binary_pointers(struct draft *draft);
+void arguments_attach_outputs(struct pending_record *pending, const uint64_t *words);

@@ -1,8 +1,8 @@
 #include "collector/recorder/attachments/contents.h"
 
-#include "collector/recorder/attachments/peek.h"
-#include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/journal/copy_budget.h"
+#include "collector/recorder/journal/peek.h"
+#include "collector/recorder/objects/storage.h"
 
 enum {
     LARGEST_TINY = 1 * KIB, /* costs little beside the call itself, so it is always kept */
@@ -12,7 +12,7 @@ enum {
     ROOM_AFTER_LARGE = 5,
 };
 
-static struct block *take_block(struct draft *draft, size_t size)
+static struct block *take_block(struct pending_record *pending, size_t size)
 {
     LOCK_SCOPE;
     bool small = size <= LARGEST_SMALL;
@@ -20,38 +20,38 @@ static struct block *take_block(struct draft *draft, size_t size)
 
     if (size > arena_room() || arena_room() - size < reserve)
         return NULL;
-    if (!ration_take(small ? RATION_SMALL_COPIES : RATION_LARGE_COPIES, size))
+    if (!copy_budget_take(small ? FOR_SMALL_COPIES : FOR_LARGE_COPIES, size))
         return NULL;
-    return arena_take_block(size, LIFETIME_EPOCH, &draft->contents);
+    return arena_take_block(size, LIFETIME_EPOCH, &pending->contents);
 }
 
-void contents_attach(struct draft *draft, int subject, const void *pointer, size_t size)
+void contents_attach(struct pending_record *pending, int subject, const void *pointer, size_t size)
 {
     struct journal_data data = {.size = size};
     if (session.no_data) {
-        record_attach_data(draft->record, subject, data);
+        record_attach_data(pending->record, subject, data);
         return;
     }
 
     if (size <= LARGEST_TINY && peek_is_readable(pointer, size)) {
-        draft_attach(draft, subject, pointer, size);
+        pending_attach(pending, subject, pointer, size);
         return;
     }
 
-    struct block *block = take_block(draft, size);
-    if (block ? !session_fill(block->bytes, pointer, size)
+    struct block *block = take_block(pending, size);
+    if (block ? !peek_into_journal(block->bytes, pointer, size)
               : !peek_sample(pointer, size, &data.sample)) {
-        draft_attach_unreadable(draft, subject);
+        pending_attach_unreadable(pending, subject);
         return;
     }
 
     if (block) {
         data.offset = session_offset(block->bytes);
-        draft->kept += size;
+        pending->kept += size;
     } else {
         LOCK_SCOPE;
         storage_note_loss();
-        draft->skipped += size;
+        pending->skipped += size;
     }
-    record_attach_data(draft->record, subject, data);
+    record_attach_data(pending->record, subject, data);
 }

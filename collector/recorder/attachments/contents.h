@@ -4,4 +4,4 @@
 #include "collector/recorder/journal/pending_record.h"
 
 /* Attaches the bytes, or else their size and a sample, or else that they are unreadable. */
-void contents_attach(struct draft *draft, int subject, const void *pointer, size_t size);
+void contents_attach(struct pending_record *pending, int subject, const void *pointer, size_t size);

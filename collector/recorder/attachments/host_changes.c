@@ -4,13 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "api/opencl/table/calls.h"
+#include "collector/recorder/capture.h"
 #include "core/trace/float_mode.h"
-
-static const char *const setting_names[] = {
-#define DRIVER_SETTING(name) name,
-#include "api/opencl/table/driver_settings.def"
-};
 
 static PER_JOURNAL _Atomic uint64_t known_environment;
 
@@ -53,6 +48,15 @@ static const char *known_setting(const char *name)
     return name;
 }
 
+static void look_at_setting(const char *name, uint64_t tick)
+{
+    const char *value = getenv(name);
+    struct journal_change change = {.tick = tick, .kind = CHANGE_SETTING};
+    snprintf(change.setting, sizeof change.setting, "%s%s%s", name, value ? "=" : "", value ?: "");
+    if (strcmp(change.setting, known_setting(name)) != 0)
+        host_changes_add(change);
+}
+
 static void look_at_settings(uint64_t tick)
 {
     uint64_t hash = hash_environment();
@@ -61,14 +65,9 @@ static void look_at_settings(uint64_t tick)
 
     LOCK_SCOPE;
     known_environment = hash;
-    for (size_t i = 0; i < sizeof setting_names / sizeof *setting_names; i++) {
-        const char *name = setting_names[i];
-        const char *value = getenv(name);
-        struct journal_change change = {.tick = tick, .kind = CHANGE_SETTING};
-        snprintf(change.setting, sizeof change.setting, "%s%s%s", name, value ? "=" : "",
-                 value ?: "");
-        if (strcmp(change.setting, known_setting(name)) != 0)
-            host_changes_add(change);
+    for (int api = 0; api < API_ID_COUNT; api++) {
+        for (const char *const *name = api_captures[api]->settings; *name; name++)
+            look_at_setting(*name, tick);
     }
 }
 
@@ -97,17 +96,17 @@ static void look_at_float_mode(struct thread *thread, uint64_t tick)
         (struct journal_change){.tick = tick, .kind = CHANGE_FLOAT_MODE, .float_mode = mode});
 }
 
-void host_changes_look(const struct draft *draft, bool sets_up)
+void host_changes_look(const struct pending_record *pending, bool sets_up)
 {
-    const struct journal_record *record = draft->record;
+    const struct journal_record *record = pending->record;
     uint64_t tick = sets_up && session.journal->device_count == 0 ? 0 : record->began;
 
     /* A callback runs in whatever mode the driver gave its thread. */
     if (!record->callback)
-        look_at_float_mode(draft->thread, tick);
+        look_at_float_mode(pending->thread, tick);
 
     /* A driver reads its settings as it starts, and as it compiles. */
-    if (sets_up || record->call == CALL_clCreateKernel ||
-        (api_calls[record->call].effects & EFFECT_LAUNCH))
+    if (sets_up || api_calls[record->call].result_kind == OBJECT_KERNEL ||
+        record_has(record, EFFECT_LAUNCH))
         look_at_settings(tick);
 }

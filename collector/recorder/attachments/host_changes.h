@@ -8,7 +8,7 @@
 #include "collector/recorder/journal/pending_record.h"
 
 /* Once a call has begun. `sets_up` tells that a driver may start, or start threads, in it. */
-void host_changes_look(const struct draft *draft, bool sets_up);
+void host_changes_look(const struct pending_record *pending, bool sets_up);
 
 /* Under the lock. */
 void host_changes_add(struct journal_change change);

@@ -1,16 +1,16 @@
 #include "collector/recorder/attachments/host_writes.h"
 
-#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/contents.h"
-#include "collector/recorder/attachments/peek.h"
-#include "collector/recorder/checkpoints/storage.h"
+#include "collector/recorder/capture.h"
 #include "collector/recorder/journal/copy_budget.h"
+#include "collector/recorder/journal/layouts.h"
+#include "collector/recorder/journal/peek.h"
 #include "collector/recorder/objects/bindings.h"
 #include "collector/recorder/objects/queues.h"
-#include "collector/recorder/objects/tracking.h"
+#include "collector/recorder/objects/storage.h"
 
 enum {
-    /* What it costs to check that memory is readable, in the bytes that rations count. */
+    /* What it costs to check that memory is readable, in the bytes of the copy budget. */
     COMPARISON_OVERHEAD = 1 * KIB,
     /* Beyond these, SVM that is in use is doubted unseen, which costs nothing for each launch. */
     LARGEST_BUSY_COMPARISON = 64 * KIB,
@@ -25,72 +25,37 @@ struct launch {
     bool on_cpu;
 };
 
-static void commit_stand_in(struct draft *draft)
-{
-    draft->record->flags |= RECORD_STAND_IN;
-    draft_begin(draft);
-    draft_end(draft);
-    draft_commit(draft);
-}
-
 /* False where the bytes were not kept. */
 static bool log_write(struct thread *thread, const void *pointer, size_t size)
 {
-    struct draft draft;
-    if (!draft_open(&draft, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)pointer}))
+    struct pending_record pending;
+    if (!pending_open(&pending, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)pointer}))
         return false;
 
-    contents_attach(&draft, hostWrite_pointer, pointer, size);
-    commit_stand_in(&draft);
-    return draft.skipped == 0;
-}
-
-/* Another driver would map an image with other pitches, so the write becomes a transfer. */
-static void log_image_write(struct thread *thread, const struct live_object *mapping,
-                            uint64_t queue)
-{
-    const struct journal_record *map = object_deed(mapping, CALL_clEnqueueMapImage);
-    const uint64_t words[API_MAX_PARAMETERS] = {
-        [clEnqueueWriteImage_queue] = queue,
-        [clEnqueueWriteImage_image] = map->words[clEnqueueMapImage_image],
-        [clEnqueueWriteImage_origin] = map->words[clEnqueueMapImage_origin],
-        [clEnqueueWriteImage_region] = map->words[clEnqueueMapImage_region],
-        [clEnqueueWriteImage_row_pitch] = mapping->mapping.row_pitch,
-        [clEnqueueWriteImage_slice_pitch] = mapping->mapping.slice_pitch,
-        [clEnqueueWriteImage_pointer] = mapping->handle,
-    };
-
-    struct draft draft;
-    if (!draft_open(&draft, thread, CALL_clEnqueueWriteImage, words))
-        return;
-
-    size_t size;
-    const void *origin = record_bytes(map, clEnqueueMapImage_origin, &size);
-    draft_attach(&draft, clEnqueueWriteImage_origin, origin, size);
-    const void *region = record_bytes(map, clEnqueueMapImage_region, &size);
-    draft_attach(&draft, clEnqueueWriteImage_region, region, size);
-
-    contents_attach(&draft, clEnqueueWriteImage_pointer, (const void *)mapping->handle,
-                    mapping->mapping.size);
-    commit_stand_in(&draft);
+    contents_attach(&pending, hostWrite_pointer, pointer, size);
+    pending_commit_stand_in(&pending);
+    return pending.skipped == 0;
 }
 
 static void take_hash(struct live_object *object)
 {
     struct memory_state *memory = &object->memory;
-    memory->hashed = ration_take(RATION_COMPARISONS, memory->size + COMPARISON_OVERHEAD) &&
+    memory->hashed = copy_budget_take(FOR_COMPARISONS, memory->size + COMPARISON_OVERHEAD) &&
                      peek_is_readable(memory->host, memory->size);
     if (memory->hashed)
         memory->hash = journal_hash(0, memory->host, memory->size);
 }
 
-static void close_mapping(struct thread *thread, struct live_object *mapping, uint64_t queue)
+static void close_mapping(struct thread *thread, uint64_t address, uint64_t queue)
 {
-    struct live_object *whole = mapping->mapping.memory->memory.whole;
-    if (object_deed(mapping, CALL_clEnqueueMapImage))
-        log_image_write(thread, mapping, queue);
-    else if (!log_write(thread, (const void *)mapping->handle, mapping->mapping.size))
-        storage_want(whole);
+    LOCK_SCOPE;
+    struct live_object *mapping = objects_find_live(address, OBJECT_MAPPING);
+    if (!mapping || !mapping->mapping.written ||
+        api_captures[mapping->api]->log_mapping(thread, mapping, queue))
+        return;
+
+    if (!log_write(thread, (const void *)mapping->handle, mapping->mapping.size))
+        storage_want(mapping->mapping.memory);
 }
 
 /* On a GPU, the host may reach coarse-grained SVM only while it is mapped. */
@@ -98,18 +63,17 @@ static bool host_can_write(const struct live_object *object, bool on_cpu)
 {
     if (!object->memory.host || object->references == 0)
         return false;
-    return object->kind == OBJECT_MEM || on_cpu ||
-           (object->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+    return object->kind == OBJECT_MEM || on_cpu || object->memory.is_fine_grained;
 }
 
 static void log_doubt(struct thread *thread, struct memory_state *memory)
 {
-    struct draft draft;
-    if (!draft_open(&draft, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host}))
+    struct pending_record pending;
+    if (!pending_open(&pending, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host}))
         return;
 
-    record_attach_data(draft.record, hostWrite_pointer, (struct journal_data){.inexact = true});
-    commit_stand_in(&draft);
+    record_attach_data(pending.record, hostWrite_pointer, (struct journal_data){.inexact = true});
+    pending_commit_stand_in(&pending);
     memory->doubted = true;
     storage_note_loss();
 }
@@ -118,7 +82,7 @@ static void log_doubt(struct thread *thread, struct memory_state *memory)
 static bool takes_stores_while_busy(const struct live_object *object)
 {
     return object->kind == OBJECT_SVM &&
-           (!object->memory.is_managed || (object->memory.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER));
+           (!object->memory.is_managed || object->memory.is_fine_grained);
 }
 
 /* Takes the hash anew. True too where that cannot tell. */
@@ -143,12 +107,12 @@ static void doubt_if_changed(struct thread *thread, struct live_object *object)
 /* For a change that may be all the kernels' own, so that zeros must not take its place. */
 static void refresh(struct thread *thread, struct memory_state *memory)
 {
-    struct draft draft;
-    if (memory->size <= LARGEST_REFRESH && ration_take(RATION_COMPARISONS, memory->size) &&
-        draft_open(&draft, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host})) {
-        contents_attach(&draft, hostWrite_pointer, memory->host, memory->size);
-        if (!draft.skipped) {
-            commit_stand_in(&draft);
+    struct pending_record pending;
+    if (memory->size <= LARGEST_REFRESH && copy_budget_take(FOR_COMPARISONS, memory->size) &&
+        pending_open(&pending, thread, CALL_hostWrite, (uint64_t[]){(uint64_t)memory->host})) {
+        contents_attach(&pending, hostWrite_pointer, memory->host, memory->size);
+        if (!pending.skipped) {
+            pending_commit_stand_in(&pending);
             memory->doubted = false;
             return;
         }
@@ -197,20 +161,24 @@ void host_writes_follow(struct live_object *memory)
         take_hash(memory);
 }
 
+void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uint64_t kernel)
+{
+    if (!following)
+        return;
+
+    LOCK_SCOPE;
+    const struct live_object *queue = objects_find(queue_handle, OBJECT_QUEUE);
+    struct launch launch = {thread, queue && queue->queue.on_cpu};
+    bindings_visit_memory(objects_find(kernel, OBJECT_KERNEL), log_if_changed, &launch);
+}
+
 void host_writes_before_command(struct thread *thread, call_id id, const uint64_t *words)
 {
-    if (id == CALL_clEnqueueUnmapMemObject || id == CALL_clEnqueueSVMUnmap) {
-        LOCK_SCOPE;
-        struct live_object *mapping = tracking_mapping_of(id, words);
-        if (mapping && mapping->mapping.written)
-            close_mapping(thread, mapping, words[0]);
-    } else if (following && (api_calls[id].effects & EFFECT_LAUNCH)) {
-        LOCK_SCOPE;
-        const struct live_object *queue = objects_find(words[clEnqueueTask_queue], OBJECT_QUEUE);
-        struct launch launch = {thread, queue && queue->queue.on_cpu};
-        bindings_visit_memory(objects_find(words[clEnqueueTask_kernel], OBJECT_KERNEL),
-                              log_if_changed, &launch);
-    }
+    const struct layout *layout = &layouts[id];
+    if (api_calls[id].effects & EFFECT_UNMAP)
+        close_mapping(thread, words[api_find_meaning(id, MEANS_MEMORY)], words[layout->queue]);
+    else if (api_calls[id].effects & EFFECT_LAUNCH)
+        host_writes_before_launch(thread, words[layout->queue], words[layout->kernel]);
 }
 
 void host_writes_before_user_event(struct thread *thread)

@@ -14,6 +14,7 @@ void host_writes_follow(struct live_object *memory);
 
 /* Before a command is staged. */
 void host_writes_before_command(struct thread *thread, call_id id, const uint64_t *words);
+void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uint64_t kernel);
 
 /* Before a user event is set: commands that it held back will see what was stored meanwhile. */
 void host_writes_before_user_event(struct thread *thread);

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "collector/recorder/journal/pending_record.h"
+#include "source/includes/pack.h"
 
-/* Before a build or a compile: the headers that the source includes, as they may be gone later. */
-void programs_attach_headers(struct draft *draft);
+/* Before a build: the headers that the source includes, and the options from the environment. */
+void programs_attach_inputs(struct pending_record *pending);
 
-/* After clCreateKernelsInProgram has succeeded and its outputs are attached. */
-void programs_attach_kernel_names(struct draft *draft);
-
-/* After the application got a program's binaries: keeps the source, to be found by them. */
-void programs_keep_source(cl_program program, unsigned char *const *binaries, size_t count);
-
-/* Before a build or a compilation: the options that PoCL takes from the environment. */
-void programs_attach_extra_options(struct draft *draft);
+/* For the source cache. False unless the program has a source and was built by such a call. */
+bool programs_pack_origin(uint64_t program, call_id built_by, struct pack *origin);

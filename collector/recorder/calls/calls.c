@@ -2,76 +2,46 @@
 
 #include <errno.h>
 
-#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_changes.h"
 #include "collector/recorder/attachments/host_writes.h"
-#include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/attachments/programs.h"
 #include "collector/recorder/attachments/sites.h"
-#include "collector/recorder/calls/callbacks.h"
+#include "collector/recorder/calls/tracking.h"
 #include "collector/recorder/calls/watch.h"
+#include "collector/recorder/capture.h"
 #include "collector/recorder/checkpoints/checkpoints.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/crash/crash.h"
+#include "collector/recorder/journal/layouts.h"
 #include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/peek.h"
 #include "collector/recorder/objects/bindings.h"
-#include "collector/recorder/objects/devices.h"
 #include "collector/recorder/objects/queues.h"
-#include "collector/recorder/objects/tracking.h"
-
-/* Where a call has the parameters that matter here, or API_NONE. */
-static struct layout {
-    int status;
-    int event;
-    int blocking;
-    int callback;
-    int new_handles;
-    bool sets_up; /* a driver may start threads or take over signals in it */
-} layouts[CALL_LIMIT];
 
 PER_JOURNAL atomic_bool calls_have_launched;
 static PER_JOURNAL atomic_bool has_awaited_launch;
-static PER_JOURNAL atomic_bool has_failed_user_event;
 
 struct course {
     const struct invocation *call;
     const struct layout *layout;
     unsigned effects;
-    struct draft draft;
+    struct pending_record pending;
     bool waits;
     bool sets_up;
     bool watched;
     unsigned watch_slot;
 
     /* For answers that the application did not ask for. */
-    cl_int status;
-    cl_event event;
-    cl_uint count;
+    int32_t status;
+    uint64_t event;
+    uint32_t count;
 };
 
-void calls_start(void)
+void calls_locate(const struct pending_record *pending, const void *caller)
 {
-    for (int id = 0; id < api_call_count; id++) {
-        const struct api_call *api = &api_calls[id];
-        layouts[id] = (struct layout){
-            .status = api_find_role(id, ROLE_STATUS),
-            .event = api_find_role(id, ROLE_NEW_HANDLE),
-            .blocking = api_find_parameter(id, "blocking"),
-            .callback = api_find_role(id, ROLE_CALLBACK),
-            .new_handles = api_find_role(id, ROLE_NEW_HANDLES),
-            .sets_up = (api->effects & EFFECT_BUILD) || api->result_kind == OBJECT_CONTEXT ||
-                       api->result_kind == OBJECT_QUEUE || id == CALL_clGetPlatformIDs ||
-                       id == CALL_clGetDeviceIDs || id == CALL_clCreateSubDevices,
-        };
-    }
-}
-
-void calls_locate(const struct draft *draft, const void *caller)
-{
-    draft->record->site = sites_native(draft->thread, caller);
-    if (draft->record->call != CALL_clSetKernelArg)
-        draft->record->python_site = sites_python();
+    pending->record->site = sites_native(pending->thread, caller);
+    pending->record->python_site = sites_python();
 }
 
 void calls_check_failure(const struct journal_record *record, bool waited)
@@ -81,8 +51,9 @@ void calls_check_failure(const struct journal_record *record, bool waited)
         LOCK_SCOPE;
         handles_are_live = tracking_handles_are_live(record);
     }
-    if (handles_are_live && calls_have_launched && !has_failed_user_event)
-        crash_check_status(record->status, waited);
+    if (handles_are_live && calls_have_launched &&
+        capture_of(record)->is_device_fault(record->status, waited))
+        crash_report_device_fault(record->status);
 }
 
 static uint64_t forward_unrecorded(struct thread *thread, const struct invocation *call)
@@ -108,25 +79,15 @@ static void prepare_words(struct course *course)
     lend_if_null(words, layout->status, &course->status);
     if (layout->new_handles != API_NONE && words[layout->new_handles])
         lend_if_null(words, layout->new_handles + 1, &course->count);
-    if (layout->callback != API_NONE)
-        callbacks_interpose(course->draft.record, layout->callback, words);
+    if (layout->callback != API_NONE && words[layout->callback])
+        capture_of(course->pending.record)
+            ->interpose(course->pending.record, layout->callback, words);
 
-    /* That call must fail where it is given no event. */
-    bool needs_own_event = course->call->id == CALL_clEnqueueMarker && !words[layout->event];
-    course->watched = layout->event != API_NONE && !course->waits && !needs_own_event &&
-                      watch_is_due(course->draft.thread, words[0]);
+    course->watched = layout->event != API_NONE && !course->waits &&
+                      (words[layout->event] || !layout->needs_event) &&
+                      watch_is_due(course->pending.thread, words[layout->queue]);
     if (course->watched)
         lend_if_null(words, layout->event, &course->event);
-}
-
-static void attach_inputs(struct course *course)
-{
-    call_id id = course->call->id;
-    arguments_attach_inputs(&course->draft);
-    if (id == CALL_clBuildProgram || id == CALL_clCompileProgram) {
-        programs_attach_headers(&course->draft);
-        programs_attach_extra_options(&course->draft);
-    }
 }
 
 /* Some drivers start their workers only when they first have work. */
@@ -141,19 +102,26 @@ static bool may_set_up(const struct course *course)
 
 static void begin(struct course *course)
 {
-    struct draft *draft = &course->draft;
-    attach_inputs(course);
-    calls_locate(draft, course->call->caller);
-    draft_publish(draft);
+    struct pending_record *pending = &course->pending;
+    arguments_attach_inputs(pending);
+    if ((course->effects & EFFECT_BUILD) && !(course->effects & EFFECT_CREATE))
+        programs_attach_inputs(pending);
+
+    /* Arguments are set too often for a walk of Python's stack. */
+    if (course->layout->binds_bytes)
+        pending->record->site = sites_native(pending->thread, course->call->caller);
+    else
+        calls_locate(pending, course->call->caller);
+    pending_publish(pending);
 
     if (course->effects & EFFECT_WAIT)
-        draft_begin(draft);
+        pending_begin(pending);
     else
-        pause_enter(draft);
+        pause_enter(pending);
 
     {
         LOCK_SCOPE;
-        tracking_before(draft->record);
+        tracking_before(pending->record);
     }
 
     prepare_words(course);
@@ -161,7 +129,7 @@ static void begin(struct course *course)
         watch_work_begins();
 
     course->sets_up = may_set_up(course);
-    host_changes_look(draft, course->sets_up);
+    host_changes_look(pending, course->sets_up);
     if (course->sets_up)
         crash_before_setup();
 }
@@ -170,48 +138,39 @@ static void begin(struct course *course)
 
 static void note_result(struct course *course, uint64_t result)
 {
-    struct journal_record *record = course->draft.record;
+    struct journal_record *record = course->pending.record;
     enum api_result kind = api_calls[record->call].result;
     int position = course->layout->status;
 
     if (kind == RESULT_STATUS)
-        record->status = (cl_int)result;
+        record->status = (int32_t)result;
     else if (kind == RESULT_OBJECT)
         record->result = result;
 
     /* A link alone can fail and yet give an object. */
-    if (position != API_NONE && (!result || record->call == CALL_clLinkProgram))
+    if (position != API_NONE && (!result || (course->effects & EFFECT_BUILD)))
         peek(&record->status, (const void *)course->call->words[position], sizeof record->status);
 }
 
-static void ask_about_results(struct course *course)
+static void note_success(struct course *course)
 {
-    const struct journal_record *record = course->draft.record;
-    arguments_attach_outputs(&course->draft, course->call->words);
-
-    if (course->effects & EFFECT_LAUNCH) {
+    arguments_attach_outputs(&course->pending, course->call->words);
+    if (course->effects & EFFECT_LAUNCH)
         calls_have_launched = true;
-    } else if (record->call == CALL_clCreateKernelsInProgram) {
-        programs_attach_kernel_names(&course->draft);
-    } else if (record->call == CALL_clGetDeviceIDs && record->words[clGetDeviceIDs_devices]) {
-        devices_describe(*(const cl_device_id *)record->words[clGetDeviceIDs_devices]);
-    } else if (api_calls[record->call].result_kind == OBJECT_CONTEXT && record->result) {
-        devices_describe_context((cl_context)record->result);
-    } else if (record->call == CALL_clSetUserEventStatus) {
-        has_failed_user_event |= (cl_int)record->words[clSetUserEventStatus_state] < 0;
-    }
+    else if (course->effects & (EFFECT_QUERY | EFFECT_CREATE | EFFECT_SIGNAL))
+        capture_of(course->pending.record)->note_results(&course->pending);
 }
 
 static void commit(struct course *course)
 {
     LOCK_SCOPE;
-    struct journal_record *record = course->draft.record;
-    bool succeeded = record->status == CL_SUCCESS;
+    struct journal_record *record = course->pending.record;
+    bool succeeded = record->status == 0;
 
-    if (succeeded && record->call == CALL_clSetKernelArg && !bindings_set(&course->draft))
+    if (succeeded && (course->effects & EFFECT_BIND) && !bindings_set(&course->pending))
         return;
     if (succeeded || record->result)
-        tracking_after(&course->draft, course->call->words);
+        tracking_after(&course->pending, course->call->words);
 
     if (succeeded && (course->effects & EFFECT_ENQUEUE)) {
         int position = course->layout->event;
@@ -228,33 +187,33 @@ static void commit(struct course *course)
         host_writes_after_wait();
         log_wants_tending = true;
     }
-    draft_commit(&course->draft);
+    pending_commit(&course->pending);
 }
 
 static void end(struct course *course, uint64_t result)
 {
-    struct draft *draft = &course->draft;
-    draft_end(draft);
+    struct pending_record *pending = &course->pending;
+    pending_end(pending);
     note_result(course, result);
 
     if (course->sets_up)
         crash_after_setup();
-    if (draft->record->status == CL_SUCCESS)
-        ask_about_results(course);
+    if (pending->record->status == 0)
+        note_success(course);
 
     commit(course);
-    draft_publish(draft);
-    if (draft->record->flags & RECORD_WATCHED)
-        watch_command(draft->record, course->call->words, course->layout->event,
+    pending_publish(pending);
+    if (pending->record->flags & RECORD_WATCHED)
+        watch_command(pending->record, course->call->words, course->layout->event,
                       course->watch_slot);
     else if (course->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_ends();
     if (!(course->effects & EFFECT_WAIT))
-        pause_leave(draft->thread);
+        pause_leave(pending->thread);
 
-    thread_leave(draft->thread);
-    if (draft->record->status != CL_SUCCESS)
-        calls_check_failure(draft->record, course->waits);
+    thread_leave(pending->thread);
+    if (pending->record->status != 0)
+        calls_check_failure(pending->record, course->waits);
 }
 
 uint64_t calls_record(struct thread *thread, const struct invocation *call)
@@ -267,15 +226,15 @@ uint64_t calls_record(struct thread *thread, const struct invocation *call)
 
     if (course.effects & EFFECT_ENQUEUE) {
         if (log_wants_tending)
-            checkpoints_tend(call->words[0]);
+            checkpoints_tend(call->words[layout->queue]);
         host_writes_before_command(thread, call->id, call->words);
     } else if (log_wants_tending) {
         checkpoints_make_room();
     }
-    if (call->id == CALL_clSetUserEventStatus)
+    if (course.effects & EFFECT_SIGNAL)
         host_writes_before_user_event(thread);
 
-    if (!draft_open(&course.draft, thread, call->id, call->words))
+    if (!pending_open(&course.pending, thread, call->id, call->words))
         return forward_unrecorded(thread, call);
     begin(&course);
 

@@ -16,15 +16,11 @@ struct invocation {
 /* Whether a launch has been accepted yet. */
 extern atomic_bool calls_have_launched;
 
-/* Once, before any call. */
-void calls_start(void);
-
-/* For a thread that has entered. Each of them leaves it. */
+/* For a thread that has entered, and leaves it. */
 uint64_t calls_record(struct thread *thread, const struct invocation *call);
-uint64_t queries_record(struct thread *thread, const struct invocation *call);
 
 /* After a call has failed, or an event was found to have: it may be a device's fault. */
 void calls_check_failure(const struct journal_record *record, bool waited);
 
 /* Gives the record its sites. */
-void calls_locate(const struct draft *draft, const void *caller);
+void calls_locate(const struct pending_record *pending, const void *caller);

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "api/opencl/table/calls.h"
 #include "collector/recorder/calls/calls.h"
+#include "collector/recorder/calls/start.h"
+#include "collector/recorder/calls/tracking.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/objects/queues.h"
-#include "collector/recorder/objects/tracking.h"
 
 enum {
     MOST_FUNCTIONS = 256,
@@ -15,7 +15,7 @@ enum {
 };
 
 /*
- * Every parameter of an OpenCL function is an integer or a pointer. On 64-bit Linux each takes one
+ * Every parameter of these functions is an integer or a pointer. On 64-bit Linux each takes one
  * register or stack word, and a function ignores words beyond its own, so one signature serves all.
  */
 typedef uint64_t word;
@@ -41,33 +41,33 @@ static word forward(const word *w)
 }
 
 /* Its first argument is the queue where it gives a command. */
-static void commit_use(struct draft *draft, const word *words)
+static void commit_use(struct pending_record *pending, const word *words)
 {
     LOCK_SCOPE;
-    queues_note_foreign_call(words[0], draft->record->began);
-    tracking_keep_foreign_call(draft->record);
-    draft_commit(draft);
+    queues_note_foreign_call(words[0], pending->record->began);
+    tracking_keep_foreign_call(pending->record);
+    pending_commit(pending);
 }
 
 static word record_use(struct thread *thread, const struct foreign *foreign, const word *words,
                        const void *caller)
 {
-    struct draft draft;
-    if (!draft_open(&draft, thread, CALL_hostForeignCall, (word[]){(word)foreign->name})) {
+    struct pending_record pending;
+    if (!pending_open(&pending, thread, CALL_hostForeignCall, (word[]){(word)foreign->name})) {
         thread_leave(thread);
         return forward(words);
     }
 
-    draft_attach(&draft, hostForeignCall_name, foreign->name, strlen(foreign->name));
-    calls_locate(&draft, caller);
-    draft_publish(&draft);
-    pause_enter(&draft);
+    pending_attach(&pending, hostForeignCall_name, foreign->name, strlen(foreign->name));
+    calls_locate(&pending, caller);
+    pending_publish(&pending);
+    pause_enter(&pending);
 
     word result = forward(words);
     if (thread_is_current(thread)) {
-        draft.record->result = result;
-        draft_end(&draft);
-        commit_use(&draft, words);
+        pending.record->result = result;
+        pending_end(&pending);
+        commit_use(&pending, words);
         pause_leave(thread);
         thread_leave(thread);
     }
@@ -78,7 +78,7 @@ static __attribute__((noinline)) word use(size_t index, const void *caller, PARA
 {
     const struct foreign *foreign = &functions[index];
     word words[MOST_WORDS + 1] = {ARGUMENTS, (word)foreign->function};
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter(recorder_thread());
 
     if (!thread)
         return forward(words);
@@ -109,33 +109,14 @@ EACH_INDEX(DEFINE_ENTRY)
 static any_function *const entries[MOST_FUNCTIONS] = {EACH_INDEX(NAME_ENTRY)};
 /* clang-format on */
 
-static int core_call_for(const char *name)
-{
-    if (strcmp(name, "clCreateProgramWithILKHR") == 0)
-        return CALL_clCreateProgramWithIL;
-    if (strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0)
-        return CALL_clCreateCommandQueueWithProperties;
-    return API_NONE;
-}
-
-/* Queries change nothing, and a loader's own functions are not the application's business. */
-static bool is_harmless(const char *name)
-{
-    return strncmp(name, "clGet", strlen("clGet")) == 0 ||
-           strncmp(name, "clIcd", strlen("clIcd")) == 0 || strncmp(name, "cl", strlen("cl")) != 0;
-}
-
 /* A driver may give one function for several names. */
 static bool is_entry_for(const struct foreign *foreign, const char *name, const void *function)
 {
     return foreign->function == function && strncmp(foreign->name, name, LONGEST_NAME - 1) == 0;
 }
 
-void *foreign_wrap(const char *name, void *function)
+void *foreign_wrap(const char *name, void *function, int core_call)
 {
-    if (!name || !function || is_harmless(name))
-        return function;
-
     LOCK_SCOPE;
     size_t index = 0;
     while (index < function_count && !is_entry_for(&functions[index], name, function))
@@ -147,7 +128,7 @@ void *foreign_wrap(const char *name, void *function)
         struct foreign *added = &functions[function_count++];
         snprintf(added->name, sizeof added->name, "%s", name);
         added->function = function;
-        added->core_call = core_call_for(name);
+        added->core_call = core_call;
     }
     return entries[index];
 }

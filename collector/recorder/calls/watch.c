@@ -1,5 +1,6 @@
 #include "collector/recorder/calls/watch.h"
 
+#include "collector/recorder/capture.h"
 #include "collector/recorder/journal/log.h"
 
 enum {
@@ -54,19 +55,17 @@ unsigned watch_slot(const struct live_object *queue)
     return JOURNAL_QUEUE_SLOTS + ring_position++ % (JOURNAL_COMPLETIONS - JOURNAL_QUEUE_SLOTS);
 }
 
-static void CL_CALLBACK note_completion(cl_event event, cl_int state, void *user_data)
+void watch_note_end(uint64_t ticket, bool has_completed)
 {
-    (void)event;
     struct journal *journal = session.journal;
     if (!journal)
         return;
 
     /* Callbacks may come in any order. */
-    uint64_t began = (uint64_t)user_data / JOURNAL_COMPLETIONS;
-    _Atomic uint64_t *slot = &journal->completions[(uint64_t)user_data % JOURNAL_COMPLETIONS];
+    uint64_t began = ticket / JOURNAL_COMPLETIONS;
+    _Atomic uint64_t *slot = &journal->completions[ticket % JOURNAL_COMPLETIONS];
     uint64_t latest = *slot;
-    while (state == CL_COMPLETE && latest < began &&
-           !atomic_compare_exchange_weak(slot, &latest, began))
+    while (has_completed && latest < began && !atomic_compare_exchange_weak(slot, &latest, began))
         continue;
 
     watch_work_ends();
@@ -75,12 +74,8 @@ static void CL_CALLBACK note_completion(cl_event event, cl_int state, void *user
 void watch_command(const struct journal_record *record, const uint64_t *words, int position,
                    unsigned slot)
 {
-    cl_event event = *(const cl_event *)words[position];
-    void *user_data = (void *)(record->began * JOURNAL_COMPLETIONS + slot);
-
-    if (!event || !driver.clSetEventCallback ||
-        driver.clSetEventCallback(event, CL_COMPLETE, note_completion, user_data) != CL_SUCCESS)
+    uint64_t event = *(const uint64_t *)words[position];
+    uint64_t ticket = record->began * JOURNAL_COMPLETIONS + slot;
+    if (!event || !capture_of(record)->watch(event, ticket, !record->words[position]))
         watch_work_ends();
-    if (event && !record->words[position])
-        driver.clReleaseEvent(event);
 }

@@ -21,6 +21,9 @@ unsigned watch_slot(const struct live_object *queue);
 void watch_command(const struct journal_record *record, const uint64_t *words, int position,
                    unsigned slot);
 
+/* From the driver's callback, when a watched command has completed or failed. */
+void watch_note_end(uint64_t ticket, bool has_completed);
+
 /* These count for the hang watcher, if there is one. A watched command counts its own end. */
 static inline void watch_work_begins(void)
 {

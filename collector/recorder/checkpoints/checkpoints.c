@@ -2,10 +2,10 @@
 
 #include "collector/recorder/checkpoints/cut.h"
 #include "collector/recorder/checkpoints/pause.h"
-#include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/journal/log.h"
 #include "collector/recorder/objects/queues.h"
+#include "collector/recorder/objects/storage.h"
 #include "core/journal/budget.h"
 
 /* Fractions of the budget. */
@@ -16,11 +16,11 @@ enum {
     CONTENTS_DUE = 4,  /* so much of copied contents makes one worth while too */
     ROOM_PRESSED = 8,  /* with less room, any checkpoint is better than none */
     ROOM_STARVED = 32, /* with less, even calls that may be unfinished must go */
-    OVERDUE_COPY = 4,  /* what an overdue checkpoint may copy, whatever its ration */
+    OVERDUE_COPY = 4,  /* what an overdue checkpoint may copy, whatever the copy budget */
 };
 
 enum {
-    /* What a cut costs besides its bytes, in the bytes that rations count. */
+    /* What a cut costs besides its bytes, in the bytes of the copy budget. */
     CUT_OVERHEAD = 100 * KIB,
     SURVEY_INTERVAL_NANOSECONDS = 5 * 1000 * 1000,
 };
@@ -30,7 +30,7 @@ static PER_JOURNAL uint64_t next_survey;
 struct choice {
     bool cuts;
     bool forced;
-    size_t allowance; /* of bytes to copy */
+    size_t limit; /* of bytes to copy */
 };
 
 static size_t share(int fraction)
@@ -95,7 +95,7 @@ static bool must_cut(void)
 /* How many bytes of contents a checkpoint may copy now. */
 static size_t affordable_bytes(bool is_overdue)
 {
-    size_t time = larger(ration_left(RATION_CHECKPOINTS), CUT_OVERHEAD) - CUT_OVERHEAD;
+    size_t time = larger(copy_budget_left(FOR_CHECKPOINTS), CUT_OVERHEAD) - CUT_OVERHEAD;
     if (is_overdue)
         time = larger(time, share(OVERDUE_COPY));
 
@@ -105,7 +105,7 @@ static size_t affordable_bytes(bool is_overdue)
 }
 
 /* False where no checkpoint is to be made now; else gives how much it may copy. */
-static bool choose_cut(size_t *allowance)
+static bool choose_cut(size_t *limit)
 {
     const struct log_usage *usage = log_usage();
     size_t size = usage->record_bytes + usage->kept_bytes;
@@ -119,15 +119,15 @@ static bool choose_cut(size_t *allowance)
         return false;
     next_survey = session_time() + SURVEY_INTERVAL_NANOSECONDS;
 
-    *allowance = affordable_bytes(is_overdue);
+    *limit = affordable_bytes(is_overdue);
     if (must_cut())
         return true;
-    if (queues_have_user_events() || (*allowance == 0 && !is_overdue))
+    if (queues_have_user_events() || (*limit == 0 && !is_overdue))
         return false;
 
     /* An epoch that has lost contents is not worth keeping long, whatever follows it. */
     bool is_long = log_exceeds(LOG_DUE) || usage->skipped_bytes >= session.budget;
-    return cut_can_be_whole(*allowance) || (usage->lossy && is_long);
+    return cut_can_be_whole(*limit) || (usage->lossy && is_long);
 }
 
 static struct choice tidy_and_choose(void)
@@ -137,7 +137,7 @@ static struct choice tidy_and_choose(void)
     drop_needless_epochs();
 
     struct choice choice = {.forced = must_cut()};
-    choice.cuts = choose_cut(&choice.allowance);
+    choice.cuts = choose_cut(&choice.limit);
     return choice;
 }
 
@@ -170,9 +170,9 @@ void checkpoints_tend(uint64_t queue)
     if (choice.cuts) {
         /* A GPU's driver takes its time over even a small read. */
         uint64_t start = session_time();
-        size_t copied = cut_with_contents(choice.allowance, choice.forced);
+        size_t copied = cut_with_contents(choice.limit, choice.forced);
         LOCK_SCOPE;
-        ration_spend(RATION_CHECKPOINTS, larger(copied + CUT_OVERHEAD, session_time() - start));
+        copy_budget_spend(FOR_CHECKPOINTS, larger(copied + CUT_OVERHEAD, session_time() - start));
         drop_needless_epochs();
     }
     if (pause_holds())

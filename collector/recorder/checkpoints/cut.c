@@ -1,12 +1,12 @@
 #include "collector/recorder/checkpoints/cut.h"
 
-#include "collector/recorder/attachments/peek.h"
-#include "collector/recorder/calls/callbacks.h"
+#include "collector/recorder/capture.h"
 #include "collector/recorder/checkpoints/pause.h"
-#include "collector/recorder/checkpoints/readback.h"
-#include "collector/recorder/checkpoints/storage.h"
 #include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/peek.h"
+#include "collector/recorder/objects/callbacks.h"
 #include "collector/recorder/objects/queues.h"
+#include "collector/recorder/objects/storage.h"
 
 /* One memory object's read. It holds the object until the checkpoint is sealed. */
 struct read {
@@ -20,7 +20,7 @@ struct cut {
     struct journal_epoch epoch;
     struct chain chain;
     size_t largest; /* contents that are larger stay behind */
-    size_t allowance;
+    size_t limit;
     size_t copied;
     bool must_supersede;
     bool reads;
@@ -105,9 +105,9 @@ static size_t bytes_up_to(size_t largest)
     return total;
 }
 
-bool cut_can_be_whole(size_t allowance)
+bool cut_can_be_whole(size_t limit)
 {
-    if (bytes_up_to(SIZE_MAX) > allowance)
+    if (bytes_up_to(SIZE_MAX) > limit)
         return false;
 
     FOR_EACH_MEMORY (object) {
@@ -127,8 +127,8 @@ static bool keeps_contents(const struct live_object *object)
 /* Its state comes last, and ends with the place for its contents if it keeps any. */
 static void visit_object(const struct live_object *object, record_visitor *visit, void *context)
 {
-    for (const struct deed *deed = object->deeds; deed; deed = deed->next)
-        visit(&deed->record, context);
+    for (const struct saved_call *saved = object->calls; saved; saved = saved->next)
+        visit(&saved->record, context);
 
     for (size_t i = 0; object->kind == OBJECT_KERNEL && i < object->kernel.count; i++) {
         if (object->kernel.arguments[i])
@@ -139,7 +139,7 @@ static void visit_object(const struct live_object *object, record_visitor *visit
     const struct live_object *queue = with_contents ? queue_for(object) : NULL;
     const uint64_t words[OBJECT_WORDS] = {object->handle, object->kind, object->references,
                                           queue ? queue->handle : 0};
-    uint64_t space[DRAFT_RESERVE / sizeof(uint64_t)];
+    uint64_t space[RECORD_RESERVE / sizeof(uint64_t)];
     struct journal_record *state = record_start(space, RECORD_OBJECT, words, OBJECT_WORDS);
     state->began = object->born;
     if (with_contents)
@@ -165,15 +165,16 @@ static void write_record(const struct journal_record *record, void *context)
 static bool include_queue(struct cut *cut, const struct live_object *queue)
 {
     for (uint32_t i = 0; i < cut->epoch.seals; i++) {
-        if (cut->queues[i].handle == (cl_command_queue)queue->handle)
+        if (cut->queues[i].handle == queue->handle)
             return true;
     }
     if (cut->epoch.seals == JOURNAL_SEALS)
         return false;
 
     cut->queues[cut->epoch.seals++] = (struct readback_queue){
-        .handle = (cl_command_queue)queue->handle,
-        .context = (cl_context)queue->context,
+        .api = queue->api,
+        .handle = queue->handle,
+        .context = queue->context,
         .out_of_order = queue->queue.out_of_order,
         .finishes = queue_is_idle(queue) || session.exact,
     };
@@ -184,7 +185,7 @@ static bool plan_read(struct cut *cut, struct live_object *object, struct journa
 {
     size_t size = object->memory.size;
     struct live_object *queue = queue_for(object);
-    if (!cut->reads || size > cut->largest || size > cut->allowance - cut->copied ||
+    if (!cut->reads || size > cut->largest || size > cut->limit - cut->copied ||
         !can_read(object) || !include_queue(cut, queue))
         return false;
 
@@ -269,8 +270,8 @@ static bool plan(struct cut *cut)
     cut->reads = !queues_have_user_events();
     cut->epoch.hasty = !cut->reads;
     cut->largest = SIZE_MAX;
-    while (bytes_up_to(cut->largest) > cut->allowance)
-        cut->largest = (cut->largest < cut->allowance ? cut->largest / 2 : cut->allowance - 1);
+    while (bytes_up_to(cut->largest) > cut->limit)
+        cut->largest = (cut->largest < cut->limit ? cut->largest / 2 : cut->limit - 1);
 
     /* Earlier calls may go only once their commands are done, whatever memory those use. */
     FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
@@ -295,24 +296,26 @@ static bool plan(struct cut *cut)
 
 static void read_on_queue(const struct readback_queue *queue, _Atomic uint64_t *seal)
 {
+    const struct api_capture *capture = api_captures[queue->api];
     if (pause_holds())
-        readback_begin(queue);
+        capture->keep_order(queue);
 
     for (const struct read *read = open_cut.reads; read; read = read->next) {
-        if (read->queue->handle != (uint64_t)queue->handle)
+        if (read->queue->handle != queue->handle)
             continue;
-        if (!pause_holds() || !readback_memory(queue, read->memory, session_at(read->data->offset)))
+        if (!pause_holds() ||
+            !capture->read_back(queue, read->memory, session_at(read->data->offset)))
             read->data->offset = 0;
     }
 
     /* With no seal the blocks are never reused, which is safe. */
     if (pause_holds())
-        readback_seal(queue, seal);
+        capture->seal(queue, seal);
 }
 
-size_t cut_with_contents(size_t allowance, bool must_supersede)
+size_t cut_with_contents(size_t limit, bool must_supersede)
 {
-    struct cut cut = {.allowance = allowance > 0 ? allowance : 1, .must_supersede = must_supersede};
+    struct cut cut = {.limit = limit > 0 ? limit : 1, .must_supersede = must_supersede};
     if (!plan(&cut))
         return 0;
 

@@ -6,14 +6,14 @@
 
 #include "collector/recorder/journal/session.h"
 
-/* Under the lock. Whether all contents can be read now, consistently and within the allowance. */
-bool cut_can_be_whole(size_t allowance);
+/* Under the lock. Whether all contents can be read now, consistently and within the limit. */
+bool cut_can_be_whole(size_t limit);
 
 /*
  * While other threads are paused and none is open. Small buffers go first. Gives the bytes read.
  * With `must_supersede`, earlier epochs go even where they hold contents that this one lacks.
  */
-size_t cut_with_contents(size_t allowance, bool must_supersede);
+size_t cut_with_contents(size_t limit, bool must_supersede);
 
 /* Under the lock, as the last resort: it asks nothing of the driver. */
 void cut_without_contents(void);

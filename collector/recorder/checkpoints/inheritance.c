@@ -88,7 +88,7 @@ void inheritance_prepare(void)
         return;
 
     struct journal_change fork = {.kind = CHANGE_FORK};
-    struct thread *thread = this_thread ? thread_enter() : NULL;
+    struct thread *thread = thread_enter(this_thread);
     if (thread) {
         fork.site = sites_native(thread, __builtin_return_address(0));
         fork.python_site = sites_python();

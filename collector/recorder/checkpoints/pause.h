@@ -10,11 +10,11 @@ extern atomic_bool pause_is_on;
 void pause_sit_out(void);
 
 /* Begins a call. The step of the clock is also the fence between the two flags. */
-static inline void pause_enter(const struct draft *draft)
+static inline void pause_enter(const struct pending_record *pending)
 {
-    _Atomic uint32_t *busy = &draft->thread->shared.busy;
+    _Atomic uint32_t *busy = &pending->thread->shared.busy;
     atomic_store_explicit(busy, *busy + 1, memory_order_relaxed);
-    draft_begin(draft);
+    pending_begin(pending);
     if (pause_is_on)
         pause_sit_out();
 }

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "api/opencl/table/device_fault.h"
 #include "collector/recorder/crash/alternate_stack.h"
 #include "collector/recorder/crash/driver_threads.h"
 #include "collector/recorder/crash/evidence.h"
@@ -127,11 +126,8 @@ void crash_after_setup(void)
     errno = errno_before;
 }
 
-void crash_check_status(int status, bool waited)
+void crash_report_device_fault(int status)
 {
-    if (!status_is_device_fault(status, waited))
-        return;
-
     int errno_before = errno;
     ucontext_t context = {0};
     getcontext(&context);

@@ -49,7 +49,7 @@ void fault_await_report(void)
     if (watched.process != getpid() || !reporter || reporter == gettid())
         return;
 
-    long deadline = monotonic_ms() + SUMMON_LIMIT_MS;
+    long deadline = monotonic_ms() + HANDLER_LIMIT_MS;
     while (!has_reported && monotonic_ms() < deadline)
         sleep_briefly();
 
@@ -70,7 +70,7 @@ static bool claim_report(void)
     return true;
 }
 
-static void save_and_summon(const siginfo_t *info, const ucontext_t *context, int status)
+static void save_and_report(const siginfo_t *info, const ucontext_t *context, int status)
 {
     if (!watched.journal.crash)
         process_start_bare_journal();
@@ -84,7 +84,7 @@ static void save_and_summon(const siginfo_t *info, const ucontext_t *context, in
     if (status == 0)
         crash->message[0] = '\0';
     crash->state = CRASH_SAVED;
-    summon_handler();
+    spawn_handler();
 }
 
 static void report(const siginfo_t *info, const ucontext_t *context, int status, bool survives)
@@ -99,7 +99,7 @@ static void report(const siginfo_t *info, const ucontext_t *context, int status,
 
     if (claim_report()) {
         goes_on = survives;
-        save_and_summon(info, context, status);
+        save_and_report(info, context, status);
         has_reported = true;
     } else {
         fault_await_report();

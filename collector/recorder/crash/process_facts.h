@@ -10,5 +10,5 @@ struct journal *process_map_journal(size_t size, int *descriptor);
 /* Returns whether a `crashtool run` watches the process. */
 bool process_adopt_journal(const struct crash_journal *journal);
 
-/* An empty journal, for a forked child that faults before any OpenCL call of its own. */
+/* An empty journal, for a forked child that faults before any call of its own. */
 void process_start_bare_journal(void);

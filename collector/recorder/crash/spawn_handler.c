@@ -157,7 +157,7 @@ static bool await_handler(pid_t handler, const struct journal_crash *crash, long
         used = processor_ms_of(handler);
         if (used != used_before)
             last_worked = now;
-        if (now > deadline || now > last_worked + SUMMON_IDLE_LIMIT_MS) {
+        if (now > deadline || now > last_worked + HANDLER_IDLE_LIMIT_MS) {
             kill(handler, SIGKILL);
             return false;
         }
@@ -188,10 +188,10 @@ static void admit_failure(void)
         syscall(SYS_write, STDERR_FILENO, parts[i], strlen(parts[i]));
 }
 
-void summon_handler(void)
+void spawn_handler(void)
 {
     struct journal_crash *crash = watched.journal.crash;
-    long deadline = monotonic_ms() + SUMMON_LIMIT_MS;
+    long deadline = monotonic_ms() + HANDLER_LIMIT_MS;
 
     bool is_in_time = run_handler(crash, deadline);
     if (crash->state != CRASH_REPORTED && is_in_time) {

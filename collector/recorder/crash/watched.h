@@ -4,12 +4,20 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
-#include "collector/recorder/crash/crash.h"
+#include "core/journal/crash.h"
 
 /* Other models allocate on a thread's first use, which may be inside a signal handler. */
 #define SIGNAL_SAFE_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+struct crash_journal {
+    struct journal_crash *crash;
+    int descriptor;   /* of the journal's file, which the handler is given */
+    const void *base; /* its mapping, copied to a new file if the descriptor was closed */
+    size_t size;
+};
 
 struct python_functions {
     void *(*main_interpreter)(void);

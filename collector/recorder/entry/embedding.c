@@ -1,10 +1,10 @@
 /* The functions of crashtool.h. What they are given goes into the journal, for the handler. */
 #include <pthread.h>
 
+#include "collector/recorder/calls/start.h"
+#include "collector/recorder/capture.h"
 #include "collector/recorder/crash/watched.h"
 #include "collector/recorder/crashtool.h"
-#include "collector/recorder/entry/loader.h"
-#include "collector/recorder/recorder.h"
 
 #define COPY(field, text) text_copy(field, sizeof(field), text)
 
@@ -33,7 +33,9 @@ int crashtool_start(const char *name, const char *version)
         return -1;
 
     /* An application that links the loader itself finds that before us. */
-    loader_request_layer();
+    for (int api = 0; api < API_ID_COUNT; api++)
+        api_captures[api]->install();
+
     COPY(application->name, name);
     COPY(application->version, version);
     return unlock_application(0);

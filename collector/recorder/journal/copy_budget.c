@@ -7,33 +7,33 @@
 static const struct {
     size_t grant; /* at the start, so that a short run is recorded whole */
     size_t percent_of_time;
-} terms[RATIONS] = {
-    [RATION_SMALL_COPIES] = {32 * MIB, 3}, [RATION_LARGE_COPIES] = {72 * MIB, 2},
-    [RATION_CHECKPOINTS] = {0, 1},         [RATION_COMPARISONS] = {32 * MIB, 3},
-    [RATION_ADDRESSES] = {8 * MIB, 1},
+} terms[COPY_PURPOSES] = {
+    [FOR_SMALL_COPIES] = {32 * MIB, 3}, [FOR_LARGE_COPIES] = {72 * MIB, 2},
+    [FOR_CHECKPOINTS] = {0, 1},         [FOR_COMPARISONS] = {32 * MIB, 3},
+    [FOR_ADDRESSES] = {8 * MIB, 1},
 };
 
-static PER_JOURNAL size_t spent[RATIONS];
+static PER_JOURNAL size_t spent[COPY_PURPOSES];
 
-size_t ration_left(enum ration ration)
+size_t copy_budget_left(enum copy_purpose purpose)
 {
     if (session.exact)
         return SIZE_MAX;
 
-    size_t earned = terms[ration].grant + session_time() / 100 * terms[ration].percent_of_time;
-    return earned > spent[ration] ? earned - spent[ration] : 0;
+    size_t earned = terms[purpose].grant + session_time() / 100 * terms[purpose].percent_of_time;
+    return earned > spent[purpose] ? earned - spent[purpose] : 0;
 }
 
-void ration_spend(enum ration ration, size_t bytes)
+void copy_budget_spend(enum copy_purpose purpose, size_t bytes)
 {
-    spent[ration] += bytes;
+    spent[purpose] += bytes;
 }
 
-bool ration_take(enum ration ration, size_t bytes)
+bool copy_budget_take(enum copy_purpose purpose, size_t bytes)
 {
-    if (bytes > ration_left(ration))
+    if (bytes > copy_budget_left(purpose))
         return false;
 
-    ration_spend(ration, bytes);
+    copy_budget_spend(purpose, bytes);
     return true;
 }

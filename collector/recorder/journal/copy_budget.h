@@ -3,19 +3,19 @@
 
 #include "collector/recorder/journal/session.h"
 
-/* Each has an allowance of its own, so that large copies never crowd out small ones. */
-enum ration {
-    RATION_SMALL_COPIES,
-    RATION_LARGE_COPIES,
-    RATION_CHECKPOINTS,
-    RATION_COMPARISONS,
-    RATION_ADDRESSES,
-    RATIONS
+/* Each has a budget of its own, so that large copies never crowd out small ones. */
+enum copy_purpose {
+    FOR_SMALL_COPIES,
+    FOR_LARGE_COPIES,
+    FOR_CHECKPOINTS,
+    FOR_COMPARISONS,
+    FOR_ADDRESSES,
+    COPY_PURPOSES
 };
 
 /* How many bytes may be handled now. */
-size_t ration_left(enum ration ration);
-void ration_spend(enum ration ration, size_t bytes);
+size_t copy_budget_left(enum copy_purpose purpose);
+void copy_budget_spend(enum copy_purpose purpose, size_t bytes);
 
 /* Spends them if they are left. */
-bool ration_take(enum ration ration, size_t bytes);
+bool copy_budget_take(enum copy_purpose purpose, size_t bytes);

@@ -1,46 +1,47 @@
 #include "collector/recorder/journal/pending_record.h"
 
-#include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/peek.h"
 
 enum {
     LARGEST_INLINE = 4096
 };
 
-static bool fits_inline(const struct draft *draft, size_t size)
+static bool fits_inline(const struct pending_record *pending, size_t size)
 {
     return size <= LARGEST_INLINE &&
-           draft_top(draft) + size + DRAFT_RESERVE <= sizeof draft->thread->shared.stage;
+           pending_top(pending) + size + RECORD_RESERVE <= sizeof pending->thread->shared.stage;
 }
 
-static struct block *take_details(struct draft *draft, size_t size)
+static struct block *take_details(struct pending_record *pending, size_t size)
 {
     LOCK_SCOPE;
-    return arena_take_block(size, LIFETIME_OBJECT, &draft->details);
+    return arena_take_block(size, LIFETIME_OBJECT, &pending->details);
 }
 
-void draft_attach(struct draft *draft, int subject, const void *bytes, size_t size)
+void pending_attach(struct pending_record *pending, int subject, const void *bytes, size_t size)
 {
-    if (fits_inline(draft, size)) {
-        void *payload = record_attach(draft->record, subject, FORM_INLINE, size);
+    if (fits_inline(pending, size)) {
+        void *payload = record_attach(pending->record, subject, FORM_INLINE, size);
         if (size > 0)
             memcpy(payload, bytes, size);
         return;
     }
 
     struct journal_data data = {.size = size};
-    struct block *block = take_details(draft, size);
-    if (block && session_fill(block->bytes, bytes, size))
+    struct block *block = take_details(pending, size);
+    if (block && peek_into_journal(block->bytes, bytes, size))
         data.offset = session_offset(block->bytes);
-    record_attach_data(draft->record, subject, data);
+    record_attach_data(pending->record, subject, data);
 }
 
-void draft_attach_checked(struct draft *draft, int subject, const void *pointer, size_t size)
+void pending_attach_checked(struct pending_record *pending, int subject, const void *pointer,
+                            size_t size)
 {
     if (size <= session.budget && peek_is_readable(pointer, size))
-        draft_attach(draft, subject, pointer, size);
+        pending_attach(pending, subject, pointer, size);
     else
-        draft_attach_unreadable(draft, subject);
+        pending_attach_unreadable(pending, subject);
 }
 
 const void *record_bytes(const struct journal_record *record, int subject, size_t *size)
@@ -60,16 +61,24 @@ const void *record_bytes(const struct journal_record *record, int subject, size_
     return session_at(data->offset);
 }
 
-void draft_commit(struct draft *draft)
+void pending_commit(struct pending_record *pending)
 {
     LOCK_SCOPE;
-    log_append(draft->record);
-    if (draft->contents || draft->details || draft->skipped) {
-        log_adopt(&draft->contents);
-        log_adopt(&draft->details);
-        log_count_contents(draft->kept, draft->skipped);
+    log_append(pending->record);
+    if (pending->contents || pending->details || pending->skipped) {
+        log_adopt(&pending->contents);
+        log_adopt(&pending->details);
+        log_count_contents(pending->kept, pending->skipped);
     }
 
-    draft->thread->shared.polled = 0;
-    draft->thread->finished_event = 0;
+    pending->thread->shared.polled = 0;
+    pending->thread->finished_event = 0;
+}
+
+void pending_commit_stand_in(struct pending_record *pending)
+{
+    pending->record->flags |= RECORD_STAND_IN;
+    pending_begin(pending);
+    pending_end(pending);
+    pending_commit(pending);
 }

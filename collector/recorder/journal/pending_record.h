@@ -6,7 +6,7 @@
 #include "collector/recorder/journal/arena.h"
 #include "collector/recorder/journal/threads.h"
 
-struct draft {
+struct pending_record {
     struct thread *thread;
     struct journal_record *record;
     struct block *contents; /* of memory, which go with the epoch */
@@ -17,7 +17,7 @@ struct draft {
 
 enum {
     /* Words, and one attachment that is not inline about each subject, always fit in this. */
-    DRAFT_RESERVE = 1024,
+    RECORD_RESERVE = 1024,
 };
 
 /* Lays a record out at `place`, with no attachments. */
@@ -39,10 +39,10 @@ static inline struct journal_record *record_start(void *place, int call, const u
 }
 
 /* Opens one `above` bytes up the stage. False where callbacks have nested too deep for that. */
-static inline bool draft_open_at(struct draft *draft, struct thread *thread, size_t above, int call,
-                                 const uint64_t *words, int word_count)
+static inline bool pending_open_at(struct pending_record *pending, struct thread *thread,
+                                   size_t above, int call, const uint64_t *words, int word_count)
 {
-    if (above + DRAFT_RESERVE > sizeof thread->shared.stage)
+    if (above + RECORD_RESERVE > sizeof thread->shared.stage)
         return false;
 
     bool is_exiting = session.journal->crash.exiting;
@@ -51,37 +51,38 @@ static inline bool draft_open_at(struct draft *draft, struct thread *thread, siz
     record->thread = thread->shared.number;
     record->callback = thread->nesting.callback;
     record->flags = is_exiting ? RECORD_EXITING : 0;
-    *draft = (struct draft){.thread = thread, .record = record};
+    *pending = (struct pending_record){.thread = thread, .record = record};
     return true;
 }
 
-static inline bool draft_open(struct draft *draft, struct thread *thread, call_id id,
-                              const uint64_t *words)
+static inline bool pending_open(struct pending_record *pending, struct thread *thread, call_id id,
+                                const uint64_t *words)
 {
-    return draft_open_at(draft, thread, thread->nesting.stage_floor, id, words,
-                         api_calls[id].parameter_count);
+    return pending_open_at(pending, thread, thread->nesting.stage_floor, id, words,
+                           api_calls[id].parameter_count);
 }
 
 /* How far up the stage the record reaches. */
-static inline size_t draft_top(const struct draft *draft)
+static inline size_t pending_top(const struct pending_record *pending)
 {
-    return (char *)draft->record - draft->thread->shared.stage + draft->record->size;
+    return (char *)pending->record - pending->thread->shared.stage + pending->record->size;
 }
 
 /* From here on a reader takes the call to be in flight. */
-static inline void draft_publish(const struct draft *draft)
+static inline void pending_publish(const struct pending_record *pending)
 {
-    atomic_store_explicit(&draft->thread->shared.used, draft_top(draft), memory_order_release);
+    atomic_store_explicit(&pending->thread->shared.used, pending_top(pending),
+                          memory_order_release);
 }
 
-static inline void draft_begin(const struct draft *draft)
+static inline void pending_begin(const struct pending_record *pending)
 {
-    draft->record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
+    pending->record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
 }
 
-static inline void draft_end(const struct draft *draft)
+static inline void pending_end(const struct pending_record *pending)
 {
-    draft->record->ended = atomic_load_explicit(&session.journal->clock, memory_order_relaxed);
+    pending->record->ended = atomic_load_explicit(&session.journal->clock, memory_order_relaxed);
 }
 
 /* Appends an attachment and gives its payload, for the caller to fill. */
@@ -103,19 +104,23 @@ static inline void record_attach_data(struct journal_record *record, int subject
     memcpy(record_attach(record, subject, FORM_DATA, sizeof data), &data, sizeof data);
 }
 
-static inline void draft_attach_unreadable(const struct draft *draft, int subject)
+static inline void pending_attach_unreadable(const struct pending_record *pending, int subject)
 {
-    record_attach(draft->record, subject, FORM_UNREADABLE, 0);
+    record_attach(pending->record, subject, FORM_UNREADABLE, 0);
 }
 
 /* Copies bytes that are known to be readable. */
-void draft_attach(struct draft *draft, int subject, const void *bytes, size_t size);
+void pending_attach(struct pending_record *pending, int subject, const void *bytes, size_t size);
 
 /* Copies bytes of the application's, or notes that they are unreadable. */
-void draft_attach_checked(struct draft *draft, int subject, const void *pointer, size_t size);
+void pending_attach_checked(struct pending_record *pending, int subject, const void *pointer,
+                            size_t size);
 
 /* The bytes of an attachment in this process's journal; NULL where it has none. */
 const void *record_bytes(const struct journal_record *record, int subject, size_t *size);
 
 /* Moves the finished call to the log. */
-void draft_commit(struct draft *draft);
+void pending_commit(struct pending_record *pending);
+
+/* The same for a record of the recorder's own, which stands for something that the host did. */
+void pending_commit_stand_in(struct pending_record *pending);

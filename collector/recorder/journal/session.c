@@ -1,7 +1,5 @@
 #include "collector/recorder/journal/session.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "collector/recorder/attachments/peek.h"
-#include "collector/recorder/checkpoints/inheritance.h"
 #include "collector/recorder/crash/crash.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/process_facts.h"
-#include "collector/recorder/journal/arena.h"
-#include "collector/recorder/journal/threads.h"
 #include "core/journal/budget.h"
 
 enum {
@@ -25,14 +19,11 @@ enum {
 };
 
 struct session session;
-cl_icd_dispatch driver;
 atomic_bool session_locked;
 PER_THREAD int session_lock_depth;
 
 static int descriptor;
 static uint64_t start_time;
-static bool failed;
-static bool forked;
 
 extern char __start_per_journal[] __attribute__((visibility("hidden")));
 extern char __stop_per_journal[] __attribute__((visibility("hidden")));
@@ -68,19 +59,9 @@ static size_t file_size_limit(void)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : SIZE_MAX;
 }
 
-bool session_fill(void *inside, const void *from, size_t size)
+int session_file(void)
 {
-    if (!journal_descriptor_is_open() || file_size_limit() < session.budget)
-        return peek(inside, from, size);
-
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(descriptor, (const char *)from + done, size - done,
-                               session_offset(inside) + done);
-        if (count <= 0 && errno != EINTR)
-            return false;
-        done += count > 0 ? count : 0;
-    }
-    return true;
+    return journal_descriptor_is_open() && file_size_limit() >= session.budget ? descriptor : -1;
 }
 
 static bool setting_is_on(const char *name)
@@ -101,8 +82,7 @@ static void read_settings(void)
     session.counts_work = setting_is_on("CRASHTOOL_HANG_TIMEOUT");
 }
 
-/* Most children only exec, so a child's own journal waits for its first call. */
-static void leave_journal_to_parent(void)
+void session_forget(void)
 {
     if (session.journal) {
         if (journal_descriptor_is_open())
@@ -113,17 +93,12 @@ static void leave_journal_to_parent(void)
     session.journal = NULL;
     session_locked = false;
     session_lock_depth = 0;
-    forked = true;
-    threads_forget();
-    inheritance_keep();
 }
 
-static struct journal *start_journal(void)
+struct journal *session_make_journal(bool is_forked)
 {
-    if (forked)
+    if (is_forked)
         memset(__start_per_journal, 0, __stop_per_journal - __start_per_journal);
-    else
-        pthread_atfork(inheritance_prepare, inheritance_drop, leave_journal_to_parent);
 
     read_settings();
     struct journal *journal =
@@ -133,25 +108,9 @@ static struct journal *start_journal(void)
 
     madvise(journal, session.budget, MADV_DONTDUMP);
     madvise(journal, session.budget, MADV_DONTFORK);
-    journal->flags = (session.no_data ? JOURNAL_NO_DATA : 0) | (forked ? JOURNAL_FORKED : 0);
-    arena_start(journal, session.budget);
+    journal->flags = (session.no_data ? JOURNAL_NO_DATA : 0) | (is_forked ? JOURNAL_FORKED : 0);
     start_time = monotonic_nanoseconds();
 
     crash_start(&(struct crash_journal){&journal->crash, descriptor, journal, session.budget});
     return journal;
-}
-
-struct journal *recorder_journal(void)
-{
-    if (session.journal)
-        return session.journal;
-
-    LOCK_SCOPE;
-    if (!session.journal && !failed) {
-        session.journal = start_journal();
-        failed = !session.journal;
-        if (session.journal)
-            inheritance_adopt();
-    }
-    return session.journal;
 }

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "collector/recorder/recorder.h"
+#include "core/journal/journal.h"
 
 /* Marks a variable that goes back to zero when a forked child starts a journal of its own. */
 #define PER_JOURNAL __attribute__((section("per_journal")))
@@ -24,8 +24,11 @@ struct session {
 
 extern struct session session;
 
-/* The functions that calls are forwarded to. Never call one under the lock: drivers call back. */
-extern cl_icd_dispatch driver;
+/* Reads the settings and makes a journal, which is not yet the session's. NULL where that fails. */
+struct journal *session_make_journal(bool is_forked);
+
+/* In a forked child. */
+void session_forget(void);
 
 static inline uint64_t session_offset(const void *inside)
 {
@@ -37,11 +40,8 @@ static inline void *session_at(uint64_t offset)
     return offset ? (char *)session.journal + offset : NULL;
 }
 
-/*
- * Copies through the journal's file, which is three times as fast as touching new shared pages.
- * False where `from` is unreadable.
- */
-bool session_fill(void *inside, const void *from, size_t size);
+/* The journal's descriptor, or -1 where it cannot be written through. */
+int session_file(void);
 
 /* Nanoseconds since the journal was made. */
 uint64_t session_time(void);

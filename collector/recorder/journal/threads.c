@@ -78,12 +78,8 @@ static void find_stack(struct thread *thread)
     pthread_attr_destroy(&attributes);
 }
 
-struct thread *threads_add(void)
+struct thread *threads_add(struct journal *journal)
 {
-    struct journal *journal = recorder_journal();
-    if (!journal)
-        return NULL;
-
     struct thread *thread = take_thread(journal);
     if (!thread) {
         journal->lost_calls++;

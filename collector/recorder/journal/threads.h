@@ -45,8 +45,8 @@ struct thread {
 
 extern PER_THREAD struct thread *this_thread;
 
-/* Sets `this_thread` up. NULL where there is no journal or no room. */
-struct thread *threads_add(void);
+/* Sets `this_thread` up. NULL where there is no room. */
+struct thread *threads_add(struct journal *journal);
 
 /* In a forked child. */
 void threads_forget(void);
@@ -55,9 +55,8 @@ void threads_forget(void);
  * On entering a wrapper. NULL where the call is not to be recorded: a driver or a loader makes it
  * on behalf of another, or a fault is being reported.
  */
-static inline __attribute__((always_inline)) struct thread *thread_enter(void)
+static inline __attribute__((always_inline)) struct thread *thread_enter(struct thread *thread)
 {
-    struct thread *thread = this_thread ? this_thread : threads_add();
     const void *frame = __builtin_frame_address(0);
     if (!thread || session.journal->crash.state == CRASH_SAVED)
         return NULL;

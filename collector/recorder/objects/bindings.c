@@ -1,10 +1,10 @@
 #include "collector/recorder/objects/bindings.h"
 
-#include "api/opencl/table/calls.h"
+#include "collector/recorder/journal/layouts.h"
 
 enum {
     FIRST_CAPACITY = 8,
-    MOST_ARGUMENTS = ARENA_LARGEST_CELL / sizeof(struct deed *),
+    MOST_ARGUMENTS = ARENA_LARGEST_CELL / sizeof(struct saved_call *),
 };
 
 static bool make_room(struct kernel_state *kernel, size_t index)
@@ -16,7 +16,7 @@ static bool make_room(struct kernel_state *kernel, size_t index)
     while (capacity <= index && capacity <= MOST_ARGUMENTS)
         capacity *= 2;
 
-    struct deed **arguments = arena_take_cell(capacity * sizeof *arguments);
+    struct saved_call **arguments = arena_take_cell(capacity * sizeof *arguments);
     if (!arguments)
         return false;
 
@@ -28,18 +28,18 @@ static bool make_room(struct kernel_state *kernel, size_t index)
     return true;
 }
 
-static void bind(struct kernel_state *kernel, size_t index, struct deed *deed,
+static void bind(struct kernel_state *kernel, size_t index, struct saved_call *saved,
                  struct live_object *object)
 {
-    if (deed)
-        deed_hold(deed, object);
-    deed_free(kernel->arguments[index]);
-    kernel->arguments[index] = deed;
+    if (saved)
+        saved_call_hold(saved, object);
+    saved_call_free(kernel->arguments[index]);
+    kernel->arguments[index] = saved;
     if (index >= kernel->count)
         kernel->count = index + 1;
 }
 
-/* The bytes of a clSetKernelArg, where they lie in the record itself; else NULL. */
+/* The bytes of an argument, where they lie in the record itself; else NULL. */
 static const struct journal_attachment *inline_value(const struct journal_record *record)
 {
     const struct journal_attachment *value = (const void *)&record->words[record->word_count];
@@ -47,20 +47,22 @@ static const struct journal_attachment *inline_value(const struct journal_record
     return has_one && value->form == FORM_INLINE ? value : NULL;
 }
 
-static struct live_object *object_named_by(const struct journal_record *record)
+static struct live_object *object_named_by(const struct journal_record *record,
+                                           const struct layout *layout)
 {
-    if (record->call == CALL_clSetKernelArgSVMPointer)
-        return objects_find_svm(record->words[clSetKernelArgSVMPointer_value]);
+    if (!layout->binds_bytes)
+        return objects_find_svm(record->words[layout->argument]);
 
     const struct journal_attachment *value = inline_value(record);
     return value ? objects_match_argument(value->payload, value->length) : NULL;
 }
 
 /* For records of one size. The pointer to the value may differ. */
-static bool set_the_same(const struct journal_record *a, const struct journal_record *b)
+static bool set_the_same(const struct journal_record *a, const struct journal_record *b,
+                         const struct layout *layout)
 {
-    if (a->call != CALL_clSetKernelArg || b->call != CALL_clSetKernelArg ||
-        a->words[clSetKernelArg_size] != b->words[clSetKernelArg_size])
+    if (a->call != b->call || !layout->binds_bytes ||
+        a->words[layout->size] != b->words[layout->size])
         return false;
 
     for (size_t i = a->word_count; i < (a->size - sizeof *a) / sizeof *a->words; i++) {
@@ -70,18 +72,16 @@ static bool set_the_same(const struct journal_record *a, const struct journal_re
     return true;
 }
 
-static void write_memo(const struct draft *draft, bool may_hold)
+static void write_memo(const struct pending_record *pending, uint64_t kernel, uint64_t index,
+                       bool may_hold)
 {
-    const uint64_t *words = draft->record->words;
-    const struct journal_attachment *value = inline_value(draft->record);
-    struct argument_memo *memo = bindings_memo_place(draft->thread, words[clSetKernelArg_kernel],
-                                                     words[clSetKernelArg_index]);
+    const struct journal_attachment *value = inline_value(pending->record);
+    struct argument_memo *memo = bindings_memo_place(pending->thread, kernel, index);
 
     *memo = (struct argument_memo){0};
     if (may_hold && value && value->length > 0 && value->length <= sizeof memo->value)
-        *memo =
-            (struct argument_memo){words[clSetKernelArg_kernel], *(uint64_t *)value->payload,
-                                   objects_generation, words[clSetKernelArg_index], value->length};
+        *memo = (struct argument_memo){kernel, *(uint64_t *)value->payload, objects_generation,
+                                       index, value->length};
 }
 
 static void note_thread(struct kernel_state *kernel, uint32_t thread)
@@ -93,11 +93,12 @@ static void note_thread(struct kernel_state *kernel, uint32_t thread)
     kernel->thread = thread;
 }
 
-bool bindings_set(struct draft *draft)
+bool bindings_set(struct pending_record *pending)
 {
-    const struct journal_record *record = draft->record;
-    struct live_object *object = objects_find(record->words[clSetKernelArg_kernel], OBJECT_KERNEL);
-    size_t index = record->words[clSetKernelArg_index];
+    const struct journal_record *record = pending->record;
+    const struct layout *layout = &layouts[record->call];
+    struct live_object *object = objects_find(record->words[layout->kernel], OBJECT_KERNEL);
+    size_t index = record->words[layout->index];
     if (!object)
         return true;
 
@@ -107,19 +108,19 @@ bool bindings_set(struct draft *draft)
         return true;
 
     /* Where threads share a kernel, or a released object is named, each call is evidence. */
-    struct live_object *named = object_named_by(record);
+    struct live_object *named = object_named_by(record, layout);
     bool is_plain =
         !kernel->contested && object->references > 0 && (!named || named->references > 0);
-    write_memo(draft, is_plain);
+    write_memo(pending, object->handle, index, is_plain);
 
-    struct deed *last = kernel->arguments[index];
+    struct saved_call *last = kernel->arguments[index];
     if (!last || bindings_object(last) != named || last->record.size != record->size ||
-        last->details || draft->details) {
-        bind(kernel, index, deed_new(record, &draft->details), named);
+        last->details || pending->details) {
+        bind(kernel, index, saved_call_new(record, &pending->details), named);
         return true;
     }
 
-    if (is_plain && set_the_same(&last->record, record))
+    if (is_plain && set_the_same(&last->record, record, layout))
         return false;
     memcpy(&last->record, record, record->size);
     return true;
@@ -129,16 +130,16 @@ void bindings_clone(const struct live_object *kernel, struct live_object *clone,
 {
     clone->kernel.thread = this_thread->shared.number;
     for (size_t i = 0; kernel && i < kernel->kernel.count; i++) {
-        const struct deed *original = kernel->kernel.arguments[i];
+        const struct saved_call *original = kernel->kernel.arguments[i];
         if (!original || original->details || !make_room(&clone->kernel, i))
             continue;
 
-        struct deed *deed = deed_new(&original->record, NULL);
-        if (deed) {
-            deed->record.words[clSetKernelArg_kernel] = clone->handle;
-            deed->record.began = tick;
-            deed->record.ended = tick;
+        struct saved_call *saved = saved_call_new(&original->record, NULL);
+        if (saved) {
+            saved->record.words[layouts[saved->record.call].kernel] = clone->handle;
+            saved->record.began = tick;
+            saved->record.ended = tick;
         }
-        bind(&clone->kernel, i, deed, bindings_object(original));
+        bind(&clone->kernel, i, saved, bindings_object(original));
     }
 }

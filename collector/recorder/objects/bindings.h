@@ -1,15 +1,14 @@
 /* The arguments that each kernel has now. All but the memos need the lock. */
 #pragma once
 
-#include "api/opencl/table/calls.h"
 #include "collector/recorder/journal/pending_record.h"
 #include "collector/recorder/objects/objects.h"
 
 /*
- * After a clSetKernelArg or a clSetKernelArgSVMPointer has succeeded. False where it has changed
+ * After a call that binds an argument has succeeded. False where it has changed
  * nothing, so that no trace needs it.
  */
-bool bindings_set(struct draft *draft);
+bool bindings_set(struct pending_record *pending);
 
 void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick);
 
@@ -33,24 +32,20 @@ static inline struct argument_memo *bindings_memo_place(struct thread *thread, u
     return &thread->memos[((kernel * HASH_FACTOR >> 32) + index) % ARGUMENT_MEMOS];
 }
 
-/* What the argument that a clSetKernelArg sets is now, if this thread can know; else NULL. */
-static inline const struct argument_memo *bindings_memo(struct thread *thread,
-                                                        const uint64_t *words)
+/* What the argument is now, if this thread can know and it has that size; else NULL. */
+static inline const struct argument_memo *bindings_memo(struct thread *thread, uint64_t kernel,
+                                                        uint64_t index, size_t size)
 {
-    uint64_t kernel = words[clSetKernelArg_kernel];
-    uint64_t index = words[clSetKernelArg_index];
     const struct argument_memo *memo = bindings_memo_place(thread, kernel, index);
-
     bool holds =
-        memo->kernel == kernel && memo->index == index &&
-        memo->size == words[clSetKernelArg_size] && words[clSetKernelArg_value] &&
+        memo->kernel == kernel && memo->index == index && memo->size == size &&
         memo->generation == atomic_load_explicit(&objects_generation, memory_order_relaxed);
     return holds ? memo : NULL;
 }
 
-static inline struct live_object *bindings_object(const struct deed *deed)
+static inline struct live_object *bindings_object(const struct saved_call *saved)
 {
-    return deed && deed->holds ? deed->holds->object : NULL;
+    return saved && saved->holds ? saved->holds->object : NULL;
 }
 
 /* Visits the whole of each memory object and SVM region that a launch of the kernel may touch. */

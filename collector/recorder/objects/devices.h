@@ -3,8 +3,9 @@
 
 #include "collector/recorder/journal/session.h"
 
-void devices_describe(cl_device_id device);
-void devices_describe_context(cl_context context);
+/* Whether it is new, and there is room for it. */
+bool devices_can_add(uint64_t handle);
+void devices_add(const struct journal_device *device);
 
 /* False too for a device that was never described. */
 bool devices_is_cpu(uint64_t device);

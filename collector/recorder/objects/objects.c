@@ -107,7 +107,7 @@ static void unlink_object(struct live_object *object)
 static void free_arguments(struct kernel_state *kernel)
 {
     for (uint32_t i = 0; i < kernel->capacity; i++)
-        deed_free(kernel->arguments[i]);
+        saved_call_free(kernel->arguments[i]);
     arena_give_cell(kernel->arguments, kernel->capacity * sizeof *kernel->arguments);
 }
 
@@ -125,10 +125,10 @@ void object_let_go(struct live_object *object)
     if (object->kind == OBJECT_KERNEL)
         free_arguments(&object->kernel);
 
-    while (object->deeds) {
-        struct deed *deed = object->deeds;
-        object->deeds = deed->next;
-        deed_free(deed);
+    while (object->calls) {
+        struct saved_call *saved = object->calls;
+        object->calls = saved->next;
+        saved_call_free(saved);
     }
     arena_give_cell(object, sizeof *object);
 }
@@ -155,55 +155,55 @@ void object_release(struct live_object *object)
     *place = object;
 }
 
-static size_t deed_size(const struct journal_record *record)
+static size_t saved_call_size(const struct journal_record *record)
 {
-    return offsetof(struct deed, record) + record->size;
+    return offsetof(struct saved_call, record) + record->size;
 }
 
-struct deed *deed_new(const struct journal_record *record, struct block **details)
+struct saved_call *saved_call_new(const struct journal_record *record, struct block **details)
 {
-    struct deed *deed = arena_take_cell(deed_size(record));
-    if (!deed)
+    struct saved_call *saved = arena_take_cell(saved_call_size(record));
+    if (!saved)
         return NULL;
 
-    memcpy(&deed->record, record, record->size);
+    memcpy(&saved->record, record, record->size);
     if (details)
-        arena_move_blocks(details, &deed->details);
-    return deed;
+        arena_move_blocks(details, &saved->details);
+    return saved;
 }
 
-void deed_hold(struct deed *deed, struct live_object *object)
+void saved_call_hold(struct saved_call *saved, struct live_object *object)
 {
     struct hold *hold = object ? arena_take_cell(sizeof *hold) : NULL;
     if (!hold)
         return;
 
-    *hold = (struct hold){deed->holds, object};
-    deed->holds = hold;
+    *hold = (struct hold){saved->holds, object};
+    saved->holds = hold;
     object_hold(object);
 }
 
-void deed_free(struct deed *deed)
+void saved_call_free(struct saved_call *saved)
 {
-    if (!deed)
+    if (!saved)
         return;
 
-    while (deed->holds) {
-        struct hold *hold = deed->holds;
-        deed->holds = hold->next;
+    while (saved->holds) {
+        struct hold *hold = saved->holds;
+        saved->holds = hold->next;
         object_let_go(hold->object);
         arena_give_cell(hold, sizeof *hold);
     }
 
     /* Logs and checkpoints still refer to them. */
-    log_adopt(&deed->details);
-    arena_give_cell(deed, deed_size(&deed->record));
+    log_adopt(&saved->details);
+    arena_give_cell(saved, saved_call_size(&saved->record));
 }
 
-const struct journal_record *object_deed(const struct live_object *object, int call)
+const struct journal_record *object_saved_call(const struct live_object *object, int call)
 {
-    const struct deed *deed = object ? object->deeds : NULL;
-    while (deed && deed->record.call != call)
-        deed = deed->next;
-    return deed ? &deed->record : NULL;
+    const struct saved_call *saved = object ? object->calls : NULL;
+    while (saved && saved->record.call != call)
+        saved = saved->next;
+    return saved ? &saved->record : NULL;
 }

@@ -12,16 +12,16 @@ struct hold {
 };
 
 /* A call that shaped an object. It keeps the objects that it names in the table. */
-struct deed {
-    struct deed *next;
+struct saved_call {
+    struct saved_call *next;
     struct block *details;
     struct hold *holds;
     struct journal_record record;
 };
 
 struct image_layout {
-    cl_mem_object_type type; /* 0 for what is no image */
-    cl_channel_order order;
+    uint32_t type; /* in the API's own numbers; 0 for what is no image */
+    uint32_t order;
     size_t element_size;
     size_t region[3];
     size_t row_pitch;
@@ -31,7 +31,7 @@ struct image_layout {
 /* Of a buffer, an image or an SVM region. */
 struct memory_state {
     size_t size;
-    cl_mem_flags flags;
+    uint64_t flags; /* the API's own */
     struct image_layout image;
     struct live_object *whole; /* whose bytes these are: itself, unless it is made from another */
     void *host;                /* where the host can write it with no call; or NULL */
@@ -39,7 +39,9 @@ struct memory_state {
     uint64_t hash;             /* of the bytes at `host`, when the device last gave them up */
     struct journal_data *copy; /* in a checkpoint whose reads may be unfinished */
     uint32_t open_mappings;
-    bool is_managed; /* the application has reached it by a map or a transfer */
+    bool is_fine_grained; /* the host may store there while commands use it */
+    bool is_mappable;     /* as plain bytes that the host may read */
+    bool is_managed;      /* the application has reached it by a map or a transfer */
     bool changed_while_lent;
     bool lent;                /* commands that use it may be unfinished */
     bool hashed;              /* `hash` is valid */
@@ -60,7 +62,7 @@ struct queue_state {
 };
 
 struct kernel_state {
-    struct deed **arguments;
+    struct saved_call **arguments;
     uint32_t capacity;
     uint32_t count;
     uint32_t thread; /* that last set an argument */
@@ -80,10 +82,11 @@ struct live_object {
     uint64_t serial;
     uint64_t born; /* the `began` of its maker */
     uint64_t context;
+    enum api_id api;
     enum object_kind kind;
-    uint32_t references; /* the application's */
-    uint32_t holders;    /* ours; all of the application's references count as one */
-    struct deed *deeds;  /* the newest first, so its maker is the last */
+    uint32_t references;      /* the application's */
+    uint32_t holders;         /* ours; all of the application's references count as one */
+    struct saved_call *calls; /* the newest first, so its maker is the last */
 
     struct live_object *next_in_bucket;
     struct live_object *next;
@@ -117,7 +120,7 @@ struct live_object *objects_first(enum object_kind kind);
 #define FOR_EACH_OBJECT(object, kind)                                                              \
     for (struct live_object *object = objects_first(kind); object; object = object->next)
 
-/* With one reference and no deeds. NULL where there is no room. */
+/* With one reference and no saved calls. NULL where there is no room. */
 struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t born);
 
 void object_hold(struct live_object *object);
@@ -128,9 +131,9 @@ void object_retain(struct live_object *object);
 void object_release(struct live_object *object);
 
 /* A copy of the record, which takes over `details` if given. NULL where there is no room. */
-struct deed *deed_new(const struct journal_record *record, struct block **details);
-void deed_hold(struct deed *deed, struct live_object *object);
-void deed_free(struct deed *deed);
+struct saved_call *saved_call_new(const struct journal_record *record, struct block **details);
+void saved_call_hold(struct saved_call *saved, struct live_object *object);
+void saved_call_free(struct saved_call *saved);
 
-/* The object's latest deed that is this call, or NULL. */
-const struct journal_record *object_deed(const struct live_object *object, int call);
+/* The object's latest saved call that is this call, or NULL. */
+const struct journal_record *object_saved_call(const struct live_object *object, int call);

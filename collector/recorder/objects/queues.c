@@ -1,34 +1,10 @@
 #include "collector/recorder/objects/queues.h"
 
-#include "api/opencl/table/calls.h"
-#include "collector/recorder/checkpoints/storage.h"
+#include "collector/recorder/journal/layouts.h"
 #include "collector/recorder/objects/bindings.h"
-#include "collector/recorder/objects/devices.h"
+#include "collector/recorder/objects/storage.h"
 
 static PER_JOURNAL int unset_user_events;
-
-static cl_command_queue_properties flags_of(const struct journal_record *maker)
-{
-    if (maker->call == CALL_clCreateCommandQueue)
-        return maker->words[clCreateCommandQueue_flags];
-
-    size_t size;
-    const uint64_t *words =
-        record_bytes(maker, clCreateCommandQueueWithProperties_properties, &size);
-    for (size_t i = 0; i + 1 < size / sizeof *words; i += 2) {
-        if (words[i] == CL_QUEUE_PROPERTIES)
-            return words[i + 1];
-    }
-    return 0;
-}
-
-void queues_describe(struct live_object *queue, const struct journal_record *maker)
-{
-    cl_command_queue_properties flags = flags_of(maker);
-    queue->queue.out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    queue->queue.on_device = flags & CL_QUEUE_ON_DEVICE;
-    queue->queue.on_cpu = devices_is_cpu(maker->words[clCreateCommandQueue_device]);
-}
 
 static void use_memory(struct live_object *object, void *context)
 {
@@ -80,18 +56,29 @@ void queues_note_foreign_call(uint64_t handle, uint64_t began)
         mark_busy(&queue->queue, began, 0);
 }
 
+struct live_object *queues_note_launch(uint64_t handle, uint64_t kernel, uint64_t began,
+                                       uint64_t event)
+{
+    struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
+    if (queue) {
+        mark_busy(&queue->queue, began, event);
+        bindings_visit_memory(objects_find(kernel, OBJECT_KERNEL), use_memory, queue);
+    }
+    return queue;
+}
+
 struct live_object *queues_note_command(const struct journal_record *record, uint64_t event)
 {
-    struct live_object *queue = objects_find(record->words[0], OBJECT_QUEUE);
-    if (!queue)
-        return NULL;
+    const struct layout *layout = &layouts[record->call];
+    uint64_t handle = record->words[layout->queue];
+    if (record_has(record, EFFECT_LAUNCH))
+        return queues_note_launch(handle, record->words[layout->kernel], record->began, event);
 
-    mark_busy(&queue->queue, record->began, event);
-    if (api_calls[record->call].effects & EFFECT_LAUNCH)
-        bindings_visit_memory(objects_find(record->words[clEnqueueTask_kernel], OBJECT_KERNEL),
-                              use_memory, queue);
-    else
+    struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
+    if (queue) {
+        mark_busy(&queue->queue, record->began, event);
         use_arguments(record, queue);
+    }
     return queue;
 }
 
@@ -110,17 +97,19 @@ void queues_note_wait(const struct journal_record *record)
         return;
     }
 
-    if (record->call == CALL_clWaitForEvents) {
+    int position = layouts[record->call].queue;
+    if (position == API_NONE) {
         size_t size;
-        const uint64_t *events = record_bytes(record, clWaitForEvents_wait_list, &size);
+        const uint64_t *events =
+            record_bytes(record, api_find_meaning(record->call, MEANS_WAIT_LIST), &size);
         for (size_t i = 0; i < size / sizeof *events; i++)
             note_finished_event(events[i]);
         return;
     }
 
-    struct live_object *queue = objects_find(record->words[0], OBJECT_QUEUE);
+    struct live_object *queue = objects_find(record->words[position], OBJECT_QUEUE);
     if (queue && queue->queue.last_command <= record->began &&
-        (record->call == CALL_clFinish || !queue->queue.out_of_order))
+        (record_has(record, EFFECT_WAIT) || !queue->queue.out_of_order))
         queue->queue.busy = false;
 }
 

@@ -3,10 +3,10 @@
 
 #include "collector/recorder/objects/objects.h"
 
-void queues_describe(struct live_object *queue, const struct journal_record *maker);
-
-/* After a command was accepted. Gives the queue, or NULL where it is unknown. */
+/* After a command was accepted. They give the queue, or NULL where it is unknown. */
 struct live_object *queues_note_command(const struct journal_record *record, uint64_t event);
+struct live_object *queues_note_launch(uint64_t handle, uint64_t kernel, uint64_t began,
+                                       uint64_t event);
 
 /* After a function outside the API table was given what may be a queue. */
 void queues_note_foreign_call(uint64_t handle, uint64_t began);

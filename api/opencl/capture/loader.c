@@ -1,4 +1,4 @@
-#include "collector/recorder/entry/loader.h"
+#include "api/opencl/capture/loader.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -3,8 +3,8 @@
 
 #include "collector/recorder/objects/objects.h"
 
-/* Of the pointer at `position`. The arrays and structs before it must be attached already. */
-size_t extent_of_pointer(const struct journal_record *record, int position);
+/* Of the call's pointer. The arrays and structs before it must be attached already. */
+size_t extent_of_pointer(const struct journal_record *record);
 
 /* The image that a call makes; all zero for other calls. */
 struct image_layout extent_image_layout(const struct journal_record *record);

@@ -1,8 +1,8 @@
-#include "collector/recorder/attachments/extents.h"
+#include "api/opencl/capture/extents.h"
 
-#include "api/opencl/table/calls.h"
+#include "api/opencl/capture/driver.h"
 #include "api/opencl/table/image.h"
-#include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/journal/peek.h"
 #include "collector/recorder/journal/pending_record.h"
 
 enum {
@@ -36,11 +36,11 @@ static cl_image_desc image_description(const struct journal_record *record)
     return (cl_image_desc){
         .image_type =
             record->call == CALL_clCreateImage3D ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
-        .image_width = record_word(record, "width"),
-        .image_height = record_word(record, "height"),
-        .image_depth = record_word(record, "depth"),
-        .image_row_pitch = record_word(record, "row_pitch"),
-        .image_slice_pitch = record_word(record, "slice_pitch"),
+        .image_width = word_named(record, "width"),
+        .image_height = word_named(record, "height"),
+        .image_depth = word_named(record, "depth"),
+        .image_row_pitch = word_named(record, "row_pitch"),
+        .image_slice_pitch = word_named(record, "slice_pitch"),
     };
 }
 
@@ -120,7 +120,7 @@ size_t extent_of_new_image(const struct journal_record *record)
     struct image_layout image = extent_image_layout(record);
     size_t pixels = extent_of_image(&image, image.region, image.row_pitch, image.slice_pitch);
     size_t padded = padded_size(&image);
-    const char *host = (const char *)record_word(record, "host_ptr");
+    const char *host = (const char *)record_word(record, MEANS_FROM);
 
     bool has_padding = host && padded > pixels && peek_is_readable(host + pixels, padded - pixels);
     return has_padding ? padded : pixels;
@@ -148,12 +148,8 @@ static size_t extent_of_image_transfer(const struct journal_record *record)
 }
 
 /* Each read has its parameters in the same places as the write. */
-size_t extent_of_pointer(const struct journal_record *record, int position)
+size_t extent_of_pointer(const struct journal_record *record)
 {
-    int length = api_calls[record->call].parameters[position].length;
-    if (length != API_NONE)
-        return record->words[length];
-
     switch (record->call) {
     case CALL_clEnqueueReadBufferRect:
     case CALL_clEnqueueWriteBufferRect:

@@ -8,13 +8,10 @@
 void tracking_before(const struct journal_record *record);
 
 /* After a call has succeeded, or has made an object all the same. */
-void tracking_after(struct draft *draft, const uint64_t *words);
+void tracking_after(struct pending_record *pending, const uint64_t *words);
 
 /* Whether the application still holds every object that the call names. */
 bool tracking_handles_are_live(const struct journal_record *record);
-
-/* The open mapping that an unmap closes, or NULL for other calls. */
-struct live_object *tracking_mapping_of(call_id id, const uint64_t *words);
 
 /* Its effects may last, so each function's first call goes into every checkpoint. */
 void tracking_keep_foreign_call(const struct journal_record *record);

@@ -1,29 +1,72 @@
-/* A typed function for each call in the API table, and the dispatch table that they make up. */
-#include "api/opencl/table/calls.h"
+#include "api/opencl/capture/wrappers.h"
+
+#include "api/opencl/capture/launches.h"
+#include "api/opencl/capture/queries.h"
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/calls/foreign.h"
-#include "collector/recorder/calls/launches.h"
+#include "collector/recorder/calls/start.h"
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "the journal holds a pointer in each word");
 
+cl_icd_dispatch driver;
 static cl_icd_dispatch wrappers;
+
+static int core_call_for(const char *name)
+{
+    if (strcmp(name, "clCreateProgramWithILKHR") == 0)
+        return CALL_clCreateProgramWithIL;
+    if (strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0)
+        return CALL_clCreateCommandQueueWithProperties;
+    return API_NONE;
+}
+
+/* Queries change nothing, and a loader's own functions are not the application's business. */
+static bool is_harmless(const char *name)
+{
+    return strncmp(name, "clGet", strlen("clGet")) == 0 ||
+           strncmp(name, "clIcd", strlen("clIcd")) == 0 || strncmp(name, "cl", strlen("cl")) != 0;
+}
+
+static void *wrap_extension(const char *name, void *function)
+{
+    bool is_recorded = name && function && !is_harmless(name);
+    return is_recorded ? foreign_wrap(name, function, core_call_for(name)) : function;
+}
+
+static uint64_t look_up_function(struct thread *thread, const struct invocation *call)
+{
+    const char *name = (const char *)call->words[api_find_parameter(call->id, "name")];
+    return (uint64_t)wrap_extension(name, (void *)queries_record(thread, call, NULL));
+}
 
 /* Each wrapper knows its call when it is compiled, so this choice costs nothing. */
 static inline __attribute__((always_inline)) uint64_t invoke(const struct invocation *call,
                                                              unsigned effects)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter(recorder_thread());
     if (!thread)
         return call->forward(call->words);
 
-    /* These two queries give out handles, which a reader must know. */
-    if (call->id == CALL_clGetPlatformIDs || call->id == CALL_clGetDeviceIDs)
+    switch (call->id) {
+    case CALL_clGetPlatformIDs:
+    case CALL_clGetDeviceIDs:
+        /* These two queries give out handles, which a reader must know. */
         return calls_record(thread, call);
-    if (call->id == CALL_clSetKernelArg)
+    case CALL_clSetKernelArg:
         return launches_set_argument(thread, call);
-    if (call->id == CALL_clEnqueueNDRangeKernel)
+    case CALL_clEnqueueNDRangeKernel:
         return launches_enqueue(thread, call);
-    return effects & EFFECT_QUERY ? queries_record(thread, call) : calls_record(thread, call);
+    case CALL_clGetEventInfo:
+        return queries_record(thread, call, &event_query);
+    case CALL_clGetProgramInfo:
+        return queries_record(thread, call, &program_query);
+    case CALL_clGetExtensionFunctionAddress:
+    case CALL_clGetExtensionFunctionAddressForPlatform:
+        return look_up_function(thread, call);
+    default:
+        return effects & EFFECT_QUERY ? queries_record(thread, call, NULL)
+                                      : calls_record(thread, call);
+    }
 }
 
 /* clang-format off */
@@ -73,8 +116,8 @@ static void wrap_core_calls(void)
 
 static void wrap_sharing_calls(void)
 {
-#define SHARING_CALL(name) wrappers.name = foreign_wrap(#name, driver.name);
-#include "collector/recorder/calls/sharing_calls.def"
+#define SHARING_CALL(name) wrappers.name = wrap_extension(#name, driver.name);
+#include "api/opencl/capture/sharing_calls.def"
 }
 
 const cl_icd_dispatch *recorder_wrap_anew(const cl_icd_dispatch *next, size_t entries)
@@ -94,6 +137,5 @@ const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries
     if (atomic_exchange(&taken, true) || !recorder_journal())
         return NULL;
 
-    calls_start();
     return recorder_wrap_anew(next, entries);
 }

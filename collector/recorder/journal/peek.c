@@ -1,4 +1,4 @@
-#include "collector/recorder/attachments/peek.h"
+#include "collector/recorder/journal/peek.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,5 +93,21 @@ bool peek_sample(const void *pointer, size_t size, uint64_t *sample)
         return false;
 
     *sample = journal_hash(0, words, sizeof words);
+    return true;
+}
+
+bool peek_into_journal(void *inside, const void *from, size_t size)
+{
+    int descriptor = session_file();
+    if (descriptor < 0)
+        return peek(inside, from, size);
+
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(descriptor, (const char *)from + done, size - done,
+                               session_offset(inside) + done);
+        if (count <= 0 && errno != EINTR)
+            return false;
+        done += count > 0 ? count : 0;
+    }
     return true;
 }

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "collector/recorder/recorder.h"
+#include "api/opencl/capture/wrappers.h"
 
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>

@@ -1,11 +1,12 @@
-#include "collector/recorder/checkpoints/storage.h"
+#include "collector/recorder/objects/storage.h"
 
+#include "collector/recorder/capture.h"
 #include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/journal/log.h"
 #include "collector/recorder/journal/pending_record.h"
 
 enum {
-    /* What a map and its unmap cost, in the bytes that rations count. */
+    /* What a map and its unmap cost, in the bytes of the copy budget. */
     MAP_OVERHEAD = 32 * KIB,
 };
 
@@ -15,8 +16,7 @@ static PER_JOURNAL atomic_bool wanted;
 void storage_want(struct live_object *object)
 {
     struct memory_state *memory = object ? &object->memory.whole->memory : NULL;
-    if (!memory || memory->has_storage || memory->host || memory->image.type ||
-        (memory->flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)))
+    if (!memory || memory->has_storage || memory->host || !memory->is_mappable)
         return;
 
     memory->wants_storage = true;
@@ -32,7 +32,7 @@ void storage_note_loss(void)
 void storage_offer(struct live_object *whole)
 {
     whole->memory.is_offered = true;
-    if (!whole->memory.host && ration_take(RATION_ADDRESSES, MAP_OVERHEAD))
+    if (!whole->memory.host && copy_budget_take(FOR_ADDRESSES, MAP_OVERHEAD))
         storage_want(whole);
 }
 
@@ -68,18 +68,6 @@ static struct live_object *next_wanting(uint64_t queue_handle)
     return NULL;
 }
 
-static void *address_of(cl_command_queue queue, cl_mem buffer, size_t size)
-{
-    cl_event mapped = NULL;
-    void *address = driver.clEnqueueMapBuffer(queue, buffer, CL_FALSE, CL_MAP_READ, 0, size, 0,
-                                              NULL, &mapped, NULL);
-    if (address) {
-        driver.clEnqueueUnmapMemObject(queue, buffer, address, 1, &mapped, NULL);
-        driver.clReleaseEvent(mapped);
-    }
-    return address;
-}
-
 static void note_address(struct live_object *buffer, const void *address)
 {
     const uint64_t words[STORAGE_WORDS] = {buffer->handle, (uint64_t)address};
@@ -89,10 +77,10 @@ static void note_address(struct live_object *buffer, const void *address)
     record->ended = record->began + 1;
 
     LOCK_SCOPE;
-    struct deed *deed = address ? deed_new(record, NULL) : NULL;
-    if (deed) {
-        deed->next = buffer->deeds;
-        buffer->deeds = deed;
+    struct saved_call *saved = address ? saved_call_new(record, NULL) : NULL;
+    if (saved) {
+        saved->next = buffer->calls;
+        buffer->calls = saved;
         log_append(record);
     }
     object_let_go(buffer);
@@ -100,8 +88,6 @@ static void note_address(struct live_object *buffer, const void *address)
 
 void storage_find(uint64_t queue)
 {
-    for (struct live_object *buffer; (buffer = next_wanting(queue));) {
-        note_address(buffer, address_of((cl_command_queue)queue, (cl_mem)buffer->handle,
-                                        buffer->memory.size));
-    }
+    for (struct live_object *buffer; (buffer = next_wanting(queue));)
+        note_address(buffer, api_captures[buffer->api]->find_storage(queue, buffer));
 }

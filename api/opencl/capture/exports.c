@@ -5,10 +5,11 @@
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <string.h>
 
-#include "collector/recorder/entry/loader.h"
-#include "collector/recorder/recorder.h"
-#include "core/trace/table.h"
+#include "api/opencl/capture/loader.h"
+#include "api/opencl/capture/wrappers.h"
+#include "collector/recorder/calls/start.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -20,7 +21,7 @@ static void find_real_functions(void *loader)
 {
 #define API_CALL(name, ...) real.name = dlsym(loader, #name);
 #define SHARING_CALL(name) API_CALL(name)
-#include "collector/recorder/calls/sharing_calls.def"
+#include "api/opencl/capture/sharing_calls.def"
 
 #include "api/opencl/table/calls.def"
     dlerror();
@@ -93,6 +94,6 @@ typedef intptr_t sharing_function(WORDS);
         return next ? next(a, b, c, d, e, f, g, h) : makes_object ? 0 : MISSING_STATUS; \
     }
 
-#include "collector/recorder/calls/sharing_calls.def"
+#include "api/opencl/capture/sharing_calls.def"
 
 /* clang-format on */

@@ -1,14 +1,13 @@
-#include "collector/recorder/calls/launches.h"
+#include "api/opencl/capture/launches.h"
 
-#include "api/opencl/table/calls.h"
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_writes.h"
-#include "collector/recorder/attachments/peek.h"
 #include "collector/recorder/attachments/sites.h"
 #include "collector/recorder/calls/watch.h"
 #include "collector/recorder/checkpoints/checkpoints.h"
 #include "collector/recorder/checkpoints/pause.h"
 #include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/peek.h"
 #include "collector/recorder/objects/bindings.h"
 #include "collector/recorder/objects/queues.h"
 
@@ -33,42 +32,42 @@ static bool is_quick(const struct thread *thread)
 
 /* ---- Arguments */
 
-void launches_commit_argument(struct draft *draft, const void *caller)
+void launches_commit_argument(struct pending_record *pending, const void *caller)
 {
-    struct journal_record *record = draft->record;
+    struct journal_record *record = pending->record;
     const void *value = (const void *)record->words[clSetKernelArg_value];
     size_t size = record->words[clSetKernelArg_size];
-    draft_end(draft);
-    record->site = sites_native(draft->thread, caller);
+    pending_end(pending);
+    record->site = sites_native(pending->thread, caller);
 
     if (record->status != CL_SUCCESS || session.no_data) {
-        arguments_attach_inputs(draft);
+        arguments_attach_inputs(pending);
     } else if (value && size > 0 && size <= sizeof(uint64_t)) {
         uint64_t word = bindings_small_value(value, size);
         *(uint64_t *)record_attach(record, clSetKernelArg_value, FORM_INLINE, size) = word;
     } else if (value) {
-        draft_attach(draft, clSetKernelArg_value, value, size);
+        pending_attach(pending, clSetKernelArg_value, value, size);
     }
 
     LOCK_SCOPE;
-    if (record->status != CL_SUCCESS || bindings_set(draft))
-        draft_commit(draft);
+    if (record->status != CL_SUCCESS || bindings_set(pending))
+        pending_commit(pending);
 }
 
 cl_int launches_set_new_argument(struct thread *thread, const struct invocation *call)
 {
-    struct draft draft;
+    struct pending_record pending;
     if (!is_quick(thread) ||
-        !draft_open_at(&draft, thread, 0, CALL_clSetKernelArg, call->words, ARGUMENT_WORDS))
+        !pending_open_at(&pending, thread, 0, CALL_clSetKernelArg, call->words, ARGUMENT_WORDS))
         return calls_record(thread, call);
 
-    draft_begin(&draft);
-    draft_publish(&draft);
+    pending_begin(&pending);
+    pending_publish(&pending);
     cl_int status = (cl_int)call->forward(call->words);
 
     if (thread_is_current(thread)) {
-        draft.record->status = status;
-        launches_commit_argument(&draft, call->caller);
+        pending.record->status = status;
+        launches_commit_argument(&pending, call->caller);
         thread_leave(thread);
     }
     return status;
@@ -130,9 +129,9 @@ static bool is_ordinary(const uint64_t *words)
 }
 
 /* Gives the slot in which its completion would show. */
-static unsigned commit_launch(struct draft *draft, bool watched)
+static unsigned commit_launch(struct pending_record *pending, bool watched)
 {
-    struct journal_record *record = draft->record;
+    struct journal_record *record = pending->record;
     const uint64_t *given = (const uint64_t *)record->words[clEnqueueNDRangeKernel_event];
     if (given)
         *(uint64_t *)record_attach(record, clEnqueueNDRangeKernel_event, FORM_INLINE,
@@ -141,27 +140,30 @@ static unsigned commit_launch(struct draft *draft, bool watched)
         record->flags |= RECORD_WATCHED;
 
     LOCK_SCOPE;
-    const struct live_object *queue = queues_note_command(record, given ? *given : 0);
-    draft_commit(draft);
+    const struct live_object *queue = queues_note_launch(
+        record->words[clEnqueueNDRangeKernel_queue], record->words[clEnqueueNDRangeKernel_kernel],
+        record->began, given ? *given : 0);
+    pending_commit(pending);
     return watched ? watch_slot(queue) : 0;
 }
 
-static void end_launch(struct draft *draft, const uint64_t *words, bool has_arrays, bool watched)
+static void end_launch(struct pending_record *pending, const uint64_t *words, bool has_arrays,
+                       bool watched)
 {
-    struct journal_record *record = draft->record;
-    draft_end(draft);
+    struct journal_record *record = pending->record;
+    pending_end(pending);
 
     if (record->status != CL_SUCCESS) {
         if (!has_arrays)
-            arguments_attach_inputs(draft);
-        draft_commit(draft);
+            arguments_attach_inputs(pending);
+        pending_commit(pending);
         watch_work_ends();
         return;
     }
 
     if (!has_arrays)
         attach_arrays(record, words, true);
-    unsigned slot = commit_launch(draft, watched);
+    unsigned slot = commit_launch(pending, watched);
     if (watched)
         watch_command(record, words, clEnqueueNDRangeKernel_event, slot);
 }
@@ -174,16 +176,17 @@ cl_int launches_enqueue(struct thread *thread, const struct invocation *call)
 
     if (atomic_load_explicit(&log_wants_tending, memory_order_relaxed))
         checkpoints_tend(words[clEnqueueNDRangeKernel_queue]);
-    host_writes_before_command(thread, CALL_clEnqueueNDRangeKernel, words);
+    host_writes_before_launch(thread, words[clEnqueueNDRangeKernel_queue],
+                              words[clEnqueueNDRangeKernel_kernel]);
 
-    struct draft draft;
-    if (!draft_open_at(&draft, thread, 0, CALL_clEnqueueNDRangeKernel, words, LAUNCH_WORDS))
+    struct pending_record pending;
+    if (!pending_open_at(&pending, thread, 0, CALL_clEnqueueNDRangeKernel, words, LAUNCH_WORDS))
         return calls_record(thread, call);
 
-    bool has_arrays = attach_arrays(draft.record, words, false);
-    calls_locate(&draft, call->caller);
-    draft_publish(&draft);
-    pause_enter(&draft);
+    bool has_arrays = attach_arrays(pending.record, words, false);
+    calls_locate(&pending, call->caller);
+    pending_publish(&pending);
+    pause_enter(&pending);
 
     cl_event event = NULL;
     bool watched = watch_is_due(thread, words[clEnqueueNDRangeKernel_queue]);
@@ -195,11 +198,11 @@ cl_int launches_enqueue(struct thread *thread, const struct invocation *call)
     if (!thread_is_current(thread))
         return status;
 
-    draft.record->status = status;
-    end_launch(&draft, words, has_arrays, watched);
+    pending.record->status = status;
+    end_launch(&pending, words, has_arrays, watched);
     pause_leave(thread);
     thread_leave(thread);
     if (status != CL_SUCCESS)
-        calls_check_failure(draft.record, false);
+        calls_check_failure(pending.record, false);
     return status;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "api/opencl/table/calls.h"
+#include "api/opencl/table/types.h"
 #include "collector/recorder/calls/calls.h"
 #include "collector/recorder/objects/bindings.h"
 
@@ -12,32 +12,33 @@ cl_int launches_enqueue(struct thread *thread, const struct invocation *call);
 
 /* The two slower ends of the function below. */
 cl_int launches_set_new_argument(struct thread *thread, const struct invocation *call);
-void launches_commit_argument(struct draft *draft, const void *caller);
+void launches_commit_argument(struct pending_record *pending, const void *caller);
 
 /* Most loops set most arguments again and again to what they are. That takes no lock or tick. */
 static inline __attribute__((always_inline)) cl_int
 launches_set_argument(struct thread *thread, const struct invocation *call)
 {
-    const struct argument_memo *memo = bindings_memo(thread, call->words);
-    if (!memo || thread->nesting.stage_floor > 0)
+    const void *value = (const void *)call->words[clSetKernelArg_value];
+    size_t size = call->words[clSetKernelArg_size];
+    const struct argument_memo *memo = bindings_memo(thread, call->words[clSetKernelArg_kernel],
+                                                     call->words[clSetKernelArg_index], size);
+    if (!memo || !value || thread->nesting.stage_floor > 0)
         return launches_set_new_argument(thread, call);
 
     uint64_t known_value = memo->value;
-    const void *value = (const void *)call->words[clSetKernelArg_value];
-    size_t size = call->words[clSetKernelArg_size];
-
-    struct draft draft;
-    draft_open_at(&draft, thread, 0, CALL_clSetKernelArg, call->words, clSetKernelArg_value + 1);
-    draft_publish(&draft);
+    struct pending_record pending;
+    pending_open_at(&pending, thread, 0, CALL_clSetKernelArg, call->words,
+                    clSetKernelArg_value + 1);
+    pending_publish(&pending);
     cl_int status = (cl_int)call->forward(call->words);
     if (!thread_is_current(thread))
         return status;
 
     if (status != CL_SUCCESS || bindings_small_value(value, size) != known_value) {
-        draft.record->status = status;
-        draft_begin(&draft);
-        launches_commit_argument(&(struct draft){.thread = thread, .record = draft.record},
-                                 call->caller);
+        pending.record->status = status;
+        pending_begin(&pending);
+        launches_commit_argument(
+            &(struct pending_record){.thread = thread, .record = pending.record}, call->caller);
     }
     thread_leave(thread);
     return status;

@@ -1,8 +1,7 @@
-/* What the ways into an application need of the recorder. */
+/* A typed function for each call in the API table, and the dispatch table that they make up. */
 #pragma once
 
-#include "api/opencl/table/types.h"
-#include "core/journal/journal.h"
+#include "api/opencl/capture/driver.h"
 
 /*
  * A table of `entries` functions that record each call and forward it to `next`, which is copied.
@@ -13,6 +12,3 @@ const cl_icd_dispatch *recorder_wrap(const cl_icd_dispatch *next, size_t entries
 
 /* For whoever got that table, once the functions that it forwarded to have been unloaded. */
 const cl_icd_dispatch *recorder_wrap_anew(const cl_icd_dispatch *next, size_t entries);
-
-/* This process's journal, made if need be (which calls crash_start()); NULL where that fails. */
-struct journal *recorder_journal(void);
