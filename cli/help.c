@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
 #include "cli/output.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     HELP_WIDTH = 79

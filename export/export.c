@@ -2,24 +2,15 @@
 
 #include "core/base/files.h"
 #include "core/report/file.h"
+#include "export/program/runnable.h"
 #include "export/prose/mail.h"
 #include "export/prose/mail_headers.h"
 #include "export/prose/markdown.h"
-#include "export/runnable.h"
 
 struct error *export_request_check(const struct export_request *request)
 {
     g_autoptr(GString) headers = g_string_new(NULL);
     return mail_append_addresses(headers, request);
-}
-
-void exported_clear(struct exported *exported)
-{
-    g_bytes_unref(exported->contents);
-    g_bytes_unref(exported->data);
-    g_free(exported->data_name);
-    g_free(exported->verdict);
-    *exported = (struct exported){0};
 }
 
 static struct error *write_program(const struct export_request *request, const char *format,

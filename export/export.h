@@ -5,30 +5,10 @@
  */
 #pragma once
 
-#include "core/base/error.h"
-#include "core/report/findings.h"
-
-struct export_request {
-    const struct report *report;
-    const struct findings *findings; /* never NULL, but it may be all zero */
-    /* For mail. Each may be NULL. */
-    const char *to;
-    const char *from;
-    const char *in_reply_to;
-};
+#include "export/format/format.h"
 
 /* Fails with ERROR_USAGE where an address or the message id is malformed. */
 MUST_CHECK struct error *export_request_check(const struct export_request *request);
-
-struct exported {
-    GBytes *contents;
-    /* What a program needs but was too large to inline, and the name that it opens; or NULL. */
-    GBytes *data;
-    char *data_name;
-    char *verdict; /* of a program: the sentence on its check that it holds; else NULL */
-};
-
-void exported_clear(struct exported *exported);
 
 struct export_format {
     const char *name;       /* "c" */

@@ -1,10 +1,9 @@
 #include "view/calls.h"
 
-#include "core/model/launch.h"
-#include "core/model/program.h"
 #include "core/report/frames.h"
 #include "core/trace/call_text.h"
-#include "source/text/declarations.h"
+#include "source/text/arguments.h"
+#include "source/text/reader.h"
 
 enum {
     PREVIEW_ELEMENTS = 6
@@ -93,17 +92,19 @@ static char *preview(const struct value *upload, const struct number_type *type)
     return g_string_free(text, FALSE);
 }
 
-static char *contents_text(const struct trace *trace, const struct launch *launch,
-                           const struct launch_argument *argument)
+static char *contents_text(const struct trace *trace, const struct launch *launch, size_t index,
+                           const struct source_parameter *parameter)
 {
-    const struct value *upload = last_upload(trace, launch->call, launch_argument_object(argument));
+    if (index >= launch->arguments.count)
+        return NULL;
+
+    uint32_t object = argument_object(&launch->arguments.items[index], parameter);
+    const struct value *upload = last_upload(trace, launch->call, object);
     if (!upload)
         return NULL;
 
-    SCOPED(source) source = program_source(trace, launch->program);
-    g_autofree char *options = program_options(trace, launch->program);
     struct number_type type;
-    if (argument->type && number_type_find(argument->type, source.text, options, &type))
+    if (parameter && type_number(&parameter->type, &type))
         return preview(upload, &type);
 
     static const struct number_type byte = {"uchar", .size = 1, .width = 1};
@@ -111,24 +112,27 @@ static char *contents_text(const struct trace *trace, const struct launch *launc
     return g_strconcat(upload->exactness == DATA_MISSING ? "" : "bytes ", bytes, NULL);
 }
 
-struct view_launch view_launch_of(const struct trace *trace, const struct call *call)
+struct view_launch view_launch_of(const struct model *model, const struct call *call)
 {
     struct view_launch view = {0};
     SCOPED(launch) launch = {0};
-    if (!launch_describe(trace, call, &launch))
+    if (!model_launch(model, call, &launch))
         return view;
 
     view.kernel = g_strdup(launch.name);
     if (call_has(call, EFFECT_LAUNCH))
         view.range = launch_range_text(&launch);
 
-    for (size_t i = 0; i < launch.arguments.count; i++) {
-        const struct launch_argument *argument = &launch.arguments.items[i];
+    AUTO(source_reader) reader = source_reader_new(model);
+    const struct source_function *function = kernel_function(reader, launch.kernel, NULL);
+    size_t count = MAX(launch.arguments.count, function ? function->parameters.count : 0);
+    for (size_t i = 0; i < count; i++) {
+        const struct source_parameter *parameter = function_parameter(function, i);
         *list_add(&view.arguments) = (struct view_argument){
-            .name = g_strdup(argument->name),
-            .type = g_strdup(argument->type),
-            .value = launch_argument_text(trace, &launch, i),
-            .contents = contents_text(trace, &launch, argument),
+            .name = parameter ? g_strdup(parameter->name) : NULL,
+            .type = parameter ? g_strdup(parameter->type.written) : NULL,
+            .value = argument_text(model, &launch, i, parameter),
+            .contents = contents_text(model->trace, &launch, i, parameter),
         };
     }
     return view;

@@ -1,7 +1,7 @@
 /* The parts of a view that come from a trace's calls. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/model/model.h"
 
 struct view_call {
     uint64_t number;
@@ -38,5 +38,5 @@ DECLARE_SHAPE(view_data)
 
 /* Each is empty for a NULL call, and the launch for a call without a kernel. */
 struct view_call view_call_of(const struct trace *trace, const struct call *call);
-struct view_launch view_launch_of(const struct trace *trace, const struct call *call);
+struct view_launch view_launch_of(const struct model *model, const struct call *call);
 struct view_data view_data_of(const struct trace *trace);

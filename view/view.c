@@ -1,13 +1,12 @@
 #include "view/view.h"
 
-#include "core/model/program.h"
+#include "core/base/definitions.h"
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
 #include "core/trace/call_text.h"
 #include "db/findings.h"
 #include "db/reports.h"
-#include "source/text/declarations.h"
 
 enum {
     LAST_CALLS = 20,
@@ -52,7 +51,7 @@ static SHAPE(view,
              FIELD(view, likely_duplicates));
 /* clang-format on */
 
-static void add_program(struct view *view, uint32_t program)
+static void add_program(struct view *view, const struct model *model, uint32_t program)
 {
     FOR_EACH (added, view->programs) {
         if (added->program == program)
@@ -66,44 +65,40 @@ static void add_program(struct view *view, uint32_t program)
     if (!source.text)
         return;
 
-    SCOPED(kernel_declaration) declaration = {0};
-    kernel_declaration_find(source.text, view->kernel, &declaration);
-
+    int kernel_line = definition_line(source.text, view->kernel);
     const struct diagnosis *diagnosis = &view->findings.diagnosis;
     int fault_line = diagnosis->program == program ? diagnosis->line : 0;
     *list_add(&view->programs) = (struct view_program){
         .program = program,
-        .options = program_options(trace, program),
+        .options = model_options(model, program),
         .source = g_steal_pointer(&source.text),
-        .kernel_line = declaration.line,
+        .kernel_line = kernel_line,
         .fault_line = fault_line,
         .fault_place = fault_line ? source_place(&source, fault_line) : NULL,
     };
 }
 
-static uint32_t program_at_fault(const struct report *report)
+static uint32_t program_at_fault(const struct model *model, const struct call *call)
 {
-    const struct call *call = report_call(report);
     if (!call)
         return 0;
 
-    uint32_t program = call_value(call, MEANS_PROGRAM)->object;
-    return program ? program
-                   : kernel_program(report->trace, call_value(call, MEANS_KERNEL)->object);
+    uint32_t kernel = call_value(call, MEANS_KERNEL)->object;
+    return call_value(call, MEANS_PROGRAM)->object ?: model_object(model, kernel)->parent;
 }
 
-static void add_programs(struct view *view)
+static void add_programs(struct view *view, const struct model *model)
 {
-    const struct trace *trace = view->report->trace;
-    add_program(view, view->findings.diagnosis.program);
+    add_program(view, model, view->findings.diagnosis.program);
 
-    SCOPED(program_list) units = program_units(trace, program_at_fault(view->report));
+    SCOPED(program_list) units =
+        model_units(model, program_at_fault(model, report_call(view->report)));
     FOR_EACH (unit, units)
-        add_program(view, *unit);
+        add_program(view, model, *unit);
 
-    SCOPED(program_list) all = trace_source_programs(trace);
+    SCOPED(program_list) all = trace_source_programs(model->trace);
     for (size_t i = all.count; i-- > 0;)
-        add_program(view, all.items[i]);
+        add_program(view, model, all.items[i]);
 }
 
 /* Up to the call at fault where many were queued behind it, else up to the end. */
@@ -122,12 +117,13 @@ static void add_last_calls(struct view *view)
 static void describe_trace(struct view *view)
 {
     const struct trace *trace = view->report->trace;
+    AUTO(model) model = model_new(trace);
     view->call_at_fault = view_call_of(trace, report_call(view->report));
-    view->launch = view_launch_of(trace, report_call(view->report));
+    view->launch = view_launch_of(model, report_call(view->report));
     view->call_count = trace_count_calls(trace);
     view->data = view_data_of(trace);
     add_last_calls(view);
-    add_programs(view);
+    add_programs(view, model);
 }
 
 static void describe_fault(struct view *view)

@@ -2,12 +2,11 @@
 
 #include <inttypes.h>
 
-#include "api/opencl/table/constants.h"
 #include "export/c/arguments.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 #include "export/listing/contents.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 static const char *invocation(struct listing *listing, const struct call *call)
 {
@@ -26,7 +25,7 @@ static const char *remark(struct listing *listing, const struct call *call)
 
 static void abort_if_failed(struct listing *listing, const struct call *call)
 {
-    listing_line(listing, "if (status != CL_SUCCESS) {");
+    listing_line(listing, "if (status != %s) {", listing->api->c->success);
     listing_line(listing, "    fprintf(stderr, \"%s returned %%d\\n\", status);",
                  call_api(call)->name);
     listing_line(listing, "    abort(); /* as the application did */");
@@ -47,7 +46,7 @@ static void write_status_call(struct listing *listing, const struct call *call)
     }
 }
 
-/* "cl_mem out_buf = ", or "" where no later call needs the result. */
+/* Its variable and " = ", or "" where no later call needs the result. */
 static const char *result_target(struct listing *listing, const struct call *call)
 {
     struct variable *made = variable_of(&listing->variables, call->result.object);
@@ -83,7 +82,8 @@ static void write_call_with_new_handles(struct listing *listing, const struct ca
     uint64_t room = MAX((uint16_t)call->arguments[parameter->length].number, handles->list.count);
 
     listing_line(listing, "{");
-    listing_line(listing, "    %s made[%" PRIu64 "] = {0};", c_handle_type(parameter->kind), room);
+    listing_line(listing, "    %s made[%" PRIu64 "] = {0};",
+                 c_handle_type(listing, parameter->kind), room);
     listing_line(listing, "    %s(%s);", call->status == 0 ? "CHECK" : "(void)",
                  invocation(listing, call));
 

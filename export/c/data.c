@@ -5,30 +5,23 @@
 #include "export/c/helpers.h"
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
-static const char *const handle_types[] = {
-    [OBJECT_PLATFORM] = "cl_platform_id",
-    [OBJECT_DEVICE] = "cl_device_id",
-    [OBJECT_CONTEXT] = "cl_context",
-    [OBJECT_QUEUE] = "cl_command_queue",
-    [OBJECT_MEM] = "cl_mem",
-    [OBJECT_SAMPLER] = "cl_sampler",
-    [OBJECT_PROGRAM] = "cl_program",
-    [OBJECT_KERNEL] = "cl_kernel",
-    [OBJECT_EVENT] = "cl_event",
-};
-
-const char *c_handle_type(enum object_kind kind)
+const char *c_handle_type(const struct listing *listing, enum object_kind kind)
 {
-    return handle_types[kind];
+    return listing->api->c->handle_types[kind];
+}
+
+const char *c_number_type(struct listing *listing, const struct number_type *type)
+{
+    return listing_format(listing, "%s%s", listing->api->c->number_prefix, type->name);
 }
 
 const char *c_type_before_name(struct listing *listing, const struct variable *variable)
 {
     if (variable_is_region(variable))
-        return listing_format(listing, "cl_%s *", variable->type.name);
-    return listing_format(listing, "%s ", c_handle_type(variable->object->kind));
+        return listing_format(listing, "%s *", c_number_type(listing, &variable->type));
+    return listing_format(listing, "%s ", c_handle_type(listing, variable->object->kind));
 }
 
 const char *c_target(struct listing *listing, const struct variable *variable)
@@ -64,8 +57,8 @@ static const char *table(struct listing *listing, const char *stem, const struct
     const char *name = constant_name(listing, stem, elements->type.name, bytes, &is_new);
     if (is_new) {
         SCOPED(string_list) items = elements_texts(elements, suffix(elements));
-        g_string_append_printf(listing->constants, "\nstatic const cl_%s %s[] = {",
-                               elements->type.name, name);
+        g_string_append_printf(listing->constants, "\nstatic const %s %s[] = {",
+                               c_number_type(listing, &elements->type), name);
         constant_add_items(listing, &items);
         g_string_append(listing->constants, "};\n");
     }
@@ -78,13 +71,13 @@ const char *c_numbers(struct listing *listing, const char *stem, const struct el
     if (elements->count == 0)
         return "\"\"";
     if (elements->count == 1)
-        return listing_format(listing, "&(cl_%s){%s}", elements->type.name,
+        return listing_format(listing, "&(%s){%s}", c_number_type(listing, &elements->type),
                               literal(listing, elements, 0));
     if (elements->count > MOST_LITERAL_NUMBERS)
         return table(listing, stem, elements, bytes);
 
     SCOPED(string_list) items = elements_texts(elements, suffix(elements));
-    return listing_format(listing, "(cl_%s[]){%s}", elements->type.name,
+    return listing_format(listing, "(%s[]){%s}", c_number_type(listing, &elements->type),
                           listing_join(listing, &items));
 }
 
@@ -124,8 +117,8 @@ const char *c_allocation(struct listing *listing, const struct variable *region)
         return listing_format(listing, "at_page_offset(%" PRIu64 ", %u)", MAX(region->size, 1),
                               variable_page_offset(region));
     }
-    return listing_format(listing, "calloc(%" PRIu64 ", sizeof(cl_%s))",
-                          region->size / region->type.size, region->type.name);
+    return listing_format(listing, "calloc(%" PRIu64 ", sizeof(%s))",
+                          region->size / region->type.size, c_number_type(listing, &region->type));
 }
 
 void c_allocate(struct listing *listing, struct variable *region)

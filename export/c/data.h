@@ -1,14 +1,15 @@
 /* Host memory, numbers and strings in C. Strings last as listing.h says. */
 #pragma once
 
-#include "export/listing/listing.h"
+#include "export/c/words.h"
 
-const char *c_handle_type(enum object_kind kind);
+const char *c_handle_type(const struct listing *listing, enum object_kind kind);
+const char *c_number_type(struct listing *listing, const struct number_type *type);
 
-/* Of the variable: "cl_mem " or "cl_float *", ready for its name. */
+/* The variable's type, ending in a blank or a star, ready for its name. */
 const char *c_type_before_name(struct listing *listing, const struct variable *variable);
 
-/* "cl_mem out_buf" where this is its declaration, else the name alone. */
+/* Its name, after its type where this is its declaration. */
 const char *c_target(struct listing *listing, const struct variable *variable);
 
 /* An expression for the region's zeroed memory. */

@@ -1,7 +1,5 @@
 #include "export/c/helpers.h"
 
-#include "export/listing/routines.h"
-
 static const struct {
     const char *name;
     unsigned needed_by;
@@ -22,18 +20,12 @@ static const struct {
 
 #define MAP_ZEROS "PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0"
 
+/* In the order of a program. Those without a text are the API's. */
 static const struct {
     enum c_need need;
     const char *text;
 } helpers[] = {
-    {C_CHECK, "#define CHECK(status) check(status, __LINE__)\n"
-              "static void check(cl_int status, int line)\n"
-              "{\n"
-              "    if (status != CL_SUCCESS) {\n"
-              "        fprintf(stderr, \"OpenCL error %d at line %d\\n\", status, line);\n"
-              "        exit(1);\n"
-              "    }\n"
-              "}\n"},
+    {C_CHECK, NULL},
     {C_PAGE_OFFSET,
      "/* Zeros that start this far into a page, as the application's memory did. */\n"
      "static void *at_page_offset(size_t size, size_t offset)\n"
@@ -69,13 +61,7 @@ static const struct {
                   "    fclose(file);\n"
                   "    return contents;\n"
                   "}\n"},
-    {C_POLL, "static void poll_until_complete(cl_event event)\n"
-             "{\n"
-             "    cl_int state = CL_QUEUED;\n"
-             "    while (state > CL_COMPLETE)\n"
-             "        CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, "
-             "&state, NULL));\n"
-             "}\n"},
+    {C_POLL, NULL},
     {C_AWAIT, "/* Keeps the threads' calls in the order that the application's had. */\n"
               "static void await(int milestone)\n"
               "{\n"
@@ -117,45 +103,36 @@ static const struct {
              "}\n"},
 };
 
-static const struct {
-    const char *parameters;
-    const char *unused;
-} callbacks[] = {
-    [CALLBACK_CONTEXT_ERROR] = {"const char *what, const void *info, size_t size, void *user",
-                                "(void)what, (void)info, (void)size"},
-    [CALLBACK_CONTEXT] = {"cl_context subject, void *user", "(void)subject"},
-    [CALLBACK_MEM] = {"cl_mem subject, void *user", "(void)subject"},
-    [CALLBACK_PROGRAM] = {"cl_program subject, void *user", "(void)subject"},
-    [CALLBACK_EVENT] = {"cl_event subject, cl_int state, void *user", "(void)subject, (void)state"},
-    [CALLBACK_SVM_FREE] = {"cl_command_queue subject, cl_uint count, void **all, void *user",
-                           "(void)subject, (void)count, (void)all"},
-};
-
-void c_append_includes(GString *code, unsigned needs)
+void c_append_includes(const struct listing *listing, GString *code)
 {
-    g_string_append(code, "#include <CL/cl.h>\n");
+    g_string_append_printf(code, "#include <%s>\n", listing->api->c->header);
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
-        if (needs & headers[i].needed_by)
+        if (listing->needs & headers[i].needed_by)
             g_string_append_printf(code, "#include <%s>\n", headers[i].name);
     }
 }
 
-void c_append_callback_head(GString *code, const char *name, enum api_callback callback)
+void c_append_callback_head(const struct listing *listing, GString *code, const char *name,
+                            enum api_callback callback)
 {
-    g_string_append_printf(code, "\nstatic void CL_CALLBACK %s(%s)\n{\n    %s, (void)user;\n", name,
-                           callbacks[callback].parameters, callbacks[callback].unused);
+    const struct c_words *words = listing->api->c;
+    g_string_append_printf(code, "\nstatic void %s %s(%s)\n{\n    %s, (void)user;\n",
+                           words->callback_convention, name, words->callbacks[callback].parameters,
+                           words->callbacks[callback].unused);
 }
 
-void c_append_helpers(GString *code, unsigned needs)
+void c_append_helpers(const struct listing *listing, GString *code)
 {
+    const struct c_words *words = listing->api->c;
     for (size_t i = 0; i < G_N_ELEMENTS(helpers); i++) {
-        if (needs & helpers[i].need)
-            g_string_append_printf(code, "\n%s", helpers[i].text);
+        const char *of_api = helpers[i].need == C_CHECK ? words->check : words->poll;
+        if (listing->needs & helpers[i].need)
+            g_string_append_printf(code, "\n%s", helpers[i].text ?: of_api);
     }
 
-    for (size_t callback = 0; callback < G_N_ELEMENTS(callbacks); callback++) {
-        if (needs & (C_IDLE_CALLBACKS << callback)) {
-            c_append_callback_head(code, callback_name(callback), callback);
+    for (size_t callback = 0; callback <= CALLBACK_SVM_FREE; callback++) {
+        if (listing->needs & (C_IDLE_CALLBACKS << callback)) {
+            c_append_callback_head(listing, code, callback_name(callback), callback);
             g_string_append(code, "}\n");
         }
     }

@@ -1,8 +1,7 @@
 /* The few functions that an exported C program may need besides its own, and their headers. */
 #pragma once
 
-#include "core/base/scope.h"
-#include "core/trace/table.h"
+#include "export/c/words.h"
 
 /* Flags for listing->needs. */
 enum c_need {
@@ -23,8 +22,9 @@ enum c_need {
     C_IDLE_CALLBACKS = 1 << 14, /* and those above it: one for each enum api_callback */
 };
 
-void c_append_includes(GString *code, unsigned needs);
-void c_append_helpers(GString *code, unsigned needs);
+void c_append_includes(const struct listing *listing, GString *code);
+void c_append_helpers(const struct listing *listing, GString *code);
 
 /* A callback's function up to its first own statement. */
-void c_append_callback_head(GString *code, const char *name, enum api_callback callback);
+void c_append_callback_head(const struct listing *listing, GString *code, const char *name,
+                            enum api_callback callback);

@@ -1,7 +1,7 @@
 #include "export/listing/constants.h"
 
 #include "core/base/digest.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     ALWAYS_INLINE_BYTES = 128,

@@ -1,8 +1,5 @@
 #include "export/listing/contents.h"
 
-#include "api/opencl/table/calls.h"
-#include "api/opencl/table/constants.h"
-
 enum {
     MOST_RUNS = 12,
 };
@@ -11,7 +8,7 @@ static void allocate_region(const struct mention *mention, void *context)
 {
     struct listing *listing = context;
     struct variable *region = variable_of(&listing->variables, mention->object);
-    if (!region || region->object->kind != OBJECT_HOST || region->is_made || region->maker ||
+    if (!region || region->object->kind != OBJECT_HOST || region->is_made || region->facts->maker ||
         listing_is_anonymous(listing, region))
         return;
 
@@ -147,13 +144,14 @@ struct elements contents_as_numbers(const struct listing *listing, const struct 
     size_t size = value_byte_count(value);
     struct number_type type = unsigned_type(size == 2 || size == 8 ? size : 4);
 
-    const struct parameter *parameter = parameter_set_by(listing->parameters, call);
-    if (parameter && parameter->type.name && !parameter->is_pointer)
-        type = parameter->type;
+    const struct source_parameter *parameter = parameter_bound_by(listing->reader, call);
+    struct number_type declared;
+    if (parameter && !parameter->type.is_pointer && type_number(&parameter->type, &declared))
+        type = declared;
 
     const struct variable *filled =
-        variable_of(&listing->variables, call_argument(call, "buffer")->object);
-    if (filled && filled->label)
+        variable_of(&listing->variables, call_value(call, MEANS_TO)->object);
+    if (filled && filled->label && filled->facts->form == FORM_BUFFER)
         type = filled->type;
 
     return elements_of(type_suiting(type, value->bytes), value->bytes);
@@ -177,7 +175,7 @@ static void find_stale(const struct mention *mention, void *context)
 {
     struct stale_search *search = context;
     const struct variable *variable = variable_of(&search->listing->variables, mention->object);
-    if (variable && variable->last_release && variable->last_release->began < search->call->began)
+    if (variable && model_ended_by(search->listing->model, mention->object, search->call->began))
         search->found = variable;
 }
 
@@ -194,26 +192,26 @@ const char *contents_remark(struct listing *listing, const struct call *call)
     if (stale)
         return listing_format(listing, "%s was released", stale->name);
     if (call->status != 0)
-        return listing_format(
-            listing, "returned %s",
-            listing_keep(listing, api_constant_text(CONSTANTS_STATUS, call->status)));
+        return listing_format(listing, "returned %s",
+                              listing_constant(listing, CONSTANTS_STATUS, call->status));
 
-    const struct parameter *parameter = parameter_set_by(listing->parameters, call);
+    const struct source_parameter *parameter = parameter_bound_by(listing->reader, call);
     const struct variable *given =
-        variable_of(&listing->variables, object_set_by(listing->parameters, call));
-    if (!parameter || !parameter->name || (given && g_strcmp0(given->label, parameter->name) == 0))
+        variable_of(&listing->variables, object_bound_by(listing->reader, call));
+    if (!parameter_plain_name(parameter) ||
+        (given && g_strcmp0(given->label, parameter->name) == 0))
         return NULL;
 
-    bool is_wild =
-        parameter->is_pointer && !given && !bytes_are_zeros(call_argument(call, "value")->bytes);
+    bool is_wild = parameter->type.is_pointer && !given &&
+                   !bytes_are_zeros(call_value(call, MEANS_ARGUMENT)->bytes);
     return listing_format(listing, "%s%s", parameter->name, is_wild ? ": not a memory object" : "");
 }
 
 const struct variable *contents_as_handle(const struct listing *listing, const struct call *call)
 {
     const struct variable *handle =
-        variable_of(&listing->variables, object_set_by(listing->parameters, call));
-    return call->id == CALL_clSetKernelArg && handle && !variable_is_region(handle) ? handle : NULL;
+        variable_of(&listing->variables, object_bound_by(listing->reader, call));
+    return call_binds_bytes(call) && handle && !variable_is_region(handle) ? handle : NULL;
 }
 
 const char *contents_table_stem(struct listing *listing, const struct variable *region)

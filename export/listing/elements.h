@@ -1,7 +1,8 @@
 /* Bytes seen as numbers of one type, and those numbers as runs that few statements can set. */
 #pragma once
 
-#include "source/text/declarations.h"
+#include "core/base/list.h"
+#include "source/text/number_type.h"
 
 struct elements {
     struct number_type type; /* a scalar */

@@ -1,77 +1,55 @@
 #include "export/listing/ending.h"
 
-#include "api/opencl/table/calls.h"
+#include "core/model/model.h"
+#include "export/listing/api_export.h"
 
-struct leftovers {
-    GHashTable *objects;  /* unset user events, and queues with work that nobody has waited for */
-    GHashTable *retained; /* an object's references beyond its first */
-    uint64_t clock;
-    bool exits;
-};
-
-/* C++ wrappers retain and release at every copy, so only the last release ends an object. */
-static void count_references(struct leftovers *left, const struct call *call)
+static bool has_work(const struct model *model, uint32_t queue)
 {
-    gpointer object = GUINT_TO_POINTER(call->arguments[0].object);
-    size_t extra = GPOINTER_TO_SIZE(g_hash_table_lookup(left->retained, object));
-    size_t times = 1 + call->repeats;
-
-    if (call_has(call, EFFECT_RETAIN))
-        g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra + times));
-    else if (times <= extra)
-        g_hash_table_insert(left->retained, object, GSIZE_TO_POINTER(extra - times));
-    else
-        g_hash_table_remove(left->objects, object);
+    const struct call *last = model_object(model, queue)->last_queued;
+    return last && !(call_blocks(last) && model_waits_for_queue(model, last));
 }
 
-static void note_call(struct leftovers *left, const struct call *call)
+/* The call's first argument is the object; any other is 0. */
+static struct call *call_on(call_id id, uint32_t object)
 {
-    left->clock = MAX(left->clock, MAX(call->began, call->ended));
-    left->exits |= call->id == CALL_hostExit;
-    if (call_has(call, EFFECT_RETAIN | EFFECT_RELEASE) && call->status == 0)
-        count_references(left, call);
-
-    gpointer queue = GUINT_TO_POINTER(call_value(call, MEANS_QUEUE)->object);
-    if (call_blocks(call))
-        g_hash_table_remove(left->objects, queue);
-    else if (call_has(call, EFFECT_ENQUEUE) && call->status == 0)
-        g_hash_table_add(left->objects, queue);
-
-    if (call->id == CALL_clCreateUserEvent)
-        g_hash_table_add(left->objects, GUINT_TO_POINTER(call->result.object));
-    else if (call->id == CALL_clSetUserEventStatus)
-        g_hash_table_remove(left->objects, GUINT_TO_POINTER(call->arguments[0].object));
+    struct call *call = call_new(id);
+    call->arguments[0] = value_object(object);
+    return call;
 }
 
-/* One call for each left object of that kind, which is its first argument; any other is 0. */
-static void add_calls(struct trace *trace, struct leftovers *left, enum object_kind kind,
-                      call_id id)
+static GPtrArray *ending_calls(const struct trace *trace, bool is_to_hang)
 {
-    FOR_EACH (object, trace->objects) {
-        if (object->kind != kind ||
-            !g_hash_table_contains(left->objects, GUINT_TO_POINTER(object->id)))
-            continue;
-
-        struct call *call = call_new(id);
-        call->thread = trace->calls.items[0]->thread;
-        call->began = ++left->clock;
-        call->ended = ++left->clock;
-        call->arguments[0] = value_object(object->id);
-        trace_add_call(trace, call);
+    const struct api_export *api = api_exports[trace_api(trace)];
+    AUTO(model) model = model_new(trace);
+    GPtrArray *calls = g_ptr_array_new();
+    FOR_EACH (event, trace->objects) {
+        if (!is_to_hang && model_is_unset_event(model, event->id, UINT64_MAX) &&
+            !model_object(model, event->id)->end)
+            g_ptr_array_add(calls, call_on(api->signal_event, event->id));
     }
+    FOR_EACH (queue, trace->objects) {
+        if (queue->kind == OBJECT_QUEUE && has_work(model, queue->id) &&
+            !model_object(model, queue->id)->end)
+            g_ptr_array_add(calls, call_on(api->finish_queue, queue->id));
+    }
+    return calls;
 }
 
 void trace_add_ending(struct trace *trace, bool is_to_hang)
 {
-    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) retained = g_hash_table_new(NULL, NULL);
-    struct leftovers left = {.objects = objects, .retained = retained};
-    FOR_EACH (call, trace->calls)
-        note_call(&left, *call);
-    if (left.exits)
-        return;
+    uint64_t clock = 0;
+    FOR_EACH (call, trace->calls) {
+        if ((*call)->id == CALL_hostExit)
+            return;
+        clock = MAX(clock, MAX((*call)->began, (*call)->ended));
+    }
 
-    if (!is_to_hang)
-        add_calls(trace, &left, OBJECT_EVENT, CALL_clSetUserEventStatus);
-    add_calls(trace, &left, OBJECT_QUEUE, CALL_clFinish);
+    g_autoptr(GPtrArray) calls = ending_calls(trace, is_to_hang);
+    for (size_t i = 0; i < calls->len; i++) {
+        struct call *call = calls->pdata[i];
+        call->thread = trace->calls.items[0]->thread;
+        call->began = ++clock;
+        call->ended = ++clock;
+        trace_add_call(trace, call);
+    }
 }

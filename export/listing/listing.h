@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/report/privacy.h"
+#include "export/listing/api_export.h"
 #include "export/listing/elements.h"
 #include "export/listing/variables.h"
 
@@ -21,6 +21,9 @@ struct slice {
 
 /* Each but the last adds lines to the step in hand. */
 struct language {
+    const char *name;       /* of its format */
+    const char *command;    /* that runs the program */
+    const char *comment[3]; /* before the head comment, before each of its lines, and after it */
     enum loop_style loops;
     void (*write_call)(struct listing *listing, const struct call *call);
     void (*write_change)(struct listing *listing, const struct host_change *change);
@@ -43,9 +46,11 @@ struct language {
 
 struct listing {
     const struct language *language;
+    const struct api_export *api;
     struct trace *trace; /* as staged */
+    struct model *model;
     const struct fault *fault;
-    struct parameters *parameters;
+    struct source_reader *reader;
     struct routines routines;
     struct variables variables;
 
@@ -68,26 +73,15 @@ struct listing {
     size_t changes_written;
 };
 
-struct program_text {
-    char *code; /* without its head comment */
-    GBytes *data;
-    char *data_name;
-    bool has_threads;
-    bool needs_libm;
-};
-
-void program_text_clear(struct program_text *text);
-
-MUST_CHECK struct error *listing_write(const struct language *language, const struct trace *trace,
-                                       const struct fault *fault, const struct privacy *privacy,
-                                       struct program_text *text);
-
 /* ---- For languages. Strings last until the next call is written. */
 
 const char *listing_format(struct listing *listing, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Takes over a string, which then lasts as long. */
 const char *listing_keep(struct listing *listing, char *string);
+
+/* The number by its names in the API, as in C. */
+const char *listing_constant(struct listing *listing, enum api_constants family, uint64_t number);
 
 /* With commas between. */
 const char *listing_join(struct listing *listing, const struct string_list *items);

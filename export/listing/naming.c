@@ -1,36 +1,34 @@
 #include "export/listing/naming.h"
 
-#include "api/opencl/table/calls.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     REUSABLE_NAMES = 64, /* of one stem */
 };
 
-static const char *memory_word(const struct variable *variable)
+static const char *memory_word(enum memory_form form)
 {
-    const char *maker = variable->maker ? call_api(variable->maker)->name : "";
-    return strstr(maker, "Image") ? "image" : strstr(maker, "Pipe") ? "pipe_buf" : "buf";
+    return form == FORM_IMAGE ? "image" : form == FORM_PIPE ? "pipe_buf" : "buf";
 }
 
 static const char *kind_word(const struct variable *variable)
 {
+    const struct call *maker = variable->facts->maker;
     switch (variable->object->kind) {
     case OBJECT_DEVICE:
         return "sub_device";
     case OBJECT_MEM:
-        return memory_word(variable);
+        return memory_word(variable->facts->form);
     case OBJECT_HOST:
         return "data";
     case OBJECT_EVENT:
-        return variable->maker && variable->maker->id == CALL_clCreateUserEvent ? "user_event"
-                                                                                : "event";
+        return maker && call_has(maker, EFFECT_CREATE) ? "user_event" : "event";
     default:
         return object_kind_names[variable->object->kind];
     }
 }
 
-/* A label that would give `cl_kernel`, `jmp_buf` or `on_event` is not used. */
+/* A label that would give one of an API's types, `jmp_buf` or `on_event` is not used. */
 static bool is_usable(const char *label)
 {
     static const char *const reserved[] = {"cl", "jmp", "sigjmp", "on", "ignore", NULL};
@@ -51,13 +49,13 @@ static bool can_take_over(const struct variable *heir, const struct variable *ho
     /* In Python a variable keeps its object alive, and a kernel's argument does not. */
     enum object_kind kind = holder->object->kind;
     bool may_be_bound = kind == OBJECT_MEM || kind == OBJECT_SAMPLER || kind == OBJECT_SVM;
-    if ((may_be_bound && !holder->last_release) || holder->is_given_as_svm)
+    if ((may_be_bound && !holder->facts->end) || holder->is_given_as_svm)
         return false;
 
     return holder->last < heir->first && !holder->crosses_routines && !heir->crosses_routines &&
            holder->routine == heir->routine && kind == heir->object->kind &&
            strcmp(holder->type.name, heir->type.name) == 0 &&
-           (heir->maker || heir->object->kind == OBJECT_HOST);
+           (heir->facts->maker || heir->object->kind == OBJECT_HOST);
 }
 
 /* `holders` are the variables that last had each of the stem's names. Gives the name's index. */

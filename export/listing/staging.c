@@ -1,102 +1,65 @@
 #include "export/listing/staging.h"
 
-#include "api/opencl/table/types.h"
-#include "core/model/program.h"
+#include "core/edit/portable.h"
 #include "core/report/anonymous_trace.h"
-#include "core/trace/environment.h"
+#include "core/trace/options.h"
+#include "export/listing/api_export.h"
 #include "export/listing/ending.h"
 
-#define INCLUDE_FOLDER_PATTERN "(^|\\s+)-I\\s*(\"[^\"]*\"|\\S+)"
-
-struct stage {
-    const struct trace *original;
-    const struct privacy *privacy;
-    struct trace *trace;
-    bool guards_all;
-    bool has_sub_devices;
-    bool includes_files; /* a source so far has an #include that no recorded header answers */
-};
-
-static struct call *add_call(struct stage *stage, struct call *call)
+static struct value *edit_value(struct trace *trace, size_t index, enum api_meaning meaning)
 {
-    *list_add(&stage->trace->calls) = call;
-    return call;
+    struct call *call = trace_edit_call(trace, index);
+    return &call->arguments[api_find_meaning(call->id, meaning)];
 }
 
-/* Another call in the place of `model`, with those of its arguments that have the same names. */
-static struct call *call_recast(const struct call *model, call_id id)
+/* ---- Private paths */
+
+/* Whether any has an #include that no recorded header answers. */
+static bool hide_in_sources(struct value *strings, const struct privacy *privacy)
 {
-    struct call *call = call_new(id);
-    *call = *model;
-    call->id = id;
-    call->result = value_copy(&model->result);
-    for (int i = 0; i < call_api(call)->parameter_count; i++)
-        call->arguments[i] = value_copy(call_argument(model, call_api(call)->parameters[i].name));
-    return call;
-}
-
-static struct value *argument(struct call *call, const char *name)
-{
-    return &call->arguments[api_find_parameter(call->id, name)];
-}
-
-/* ---- Programs and kernels */
-
-static void stage_source(struct stage *stage, struct call *call)
-{
-    SCOPED(source) source = program_source(stage->original, call->result.object);
-    struct value *strings = &call->arguments[clCreateProgramWithSource_sources];
-
-    if (source.text) {
-        value_clear(strings);
-        value_append(strings, value_string(source.text));
-        value_replace(&call->arguments[clCreateProgramWithSource_count], value_number(1));
-        value_clear(&call->arguments[clCreateProgramWithSource_lengths]);
-    }
-
+    bool includes_files = false;
     FOR_EACH (string, strings->list) {
         g_autofree char *text = value_text(string);
         if (!text)
             continue;
 
-        g_autofree char *hidden = privacy_hide_in_source(stage->privacy, text);
+        g_autofree char *hidden = privacy_hide_in_source(privacy, text);
         value_replace(string, value_string(hidden));
-        stage->includes_files |=
+        includes_files |=
             g_regex_match_simple("^\\s*#\\s*include", text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
     }
+    return includes_files;
 }
 
-static char *without_include_folders(const char *options)
+static char *without_include_folders(const char *text)
 {
-    g_autoptr(GRegex) folder = g_regex_new(INCLUDE_FOLDER_PATTERN, G_REGEX_RAW, 0, NULL);
-    char *rest = g_regex_replace_literal(folder, options, -1, 0, "", 0, NULL);
-    return rest ? g_strstrip(rest) : g_strdup(options);
+    SCOPED(string_list) options = options_split(text);
+    SCOPED(string_list) kept = {0};
+    FOR_EACH (option, options) {
+        if (option_letter(*option) != 'I')
+            string_list_add(&kept, "%s", *option);
+    }
+    return options_join(&kept);
 }
 
-static void stage_options(const struct stage *stage, struct call *call)
+static void hide_in_options(struct value *options, const struct privacy *privacy,
+                            bool needs_folders)
 {
-    g_autofree char *options = value_text(argument(call, "options"));
-    if (!options)
-        return;
-
-    g_autofree char *needed =
-        stage->includes_files ? g_strdup(options) : without_include_folders(options);
-    g_autofree char *hidden = privacy_hide(stage->privacy, needed);
-    value_replace(argument(call, "options"), value_string(hidden));
+    g_autofree char *text = value_text(options);
+    g_autofree char *needed = needs_folders ? g_strdup(text) : without_include_folders(text);
+    g_autofree char *hidden = privacy_hide(privacy, needed);
+    value_replace(options, value_string(hidden));
 }
 
-/* Drivers differ in the order in which they return a program's kernels. */
-static void create_kernels_by_name(struct stage *stage, const struct call *all)
+static void hide_paths(struct trace *trace, const struct privacy *privacy)
 {
-    FOR_EACH (made, all->arguments[clCreateKernelsInProgram_kernels].list) {
-        const struct object *kernel = trace_object(stage->trace, made->object);
-        if (!kernel || !kernel->name)
-            continue;
-
-        struct call *call = call_recast(all, CALL_clCreateKernel);
-        call->arguments[clCreateKernel_name] = value_string(kernel->name);
-        value_replace(&call->result, value_object(kernel->id));
-        add_call(stage, call);
+    bool includes_files = false;
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        if (call_value(call, MEANS_SOURCES)->kind == VALUE_LIST)
+            includes_files |= hide_in_sources(edit_value(trace, i, MEANS_SOURCES), privacy);
+        else if (call_value(call, MEANS_OPTIONS)->bytes)
+            hide_in_options(edit_value(trace, i, MEANS_OPTIONS), privacy, includes_files);
     }
 }
 
@@ -111,124 +74,52 @@ static bool has_guards(const struct trace *trace)
     return false;
 }
 
-static void guard_buffer(struct stage *stage, struct call *call)
+static void guard_buffer(struct trace *trace, size_t index, const struct new_memory *memory)
 {
-    const struct object *buffer = trace_object(stage->trace, call->result.object);
-    if (!buffer || !(buffer->guarded || stage->guards_all))
-        return;
+    const struct value *host = memory->host;
+    struct object *region = host ? trace_object(trace, host->object) : NULL;
+    bool ends_with_region =
+        region && region->kind == OBJECT_HOST && host->number + memory->size == region->size;
 
-    uint64_t size = argument(call, "size")->number;
-    uint64_t flags = argument(call, "flags")->number;
-    struct value *pointer = argument(call, "host_ptr");
-
-    struct object *region = trace_object(stage->trace, pointer->object);
-    bool ends_with_region = (flags & CL_MEM_USE_HOST_PTR) && region &&
-                            region->kind == OBJECT_HOST && pointer->number + size == region->size;
+    struct call *maker = trace_edit_call(trace, index);
     if (!ends_with_region) {
-        region = trace_add_object(stage->trace, OBJECT_HOST);
-        region->size = size;
-        value_replace(pointer, value_pointer(region->id, 0, size, pointer->bytes));
+        struct value *pointer = &maker->arguments[api_find_meaning(maker->id, MEANS_FROM)];
+        region = trace_add_object(trace, OBJECT_HOST);
+        region->size = memory->size;
+        value_replace(pointer, value_pointer(region->id, 0, memory->size, pointer->bytes));
     }
     region->guarded = true;
-
-    flags &= ~(uint64_t)(CL_MEM_COPY_HOST_PTR | CL_MEM_ALLOC_HOST_PTR);
-    value_replace(argument(call, "flags"), value_number(flags | CL_MEM_USE_HOST_PTR));
+    api_exports[call_api(maker)->api]->use_host_memory(maker);
 }
 
-/* ---- Devices */
-
-static struct call *context_on_chosen_device(struct stage *stage, const struct call *from_type)
+static void guard_buffers(struct trace *trace, bool all)
 {
-    struct call *call = call_recast(from_type, CALL_clCreateContext);
-    uint32_t device = trace_add_object(stage->trace, OBJECT_DEVICE)->id;
-    value_replace(argument(call, "device_count"), value_number(1));
-    value_append(argument(call, "devices"), value_object(device));
-    return call;
-}
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        const struct object *made = trace_object(trace, call->result.object);
+        if (!made || !(made->guarded || all) || call_api(call)->result_kind != OBJECT_MEM)
+            continue;
 
-static void keep_first(struct value *list)
-{
-    for (; list->list.count > 1; list->list.count--)
-        value_clear(&list->list.items[list->list.count - 1]);
-}
-
-/* Several root devices would all be the chosen one, and a list may not name a device twice. */
-static void keep_one_device(const struct stage *stage, struct call *call)
-{
-    struct value *devices = argument(call, "devices");
-    if (devices->list.count < 2 || stage->has_sub_devices)
-        return;
-
-    FOR_EACH (device, devices->list) {
-        if (device->kind != VALUE_OBJECT)
-            return;
-    }
-
-    keep_first(devices);
-    value_replace(argument(call, "device_count"), value_number(1));
-    if (call->id == CALL_clCreateProgramWithBinary)
-        keep_first(argument(call, "binaries"));
-}
-
-/* ---- All calls */
-
-static void stage_call(struct stage *stage, const struct call *original)
-{
-    call_id id = original->id;
-    stage->has_sub_devices |= id == CALL_clCreateSubDevices;
-
-    if (id == CALL_clCreateKernelsInProgram && call_succeeded(original)) {
-        create_kernels_by_name(stage, original);
-    } else if (id == CALL_clEnqueueNativeKernel) {
-        /* Its function is in no trace, but other commands may wait for its event. */
-        add_call(stage, call_recast(original, CALL_clEnqueueMarkerWithWaitList));
-    } else if (id == CALL_clCreateContextFromType && call_succeeded(original)) {
-        add_call(stage, context_on_chosen_device(stage, original));
-    } else if (id == CALL_clCreateBuffer || id == CALL_clCreateBufferWithProperties) {
-        guard_buffer(stage, add_call(stage, call_copy(original)));
-    } else if (id == CALL_clCreateProgramWithSource) {
-        stage_source(stage, add_call(stage, call_copy(original)));
-    } else if (api_find_parameter(id, "device_count") != API_NONE) {
-        struct call *call = add_call(stage, call_copy(original));
-        keep_one_device(stage, call);
-        if (call_has(call, EFFECT_BUILD))
-            stage_options(stage, call);
-    } else {
-        add_call(stage, call_share(original));
+        struct new_memory memory = call_api_model(call)->new_memory(call);
+        if (memory.form == FORM_BUFFER && api_find_meaning(call->id, MEANS_FROM) != API_NONE)
+            guard_buffer(trace, i, &memory);
     }
 }
 
 struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
                           const struct privacy *privacy)
 {
-    struct stage stage = {
-        .original = trace,
-        .privacy = privacy,
-        .trace = trace_new(),
-        .guards_all = fault->place == PLACE_HEAP && !has_guards(trace),
-    };
-
-    FOR_EACH (object, trace->objects)
-        *list_add(&stage.trace->objects) = object_copy(object);
-    FOR_EACH (setting, trace->environment) {
-        if (environment_is_allowed(setting->name, setting->value))
-            *list_add(&stage.trace->environment) = pair_copy(setting);
-    }
-
-    FOR_EACH (change, trace->changes) {
-        if (host_change_is_allowed(change))
-            *list_add(&stage.trace->changes) = host_change_copy(change);
-    }
-
-    FOR_EACH (call, trace->calls)
-        stage_call(&stage, *call);
-    trace_hide_names(stage.trace, privacy);
+    SCOPED(string_list) left_out = {0};
+    struct trace *staged = trace_make_portable(trace, &left_out);
+    guard_buffers(staged, fault->place == PLACE_HEAP && !has_guards(trace));
+    hide_paths(staged, privacy);
+    trace_hide_names(staged, privacy);
 
     /* A program starts its threads at once, and they would stay behind in the parent. */
     bool forks = trace_fork(trace) != NULL;
-    for (size_t i = 0; forks && i < stage.trace->calls.count; i++)
-        trace_edit_call(stage.trace, i)->thread = 0;
+    for (size_t i = 0; forks && i < staged->calls.count; i++)
+        trace_edit_call(staged, i)->thread = 0;
 
-    trace_add_ending(stage.trace, fault->kind == FAULT_HANG);
-    return stage.trace;
+    trace_add_ending(staged, fault->kind == FAULT_HANG);
+    return staged;
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     LONGEST_ROUND = 256, /* in steps */

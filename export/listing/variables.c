@@ -1,8 +1,7 @@
 #include "export/listing/variables.h"
 
-#include "api/opencl/table/types.h"
+#include "export/listing/api_export.h"
 #include "export/listing/elements.h"
-#include "export/listing/naming.h"
 
 #define LARGEST_REGION ((uint64_t)1 << 40) /* compilers warn of sizes that no machine has */
 
@@ -44,16 +43,13 @@ unsigned variable_weak_alignment(const struct variable *region)
 
 bool variable_is_chosen(const struct variable *variable)
 {
-    enum object_kind kind = variable->object->kind;
-    bool is_part = variable->maker && variable->maker->id == CALL_clCreateSubDevices;
-    return kind == OBJECT_PLATFORM || (kind == OBJECT_DEVICE && !is_part);
+    return variable->object->kind == OBJECT_PLATFORM || variable->is_root_device;
 }
 
-/* ---- Lives and scopes */
+/* ---- Scopes */
 
 struct visit {
     struct variables *variables;
-    const struct call *call;
     size_t index;
     size_t routine;
 };
@@ -72,32 +68,12 @@ static void note_mention(const struct mention *mention, void *context)
     variable->last = visit->index;
     variable->crosses_routines |= variable->routine != visit->routine;
     variable->uses += !mention->made;
-
-    if (mention->made && !variable->maker) {
-        variable->maker = visit->call;
-        variable->references = 1;
-    }
-}
-
-static void count_references(struct variables *variables, const struct call *call)
-{
-    if (!call_has(call, EFFECT_RETAIN | EFFECT_RELEASE) || call->status != 0)
-        return;
-
-    struct variable *variable = variable_of(variables, call->arguments[0].object);
-    if (!variable || !variable->maker || variable_is_chosen(variable) || variable->last_release)
-        return;
-
-    int64_t times = 1 + (int64_t)MIN(call->repeats, UINT32_MAX);
-    variable->references += call_has(call, EFFECT_RETAIN) ? times : -times;
-    if (variable->references <= 0)
-        variable->last_release = call;
 }
 
 /* Only a plain result or event can be declared where it is made. */
 static bool is_made_in_place(const struct variable *variable, const struct trace *trace)
 {
-    const struct call *maker = variable->maker;
+    const struct call *maker = variable->facts->maker;
     if (!maker)
         return variable->object->kind == OBJECT_HOST;
 
@@ -118,29 +94,29 @@ static void choose_scope(struct variable *variable, const struct trace *trace,
 
 /* ---- What kernels take them for */
 
-static void label_argument(struct variables *variables, const struct parameters *parameters,
+static void label_argument(struct variables *variables, struct source_reader *reader,
                            const struct call *call)
 {
-    const struct parameter *parameter = parameter_set_by(parameters, call);
-    struct variable *variable = variable_of(variables, object_set_by(parameters, call));
+    const struct source_parameter *parameter = parameter_bound_by(reader, call);
+    struct variable *variable = variable_of(variables, object_bound_by(reader, call));
     if (parameter && variable && !variable->label) {
-        variable->label = parameter->name;
-        variable->type = parameter->type;
+        variable->label = parameter_plain_name(parameter);
+        if (!type_number(&parameter->type, &variable->type))
+            variable->type = (struct number_type){0};
     }
 }
 
 /* The kernel at fault has the first say. */
 static void label_arguments(struct variables *variables, const struct fault *fault,
-                            const struct parameters *parameters)
+                            struct source_reader *reader)
 {
     FOR_EACH (call, variables->trace->calls) {
-        const struct object *kernel =
-            trace_object(variables->trace, call_value(*call, MEANS_KERNEL)->object);
-        if (kernel && g_strcmp0(kernel->name, fault->kernel) == 0)
-            label_argument(variables, parameters, *call);
+        const char *kernel = call_kernel_name(variables->trace, *call);
+        if (kernel && g_strcmp0(kernel, fault->kernel) == 0)
+            label_argument(variables, reader, *call);
     }
     FOR_EACH (call, variables->trace->calls)
-        label_argument(variables, parameters, *call);
+        label_argument(variables, reader, *call);
 }
 
 static void inherit_label(struct variables *variables, uint32_t region, uint32_t buffer)
@@ -155,12 +131,15 @@ static void inherit_label(struct variables *variables, uint32_t region, uint32_t
 
 static void label_regions(struct variables *variables, const struct call *call)
 {
-    uint32_t memory =
-        MAX(call_argument(call, "buffer")->object, call_argument(call, "image")->object);
-    inherit_label(variables, call_argument(call, "host_ptr")->object, call->result.object);
-    inherit_label(variables, call_argument(call, "pointer")->object, memory);
-    if (call_api(call)->result_kind == OBJECT_MAPPING)
-        inherit_label(variables, call->result.object, memory);
+    const struct value *from = call_value(call, MEANS_FROM);
+    const struct value *to =
+        call_has(call, EFFECT_CREATE) ? &call->result : call_value(call, MEANS_TO);
+    if (from->kind == VALUE_POINTER && to->kind == VALUE_OBJECT)
+        inherit_label(variables, from->object, to->object);
+    else if (from->kind == VALUE_OBJECT && to->kind == VALUE_POINTER)
+        inherit_label(variables, to->object, from->object);
+    else if (call_has(call, EFFECT_MAP))
+        inherit_label(variables, call->result.object, call_value(call, MEANS_MEMORY)->object);
 }
 
 /* ---- Regions */
@@ -190,15 +169,18 @@ static void note_accesses(struct variables *variables, const struct call *call)
         note_access(variables, &call->arguments[i]);
 
         struct variable *region = variable_of(variables, call->arguments[i].object);
-        if (region && region->object->kind == OBJECT_HOST && strstr(call_api(call)->name, "SVM"))
+        if (region && region->object->kind == OBJECT_HOST &&
+            api_exports[call_api(call)->api]->shares_pointers(call))
             region->is_given_as_svm = true;
     }
 
-    struct variable *given = variable_of(variables, call_argument(call, "host_ptr")->object);
-    if (given && (call_argument(call, "flags")->number & CL_MEM_USE_HOST_PTR))
+    bool makes_memory = call_api(call)->result_kind == OBJECT_MEM;
+    const struct value *host = makes_memory ? call_api_model(call)->new_memory(call).host : NULL;
+    struct variable *given = host ? variable_of(variables, host->object) : NULL;
+    if (given)
         given->is_adopted = true;
 
-    struct variable *freed = variable_of(variables, call_argument(call, "pointer")->object);
+    struct variable *freed = variable_of(variables, call_value(call, MEANS_MEMORY)->object);
     if (freed && call->id == CALL_hostFree)
         freed->is_freed = true;
 }
@@ -235,26 +217,28 @@ static void plan_regions(struct variables *variables)
         note_accesses(variables, *call);
 }
 
-struct variables variables_plan(const struct trace *trace, const struct fault *fault,
-                                const struct routines *routines,
-                                const struct parameters *parameters)
+struct variables variables_plan(const struct model *model, const struct fault *fault,
+                                const struct routines *routines, struct source_reader *reader)
 {
+    const struct trace *trace = model->trace;
     struct variables variables = {.trace = trace};
-    FOR_EACH (object, trace->objects)
-        list_add(&variables)->object = object;
+    FOR_EACH (object, trace->objects) {
+        *list_add(&variables) = (struct variable){
+            .object = object,
+            .facts = model_object(model, object->id),
+            .is_root_device = model_is_root_device(model, object->id),
+        };
+    }
 
     for (size_t i = 0; i < trace->calls.count; i++) {
-        const struct call *call = trace->calls.items[i];
-        struct visit visit = {&variables, call, i, routines->places[i].routine};
-        call_visit_objects(call, note_mention, &visit);
-        count_references(&variables, call);
+        struct visit visit = {&variables, i, routines->places[i].routine};
+        call_visit_objects(trace->calls.items[i], note_mention, &visit);
     }
     FOR_EACH (variable, variables)
         choose_scope(variable, trace, routines);
 
-    label_arguments(&variables, fault, parameters);
+    label_arguments(&variables, fault, reader);
     plan_regions(&variables);
-    name_variables(&variables);
     return variables;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/report/symptoms/symptom.h"
-#include "export/listing/parameters.h"
+#include "export/listing/bindings.h"
 #include "export/listing/routines.h"
 
 struct variable {
@@ -10,10 +10,9 @@ struct variable {
     char *name;        /* NULL where nothing mentions it */
     const char *label; /* the kernel's parameter that it is, or that it holds the data for */
 
-    const struct call *maker;
-    const struct call *last_release;
-    int64_t references; /* that the application holds */
-    size_t first;       /* the indices of the first and last calls that mention it */
+    const struct object_facts *facts;
+    bool is_root_device;
+    size_t first; /* the indices of the first and last calls that mention it */
     size_t last;
     size_t routine; /* of the first */
     size_t mentions;
@@ -26,7 +25,7 @@ struct variable {
     uint64_t size;
     bool has_contents;    /* besides zeros, at some time */
     bool is_adopted;      /* a memory object uses it in place */
-    bool is_given_as_svm; /* PyOpenCL keeps no reference to such memory */
+    bool is_given_as_svm; /* a Python package keeps no reference to such memory */
     bool is_freed;
 
     /* While the listing is written. */
@@ -48,9 +47,9 @@ struct variables {
  */
 bool trace_is_long(const struct trace *trace);
 
-struct variables variables_plan(const struct trace *trace, const struct fault *fault,
-                                const struct routines *routines,
-                                const struct parameters *parameters);
+/* They have no names yet. */
+struct variables variables_plan(const struct model *model, const struct fault *fault,
+                                const struct routines *routines, struct source_reader *reader);
 void variables_clear(struct variables *variables);
 
 /* NULL where the trace has no such object, or it is a callback. */

@@ -7,8 +7,8 @@
 #include "core/report/gaps.h"
 #include "core/report/signature.h"
 #include "core/trace/call_text.h"
+#include "export/program/runnable.h"
 #include "export/prose/trace_account.h"
-#include "export/runnable.h"
 
 enum {
     MOST_OTHER_THREADS = 2,
@@ -239,8 +239,10 @@ static void add_program(struct document *document, const struct report *report,
                         const struct findings *findings, size_t room)
 {
     if (report->fault.place == PLACE_APPLICATION) {
-        add_lack_of_program(document, report,
-                            "the crash lies outside OpenCL, so no OpenCL calls can show it");
+        const char *api = api_models[trace_api(report->trace)]->name;
+        g_autofree char *reason =
+            g_strdup_printf("the crash lies outside %s, so no %s calls can show it", api, api);
+        add_lack_of_program(document, report, reason);
         return;
     }
 

@@ -1,7 +1,7 @@
 #include "export/prose/document.h"
 
 #include "core/base/plain_text.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 /* In characters. Four bytes for each still leave a line that is not wrapped within mail's limit. */
 enum {

@@ -2,7 +2,7 @@
 
 #include "export/prose/account.h"
 #include "export/prose/mail_headers.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     LARGEST_MAIL = 31000, /* lists hold mail of 32 KB and more, and add headers of their own */

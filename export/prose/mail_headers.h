@@ -1,7 +1,7 @@
 /* A mail's header lines: ASCII, each one field, and silent on who and where the writer is. */
 #pragma once
 
-#include "export/export.h"
+#include "export/format/format.h"
 
 /* From, To, In-Reply-To and References, as far as the request or an imported mail gives them. */
 MUST_CHECK struct error *mail_append_addresses(GString *mail, const struct export_request *request);

@@ -1,7 +1,7 @@
 /* An account in the Markdown of issue trackers. */
 #pragma once
 
-#include "export/export.h"
+#include "export/format/format.h"
 
 MUST_CHECK struct error *markdown_write(const struct export_request *request,
                                         struct exported *exported);

@@ -1,9 +1,8 @@
 #include "export/prose/trace_account.h"
 
-#include "core/model/launch.h"
-#include "core/model/program.h"
 #include "core/trace/call_text.h"
-#include "source/text/declarations.h"
+#include "source/text/arguments.h"
+#include "source/text/reader.h"
 
 enum {
     LINES_AROUND_FAULT = 4,
@@ -20,24 +19,25 @@ static void add_source_lines(struct document *document, const struct source *sou
     document_add_all(document, &lines);
 }
 
-static void add_arguments(struct document *document, const struct trace *trace,
-                          const struct launch *launch)
+static void add_arguments(struct document *document, const struct model *model,
+                          const struct launch *launch, const struct source_function *function)
 {
-    if (launch->arguments.count == 0)
+    size_t count = MAX(launch->arguments.count, function ? function->parameters.count : 0);
+    if (count == 0)
         return;
 
     document_begin(document, BLOCK_TABLE, "the kernel's arguments")->columns = 2;
     document_add(document, "Argument");
     document_add(document, "Value");
 
-    for (size_t i = 0; i < MIN(launch->arguments.count, MOST_ARGUMENTS); i++) {
-        const struct launch_argument *argument = &launch->arguments.items[i];
-        const char *type = argument->type ? argument->type : "";
-        g_autofree char *value = launch_argument_text(trace, launch, i);
+    for (size_t i = 0; i < MIN(count, MOST_ARGUMENTS); i++) {
+        const struct source_parameter *parameter = function_parameter(function, i);
+        const char *type = parameter ? parameter->type.written : "";
+        g_autofree char *value = argument_text(model, launch, i, parameter);
 
-        if (argument->name)
+        if (parameter)
             document_add(document, "%s%s%s", type, g_str_has_suffix(type, "*") ? "" : " ",
-                         argument->name);
+                         parameter->name);
         else
             document_add(document, "%zu", i);
         document_add(document, "%s", value);
@@ -59,17 +59,21 @@ void account_for_launch(struct document *document, const struct report *report,
 {
     const struct call *call =
         trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
+    AUTO(model) model = model_new(report->trace);
+    AUTO(source_reader) reader = source_reader_new(model);
     SCOPED(launch) launch = {0};
-    if (call && call_has(call, EFFECT_LAUNCH) && launch_describe(report->trace, call, &launch)) {
+    if (call && call_has(call, EFFECT_LAUNCH) && model_launch(model, call, &launch)) {
+        const struct source_function *function =
+            kernel_function(reader, launch.kernel, &launch.program);
         g_autofree char *range = launch_range_text(&launch);
-        g_autofree char *options = program_options(report->trace, launch.program);
+        g_autofree char *options = model_options(model, launch.program);
 
         document_heading(document, "The application's launch");
         document_begin(document, BLOCK_FACTS, "the launch");
         document_add_fact(document, "Kernel", launch.name);
         document_add_fact(document, "Range", range);
         document_add_fact(document, "Options", options);
-        add_arguments(document, report->trace, &launch);
+        add_arguments(document, model, &launch, function);
     }
     add_faulting_line(document, report->trace, diagnosis);
 }
@@ -81,20 +85,19 @@ void account_for_source(struct document *document, const struct trace *trace,
     if (!call)
         return;
 
-    SCOPED(launch) launch = {0};
-    bool has_kernel = launch_describe(trace, call, &launch);
-    SCOPED(source) source = program_source(
-        trace, has_kernel ? launch.program : call_value(call, MEANS_PROGRAM)->object);
+    AUTO(model) model = model_new(trace);
+    AUTO(source_reader) reader = source_reader_new(model);
+    uint32_t kernel = call_value(call, MEANS_KERNEL)->object;
+    uint32_t program =
+        model_object(model, kernel)->parent ?: call_value(call, MEANS_PROGRAM)->object;
+    const struct source_function *function = kernel_function(reader, kernel, &program);
+    SCOPED(source) source = program_source(trace, program);
     if (!source.text)
         return;
 
-    SCOPED(kernel_declaration) declaration = {0};
     g_autofree char *line_too_many = source_line(&source, SOURCE_LINES + 1);
     bool is_long = line_too_many != NULL;
-    if (has_kernel && is_long)
-        kernel_declaration_find(source.text, launch.name, &declaration);
-
-    int first = MAX(declaration.line, 1);
+    int first = function && is_long ? MAX(function->line, 1) : 1;
     document_prose(document, is_long ? "This is part of the source:" : "This is the source:");
     add_source_lines(document, &source, first, first + SOURCE_LINES - 1, 0);
 }
@@ -107,7 +110,7 @@ void account_for_last_calls(struct document *document, const struct report *repo
     if (end == 0)
         return;
 
-    document_prose(document, "These OpenCL calls came last:");
+    document_prose(document, "These %s calls came last:", api_models[trace_api(trace)]->name);
     document_begin(document, BLOCK_LINES, "the last calls");
     for (size_t i = end - MIN(end, LAST_CALLS); i < end; i++) {
         g_autofree char *text = call_text(trace, trace->calls.items[i]);

@@ -4,7 +4,7 @@
 
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     LONGEST_PLAIN_LINE = 200

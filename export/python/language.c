@@ -2,8 +2,8 @@
 
 #include "core/trace/float_mode.h"
 #include "export/listing/constants.h"
-#include "export/python/calls.h"
 #include "export/python/data.h"
+#include "export/python/words.h"
 
 enum {
     INDENT = 4
@@ -60,6 +60,11 @@ static const struct {
      "    os._exit(ending != 0)\n"},
 };
 
+static void write_call(struct listing *listing, const struct call *call)
+{
+    listing->api->python->write_call(listing, call);
+}
+
 static void await(struct listing *listing, const char *milestone, bool briefly G_GNUC_UNUSED)
 {
     listing_line(listing, "reached[%s].wait()", milestone);
@@ -103,15 +108,13 @@ static const char *opening(struct listing *listing)
                      literal(listing, setting->value));
     listing_first_float_mode(listing);
 
-    listing_line(listing, "platform = cl.get_platforms()[int(sys.argv[1]) if sys.argv[1:] else 0]");
-    listing_line(listing,
-                 "device = platform.get_devices()[int(sys.argv[2]) if sys.argv[2:] else 0]");
+    listing_line(listing, "%s", listing->api->python->choice_of_device);
     if (listing->needs & PYTHON_DATA_FILE)
         listing_line(listing, "stored = pathlib.Path(__file__).with_name(\"%s\").read_bytes()",
                      constants_file_name(listing));
     if (listing->needs & PYTHON_PENDING)
-        listing_line(listing,
-                     "pending = []  # PyOpenCL waits for a transfer whose event is dropped");
+        listing_line(listing, "pending = []  # %s waits for a transfer whose event is dropped",
+                     listing->api->python->package);
     if (listing->routines.milestones > 0)
         listing_line(listing, "reached = [threading.Event() for _ in range(%zu)]",
                      listing->routines.milestones);
@@ -131,10 +134,7 @@ static void append_imports(GString *code, unsigned needs)
         if (needs & modules[i].needed_by)
             g_string_append_printf(code, "import %s\n", modules[i].name);
     }
-    g_string_append(code, "\nimport numpy as np\nimport pyopencl as cl\n");
-    if (needs & PYTHON_IMAGES)
-        g_string_append(code, "\ncreate_image = getattr(cl, \"create_image\", cl.Image)"
-                              "  # older PyOpenCL has only the latter\n");
+    g_string_append(code, "\nimport numpy as np\n");
 }
 
 /* Its variables are global so that its objects outlive it. */
@@ -171,6 +171,7 @@ static void assemble(struct listing *listing, GString *code)
     const struct steps *steps = &listing->routines.all.items[0].steps;
 
     append_imports(code, listing->needs);
+    listing->api->python->append_imports(code, listing->needs);
     g_string_append(code, listing->constants->str);
     append_functions(listing, code);
 
@@ -182,8 +183,11 @@ static void assemble(struct listing *listing, GString *code)
 }
 
 const struct language python_language = {
+    .name = "python",
+    .command = "python3 repro.py",
+    .comment = {"", "#", ""},
     .loops = LOOP_INDENTATION,
-    .write_call = python_write_call,
+    .write_call = write_call,
     .write_change = write_change,
     .allocate = python_allocate,
     .clear = python_clear,

@@ -1,4 +1,4 @@
-/* Python with PyOpenCL and NumPy, as a language for listings. */
+/* Python with NumPy and an API's package, as a language for listings. */
 #pragma once
 
 #include "export/listing/listing.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/files.h"
-#include "export/runnable.h"
+#include "export/program/runnable.h"
 #include "runner/devices/devices.h"
 
 struct export_trial {

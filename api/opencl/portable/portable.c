@@ -13,6 +13,7 @@ static struct value *argument(struct call *call, const char *name)
 static void merge_devices(struct porting *porting, struct call *call)
 {
     struct value *devices = argument(call, "devices");
+    struct value *count = argument(call, "device_count");
     int binaries = api_find_meaning(call->id, MEANS_BINARY);
     bool has_root = false;
 
@@ -25,7 +26,7 @@ static void merge_devices(struct porting *porting, struct call *call)
         }
 
         list_remove(&devices->list, i);
-        argument(call, "device_count")->number--;
+        count->number -= count->number > 1;
         if (binaries != API_NONE && i < call->arguments[binaries].list.count) {
             value_clear(&call->arguments[binaries].list.items[i]);
             list_remove(&call->arguments[binaries].list, i);

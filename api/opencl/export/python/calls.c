@@ -1,11 +1,11 @@
-#include "export/python/calls.h"
+#include "api/opencl/export/python/calls.h"
 
+#include "api/opencl/export/python/arguments.h"
+#include "api/opencl/export/python/templates.h"
 #include "api/opencl/table/binaries_query.h"
 #include "api/opencl/table/calls.h"
 #include "export/listing/contents.h"
-#include "export/python/arguments.h"
 #include "export/python/data.h"
-#include "export/python/templates.h"
 
 static bool has_bad_binary_pointer(const struct call *call)
 {
@@ -41,7 +41,7 @@ static bool can_be_left_out(const struct listing *listing, const struct call *ca
 
     if (call->id == CALL_clReleaseMemObject) {
         const struct variable *buffer = variable_of(&listing->variables, call->arguments[0].object);
-        return !buffer || buffer->last_release != call;
+        return !buffer || buffer->facts->end != call;
     }
 
     bool only_registers =

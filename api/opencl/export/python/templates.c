@@ -1,7 +1,7 @@
-#include "export/python/templates.h"
+#include "api/opencl/export/python/templates.h"
 
+#include "api/opencl/export/python/arguments.h"
 #include "api/opencl/table/calls.h"
-#include "export/python/arguments.h"
 #include "export/python/data.h"
 
 /*

@@ -3,11 +3,12 @@
 
 #include "core/base/digest.h"
 #include "core/report/findings.h"
-#include "export/listing/listing.h"
+#include "export/listing/writer.h"
 
 struct runnable {
     const struct report *report;
     const struct findings *findings;
+    const struct language *language;
     bool is_python;
     const struct trace *trace;
     const struct fault *fault; /* as that trace shows it */
@@ -36,7 +37,7 @@ char *runnable_expectation(const struct runnable *runnable);
 /* A sentence on its check, or on the lack of one. */
 char *runnable_verdict(const struct runnable *runnable);
 
-/* "cc repro.c -o repro -lOpenCL". */
+/* "cc repro.c -o repro" and the libraries. */
 char *runnable_build_command(const struct runnable *runnable);
 
 /* The whole file, with its head comment. */

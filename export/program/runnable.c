@@ -1,18 +1,34 @@
-#include "export/runnable.h"
+#include "export/program/runnable.h"
 
 #include <inttypes.h>
 
 #include "core/report/signature.h"
 #include "core/trace/call_text.h"
 #include "export/c/language.h"
+#include "export/c/words.h"
 #include "export/python/language.h"
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 enum {
     COMMENT_WIDTH = 77,
     LABEL_WIDTH = 9,
     LONGEST_REMARK = 600, /* in characters */
 };
+
+static const struct language *find_language(const char *format)
+{
+    static const struct language *const languages[] = {&c_language, &python_language};
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        if (strcmp(languages[i]->name, format) == 0)
+            return languages[i];
+    }
+    g_assert_not_reached();
+}
+
+static const char *api_name(const struct runnable *runnable)
+{
+    return api_models[trace_api(runnable->trace)]->name;
+}
 
 static const struct replay *find_check(const struct findings *findings, const char *digest)
 {
@@ -29,24 +45,24 @@ struct error *runnable_new(const struct report *report, const struct findings *f
     struct runnable made = {
         .report = report,
         .findings = findings,
+        .language = find_language(format),
         .is_python = strcmp(format, "python") == 0,
         .trace = findings->reproducer ? findings->reproducer : report->trace,
         .fault = &report->fault,
     };
     if (made.trace->calls.count == 0)
         return error_new(ERROR_INVALID,
-                         "report %s holds no OpenCL calls to make a program of; use --format mail",
-                         report->id);
+                         "report %s holds no %s calls to make a program of; use --format mail",
+                         report->id, api_name(&made));
 
     /* An overrun or a rejected call has no fault of its own in a replay. */
     enum fault_place place = report->fault.place;
     if (findings->reproducer && findings->reduction.fault.place != PLACE_UNKNOWN &&
-        place != PLACE_HEAP && place != PLACE_REJECTED_CALL)
+        place != PLACE_HEAP && !fault_is_failed_call(&report->fault))
         made.fault = &findings->reduction.fault;
 
     AUTO(privacy) privacy = privacy_new(report);
-    TRY(listing_write(made.is_python ? &python_language : &c_language, made.trace, made.fault,
-                      privacy, &made.text));
+    TRY(listing_write(made.language, made.trace, made.fault, privacy, &made.text));
 
     /* The code names the data by its digest, so this stands for both. */
     made.digest = digest_of(made.text.code, strlen(made.text.code));
@@ -73,10 +89,14 @@ char *runnable_expectation(const struct runnable *runnable)
     const char *name = fault->kind == FAULT_HANG     ? "A hang"
                        : fault->kind == FAULT_DEVICE ? "An error from the device"
                                                      : fault_name(fault);
-    const char *call = fault->call ? fault->call : "an OpenCL call";
+    g_autofree char *call =
+        fault->call ? g_strdup(fault->call) : g_strdup_printf("an %s call", api_name(runnable));
     g_autofree char *status = status_text(fault->status);
     g_autofree char *kernel =
         fault->kernel ? g_strconcat("kernel ", fault->kernel, NULL) : g_strdup("a kernel");
+
+    if (fault_is_failed_call(fault))
+        return g_strdup_printf("SIGABRT after %s returns %s", call, status);
 
     switch (fault->place) {
     case PLACE_KERNEL:
@@ -87,12 +107,11 @@ char *runnable_expectation(const struct runnable *runnable)
         return g_strdup_printf("%s inside %s", name, call);
     case PLACE_DRIVER:
         return g_strdup_printf("%s on a thread of the driver", name);
-    case PLACE_REJECTED_CALL:
-        return g_strdup_printf("SIGABRT after %s returns %s", call, status);
     case PLACE_HEAP:
         return g_strdup("SIGSEGV at a guard page, where the application's heap was damaged");
     case PLACE_APPLICATION:
-        return g_strdup("No fault, as the application's lies outside OpenCL");
+        return g_strdup_printf("No fault, as the application's lies outside %s",
+                               api_name(runnable));
     default:
         return g_strdup(name);
     }
@@ -123,9 +142,9 @@ char *runnable_verdict(const struct runnable *runnable)
 
 char *runnable_build_command(const struct runnable *runnable)
 {
-    return g_strdup_printf("cc repro.c -o repro -lOpenCL%s%s",
-                           runnable->text.has_threads ? " -pthread" : "",
-                           runnable->text.needs_libm ? " -lm" : "");
+    return g_strdup_printf(
+        "cc repro.c -o repro %s%s%s", api_exports[trace_api(runnable->trace)]->c->library,
+        runnable->text.has_threads ? " -pthread" : "", runnable->text.needs_libm ? " -lm" : "");
 }
 
 /* ---- The head comment */
@@ -178,10 +197,11 @@ static void add_head(struct comment *comment, const struct runnable *runnable)
     g_autofree char *build = runnable_build_command(runnable);
     if (!runnable->is_python)
         add_remark(comment, "Build:", build);
-    add_remark(comment, "Run:",
-               runnable->is_python
-                   ? "python3 repro.py [PLATFORM [DEVICE]], numbered as by clinfo -l"
-                   : "./repro [PLATFORM [DEVICE]], numbered as by clinfo -l");
+
+    g_autofree char *run =
+        g_strdup_printf("%s [PLATFORM [DEVICE]], numbered as by %s", runnable->language->command,
+                        api_exports[trace_api(runnable->trace)]->device_numbers);
+    add_remark(comment, "Run:", run);
     add_needs(comment, runnable);
 
     g_autofree char *expectation = runnable_expectation(runnable);
@@ -194,13 +214,13 @@ char *runnable_file(const struct runnable *runnable)
 {
     AUTO(privacy) privacy = privacy_new(runnable->report);
     struct comment comment = {
-        .text = g_string_new(runnable->is_python ? "" : "/*\n"),
-        .margin = runnable->is_python ? "#" : " *",
+        .text = g_string_new(runnable->language->comment[0]),
+        .margin = runnable->language->comment[1],
         .privacy = privacy,
     };
 
     add_head(&comment, runnable);
-    g_string_append(comment.text, runnable->is_python ? "" : " */\n");
+    g_string_append(comment.text, runnable->language->comment[2]);
     g_string_append(comment.text, runnable->text.code);
     return g_string_free(comment.text, FALSE);
 }

@@ -1,4 +1,4 @@
-#include "export/quoting.h"
+#include "export/text/quoting.h"
 
 #include "core/base/plain_text.h"
 

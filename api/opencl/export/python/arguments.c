@@ -1,4 +1,4 @@
-#include "export/python/arguments.h"
+#include "api/opencl/export/python/arguments.h"
 
 #include <inttypes.h>
 

@@ -1,0 +1,24 @@
+/* What every format is given, and what it gives back. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/report/findings.h"
+
+struct export_request {
+    const struct report *report;
+    const struct findings *findings; /* never NULL, but it may be all zero */
+    /* For mail. Each may be NULL. */
+    const char *to;
+    const char *from;
+    const char *in_reply_to;
+};
+
+struct exported {
+    GBytes *contents;
+    /* What a program needs but was too large to inline, and the name that it opens; or NULL. */
+    GBytes *data;
+    char *data_name;
+    char *verdict; /* of a program: the sentence on its check that it holds; else NULL */
+};
+
+void exported_clear(struct exported *exported);
