@@ -1,7 +1,9 @@
 /* The parts of a view that come from a trace's calls. */
 #pragma once
 
-#include "core/model/model.h"
+#include "core/trace/trace.h"
+
+struct model;
 
 struct view_call {
     uint64_t number;

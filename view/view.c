@@ -1,6 +1,7 @@
 #include "view/view.h"
 
 #include "core/base/definitions.h"
+#include "core/model/model.h"
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
