@@ -1,3 +1,4 @@
+#include "runner/devices/devices.h"
 #include "cli/output.h"
 #include "cli/verb.h"
 #include "runner/devices/drivers.h"

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "process/sandbox.h"
+#include "process/sandbox_job.h"
 
 enum {
     SANDBOX_TASK_LIMIT = 1024, /* processes and threads together */

@@ -6,10 +6,8 @@
  */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "core/base/error.h"
-#include "core/base/list.h"
+#include "process/sandbox_job.h"
 
 /* Set to "off", it lets a stranger's report run unconfined. */
 #define SANDBOX_SETTING "CRASHTOOL_SANDBOX"
@@ -23,32 +21,6 @@
 #else
 #define SANDBOX_LIMITS_DATA true
 #endif
-
-enum {
-    FIRST_PASSED_DESCRIPTOR = 3,
-    SIGNAL_STATUS_BASE = 128, /* a shell gives this plus the signal as an exit status */
-};
-
-struct sandbox_job {
-    struct string_list command; /* the program, by path or found on PATH, and its arguments */
-    /* The working folder, and the only one that it can write. It has the same path inside. */
-    const char *folder;
-    bool trusted; /* report->trusted: it runs without bubblewrap */
-
-    /* NAME=VALUE, later ones winning, beside PATH, and a HOME and TMPDIR in `folder`. */
-    struct string_list environment;
-    struct string_list readable;     /* paths besides the system's and the program itself */
-    struct string_list device_nodes; /* of a GPU */
-
-    /* They become descriptors 3, 4, ... The caller still closes its own. */
-    const int *descriptors;
-    size_t descriptor_count;
-
-    uint64_t stack_limit;      /* in bytes; ours for 0, or for one too small to be real */
-    double time_limit;         /* in seconds, for sandbox_run(); 0 gives a minute */
-    const atomic_bool *cancel; /* sandbox_run() ends soon after this is set; may be NULL */
-    bool interactive;          /* it gets our standard streams, Ctrl-C and no time limit */
-};
 
 void sandbox_job_clear(struct sandbox_job *job);
 

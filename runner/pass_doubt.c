@@ -1,8 +1,8 @@
 #include "runner/pass_doubt.h"
 
-#include "api/opencl/table/calls.h"
 #include "core/model/exactness.h"
-#include "core/model/launch.h"
+#include "core/model/model.h"
+#include "source/text/reader.h"
 
 #define ENDS_EARLY "the trace ends before this driver would fail: it accepted "
 
@@ -11,8 +11,7 @@
 static bool launches_kernel(const struct trace *trace, const char *name)
 {
     FOR_EACH (call, trace->calls) {
-        const struct object *kernel = trace_object(trace, call_value(*call, MEANS_KERNEL)->object);
-        if (call_has(*call, EFFECT_LAUNCH) && kernel && g_strcmp0(kernel->name, name) == 0)
+        if (call_has(*call, EFFECT_LAUNCH) && g_strcmp0(call_kernel_name(trace, *call), name) == 0)
             return true;
     }
     return false;
@@ -38,7 +37,7 @@ static char *doubt_from_place(const struct fault *fault, const struct trace *tra
 /* ---- The driver let a mistake by, and the calls that would have met it were never made */
 
 struct handle_search {
-    const struct trace *trace;
+    const struct model *model;
     const struct call *call;
     bool has_released;
 };
@@ -46,13 +45,13 @@ struct handle_search {
 static void note_released(const struct mention *mention, void *context)
 {
     struct handle_search *search = context;
-    if (!mention->made && trace_last_release(search->trace, mention->object, search->call->began))
+    if (!mention->made && model_ended_by(search->model, mention->object, search->call->began))
         search->has_released = true;
 }
 
-static bool uses_released_handle(const struct trace *trace, const struct call *call)
+static bool uses_released_handle(const struct model *model, const struct call *call)
 {
-    struct handle_search search = {.trace = trace, .call = call};
+    struct handle_search search = {.model = model, .call = call};
     call_visit_objects(call, note_released, &search);
     return search.has_released;
 }
@@ -75,34 +74,35 @@ static bool has_wild_argument(const struct call *call)
     return false;
 }
 
-static bool takes_handle(const char *type)
+static bool sets_argument_to_no_object(const struct model *model, const struct call *call)
 {
-    return !type || strchr(type, '*') || strstr(type, "image") || strstr(type, "sampler_t");
-}
-
-static bool sets_argument_to_no_object(const struct trace *trace, const struct call *call)
-{
-    SCOPED(launch) launch = {0};
-    if (call->id != CALL_clSetKernelArg || !launch_describe(trace, call, &launch))
+    const struct value *value = call_value(call, MEANS_ARGUMENT);
+    enum object_kind kind = trace_object_kind(model->trace, value->object);
+    if (value->kind != VALUE_BYTES || kind == OBJECT_MEM || kind == OBJECT_SAMPLER)
         return false;
 
-    const struct value *value = call_argument(call, "value");
-    uint64_t index = call_argument(call, "index")->number;
-    enum object_kind kind = trace_object_kind(trace, value->object);
-    return value->kind == VALUE_BYTES && kind != OBJECT_MEM && kind != OBJECT_SAMPLER &&
-           index < launch.arguments.count && takes_handle(launch.arguments.items[index].type);
+    AUTO(source_reader) reader = source_reader_new(model);
+    const struct source_parameter *parameter = parameter_bound_by(reader, call);
+    return !parameter || parameter->type.is_pointer || parameter->type.kind == TYPE_IMAGE ||
+           parameter->type.kind == TYPE_SAMPLER;
 }
 
-static char *doubt_from_call(const struct trace *trace, const struct call *call)
+bool call_loads_device_binary(const struct call *call)
+{
+    int binary = api_find_meaning(call->id, MEANS_BINARY);
+    return binary != API_NONE && call_api(call)->parameters[binary].role == ROLE_STRINGS;
+}
+
+static char *doubt_from_call(const struct model *model, const struct call *call)
 {
     const char *name = call_api(call)->name;
-    if (uses_released_handle(trace, call))
+    if (uses_released_handle(model, call))
         return g_strdup_printf(ENDS_EARLY "a released object in %s", name);
     if (has_wild_argument(call))
         return g_strdup_printf(ENDS_EARLY "an invalid handle or pointer in %s", name);
-    if (sets_argument_to_no_object(trace, call))
+    if (sets_argument_to_no_object(model, call))
         return g_strdup_printf(ENDS_EARLY "a value that is no memory object in %s", name);
-    if (call->id == CALL_clCreateProgramWithBinary)
+    if (call_loads_device_binary(call))
         return g_strdup(ENDS_EARLY "the binary, which is never built");
     return NULL;
 }
@@ -117,13 +117,14 @@ static char *doubt_from_last_calls(const struct fault *fault, const struct trace
         fault_is_failed_call(fault))
         return NULL;
 
+    AUTO(model) model = model_new(trace);
     const struct call *at_fault = trace_call(trace, fault->call_number);
-    char *doubt = at_fault ? doubt_from_call(trace, at_fault) : NULL;
+    char *doubt = at_fault ? doubt_from_call(model, at_fault) : NULL;
     size_t count = trace->calls.count;
     for (size_t i = count - MIN(count, LAST_CALLS); !doubt && i < count; i++) {
         const struct call *call = trace->calls.items[i];
         if (call->status == 0 && call_has(call, EFFECT_ENQUEUE))
-            doubt = doubt_from_call(trace, call);
+            doubt = doubt_from_call(model, call);
     }
     return doubt;
 }

@@ -17,3 +17,6 @@ enum proof {
 
 /* Why a faultless replay of `trace` tells nothing of the report's fault; NULL where it passes. */
 char *pass_doubt(const struct report *report, const struct trace *trace, enum proof proof);
+
+/* Whether it makes a program from what one driver compiled, which another cannot load. */
+bool call_loads_device_binary(const struct call *call);

@@ -1,6 +1,5 @@
 #include "runner/replay.h"
 
-#include "api/opencl/table/calls.h"
 #include "core/model/program.h"
 
 enum {
@@ -66,7 +65,7 @@ static bool has_foreign_binary(const struct attempt *attempt)
         return false;
 
     FOR_EACH (call, attempt->trace->calls) {
-        if ((*call)->id != CALL_clCreateProgramWithBinary)
+        if (!call_loads_device_binary(*call))
             continue;
 
         SCOPED(source) source = program_source(attempt->trace, (*call)->result.object);
@@ -78,8 +77,10 @@ static bool has_foreign_binary(const struct attempt *attempt)
 
 static bool is_changed(const struct attempt *attempt)
 {
-    return attempt->trace != attempt->request->report->trace || attempt->options.build_options ||
-           attempt->options.environment;
+    const struct replay_options *options = &attempt->options;
+    return attempt->trace != attempt->request->report->trace || options->build_options ||
+           options->environment || options->debug_info || options->unoptimized ||
+           options->one_thread;
 }
 
 /* Among runs that disagree, the most telling one speaks for the row. */

@@ -1,7 +1,5 @@
 #include "core/report/anonymous_trace.h"
 
-#include "api/opencl/table/calls.h"
-
 static void hide_in_string(char **text, void *privacy)
 {
     g_autofree char *before = *text;
@@ -29,7 +27,7 @@ static void hide_in_text_value(struct value *value, const struct privacy *privac
 /* A comment or a name may run from one of the strings into the next. */
 static void hide_in_program(struct call *call, const struct privacy *privacy)
 {
-    struct value *strings = &call->arguments[clCreateProgramWithSource_sources];
+    struct value *strings = &call->arguments[api_find_meaning(call->id, MEANS_SOURCES)];
     g_autoptr(GString) source = g_string_new(NULL);
     FOR_EACH (string, strings->list) {
         g_autofree char *text = value_text(string);
@@ -47,7 +45,10 @@ static void hide_in_program(struct call *call, const struct privacy *privacy)
             *hidden = '\0';
         }
     }
-    value_clear(&call->arguments[clCreateProgramWithSource_lengths]);
+
+    int lengths = api_find_role(call->id, ROLE_LENGTHS);
+    if (lengths != API_NONE)
+        value_clear(&call->arguments[lengths]);
 }
 
 /* A file may hold NULs, so it is taken piece by piece. */
@@ -84,12 +85,12 @@ static bool holds_text(const struct call *call, int parameter)
 {
     enum api_role role = call_api(call)->parameters[parameter].role;
     return role == ROLE_STRING ||
-           (role == ROLE_STRINGS && call->id != CALL_clCreateProgramWithBinary);
+           (role == ROLE_STRINGS && call_api(call)->parameters[parameter].meaning != MEANS_BINARY);
 }
 
 static void hide_in_call(struct call *call, const struct privacy *privacy)
 {
-    if (call->id == CALL_clCreateProgramWithSource) {
+    if (api_find_meaning(call->id, MEANS_SOURCES) != API_NONE) {
         hide_in_program(call, privacy);
         return;
     }

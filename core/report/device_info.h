@@ -5,12 +5,12 @@
 #include "core/base/versions.h"
 
 struct device_info {
-    char *platform;         /* CL_PLATFORM_NAME */
-    char *platform_version; /* CL_PLATFORM_VERSION */
-    char *name;             /* CL_DEVICE_NAME */
-    char *version;          /* CL_DEVICE_VERSION */
-    char *driver_version;   /* CL_DRIVER_VERSION */
-    char *type;             /* "cpu", "gpu" or "accelerator" */
+    char *platform;
+    char *platform_version;
+    char *name;
+    char *version; /* of the API that the device offers */
+    char *driver_version;
+    char *type; /* "cpu", "gpu" or "accelerator" */
     char *extensions;
     uint64_t local_memory_size;
     uint64_t max_work_group_size;

@@ -6,47 +6,26 @@
 #include "core/base/paths.h"
 #include "core/trace/table.h"
 
-#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Shell patterns. Pasted frames often lack a module, so functions and files count too. */
-static const struct owner_rule {
-    enum frame_owner owner;
-    const char *const *modules; /* the last name of the path */
-    const char *const *functions;
-    const char *const *files;
-} rules[] = {
-    {OWNER_KERNEL, NULL, NULL, PATTERNS("*.cl")},
-    {OWNER_PLUMBING, PATTERNS("libOpenCL.so*", "libcrashtool*", "crashtool-worker*"), NULL,
-     PATTERNS("*ocl_icd_loader*", "*icd_dispatch*")},
-    {OWNER_COMPILER,
-     PATTERNS("libLLVM*", "libclang*", "libOclCpuBackEnd*", "libcommon_clang*", "libopencl-clang*",
-              "libnvidia-ptxjit*", "libnvidia-nvvm*", "libamd_comgr*", "libigc*", "libSPIRV*",
-              "libllvmopencl*"),
-     PATTERNS("llvm::*", "clang::*", "pocl::*", "pocl_llvm_*", "llvm_codegen",
-              "pocl_check_kernel_disk_cache"),
-     PATTERNS("*/llvmopencl/*")},
-    {OWNER_DRIVER,
-     PATTERNS("libpocl*", "libintelocl*", "libcpu_device*", "libtask_executor*", "libigdrcl*",
-              "libnvidia-*", "libcuda.so*", "libamdocl*", "libhsa-runtime*", "libRusticlOpenCL*",
-              "libMesaOpenCL*", "pipe_*.so", "liboclgrind*", "libmali*", "OpenCL"),
-     PATTERNS("pocl_*", "POcl*", "oclgrind::*", "Intel::OpenCL::*"), PATTERNS("*/lib/CL/*")},
-    {OWNER_SYSTEM,
-     PATTERNS("libc.so*", "libc-2*", "libm.so*", "libpthread*", "libdl*.so.2", "librt.so*",
-              "ld-linux*", "libstdc++*", "libc++*", "libgcc_s*", "libtbb*", "libffi*", "libasan*",
-              "linux-vdso*", "\\[vdso*", "vgpreload_*", "libsystem_*", "libSystem*"),
-     PATTERNS("_start", "__libc_*", "__GI_*", "__pthread_*", "__interceptor_*", "__assert_fail*",
-              "start_thread", "clone", "clone3", "__clone*", "raise", "abort",
-              "<signal handler called>", "__str*_*", "__mem*_*", "__stp*_*", "__futex_*",
-              "___pthread_*", "_dl_*", "_int_free*", "_int_malloc", "malloc_printerr",
-              "__sanitizer::*", "__asan*", "CFRetain", "CFRelease"),
-     PATTERNS("*/libsanitizer/*", "vg_replace_*", "*../sysdeps/*", "./nptl/*", "./malloc/*",
-              "./stdlib/*", "./assert/*", "./libio/*")},
-    {OWNER_BINDING, PATTERNS("_cl.*so"), PATTERNS("pyopencl::*", "pybind11::*", "nanobind::*"),
-     PATTERNS("*/pyopencl/*")},
-    {OWNER_INTERPRETER, PATTERNS("python", "python[23]*", "libpython*"),
-     PATTERNS("_Py*", "Py[A-Z]*_*", "Py_*"),
-     PATTERNS("../Python/*", "../Objects/*", "../Modules/*", "<frozen *", "<generated code*",
-              "<pyopencl *", "*/pytools/*", "*/_pytest/*", "*/pluggy/*")},
+static const struct frame_patterns common_patterns[OWNER_NOBODY] = {
+    [OWNER_PLUMBING] = {PATTERNS("libcrashtool*", "crashtool-worker*"), NULL, NULL},
+    [OWNER_COMPILER] = {PATTERNS("libLLVM*", "libclang*"), PATTERNS("llvm::*", "clang::*"), NULL},
+    [OWNER_SYSTEM] = {PATTERNS("libc.so*", "libc-2*", "libm.so*", "libpthread*", "libdl*.so.2",
+                               "librt.so*", "ld-linux*", "libstdc++*", "libc++*", "libgcc_s*",
+                               "libtbb*", "libffi*", "libasan*", "linux-vdso*", "\\[vdso*",
+                               "vgpreload_*", "libsystem_*", "libSystem*"),
+                      PATTERNS("_start", "__libc_*", "__GI_*", "__pthread_*", "__interceptor_*",
+                               "__assert_fail*", "start_thread", "clone", "clone3", "__clone*",
+                               "raise", "abort", "<signal handler called>", "__str*_*", "__mem*_*",
+                               "__stp*_*", "__futex_*", "___pthread_*", "_dl_*", "_int_free*",
+                               "_int_malloc", "malloc_printerr", "__sanitizer::*", "__asan*",
+                               "CFRetain", "CFRelease"),
+                      PATTERNS("*/libsanitizer/*", "vg_replace_*", "*../sysdeps/*", "./nptl/*",
+                               "./malloc/*", "./stdlib/*", "./assert/*", "./libio/*")},
+    [OWNER_INTERPRETER] = {PATTERNS("python", "python[23]*", "libpython*"),
+                           PATTERNS("_Py*", "Py[A-Z]*_*", "Py_*"),
+                           PATTERNS("../Python/*", "../Objects/*", "../Modules/*", "<frozen *",
+                                    "<generated code*", "<pyopencl *", "*/pytools/*", "*/_pytest/*",
+                                    "*/pluggy/*")},
 };
 
 static bool matches(const char *const *patterns, const char *text)
@@ -64,52 +43,53 @@ static bool has_module(const struct frame *frame)
            !matches(PATTERNS("\\[anon*", "/memfd:*", "/dev/zero*"), frame->module);
 }
 
-/* PoCL builds each kernel as …/NAME/WORK-GROUP-SHAPE/NAME.so. */
-static char *kernel_of_module(const char *module)
+static bool frame_matches(const struct frame_patterns *patterns, const struct frame *frame)
 {
-    g_auto(GStrv) parts = g_strsplit(module ? module : "", "/", -1);
-    size_t count = g_strv_length(parts);
-    if (count < 3 || !matches(PATTERNS("[0-9]*-[0-9]*-[0-9]*"), parts[count - 2]))
-        return NULL;
-
-    g_autofree char *library = g_strconcat(parts[count - 3], ".so", NULL);
-    return g_str_has_prefix(parts[count - 1], library) ? g_strdup(parts[count - 3]) : NULL;
+    return matches(patterns->modules, path_last_name(frame->module)) ||
+           matches(patterns->functions, frame->function) || matches(patterns->files, frame->file);
 }
 
-static char *kernel_of_function(const char *function)
+const struct api_report *frame_api(const struct frame *frame, enum frame_owner owner)
 {
-    static const char *const prefixes[] = {"_pocl_kernel_", "_pocl_launcher_"};
-    static const char *const suffixes[] = {"_workgroup_fast", "_workgroup", ""};
-
-    for (size_t p = 0; function && p < G_N_ELEMENTS(prefixes); p++) {
-        if (!g_str_has_prefix(function, prefixes[p]))
-            continue;
-
-        const char *name = function + strlen(prefixes[p]);
-        for (size_t s = 0; s < G_N_ELEMENTS(suffixes); s++) {
-            if (g_str_has_suffix(name, suffixes[s]))
-                return g_strndup(name, strlen(name) - strlen(suffixes[s]));
-        }
+    for (int api = 0; api < API_ID_COUNT; api++) {
+        if (frame_matches(&api_reports[api]->patterns[owner], frame))
+            return api_reports[api];
     }
     return NULL;
 }
 
 char *frame_kernel(const struct frame *frame)
 {
-    char *name = kernel_of_module(frame->module);
-    return name ? name : kernel_of_function(frame->function);
+    char *name = NULL;
+    for (int api = 0; !name && api < API_ID_COUNT; api++)
+        name = api_reports[api]->frame_kernel(frame);
+    return name;
+}
+
+const char *frame_call(const struct frame *frame)
+{
+    for (int api = 0; frame->function && api < API_ID_COUNT; api++) {
+        int id = api_find_call(api_reports[api]->call_name(frame->function));
+        if (id != API_NONE && !(api_calls[id].effects & EFFECT_HOST))
+            return api_calls[id].name;
+    }
+    return NULL;
 }
 
 enum frame_owner frame_owner(const struct frame *frame)
 {
+    /* The first that matches wins. */
+    static const enum frame_owner owners[] = {OWNER_KERNEL,     OWNER_PLUMBING, OWNER_COMPILER,
+                                              OWNER_DRIVER,     OWNER_SYSTEM,   OWNER_BINDING,
+                                              OWNER_INTERPRETER};
+
     g_autofree char *kernel = frame_kernel(frame);
     if (kernel)
         return OWNER_KERNEL;
 
-    for (const struct owner_rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
-        if (matches(rule->modules, path_last_name(frame->module)) ||
-            matches(rule->functions, frame->function) || matches(rule->files, frame->file))
-            return rule->owner;
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        if (frame_matches(&common_patterns[owners[i]], frame) || frame_api(frame, owners[i]))
+            return owners[i];
     }
 
     if (api_find_call(frame->function) != API_NONE)

@@ -84,9 +84,10 @@ static const char *noise_label(const struct frame *frame)
     case OWNER_INTERPRETER:
         return "the Python interpreter";
     case OWNER_PLUMBING:
-        return "the OpenCL loader and layers";
+        /* Our own frames lie among the loader's, and fold with them. */
+        return (frame_api(frame, OWNER_PLUMBING) ?: api_reports[0])->plumbing_name;
     case OWNER_BINDING:
-        return frame->function ? NULL : "PyOpenCL";
+        return frame->function ? NULL : frame_api(frame, OWNER_BINDING)->binding_name;
     default:
         return NULL;
     }

@@ -1,21 +1,15 @@
 /* Whose code a frame is, and backtraces as text for people. The caller frees each string. */
 #pragma once
 
-#include "core/trace/stack.h"
-
-enum frame_owner {
-    OWNER_APPLICATION,
-    OWNER_KERNEL,
-    OWNER_COMPILER,
-    OWNER_DRIVER,
-    OWNER_PLUMBING,    /* the ICD loader, the recorder and the replay worker */
-    OWNER_SYSTEM,      /* libc and its kin */
-    OWNER_INTERPRETER, /* Python itself */
-    OWNER_BINDING,     /* PyOpenCL */
-    OWNER_NOBODY,      /* no module and no name, as with code that a driver generated */
-};
+#include "core/report/api_report.h"
 
 enum frame_owner frame_owner(const struct frame *frame);
+
+/* The API whose patterns for that owner the frame matches, or NULL. */
+const struct api_report *frame_api(const struct frame *frame, enum frame_owner owner);
+
+/* The name of the call whose function the frame is, or NULL. */
+const char *frame_call(const struct frame *frame);
 
 /* The kernel that a frame's name or module shows, or NULL. */
 char *frame_kernel(const struct frame *frame);

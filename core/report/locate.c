@@ -2,18 +2,16 @@
 
 #include <signal.h>
 
-#include "api/opencl/table/calls.h"
-#include "core/model/launch.h"
-#include "core/model/program.h"
+#include "core/base/definitions.h"
+#include "core/model/model.h"
 #include "core/report/frames.h"
-#include "source/text/declarations.h"
 
 /* What the frames of the faulting thread show. */
 struct stack_facts {
     bool has[OWNER_NOBODY + 1];
     const struct frame *top; /* the innermost that is not the system's, or NULL */
     enum frame_owner top_owner;
-    const char *call; /* an OpenCL function on the stack */
+    const char *call; /* an API's function on the stack */
     char *kernel;
     bool in_callback; /* the driver has called back into the application */
 };
@@ -21,16 +19,6 @@ struct stack_facts {
 static void stack_facts_clear(struct stack_facts *facts)
 {
     g_free(facts->kernel);
-}
-
-static const char *call_of_frame(const struct frame *frame)
-{
-    const char *name = frame->function;
-    if (name && g_str_has_prefix(name, "POcl"))
-        name += strlen("PO");
-
-    int id = api_find_call(name);
-    return id == API_NONE || api_calls[id].effects & EFFECT_HOST ? NULL : api_calls[id].name;
 }
 
 /* Whether a driver's frame lies between `caller` and a top frame of the same module. */
@@ -55,8 +43,8 @@ static struct stack_facts read_stack(const struct stack *stack)
         facts.has[owner] = true;
         if (!facts.kernel)
             facts.kernel = frame_kernel(frame);
-        if (call_of_frame(frame))
-            facts.call = call_of_frame(frame);
+        if (frame_call(frame))
+            facts.call = frame_call(frame);
     }
     return facts;
 }
@@ -66,9 +54,10 @@ static struct stack_facts read_stack(const struct stack *stack)
 /* Most drivers run kernels as generated code that belongs to no module. */
 static bool runs_kernel(const struct stack_facts *facts, const struct fault_witness *witness)
 {
-    bool may_run_here = !witness->in_flight || call_blocks(witness->in_flight) ||
-                        call_has(witness->in_flight, EFFECT_ENQUEUE) ||
-                        witness->in_flight->id == CALL_clFlush;
+    const struct call *call = witness->in_flight;
+    bool may_run_here =
+        !call || call_blocks(call) || call_has(call, EFFECT_ENQUEUE) ||
+        (call_has(call, EFFECT_CONFIGURE) && api_find_meaning(call->id, MEANS_QUEUE) == 0);
     bool is_generated =
         facts->top && facts->top_owner == OWNER_NOBODY && facts->top->address > UINT16_MAX;
     return facts->has[OWNER_KERNEL] || (is_generated && witness->latest_launch && may_run_here);
@@ -117,12 +106,6 @@ static enum fault_place find_place(const struct fault *fault, const struct stack
 
 /* ---- The call */
 
-static const char *kernel_name_of(const struct trace *trace, const struct call *call)
-{
-    const struct object *kernel = trace_object(trace, call_value(call, MEANS_KERNEL)->object);
-    return kernel ? kernel->name : NULL;
-}
-
 /* The last launch in the witness's window, of the kernel `name` where that is known. */
 static const struct call *find_launch(struct fault *fault, const struct fault_witness *witness,
                                       const char *name)
@@ -138,7 +121,7 @@ static const struct call *find_launch(struct fault *fault, const struct fault_wi
     for (size_t i = trace_call_index(trace, from); i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
         if (call->began <= to && call_has(call, EFFECT_LAUNCH) && call->status == 0 &&
-            (!name || g_strcmp0(kernel_name_of(trace, call), name) == 0)) {
+            (!name || g_strcmp0(call_kernel_name(trace, call), name) == 0)) {
             first = first ? first : call;
             last = call;
         }
@@ -211,15 +194,18 @@ static void name_call(struct fault *fault, const struct trace *trace, const stru
     if (fault_is_failed_call(fault))
         fault->status = call->status;
 
-    SCOPED(launch) launch = {0};
-    if (!trace || !launch_describe(trace, call, &launch))
+    if (!trace || api_find_meaning(call->id, MEANS_KERNEL) == API_NONE)
         return;
-    set_text(&fault->kernel, kernel_name_of(trace, call));
+
+    AUTO(model) model = model_new(trace);
+    SCOPED(launch) launch = {0};
+    if (!model_launch(model, call, &launch))
+        return;
+    set_text(&fault->kernel, call_kernel_name(trace, call));
 
     SCOPED(source) source = program_source(trace, launch.program);
-    SCOPED(kernel_declaration) declaration = {0};
-    if (kernel_declaration_find(source.text, launch.name, &declaration))
-        set_text(&fault->kernel_digest, declaration.digest);
+    g_autofree char *digest = definition_digest(source.text, launch.name);
+    set_text(&fault->kernel_digest, digest);
 }
 
 void fault_locate(struct fault *fault, const struct stack *stack,

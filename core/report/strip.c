@@ -1,7 +1,5 @@
 #include "core/report/strip.h"
 
-#include "api/opencl/table/calls.h"
-
 static void strip_frame(struct frame *frame)
 {
     FOR_EACH (argument, frame->arguments)
@@ -18,10 +16,10 @@ static void strip_stack(struct stack *stack)
 }
 
 /* The roles that are kept are named, so that a new one counts as data until someone decides. */
-static bool holds_source(call_id id, enum api_role role)
+static bool holds_source(const struct api_parameter *parameter)
 {
-    return role == ROLE_STRING || role == ROLE_STRINGS ||
-           (role == ROLE_BYTES && id == CALL_clCreateProgramWithIL);
+    return parameter->role == ROLE_STRING || parameter->role == ROLE_STRINGS ||
+           parameter->meaning == MEANS_BINARY;
 }
 
 static void strip_value(struct value *value)
@@ -48,7 +46,7 @@ static void strip_data(struct trace *trace)
     for (size_t index = 0; index < trace->calls.count; index++) {
         struct call *call = trace_edit_call(trace, index);
         for (int i = 0; i < call_api(call)->parameter_count; i++) {
-            if (!holds_source(call->id, call_api(call)->parameters[i].role))
+            if (!holds_source(&call_api(call)->parameters[i]))
                 strip_value(&call->arguments[i]);
         }
     }

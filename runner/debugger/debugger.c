@@ -1,24 +1,16 @@
 #include "runner/debugger/debugger.h"
 
+#include "core/base/definitions.h"
 #include "core/base/files.h"
-#include "core/base/tokens.h"
-#include "core/model/launch.h"
-#include "core/model/program.h"
-#include "runner/debugger/ungroup.h"
+#include "core/edit/ranges.h"
 #include "runner/outcome.h"
 #include "runner/result/result.h"
+#include "runner/script/translate.h"
+#include "runner/source_target.h"
 #include "runner/worker_job.h"
-#include "source/text/declarations.h"
+#include "source/clang/reader.h"
 
 #define SOURCE_NAME "program%u.cl"
-
-/* With one thread, stepping stays in one work-group. */
-static const char *const one_thread[] = {
-    "POCL_MAX_PTHREAD_COUNT=1",
-    "POCL_CPU_MAX_CU_COUNT=1",
-    "CL_CONFIG_CPU_TBB_NUM_WORKERS=1",
-    NULL,
-};
 
 static const char gdb_settings[] = "set pagination off\n"
                                    "set confirm off\n"
@@ -87,22 +79,43 @@ static char *caveat_on_groups(const struct debug_plan *plan)
                     "an array over the work-group: NAME[z][y][x]");
 }
 
+/*
+ * PoCL shows a debugger each variable as an array over the work-group, unless the group is one
+ * work-item. A kernel that never asks about its group computes the same in groups of one.
+ */
+static struct trace *trace_ungroup(const struct debug_plan *plan, const struct trace *trace)
+{
+    AUTO(model) model = model_new(trace);
+    SCOPED(source_target) target = source_target_for(plan->device, NULL, plan->report->trusted);
+    AUTO(source_reader) reader = compiling_reader_new(model, &target);
+
+    struct trace *copy = trace_copy(trace);
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        const struct call *call = trace->calls.items[i];
+        if (call_has(call, EFFECT_LAUNCH) && call->status == 0 &&
+            !kernel_uses(reader, call_value(call, MEANS_KERNEL)->object))
+            launch_set_group_of_one(trace_edit_call(copy, i));
+    }
+    return copy;
+}
+
 static struct error *choose_build(struct debug_plan *plan, const struct trace *trace)
 {
     static const struct {
-        const char *options;
+        bool unoptimized;
         bool ungroups;
         const char *caveat;
     } builds[] = {
-        {"-g -cl-opt-disable", true, NULL},
-        {"-g -cl-opt-disable", false, NULL},
-        {"-g", false, "the fault needs an optimized build, so some values will be missing"},
+        {true, true, NULL},
+        {true, false, NULL},
+        {false, false, "the fault needs an optimized build, so some values will be missing"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         trace_free(plan->trace);
-        plan->trace = builds[i].ungroups ? trace_ungroup(trace) : trace_copy(trace);
-        plan->options.build_options = builds[i].options;
+        plan->trace = builds[i].ungroups ? trace_ungroup(plan, trace) : trace_copy(trace);
+        plan->options.debug_info = true;
+        plan->options.unoptimized = builds[i].unoptimized;
 
         bool suits = false;
         TRY(try_build(plan, &suits));
@@ -112,8 +125,8 @@ static struct error *choose_build(struct debug_plan *plan, const struct trace *t
         }
     }
 
-    plan->options.build_options = NULL;
-    plan->options.environment = NULL;
+    plan->options.debug_info = false;
+    plan->options.one_thread = false;
     plan->caveat = g_strdup_printf("on %s the fault does not show with debug information, so there "
                                    "will be no kernel source; try --break",
                                    plan->device->name);
@@ -122,7 +135,8 @@ static struct error *choose_build(struct debug_plan *plan, const struct trace *t
 
 static bool runs_native_kernels(const struct device_info *device)
 {
-    return g_strcmp0(device->type, "cpu") == 0 && g_strcmp0(device->platform, "Oclgrind") != 0;
+    return g_strcmp0(device->type, "cpu") == 0 &&
+           !device_is_checker(&(struct device){.info = *device});
 }
 
 struct error *debugger_choose_device(const char *name, const struct report *report,
@@ -164,7 +178,8 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
                         (fault->kind == FAULT_HANG && fault->kernel);
     if (is_in_kernel || breaks_at_entry) {
         TRY(check_device(device));
-        plan.options.environment = one_thread;
+        /* With one thread, stepping stays in one work-group. */
+        plan.options.one_thread = true;
         plan.options.finish_from = breaks_at_entry ? fault->earliest_call_number : 0;
         TRY(choose_build(&plan, trace));
     }
@@ -215,23 +230,20 @@ static struct error *write_sources(struct trace *trace, const char *folder)
 /* On the line of its name, a driver's own wrapper may not have loaded the arguments yet. */
 static int first_line_of_body(const char *source, const char *name)
 {
-    SCOPED(kernel_declaration) declaration = {0};
-    if (!name || !kernel_declaration_find(source, name, &declaration))
+    SCOPED(token_list) tokens = tokenize(source ?: "");
+    struct definition_tokens definition;
+    if (!name || !definition_find(&tokens, name, &definition) ||
+        definition.body + 1 >= tokens.count)
         return 1;
-
-    SCOPED(token_list) tokens = tokenize(source);
-    for (size_t i = 1; i < tokens.count; i++) {
-        if (tokens.items[i - 1].line >= declaration.line && token_is(&tokens.items[i - 1], "{"))
-            return tokens.items[i].line;
-    }
-    return declaration.line;
+    return tokens.items[definition.body + 1].line;
 }
 
 /* Of a report, only numbers go into gdb's commands. */
 static void add_entry_breakpoint(const struct debug_plan *plan, GString *commands)
 {
     SCOPED(launch) launch = {0};
-    launch_describe(plan->trace, trace_call(plan->trace, plan->launch), &launch);
+    AUTO(model) model = model_new(plan->trace);
+    model_launch(model, trace_call(plan->trace, plan->launch), &launch);
     SCOPED(source) source = program_source(plan->trace, launch.program);
 
     g_string_append_printf(commands,
@@ -258,7 +270,8 @@ static struct error *add_gdb_command(const struct debug_plan *plan, char *const 
     SCOPED(string_list) worker = TAKE(job->command);
     const char *show =
         plan->options.expects_hang ? "python show_stop(True)" : "python show_stop(False)";
-    g_autofree char *run = g_strdup_printf("run %s %s", worker.items[1], worker.items[2]);
+    g_autofree char *run =
+        g_strdup_printf("run %s %s %s", worker.items[1], worker.items[2], worker.items[3]);
     const char *words[] = {"gdb", "-q", worker.items[0], "-x", path, "-ex", run, "-ex", show};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         string_list_add(&job->command, "%s", words[i]);
@@ -277,15 +290,15 @@ static struct error *write_script(const struct debug_plan *plan, const char *fol
                                   const struct worker_files *files)
 {
     AUTO(trace) trace = trace_copy(plan->trace);
-    if (plan->options.build_options)
+    if (plan->options.debug_info)
         TRY(write_sources(trace, folder));
 
-    SCOPED(staging) staging = {0};
-    TRY(staging_write(trace, plan->device, &plan->options, files->script, &staging));
-    if (staging.lacking)
+    SCOPED(script_builder) builder = {0};
+    TRY(script_translate(trace, plan->device, &plan->options, files->script, &builder));
+    if (builder.lacking)
         return error_new(ERROR_FAILED, "cannot replay on %s: %s", plan->device->name,
-                         staging.lacking);
-    return worker_files_reset(files, &staging.script.header);
+                         builder.lacking);
+    return worker_files_reset(files, &builder.script.header);
 }
 
 struct error *debugger_run(const struct debug_plan *plan, char *const *arguments, int *exit_status)

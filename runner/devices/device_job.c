@@ -3,28 +3,17 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "core/base/files.h"
 #include "core/base/paths.h"
 #include "core/trace/environment.h"
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH="
 
-static const char *const inherited_settings[] = {
-    "LD_LIBRARY_PATH",      "POCL_DEVICES",         "RUSTICL_ENABLE",
-    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-};
-
-static const char *const cache_settings[] = {
-    "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR", "NEO_CACHE_DIR",
-};
-
 struct string_list driver_settings(const struct device *driver)
 {
     struct string_list settings = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(inherited_settings); i++) {
-        const char *value = g_getenv(inherited_settings[i]);
-        if (value)
-            string_list_add(&settings, "%s=%s", inherited_settings[i], value);
+    for (const char *const *name = device_replay(driver)->inherited_settings; *name; name++) {
+        if (g_getenv(*name))
+            string_list_add(&settings, "%s=%s", *name, g_getenv(*name));
     }
     FOR_EACH (setting, driver->environment)
         string_list_add(&settings, "%s", *setting);
@@ -116,32 +105,15 @@ static void show_hardware(const struct device *device, struct sandbox_job *job)
     string_list_add(&job->readable, "/sys");
 }
 
-/* A folder with a closing slash suits every loader. */
-static struct error *choose_driver(const struct device *device, struct sandbox_job *job)
-{
-    g_autofree char *vendors = g_build_filename(job->folder, "vendors/", NULL);
-    g_autofree char *icd_file = g_build_filename(vendors, "driver.icd", NULL);
-    g_autofree char *line = g_strconcat(device->library, "\n", NULL);
-
-    /* An earlier job in this folder may have left a link in its place. */
-    g_autofree char *earlier = g_build_filename(job->folder, "vendors", NULL);
-    folder_remove(earlier);
-    TRY(folder_make(vendors));
-    TRY(file_write(icd_file, line, strlen(line)));
-
-    string_list_add(&job->environment, "OCL_ICD_VENDORS=%s", vendors);
-    return NULL;
-}
-
 struct error *device_prepare_job(const struct device *device, const struct trace *trace,
                                  struct sandbox_job *job)
 {
     if (device->problem)
         return error_new(ERROR_FAILED, "%s: %s", device->name, device->problem);
 
-    TRY(choose_driver(device, job));
-    for (size_t i = 0; i < G_N_ELEMENTS(cache_settings); i++)
-        string_list_add(&job->environment, "%s=%s/cache", cache_settings[i], job->folder);
+    TRY(device_replay(device)->select_driver(device, job));
+    for (const char *const *name = device_replay(device)->cache_settings; *name; name++)
+        string_list_add(&job->environment, "%s=%s/cache", *name, job->folder);
 
     for (size_t i = 0; trace && i < trace->environment.count; i++) {
         const struct pair *setting = &trace->environment.items[i];

@@ -3,25 +3,8 @@
 #include "runner/devices/drivers.h"
 #include "runner/devices/probe.h"
 
-static const char *const origin_names[] = {"system", "added", NULL};
-
-/* clang-format off */
-SHAPE(device,
-      FIELD(device, name),
-      ENUM_FIELD(device, origin, origin_names),
-      FIELD(device, library),
-      FIELD(device, environment),
-      FIELD(device, index),
-      FIELD(device, problem),
-      STRUCT_FIELD(device, info, device_info),
-      FIELD(device, features));
-
-SHAPE(device_list,
-      LIST_FIELD(device_list, devices, device));
-/* clang-format on */
-
 /* How well a device suits a report, worst first. */
-enum likeness {
+enum fit {
     UNSUITABLE,
     ANY_DRIVER,
     DEFAULT_DRIVER,
@@ -66,32 +49,6 @@ struct error *devices_find(bool refresh, struct device_list *list)
     return NULL;
 }
 
-bool device_is_checker(const struct device *device)
-{
-    return g_strcmp0(device->info.platform, "Oclgrind") == 0;
-}
-
-bool device_is_processor(const struct device *device)
-{
-    return device_is_checker(device) || g_strcmp0(device->info.type, "cpu") == 0;
-}
-
-const struct device *devices_checker(const struct device_list *list)
-{
-    FOR_EACH (device, list->devices) {
-        if (device_is_checker(device))
-            return device;
-    }
-    return NULL;
-}
-
-bool device_has_driver(const struct device *device, const struct device_info *captured)
-{
-    g_autofree char *ours = driver_label(&device->info);
-    g_autofree char *theirs = driver_label(captured);
-    return driver_name(captured) && strcmp(ours, theirs) == 0;
-}
-
 /* ---- Choosing */
 
 static struct error *choose_named(const struct device_list *drivers, const char *name,
@@ -116,7 +73,7 @@ static struct error *choose_named(const struct device_list *drivers, const char 
                      name);
 }
 
-static enum likeness likeness_of(const struct device *device, const struct device_info *captured)
+static enum fit fit_of(const struct device *device, const struct device_info *captured)
 {
     if (device->problem)
         return UNSUITABLE;
@@ -146,20 +103,20 @@ static struct error *choose_likest(struct device_list *drivers, const struct dev
                       compare_promise, (void *)(driver_name(captured) ?: "PoCL"));
 
     SCOPED(device) best = {0};
-    enum likeness best_likeness = UNSUITABLE;
-    for (size_t i = 0; i < drivers->devices.count && best_likeness < SAME_VERSION; i++) {
+    enum fit best_fit = UNSUITABLE;
+    for (size_t i = 0; i < drivers->devices.count && best_fit < SAME_VERSION; i++) {
         SCOPED(device_list) found = driver_probe(&drivers->devices.items[i], false);
         FOR_EACH (device, found.devices) {
-            enum likeness likeness = likeness_of(device, captured);
-            if (likeness > best_likeness) {
-                best_likeness = likeness;
+            enum fit fit = fit_of(device, captured);
+            if (fit > best_fit) {
+                best_fit = fit;
                 device_clear(&best);
                 best = TAKE(*device);
             }
         }
     }
 
-    if (best_likeness == UNSUITABLE)
+    if (best_fit == UNSUITABLE)
         return error_new(ERROR_NOT_FOUND,
                          "no OpenCL driver here has a device; install one (Debian: "
                          "pocl-opencl-icd), or see `crashtool devices`");

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "runner/devices/devices.h"
+#include "runner/devices/device.h"
 
-/* The system's, as the ICD loader would find them; then Oclgrind; then the registered ones. */
+/* The system's, as the API's loader would find them; then the checker; then the registered ones. */
 MUST_CHECK struct error *drivers_find(struct device_list *drivers);
 
 /*

@@ -101,6 +101,7 @@ static struct error *ask(const struct device *driver, struct device_list *list)
     TRY(device_prepare_job(driver, NULL, &job));
     *list_add(&job.command) = path_of_helper("worker");
     string_list_add(&job.command, "probe");
+    string_list_add(&job.command, "%d", driver->api);
     string_list_add(&job.command, "%s", driver->library);
 
     SCOPED(sandbox_result) result = {0};

@@ -1,4 +1,4 @@
-/* What the checker, Oclgrind, says about a replay, as structs. Unknown strings are NULL. */
+/* What the checker says about a replay, as structs. Unknown strings are NULL. */
 #pragma once
 
 #include "core/base/shape.h"
@@ -10,10 +10,10 @@ enum checker_finding_kind {
     FINDING_UNALIGNED,
     FINDING_ARRAY_INDEX,   /* past the end of an array of fixed size */
     FINDING_ACCESS_MODE,   /* it wrote a read-only buffer, a mapped one, or the like */
-    FINDING_UNINITIALIZED, /* only with OCLGRIND_UNINITIALIZED=1 */
-    FINDING_DATA_RACE,     /* only with OCLGRIND_DATA_RACES=1 */
+    FINDING_UNINITIALIZED, /* only with `checks_uninitialized` */
+    FINDING_DATA_RACE,     /* only with `checks_races` */
     FINDING_DIVERGENCE,    /* at a barrier or an asynchronous copy */
-    FINDING_API,           /* only with OCLGRIND_CHECK_API=1 */
+    FINDING_API,           /* a call broke a rule */
     FINDING_FATAL,         /* the checker itself gave up */
 };
 
@@ -41,6 +41,4 @@ struct checker_finding_list {
     size_t count;
 };
 
-/* Leaves `place`, `object` and `offset` unset. */
-struct checker_finding_list checker_findings_parse(const char *output);
 void checker_finding_list_clear(struct checker_finding_list *checker_findings);

@@ -5,11 +5,11 @@
 #include "runner/script/builder.h"
 
 /* `results` has one item for each step. */
-struct fault_witness witness_of_replay(const struct staging *staging,
+struct fault_witness inflight_calls_of(const struct script_builder *builder,
                                        const struct step_result *results, int thread_id);
 
 /* The thread of the last step that began and did not end, or 0. */
-int blocked_thread(const struct staging *staging, const struct step_result *results);
+int blocked_thread(const struct script_builder *builder, const struct step_result *results);
 
 /* The first status by which the device told of a faulting kernel, or 0. */
-int device_fault_status(const struct staging *staging, const struct step_result *results);
+int device_fault_status(const struct script_builder *builder, const struct step_result *results);

@@ -4,24 +4,19 @@
 #include <sys/wait.h>
 
 #include "core/base/files.h"
-#include "core/model/launch.h"
-#include "core/model/program.h"
 #include "core/report/file.h"
 #include "core/report/frames.h"
 #include "core/report/signature.h"
 #include "core/trace/call_text.h"
-#include "runner/devices/support.h"
+#include "runner/apis/checker.h"
 #include "runner/result/inflight_calls.h"
-
-/* The checker numbers buffers in an address's top 16 bits. */
-#define CHECKER_REACH ((int64_t)1 << 47)
 
 enum {
     LONGEST_DETAIL = 240
 };
 
-struct aftermath {
-    const struct staging *staging;
+struct worker_output {
+    const struct script_builder *builder;
     const struct worker_files *files;
     struct progress *progress; /* a copy, with the slots and the steps' results after it */
     const uint64_t *slots;
@@ -69,61 +64,64 @@ static void *copy_out(int descriptor, uint64_t offset, size_t size)
 
 /* ---- What happened along the way */
 
-static void read_calls(const struct aftermath *after, struct replay_result *result)
+static void read_calls(const struct worker_output *left, struct replay_result *result)
 {
-    const struct trace *trace = after->staging->trace;
+    const struct trace *trace = left->builder->original;
     for (size_t i = 0; i < trace->calls.count; i++)
         list_add(&result->calls);
 
-    const struct step_result *step = after->results;
-    FOR_EACH (origin, after->staging->script.origins) {
+    const struct step_result *step = left->results;
+    FOR_EACH (origin, left->builder->script.origins) {
         if (origin->call != NO_CALL && step->state != STEP_WAITING) {
             bool ended = step->state == STEP_ENDED || step->status != 0;
-            result->calls.items[origin->call] = (struct call_result){true, ended, step->status};
+            result->calls.items[trace_call_index(trace, origin->began)] =
+                (struct call_result){true, ended, step->status};
             result->call_number = origin->began;
         }
         step++;
     }
 }
 
-static void read_placements(const struct aftermath *after, struct replay_result *result)
+static void read_placements(const struct worker_output *left, struct replay_result *result)
 {
-    FOR_EACH (staged, after->staging->objects) {
-        struct placement placement = {staged->object->id, 0, staged->size, staged->guarded};
-        if (staged->place && after->progress->arena)
-            placement.address = after->progress->arena + staged->place;
-        if (staged->object->kind == OBJECT_SVM)
-            placement.address = after->slots[staged->slot];
+    FOR_EACH (known, left->builder->objects) {
+        struct placement placement = {known->object->id, 0, known->size, known->guarded};
+        if (known->place && left->progress->arena)
+            placement.address = left->progress->arena + known->place;
+        if (known->object->kind == OBJECT_SVM)
+            placement.address = left->slots[known->slot];
         if (placement.address)
             *list_add(&result->placements) = placement;
     }
 }
 
-static void read_contents(const struct aftermath *after, struct replay_result *result)
+static void read_contents(const struct worker_output *left, struct replay_result *result)
 {
-    uint64_t start = progress_contents_offset(&after->staging->script.header);
-    FOR_EACH (read, after->staging->reads) {
-        const struct step_result *step = &after->results[read->step];
+    uint64_t start = progress_contents_offset(&left->builder->script.header);
+    FOR_EACH (read, left->builder->reads) {
+        const struct step_result *step = &left->results[read->step];
         if (step->state != STEP_ENDED || step->status != 0)
             continue;
 
-        void *data = copy_out(after->files->progress, start + read->offset, read->size);
+        void *data = copy_out(left->files->progress, start + read->offset, read->size);
         *list_add(&result->contents) =
             (struct contents){read->object, g_bytes_new_take(data, read->size)};
     }
 }
 
 /* The checker gives a released buffer's number to a later one, so the latest wins. */
-static void find_buffer(const struct aftermath *after, struct checker_finding *finding)
+static void find_buffer(const struct worker_output *left, struct checker_finding *finding)
 {
     if (g_strcmp0(finding->space, "global") != 0 && g_strcmp0(finding->space, "constant") != 0)
         return;
 
-    FOR_EACH (buffer, after->staging->objects) {
-        uint64_t start = buffer->address_slot ? after->slots[buffer->address_slot] : 0;
+    int64_t reach = api_checkers[left->builder->device->api]->buffer_reach;
+    FOR_EACH (buffer, left->builder->objects) {
+        const struct call *maker = model_object(left->builder->model, buffer->object->id)->maker;
+        uint64_t start = buffer->address_slot ? left->slots[buffer->address_slot] : 0;
         int64_t offset = (int64_t)(finding->address - start);
-        bool is_too_new = finding->call_number && buffer->made_at > finding->call_number;
-        if (start && !is_too_new && offset > -CHECKER_REACH && offset < CHECKER_REACH) {
+        bool is_too_new = finding->call_number && maker && maker->began > finding->call_number;
+        if (start && !is_too_new && offset > -reach && offset < reach) {
             finding->object = buffer->object->id;
             finding->offset = offset;
         }
@@ -131,21 +129,23 @@ static void find_buffer(const struct aftermath *after, struct checker_finding *f
 }
 
 /* The source that defines a launched kernel of that name; its `text` is NULL where none does. */
-static struct source source_of_kernel(const struct trace *trace,
+static struct source source_of_kernel(const struct script_builder *builder,
                                       const struct checker_finding *finding)
 {
+    const struct trace *trace = builder->trace;
     for (size_t i = trace_call_index(trace, finding->call_number); i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
-        const struct object *kernel = trace_object(trace, call_value(call, MEANS_KERNEL)->object);
         SCOPED(launch) launch = {0};
-        if (call_has(call, EFFECT_LAUNCH) && kernel &&
-            g_strcmp0(kernel->name, finding->kernel) == 0 && launch_describe(trace, call, &launch))
-            return program_source(trace, launch.program);
+        if (call_has(call, EFFECT_LAUNCH) &&
+            g_strcmp0(call_kernel_name(trace, call), finding->kernel) == 0 &&
+            model_launch(builder->model, call, &launch))
+            return program_source(builder->original, launch.program);
     }
     return (struct source){0};
 }
 
-static void find_places(const struct trace *trace, struct checker_finding_list *checker_findings)
+static void find_places(const struct script_builder *builder,
+                        struct checker_finding_list *checker_findings)
 {
     SCOPED(source) source = {0};
     const char *kernel = NULL;
@@ -155,19 +155,19 @@ static void find_places(const struct trace *trace, struct checker_finding_list *
 
         if (g_strcmp0(finding->kernel, kernel) != 0) {
             source_clear(&source);
-            source = source_of_kernel(trace, finding);
+            source = source_of_kernel(builder, finding);
             kernel = finding->kernel;
         }
         finding->place = source_place(&source, finding->line);
     }
 }
 
-static void read_checker_findings(const struct aftermath *after, struct replay_result *result)
+static void read_checker_findings(const struct worker_output *left, struct replay_result *result)
 {
-    result->checker_findings = checker_findings_parse(result->output);
+    result->checker_findings = api_checkers[left->builder->device->api]->parse(result->output);
     FOR_EACH (finding, result->checker_findings)
-        find_buffer(after, finding);
-    find_places(after->staging->trace, &result->checker_findings);
+        find_buffer(left, finding);
+    find_places(left->builder, &result->checker_findings);
 
     g_autoptr(GRegex) marks = g_regex_new(LAUNCH_MARK "\\d+\n", G_REGEX_RAW, 0, NULL);
     g_autofree char *marked = result->output;
@@ -176,13 +176,13 @@ static void read_checker_findings(const struct aftermath *after, struct replay_r
 
 /* ---- How it ended */
 
-static struct report *read_inspection(const struct aftermath *after)
+static struct report *read_inspection(const struct worker_output *left)
 {
     struct report *report = NULL;
     g_autoptr(GBytes) json = NULL;
-    lseek(after->files->inspection, 0, SEEK_SET);
+    lseek(left->files->inspection, 0, SEEK_SET);
 
-    AUTO(error) error = descriptor_read_all(after->files->inspection, REPORT_JSON_LIMIT, &json);
+    AUTO(error) error = descriptor_read_all(left->files->inspection, REPORT_JSON_LIMIT, &json);
     if (!error)
         error = report_from_json(json, &report);
     return report;
@@ -210,25 +210,26 @@ static struct fault fault_without_inspection(const struct progress *progress)
 }
 
 /* The trace knows host memory by the application's addresses. */
-static uint64_t address_in_application(const struct aftermath *after, uint64_t address)
+static uint64_t address_in_application(const struct worker_output *left, uint64_t address)
 {
-    FOR_EACH (region, after->staging->objects) {
-        uint64_t offset = address - (after->progress->arena + region->place);
+    FOR_EACH (region, left->builder->objects) {
+        uint64_t offset = address - (left->progress->arena + region->place);
         if (region->object->kind == OBJECT_HOST && offset < region->size)
             return region->object->address + offset;
     }
     return address;
 }
 
-static void end_in_fault(const struct aftermath *after, int thread_id, struct replay_result *result)
+static void end_in_fault(const struct worker_output *left, int thread_id,
+                         struct replay_result *result)
 {
     result->ending = ENDING_FAULT;
-    result->fault.during_exit = after->progress->exiting;
+    result->fault.during_exit = left->progress->exiting;
 
-    struct fault_witness witness = witness_of_replay(after->staging, after->results, thread_id);
+    struct fault_witness inflight = inflight_calls_of(left->builder, left->results, thread_id);
     uint64_t address = result->fault.address;
-    result->fault.address = address_in_application(after, address);
-    fault_locate(&result->fault, &result->stack, &witness);
+    result->fault.address = address_in_application(left, address);
+    fault_locate(&result->fault, &result->stack, &inflight);
     result->fault.address = address;
 
     struct report as_report = {.fault = result->fault, .threads = {&result->stack, 1}};
@@ -236,15 +237,15 @@ static void end_in_fault(const struct aftermath *after, int thread_id, struct re
     result->detail = g_steal_pointer(&signature.title);
 }
 
-static void read_fault(const struct aftermath *after, struct replay_result *result)
+static void read_fault(const struct worker_output *left, struct replay_result *result)
 {
-    bool has_snapshot = after->progress->ending == WORKER_FAULTED;
-    int thread_id = has_snapshot ? after->progress->snapshot.thread_id
-                                 : blocked_thread(after->staging, after->results);
+    bool has_snapshot = left->progress->ending == WORKER_FAULTED;
+    int thread_id = has_snapshot ? left->progress->snapshot.thread_id
+                                 : blocked_thread(left->builder, left->results);
 
-    AUTO(report) inspection = read_inspection(after);
+    AUTO(report) inspection = read_inspection(left);
     result->fault = inspection && has_snapshot ? TAKE(inspection->fault)
-                                               : fault_without_inspection(after->progress);
+                                               : fault_without_inspection(left->progress);
     if (inspection) {
         FOR_EACH (thread, inspection->threads) {
             bool is_stuck = !has_snapshot && stack_works_on_kernel(thread);
@@ -252,7 +253,7 @@ static void read_fault(const struct aftermath *after, struct replay_result *resu
                 result->stack = stack_copy(thread);
         }
     }
-    end_in_fault(after, thread_id, result);
+    end_in_fault(left, thread_id, result);
 }
 
 /* The log's first error, without the name of the driver's temporary file; or NULL. */
@@ -270,21 +271,22 @@ static char *first_build_error(const char *log)
                            "line \\1:", 0, NULL);
 }
 
-static void read_rejection(const struct aftermath *after, struct replay_result *result)
+static void read_rejection(const struct worker_output *left, struct replay_result *result)
 {
-    const struct staging *staging = after->staging;
-    uint32_t step = after->progress->rejected_step;
+    const struct script_builder *builder = left->builder;
+    uint32_t step = left->progress->rejected_step;
     const struct call *call =
-        step < staging->script.origins.count
-            ? trace_call(staging->trace, staging->script.origins.items[step].began)
+        step < builder->script.origins.count
+            ? trace_call(builder->original, builder->script.origins.items[step].began)
             : NULL;
     result->ending = ENDING_REJECTED;
     if (!call)
         return;
 
     result->call_number = call->began;
-    result->status = after->results[step].status;
-    result->detail = device_lacks_after(staging->device, call, result->status, result->build_log);
+    result->status = left->results[step].status;
+    result->detail = device_replay(builder->device)
+                         ->lacks_after(builder->device, call, result->status, result->build_log);
     if (result->detail) {
         result->ending = ENDING_UNSUPPORTED;
         return;
@@ -306,51 +308,50 @@ static bool ended_well(const struct progress *progress)
            (progress->ending == WORKER_DIED && progress->exiting && progress->wait_status == 0);
 }
 
-static struct error *read_ending(const struct aftermath *after, struct replay_result *result)
+static struct error *read_ending(const struct worker_output *left, struct replay_result *result)
 {
-    const struct progress *progress = after->progress;
+    const struct progress *progress = left->progress;
     if (progress->ending == WORKER_FAILED)
         return error_new(ERROR_FAILED, "%s", progress->text);
     if (*progress->text)
         result->build_log = g_strdup(progress->text);
 
-    int device_status = device_fault_status(after->staging, after->results);
+    int device_status = device_fault_status(left->builder, left->results);
     if (device_status) {
         result->fault = (struct fault){.kind = FAULT_DEVICE, .status = device_status};
-        end_in_fault(after, 0, result);
+        end_in_fault(left, 0, result);
     } else if (progress->ending == WORKER_REJECTED) {
-        read_rejection(after, result);
+        read_rejection(left, result);
     } else if (progress->ending == WORKER_CANCELLED) {
         result->ending = ENDING_CANCELLED;
-    } else if (progress->ending == WORKER_SPINS && device_is_checker(after->staging->device) &&
-               !after->staging->options->expects_hang &&
-               after->staging->options->hang_timeout <= 0) {
+    } else if (progress->ending == WORKER_SPINS && device_is_checker(left->builder->device) &&
+               !left->builder->options->expects_hang && left->builder->options->hang_timeout <= 0) {
         result->ending = ENDING_TIMED_OUT;
     } else if (!ended_well(progress)) {
-        read_fault(after, result);
+        read_fault(left, result);
     }
     return NULL;
 }
 
-struct error *aftermath_read(const struct staging *staging, const struct worker_files *files,
-                             struct replay_result *result)
+struct error *result_read(const struct script_builder *builder, const struct worker_files *files,
+                          struct replay_result *result)
 {
-    const struct script_header *script = &staging->script.header;
+    const struct script_header *script = &builder->script.header;
     g_autofree char *copy = copy_out(files->progress, 0, progress_contents_offset(script));
-    struct aftermath after = {
-        .staging = staging,
+    struct worker_output left = {
+        .builder = builder,
         .files = files,
         .progress = (struct progress *)copy,
         .slots = (const uint64_t *)(copy + sizeof(struct progress)),
         .results = (const struct step_result *)(copy + progress_results_offset(script)),
     };
-    result->cpu_seconds = after.progress->cpu_seconds;
-    after.progress->text[PROGRESS_TEXT_SIZE - 1] = '\0';
+    result->cpu_seconds = left.progress->cpu_seconds;
+    left.progress->text[PROGRESS_TEXT_SIZE - 1] = '\0';
 
-    read_calls(&after, result);
-    read_placements(&after, result);
-    read_contents(&after, result);
-    if (device_is_checker(staging->device))
-        read_checker_findings(&after, result);
-    return read_ending(&after, result);
+    read_calls(&left, result);
+    read_placements(&left, result);
+    read_contents(&left, result);
+    if (device_is_checker(builder->device))
+        read_checker_findings(&left, result);
+    return read_ending(&left, result);
 }

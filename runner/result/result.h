@@ -1,6 +1,7 @@
 /* Reads what a worker left behind into a replay's result. */
 #pragma once
 
+#include "runner/result/replay_result.h"
 #include "runner/script/builder.h"
 
 /* The files that a worker shares with us; see script/format.h. */
@@ -19,6 +20,6 @@ MUST_CHECK struct error *worker_files_reset(const struct worker_files *files,
 
 /* Fills in all but `seconds`; `output` must be set. After a failure the caller clears the result.
  */
-MUST_CHECK struct error *aftermath_read(const struct staging *staging,
-                                        const struct worker_files *files,
-                                        struct replay_result *result);
+MUST_CHECK struct error *result_read(const struct script_builder *builder,
+                                     const struct worker_files *files,
+                                     struct replay_result *result);

@@ -8,10 +8,10 @@ enum {
 };
 
 /* Gives those objects their `place`, and adds the steps that open all but the guard pages. */
-void arena_plan(struct staging *staging);
+void arena_plan(struct script_builder *builder);
 
 /* Adds the step after which the region cannot be touched. */
-struct step *arena_forbid(struct staging *staging, const struct staged_object *region);
+struct step *arena_forbid(struct script_builder *builder, const struct script_object *region);
 
 static inline struct operand operand_in_arena(uint64_t place)
 {

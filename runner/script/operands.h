@@ -3,11 +3,16 @@
 
 #include "runner/script/builder.h"
 
-/* As an object's id, it stands for the chosen device. */
-#define THE_DEVICE UINT32_MAX
-
 /*
  * Adds the step that is the trace's call `index`, with those that prepare its memory. The pointer
  * lasts until another step is added; it is NULL where the call needs no step.
  */
-struct step *operands_stage_call(struct staging *staging, const struct call *call, uint32_t index);
+struct step *operands_add_call(struct script_builder *builder, const struct call *call,
+                               uint32_t index);
+
+/* A number, a handle or a pointer. */
+struct operand operands_word(struct script_builder *builder, const struct value *value);
+
+/* Room for an answer that is not kept. */
+struct operand operands_put_output(struct script_builder *builder, const struct call *call,
+                                   int position);

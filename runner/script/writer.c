@@ -1,7 +1,6 @@
 #include "runner/script/writer.h"
 
 #include "core/base/files.h"
-#include "runner/script/order.h"
 
 enum {
     ALIGNMENT = 16,
@@ -108,7 +107,6 @@ struct step *script_add_step(struct script *script, const struct step_origin *or
 
 struct error *script_end(struct script *script)
 {
-    script_order_steps(script);
     script->header.step_count = script->steps.count;
     script->header.steps =
         script_put(script, script->steps.items, script->steps.count * sizeof(struct step), 0)

@@ -14,7 +14,7 @@ struct step_origin {
     uint32_t thread;
     uint32_t callback; /* from script_add_callback(), or 0 */
     uint32_t call;     /* the index of the trace's call that it is; NO_CALL where it only helps */
-    uint32_t finishes; /* the queue that a helping clFinish waits for, or 0 */
+    uint32_t finishes; /* the queue that a helping step waits for, or 0 */
 };
 
 struct script {
@@ -67,5 +67,5 @@ uint32_t script_add_callback(struct script *script);
 struct step *script_add_step(struct script *script, const struct step_origin *origin, int action,
                              const struct operand *operands, int count);
 
-/* Writes the rest. Any failure to write shows here. */
+/* Writes the rest, once the steps are ordered. Any failure to write shows here. */
 MUST_CHECK struct error *script_end(struct script *script);

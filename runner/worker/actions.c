@@ -7,21 +7,17 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "api/opencl/table/types.h"
 #include "core/trace/float_mode.h"
 #include "process/processes.h"
-#include "runner/worker/executor.h"
 #include "runner/worker/loaded_script.h"
 
 enum {
-    FIRST_POLL_MICROSECONDS = 8,
-    LONGEST_POLL_MICROSECONDS = 1000,
     SETTLE_MICROSECONDS = 20 * 1000,
     SETTLE_QUIET_LOOKS = 3,
     SETTLE_MOST_LOOKS = 1000,
 };
 
-/* ---- The worker's own actions. Like OpenCL's, each gives a status. */
+/* ---- The worker's own actions. Like an API's calls, each gives a status. */
 
 static int copy(char *to, const char *from, size_t count, size_t size)
 {
@@ -29,44 +25,32 @@ static int copy(char *to, const char *from, size_t count, size_t size)
         memcpy(to, from, count);
         memset(to + count, 0, size - count);
     }
-    return CL_SUCCESS;
+    return 0;
 }
 
-static int store(void *to, uint64_t word)
+static int store(void *to, word value)
 {
-    memcpy(to, &word, sizeof word);
-    return CL_SUCCESS;
+    memcpy(to, &value, sizeof value);
+    return 0;
 }
 
 static int allow(void *pages, size_t size)
 {
     if (mprotect(pages, size, PROT_READ | PROT_WRITE) != 0)
-        stage_fail("there is not enough memory for the trace's host regions");
-    return CL_SUCCESS;
+        worker_fail("there is not enough memory for the trace's host regions");
+    return 0;
 }
 
 static int forbid(void *pages, size_t size)
 {
     if (mprotect(pages, size, PROT_NONE) != 0)
-        stage_fail("the trace needs more guard pages than a process may have");
-    return CL_SUCCESS;
-}
-
-static int poll_event(cl_event event)
-{
-    for (int rest = FIRST_POLL_MICROSECONDS;; rest = MIN(2 * rest, LONGEST_POLL_MICROSECONDS)) {
-        cl_int state = CL_COMPLETE;
-        cl_int status =
-            clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-        if (status != CL_SUCCESS || state <= CL_COMPLETE)
-            return status != CL_SUCCESS ? status : state;
-        usleep(rest);
-    }
+        worker_fail("the trace needs more guard pages than a process may have");
+    return 0;
 }
 
 static int begin_exit(void)
 {
-    stage.progress->exiting = true;
+    loaded.progress->exiting = true;
     exit(EXIT_SUCCESS);
 }
 
@@ -83,13 +67,13 @@ void action_settle(void)
 static int settle(void)
 {
     action_settle();
-    return CL_SUCCESS;
+    return 0;
 }
 
 static int mark(uint64_t call_number)
 {
     fprintf(stderr, LAUNCH_MARK "%" PRIu64 "\n", call_number);
-    return CL_SUCCESS;
+    return 0;
 }
 
 static int pause_for_debugger(void)
@@ -100,14 +84,14 @@ static int pause_for_debugger(void)
 static int change_setting(const char *name, const char *value)
 {
     if (value ? setenv(name, value, true) : unsetenv(name))
-        stage_fail("cannot change a driver's setting");
-    return CL_SUCCESS;
+        worker_fail("cannot change a driver's setting");
+    return 0;
 }
 
 static int change_float_mode(uint32_t mode)
 {
     float_mode_set(mode);
-    return CL_SUCCESS;
+    return 0;
 }
 
 /* The parent only stays to end as its child does. */
@@ -115,12 +99,12 @@ static int go_on_in_child(void)
 {
     pid_t child = fork();
     if (child < 0)
-        stage_fail("cannot fork as the application did");
+        worker_fail("cannot fork as the application did");
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        prctl(PR_SET_PTRACER, stage.supervisor);
-        stage.progress->forked_child = getpid();
-        return CL_SUCCESS;
+        prctl(PR_SET_PTRACER, loaded.supervisor);
+        loaded.progress->forked_child = getpid();
+        return 0;
     }
 
     int status = 0;
@@ -130,114 +114,64 @@ static int go_on_in_child(void)
     _exit(WEXITSTATUS(status));
 }
 
-/* No call tells how Oclgrind numbers a buffer. Its size, next to that, shows the layout is this. */
-static int locate(uint64_t *to, const void *buffer, size_t size)
-{
-    const struct {
-        void *dispatch;
-        cl_context context;
-        cl_mem parent;
-        size_t address;
-        size_t size;
-    } *inside = buffer;
-
-    if (inside && inside->size == size)
-        *to = inside->address;
-    return CL_SUCCESS;
-}
-
 /* ---- Calling */
-
-/* Every parameter is an integer or a pointer, which Linux's 64-bit conventions pass as a word. */
-typedef uint64_t word;
-typedef word any_function(word, word, word, word, word, word, word, word, word, word, word, word,
-                          word, word);
-
-#define ANY(function) ((any_function *)(void (*)(void))(function))
 
 /* clang-format off */
 static any_function *const functions[ACTION_COUNT] = {
-#define API_CALL(name, ...) [CALL_##name] = ANY(name),
-#include "api/opencl/table/calls.def"
-    [ACTION_COPY] = ANY(copy),
-    [ACTION_STORE] = ANY(store),
-    [ACTION_ALLOW] = ANY(allow),
-    [ACTION_FORBID] = ANY(forbid),
-    [ACTION_POLL] = ANY(poll_event),
-    [ACTION_EXIT] = ANY(begin_exit),
-    [ACTION_SETTLE] = ANY(settle),
-    [ACTION_MARK] = ANY(mark),
-    [ACTION_LOCATE] = ANY(locate),
-    [ACTION_PAUSE] = ANY(pause_for_debugger),
-    [ACTION_SETTING] = ANY(change_setting),
-    [ACTION_FLOAT_MODE] = ANY(change_float_mode),
-    [ACTION_FORK] = ANY(go_on_in_child),
+    [ACTION_COPY] = ANY_FUNCTION(copy),
+    [ACTION_STORE] = ANY_FUNCTION(store),
+    [ACTION_ALLOW] = ANY_FUNCTION(allow),
+    [ACTION_FORBID] = ANY_FUNCTION(forbid),
+    [ACTION_EXIT] = ANY_FUNCTION(begin_exit),
+    [ACTION_SETTLE] = ANY_FUNCTION(settle),
+    [ACTION_MARK] = ANY_FUNCTION(mark),
+    [ACTION_PAUSE] = ANY_FUNCTION(pause_for_debugger),
+    [ACTION_SETTING] = ANY_FUNCTION(change_setting),
+    [ACTION_FLOAT_MODE] = ANY_FUNCTION(change_float_mode),
+    [ACTION_FORK] = ANY_FUNCTION(go_on_in_child),
 };
 /* clang-format on */
 
-static word resolve(const struct operand *operand, cl_int *status)
+static word resolve(const struct operand *operand, int *status)
 {
     switch (operand->kind) {
     case OPERAND_SLOT:
-        return stage.slots[operand->slot] ? stage.slots[operand->slot] + operand->number : 0;
+        return loaded.slots[operand->slot] ? loaded.slots[operand->slot] + operand->number : 0;
     case OPERAND_SLOT_ADDRESS:
-        return (word)&stage.slots[operand->slot];
+        return (word)&loaded.slots[operand->slot];
     case OPERAND_DATA:
-        return (word)stage.script + operand->number;
+        return (word)loaded.script + operand->number;
     case OPERAND_ARENA:
-        return (word)stage.arena + operand->number;
+        return (word)loaded.arena + operand->number;
     case OPERAND_CONTENTS:
-        return (word)stage.contents + operand->number;
+        return (word)loaded.contents + operand->number;
     case OPERAND_STATUS:
         return (word)status;
     case OPERAND_CALLBACK:
-        return performance_callback((enum api_callback)operand->number);
+        return loaded.api->callback((enum api_callback)operand->number);
     default:
         return operand->number;
     }
 }
 
-static void keep_build_log(word program)
-{
-    size_t size = 0;
-    cl_device_id device = (cl_device_id)stage.slots[SLOT_DEVICE];
-    if (program)
-        clGetProgramBuildInfo((cl_program)program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-
-    g_autofree char *log = g_malloc0(size + 1);
-    if (size)
-        clGetProgramBuildInfo((cl_program)program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    g_strlcat(stage.progress->text, log, sizeof stage.progress->text);
-}
-
-static bool is_build_failure(cl_int status)
-{
-    return status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
-           status == CL_LINK_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
-}
-
 int action_perform(const struct step *step)
 {
-    cl_int status = CL_SUCCESS;
+    int status = 0;
     word w[API_MAX_PARAMETERS] = {0};
-    const struct operand *operands = (const struct operand *)(stage.script + step->operands);
+    const struct operand *operands = (const struct operand *)(loaded.script + step->operands);
     for (int i = 0; i < step->operand_count; i++)
         w[i] = resolve(&operands[i], &status);
 
-    word result = functions[step->action](w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8],
-                                          w[9], w[10], w[11], w[12], w[13]);
+    any_function *function = functions[step->action] ?: loaded.api->functions[step->action];
+    word result = function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+                           w[12], w[13]);
     if (step->action >= api_call_count)
-        return (cl_int)result;
+        return (int)result;
 
     const struct api_call *api = &api_calls[step->action];
     if (api->result == RESULT_STATUS)
-        status = (cl_int)result;
+        status = (int)result;
     if (api->result == RESULT_OBJECT)
-        stage.slots[step->result_slot] = result;
-    if (step->action == CALL_clSVMAlloc && !result && step->result_slot != SLOT_UNUSED)
-        status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-
-    if ((api->effects & EFFECT_BUILD) && is_build_failure(status))
-        keep_build_log(api->result == RESULT_OBJECT ? result : w[0]);
-    return status;
+        loaded.slots[step->result_slot] = result;
+    return loaded.api->finish_call(step, w, result, status);
 }

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-struct stage stage;
+struct loaded_script loaded;
 
 static void *map_whole(int descriptor, int sharing)
 {
@@ -18,7 +18,7 @@ static void *map_whole(int descriptor, int sharing)
     return start == MAP_FAILED ? NULL : start;
 }
 
-bool stage_open(int notice)
+bool loaded_script_open(const struct api_worker *api, int notice)
 {
     /* A debugger runs the script again and again, and nobody reads its progress. */
     char *progress = map_whole(PROGRESS_DESCRIPTOR, notice < 0 ? MAP_PRIVATE : MAP_SHARED);
@@ -27,7 +27,8 @@ bool stage_open(int notice)
         return false;
 
     const struct script_header *header = (const struct script_header *)script;
-    stage = (struct stage){
+    loaded = (struct loaded_script){
+        .api = api,
         .script = script,
         .header = header,
         .steps = (const struct step *)(script + header->steps),
@@ -39,45 +40,45 @@ bool stage_open(int notice)
         .notice = notice,
     };
 
-    stage.arena = mmap(NULL, header->arena_size, PROT_NONE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (stage.arena == MAP_FAILED)
-        stage_fail("there is not enough address space for the trace's host regions");
+    loaded.arena = mmap(NULL, header->arena_size, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (loaded.arena == MAP_FAILED)
+        worker_fail("there is not enough address space for the trace's host regions");
 
-    stage.progress->arena = (uintptr_t)stage.arena;
+    loaded.progress->arena = (uintptr_t)loaded.arena;
     return true;
 }
 
-uint32_t *stage_numbers(const struct step_numbers *numbers)
+uint32_t *loaded_script_numbers(const struct step_numbers *numbers)
 {
-    return (uint32_t *)(stage.script + numbers->offset);
+    return (uint32_t *)(loaded.script + numbers->offset);
 }
 
-bool stage_claim(enum worker_ending ending)
+bool worker_claim(enum worker_ending ending)
 {
     uint32_t running = WORKER_RUNNING;
-    return atomic_compare_exchange_strong(&stage.progress->ending, &running, ending);
+    return atomic_compare_exchange_strong(&loaded.progress->ending, &running, ending);
 }
 
-void stage_stand_by(void)
+void worker_stand_by(void)
 {
     for (;;)
         pause();
 }
 
-void stage_leave(void)
+void worker_leave(void)
 {
-    if (stage_is_debugged() || write(stage.notice, "", 1) != 1)
-        _exit(stage.progress->ending == WORKER_FINISHED ? EXIT_SUCCESS : EXIT_FAILURE);
-    stage_stand_by();
+    if (worker_is_debugged() || write(loaded.notice, "", 1) != 1)
+        _exit(loaded.progress->ending == WORKER_FINISHED ? EXIT_SUCCESS : EXIT_FAILURE);
+    worker_stand_by();
 }
 
-void stage_fail(const char *reason)
+void worker_fail(const char *reason)
 {
-    if (!stage_claim(WORKER_FAILED))
-        stage_stand_by();
+    if (!worker_claim(WORKER_FAILED))
+        worker_stand_by();
 
-    snprintf(stage.progress->text, sizeof stage.progress->text, "%s", reason);
+    snprintf(loaded.progress->text, sizeof loaded.progress->text, "%s", reason);
     fprintf(stderr, "crashtool-worker: %s\n", reason);
-    stage_leave();
+    worker_leave();
 }

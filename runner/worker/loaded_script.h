@@ -1,9 +1,10 @@
 /* The script that this process replays, with the memory that it replays in. */
 #pragma once
 
-#include "runner/script/format.h"
+#include "runner/worker/api_worker.h"
 
-struct stage {
+struct loaded_script {
+    const struct api_worker *api;
     char *script;
     const struct script_header *header;
     const struct step *steps;
@@ -17,26 +18,26 @@ struct stage {
 };
 
 /* Callbacks and signal handlers need it, so there is one for the process. */
-extern struct stage stage;
+extern struct loaded_script loaded;
 
 /* Maps the script and the progress file. */
-bool stage_open(int notice);
+bool loaded_script_open(const struct api_worker *api, int notice);
 
-static inline bool stage_is_debugged(void)
+static inline bool worker_is_debugged(void)
 {
-    return stage.notice < 0;
+    return loaded.notice < 0;
 }
 
-uint32_t *stage_numbers(const struct step_numbers *numbers);
+uint32_t *loaded_script_numbers(const struct step_numbers *numbers);
 
 /* Only the first ending counts: this is true for the thread that may go on to fill in the rest. */
-bool stage_claim(enum worker_ending ending);
+bool worker_claim(enum worker_ending ending);
 
 /* Ends the replay. The process stays as it is for the supervisor, if any. SIGNAL-SAFE. */
-__attribute__((noreturn)) void stage_leave(void);
+__attribute__((noreturn)) void worker_leave(void);
 
 /* Ends the replay through no fault of the trace. */
-__attribute__((noreturn)) void stage_fail(const char *reason);
+__attribute__((noreturn)) void worker_fail(const char *reason);
 
 /* For a thread that lost the claim. SIGNAL-SAFE. */
-__attribute__((noreturn)) void stage_stand_by(void);
+__attribute__((noreturn)) void worker_stand_by(void);

@@ -25,13 +25,13 @@ static pthread_key_t alternate_stack_key;
 /* SIGNAL-SAFE. */
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
-    if (!stage.progress)
+    if (!loaded.progress)
         _exit(number);
-    if (!stage_claim(WORKER_FAULTED))
-        stage_stand_by();
+    if (!worker_claim(WORKER_FAULTED))
+        worker_stand_by();
 
-    thread_snapshot_take(&stage.progress->snapshot, info, context);
-    stage_leave();
+    thread_snapshot_take(&loaded.progress->snapshot, info, context);
+    worker_leave();
 }
 
 /* PoCL recovers from a division by zero, so SIGFPE is left to whoever asks for it. */

@@ -22,16 +22,16 @@ static atomic_bool callbacks_are_late;
 
 static bool has_reached(uint32_t step, enum step_state state)
 {
-    return stage.results[step].state >= state;
+    return loaded.results[step].state >= state;
 }
 
 static void nap(uint32_t step, enum step_state state, bool is_timed)
 {
     const struct timespec length = {0, NAP_NANOSECONDS};
     sleepers++;
-    uint32_t seen = stage.results[step].state;
+    uint32_t seen = loaded.results[step].state;
     if (seen < state)
-        syscall(SYS_futex, &stage.results[step].state, FUTEX_WAIT_PRIVATE, seen,
+        syscall(SYS_futex, &loaded.results[step].state, FUTEX_WAIT_PRIVATE, seen,
                 is_timed ? &length : NULL, NULL, 0);
     sleepers--;
 }
@@ -70,7 +70,7 @@ static bool await_state(uint32_t step, enum step_state state, enum waiter waiter
         return has_reached(step, state);
     }
 
-    if (stage.steps[step].in_callback) {
+    if (loaded.steps[step].in_callback) {
         await_callback(step, state);
         return true;
     }
@@ -86,9 +86,9 @@ static void raise_to(atomic_uint *known, unsigned value)
         continue;
 }
 
-void turn_await(uint32_t step, enum waiter waiter)
+void step_order_await(uint32_t step, enum waiter waiter)
 {
-    if (stage.header->end_order.count == 0 || waiter == WAITER_NESTED)
+    if (loaded.header->end_order.count == 0 || waiter == WAITER_NESTED)
         return;
 
     for (unsigned i; (i = known_begun) < step; raise_to(&known_begun, i + 1)) {
@@ -96,17 +96,17 @@ void turn_await(uint32_t step, enum waiter waiter)
             return;
     }
 
-    const uint32_t *end_order = stage_numbers(&stage.header->end_order);
-    for (unsigned i; (i = known_ended) < stage.steps[step].ends_before;
+    const uint32_t *end_order = loaded_script_numbers(&loaded.header->end_order);
+    for (unsigned i; (i = known_ended) < loaded.steps[step].ends_before;
          raise_to(&known_ended, i + 1)) {
         if (!await_state(end_order[i], STEP_ENDED, waiter))
             return;
     }
 }
 
-void turn_announce(uint32_t step, enum step_state state)
+void step_order_announce(uint32_t step, enum step_state state)
 {
-    stage.results[step].state = state;
+    loaded.results[step].state = state;
     if (sleepers)
-        syscall(SYS_futex, &stage.results[step].state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+        syscall(SYS_futex, &loaded.results[step].state, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }

@@ -12,7 +12,7 @@ enum waiter {
     WAITER_NESTED,   /* a callback inside one of our own calls: it cannot wait at all */
 };
 
-void turn_await(uint32_t step, enum waiter waiter);
+void step_order_await(uint32_t step, enum waiter waiter);
 
 /* Moves the step on to that state, and wakes those who wait for it. */
-void turn_announce(uint32_t step, enum step_state state);
+void step_order_announce(uint32_t step, enum step_state state);

@@ -140,7 +140,7 @@ static void watch_child(struct watch *watch, int notices)
     progress->cpu_seconds = (double)used.tv_sec + (double)used.tv_usec / G_USEC_PER_SEC;
 }
 
-static bool supervise(replay_function *replay_once)
+static bool supervise(replay_function *replay)
 {
     struct watch watch = {.time = now()};
     int ends[2];
@@ -154,7 +154,7 @@ static bool supervise(replay_function *replay_once)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         prctl(PR_SET_PTRACER, getppid());
         close(CONTROL_DESCRIPTOR);
-        replay_once(ends[1]);
+        replay(ends[1]);
     }
     close(ends[1]);
 
@@ -168,14 +168,14 @@ static bool supervise(replay_function *replay_once)
     return true;
 }
 
-void supervise_replays(replay_function *replay_once)
+void supervise_replays(replay_function *replay)
 {
     if (write(CONTROL_DESCRIPTOR, "", 1) != 1)
         return;
 
     for (char command; read(CONTROL_DESCRIPTOR, &command, 1) == 1;) {
         if (command == COMMAND_REPLAY &&
-            (!supervise(replay_once) || write(CONTROL_DESCRIPTOR, "", 1) != 1))
+            (!supervise(replay) || write(CONTROL_DESCRIPTOR, "", 1) != 1))
             return;
     }
 }

@@ -5,7 +5,7 @@ import pytest
 
 from support.drivers import DRIVERS, SYSTEM_POCL
 from support.handmade import Handmade, add_driver, replay
-from support.paths import ROOT
+from support.paths import BUILD, ROOT
 
 ON_LOADING = {
     "crashing": "*(volatile int *)8 = 0;",
@@ -117,3 +117,10 @@ def test_extra_driver_builds_and_runs_in_the_sandbox(tool, driver):
     trace.trip_on(trace.buffer(4, b"*\0\0\0"), 42)
     row = replay(trace.store(tool), "--device", driver)
     assert row["outcome"] == ("flagged" if driver == "oclgrind" else "reproduced"), row
+
+
+def test_worker_brings_no_library_that_could_disturb_a_driver(tool):
+    """libunwind would take over a driver's exceptions, and libclang meet the driver's own LLVM."""
+    loaded = tool.execute("ldd", BUILD / "libexec/crashtool/crashtool-worker", status=0).stdout
+    assert "libOpenCL" in loaded
+    assert not [name for name in ("libunwind", "libclang", "libLLVM") if name in loaded]

@@ -3,11 +3,12 @@
 
 #include <signal.h>
 
+#include "api/opencl/replay/build_options.h"
 #include "core/base/files.h"
-#include "runner/debugger/ungroup.h"
+#include "runner/apis/checker.h"
 #include "runner/outcome.h"
 #include "runner/result/result.h"
-#include "runner/script/build_options.h"
+#include "runner/script/translate.h"
 #include "tests/unit/random_trace.h"
 
 static void assert_kept(const char *options, const char *expected)
@@ -32,18 +33,18 @@ TEST(options_that_name_files_or_load_code_are_dropped)
 
 TEST(findings_are_parsed)
 {
-    SCOPED(checker_finding_list) checker_findings =
-        checker_findings_parse("printed by a kernel\n\n"
-                               "Invalid read of size 4 at global memory address 0x2000000000fa0\n"
-                               "\tKernel: deposit\n"
-                               "\tEntity: Global(613,2,0) Local(37,0,0) Group(9,1,0)\n"
-                               "\t  %3 = load float, float addrspace(1)* %p\n"
-                               "\tAt line 14 (column 9) of input.cl:\n"
-                               "\t  mass[cell] += 1;\n"
-                               "\t\n" LAUNCH_MARK "41\n\n"
-                               "Work-group divergence detected (barrier)\n"
-                               "\tKernel:     ragged\n"
-                               "\tWork-group: (3,0,0)\n");
+    SCOPED(checker_finding_list) checker_findings = api_checkers[API_OPENCL]->parse(
+        "printed by a kernel\n\n"
+        "Invalid read of size 4 at global memory address 0x2000000000fa0\n"
+        "\tKernel: deposit\n"
+        "\tEntity: Global(613,2,0) Local(37,0,0) Group(9,1,0)\n"
+        "\t  %3 = load float, float addrspace(1)* %p\n"
+        "\tAt line 14 (column 9) of input.cl:\n"
+        "\t  mass[cell] += 1;\n"
+        "\t\n" LAUNCH_MARK "41\n\n"
+        "Work-group divergence detected (barrier)\n"
+        "\tKernel:     ragged\n"
+        "\tWork-group: (3,0,0)\n");
 
     assert_int_equal(checker_findings.count, 2);
     const struct checker_finding *read = &checker_findings.items[0];
@@ -64,7 +65,7 @@ TEST(findings_are_parsed)
 static void assert_flagged(const char *output, const char *expected)
 {
     AUTO(report) report = report_new();
-    SCOPED(replay_result) result = {.checker_findings = checker_findings_parse(output)};
+    SCOPED(replay_result) result = {.checker_findings = api_checkers[API_OPENCL]->parse(output)};
     g_autofree char *detail = NULL;
     assert_int_equal(replay_outcome(report, report->trace, &result, &detail), OUTCOME_FLAGGED);
     assert_string_equal(detail, expected);
@@ -97,23 +98,6 @@ TEST(faults_match_by_ending_place_and_kernel)
     assert_false(fault_matches(&kernel, &(struct fault){.kind = FAULT_HANG}));
 }
 
-TEST(a_kernel_uses_its_group_through_functions_and_macros_too)
-{
-    const char *source = "#define LANE get_local_id(0)\n#define ITEM get_global_id(0)\n"
-                         "int later(void);\n"
-                         "kernel void by_function(global int *a) { *a = later(); }\n"
-                         "int later(void) { return LANE; }\n"
-                         "kernel void by_memory(local int *a) { *a = 1; }\n"
-                         "kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed() {}\n"
-                         "kernel void plain(global int *a) { a[ITEM] = 1; }\n";
-
-    assert_true(kernel_uses_group(source, "by_function"));
-    assert_true(kernel_uses_group(source, "by_memory"));
-    assert_true(kernel_uses_group(source, "fixed"));
-    assert_true(kernel_uses_group(source, "made_by_a_macro"));
-    assert_false(kernel_uses_group(source, "plain"));
-}
-
 static void scribble(int descriptor, const struct script_header *script, GRand *random)
 {
     size_t count = progress_contents_offset(script) / sizeof(uint32_t);
@@ -128,7 +112,7 @@ static void scribble(int descriptor, const struct script_header *script, GRand *
 }
 
 /* Neither a stranger's trace nor a worker that it took over may bring the tool down. */
-TEST(any_trace_is_staged_and_any_progress_is_read)
+TEST(any_trace_is_translated_and_any_progress_is_read)
 {
     char *features[] = {"images", "svm", "fine-grained svm", "pipes", "il", "sub-devices"};
     struct device device = {
@@ -146,17 +130,17 @@ TEST(any_trace_is_staged_and_any_progress_is_read)
         options.finish_from = seed % 3;
         options.read_before = seed % 5 ? 0 : UINT32_MAX;
 
-        SCOPED(staging) staging = {0};
-        assert_ok(staging_write(report->trace, &device, &options, files.script, &staging));
-        if (staging.lacking)
+        SCOPED(script_builder) builder = {0};
+        assert_ok(script_translate(report->trace, &device, &options, files.script, &builder));
+        if (builder.lacking)
             continue;
 
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        assert_ok(worker_files_reset(&files, &staging.script.header));
-        scribble(files.progress, &staging.script.header, random);
+        assert_ok(worker_files_reset(&files, &builder.script.header));
+        scribble(files.progress, &builder.script.header, random);
 
         SCOPED(replay_result) result = {.output = g_strdup("")};
-        AUTO(error) error = aftermath_read(&staging, &files, &result);
+        AUTO(error) error = result_read(&builder, &files, &result);
         assert_int_equal(result.calls.count, report->trace->calls.count);
         if (!error)
             replay_outcome(report, report->trace, &result, NULL);
@@ -173,8 +157,7 @@ int main(void)
         cmocka_unit_test(findings_are_parsed),
         cmocka_unit_test(an_update_out_of_bounds_is_flagged_as_a_write),
         cmocka_unit_test(faults_match_by_ending_place_and_kernel),
-        cmocka_unit_test(a_kernel_uses_its_group_through_functions_and_macros_too),
-        cmocka_unit_test(any_trace_is_staged_and_any_progress_is_read),
+        cmocka_unit_test(any_trace_is_translated_and_any_progress_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "runner/devices/support.h"
+#include "api/opencl/replay/support.h"
 
 #include "api/opencl/table/types.h"
 

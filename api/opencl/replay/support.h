@@ -1,7 +1,7 @@
 /* What a device lacks to replay a call. Each answer is a phrase that the caller frees, or NULL. */
 #pragma once
 
-#include "runner/devices/devices.h"
+#include "runner/devices/device.h"
 
 /* 120 for OpenCL 1.2. */
 int device_api_version(const struct device *device);

@@ -1,5 +1,6 @@
-#include "runner/worker/driver.h"
+#include "api/opencl/worker/driver.h"
 
+#include "api/opencl/table/types.h"
 #include "core/base/files.h"
 
 enum {
@@ -18,11 +19,12 @@ static cl_uint list_devices(cl_platform_id *platform, cl_device_id devices[MOST_
 
 bool driver_open(unsigned index, struct driver *driver)
 {
+    cl_platform_id platform = NULL;
     cl_device_id devices[MOST_DEVICES];
-    if (index >= list_devices(&driver->platform, devices))
+    if (index >= list_devices(&platform, devices))
         return false;
 
-    driver->device = devices[index];
+    *driver = (struct driver){(word)platform, (word)devices[index]};
     return true;
 }
 
@@ -30,12 +32,13 @@ bool driver_open(unsigned index, struct driver *driver)
 bool driver_warm_up(const struct driver *driver)
 {
     const char *source = "kernel void warm_up(global float *x) { x[get_global_id(0)] = sin(*x); }";
-    cl_context context = clCreateContext(NULL, 1, &driver->device, NULL, NULL, NULL);
+    cl_device_id device = (cl_device_id)driver->device;
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     if (!context)
         return false;
 
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    return program && clBuildProgram(program, 1, &driver->device, "", NULL, NULL) == CL_SUCCESS;
+    return program && clBuildProgram(program, 1, &device, "", NULL, NULL) == CL_SUCCESS;
 }
 
 /* ---- Describing */
@@ -43,7 +46,8 @@ bool driver_warm_up(const struct driver *driver)
 struct description {
     GKeyFile *file;
     const char *group;
-    struct driver driver;
+    cl_platform_id platform;
+    cl_device_id device;
 };
 
 static void add_text(const struct description *description, const char *key, cl_uint name,
@@ -54,9 +58,9 @@ static void add_text(const struct description *description, const char *key, cl_
     };
     char text[LONGEST_ANSWER] = "";
     if (of_platform)
-        clGetPlatformInfo(description->driver.platform, name, sizeof text - 1, text, NULL);
+        clGetPlatformInfo(description->platform, name, sizeof text - 1, text, NULL);
     else
-        clGetDeviceInfo(description->driver.device, name, sizeof text - 1, text, NULL);
+        clGetDeviceInfo(description->device, name, sizeof text - 1, text, NULL);
 
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_key_file_set_string(description->file, description->group, key, g_strstrip(valid));
@@ -78,7 +82,7 @@ static uint64_t ask_number(cl_device_id device, cl_device_info name)
 static void add_number(const struct description *description, const char *key, cl_uint name)
 {
     g_key_file_set_uint64(description->file, description->group, key,
-                          ask_number(description->driver.device, name));
+                          ask_number(description->device, name));
 }
 
 static const char *type_of(cl_device_id device)
@@ -103,7 +107,7 @@ static void add_features(const struct description *description)
         {"sub-devices", CL_DEVICE_PARTITION_MAX_SUB_DEVICES, UINT64_MAX},
     };
 
-    cl_device_id device = description->driver.device;
+    cl_device_id device = description->device;
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         if (ask_number(device, features[i].question) & features[i].bits)
@@ -130,7 +134,7 @@ static void describe_device(const struct description *description)
     add_number(description, "max_allocation_size", CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     add_features(description);
     g_key_file_set_string(description->file, description->group, "type",
-                          type_of(description->driver.device));
+                          type_of(description->device));
 }
 
 bool driver_describe(int descriptor)
@@ -142,7 +146,7 @@ bool driver_describe(int descriptor)
     g_autoptr(GKeyFile) file = g_key_file_new();
     for (cl_uint i = 0; i < count; i++) {
         g_autofree char *group = g_strdup_printf("device %u", i);
-        describe_device(&(struct description){file, group, {platform, devices[i]}});
+        describe_device(&(struct description){file, group, platform, devices[i]});
     }
 
     size_t size = 0;

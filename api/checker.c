@@ -1,0 +1,5 @@
+#include "api/opencl/checker/checker.h"
+
+const struct api_checker *const api_checkers[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_checker,
+};

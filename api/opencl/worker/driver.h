@@ -1,0 +1,8 @@
+/* Opens and describes the devices of the one driver that the ICD loader finds. */
+#pragma once
+
+#include "runner/worker/api_worker.h"
+
+bool driver_describe(int descriptor);
+bool driver_open(unsigned index, struct driver *driver);
+bool driver_warm_up(const struct driver *driver);

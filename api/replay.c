@@ -1,0 +1,5 @@
+#include "api/opencl/replay/replay.h"
+
+const struct api_replay *const api_replays[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_replay,
+};

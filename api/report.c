@@ -1,0 +1,5 @@
+#include "api/opencl/report/report.h"
+
+const struct api_report *const api_reports[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_report,
+};

@@ -1,0 +1,5 @@
+#include "api/opencl/worker/worker.h"
+
+const struct api_worker *const api_workers[API_ID_COUNT] = {
+    [API_OPENCL] = &opencl_worker,
+};
