@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/base/columns.h"
 #include "core/base/plain_text.h"
 
 #define BOLD "\033[1m"
@@ -87,20 +88,9 @@ void table_add(struct table *table, const char *format, ...)
 
 void table_print(const struct table *table, const char *indent)
 {
-    char **cells = table->cells.items;
-    g_autofree long *widths = g_new0(long, table->columns);
-    for (size_t i = 0; i < table->cells.count; i++)
-        widths[i % table->columns] = MAX(widths[i % table->columns], g_utf8_strlen(cells[i], -1));
-
-    for (size_t start = 0; start + table->columns <= table->cells.count; start += table->columns) {
-        g_autoptr(GString) line = g_string_new(indent);
-        for (size_t column = 0; column < table->columns; column++) {
-            const char *cell = cells[start + column];
-            int padding = (int)(widths[column] - g_utf8_strlen(cell, -1));
-            g_string_append_printf(line, "%s%*s  ", cell, padding, "");
-        }
-        print_styled(g_strchomp(line->str), start == 0);
-    }
+    SCOPED(string_list) lines = columns_align(&table->cells, table->columns, indent);
+    FOR_EACH (line, lines)
+        print_styled(*line, line == lines.items);
 }
 
 void table_clear(struct table *table)

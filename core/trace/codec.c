@@ -1,9 +1,8 @@
 #include "core/trace/codec.h"
 
+#include "core/trace/api_model.h"
 #include "core/trace/check.h"
 #include "core/trace/value_codec.h"
-
-#define API_NAME_IN_FILES "opencl"
 
 /* The plain fields. Calls, objects, sites and headers each get a line of their own. */
 /* clang-format off */
@@ -52,7 +51,8 @@ static void add_line(GString *lines, json_t *line)
 
 static json_t *opening_line(const struct trace *trace)
 {
-    json_t *line = json_pack("{si ss}", "format", TRACE_FORMAT, "api", API_NAME_IN_FILES);
+    g_autofree char *api = g_ascii_strdown(api_models[trace_api(trace)]->name, -1);
+    json_t *line = json_pack("{si ss}", "format", TRACE_FORMAT, "api", api);
     json_object_update_new(line, shape_to_json(&trace_shape, trace, SET_FIELDS));
     return line;
 }
@@ -104,13 +104,22 @@ struct packed_trace trace_pack(const struct trace *trace)
 
 /* ---- Unpacking */
 
+static bool is_known_api(const char *name)
+{
+    for (int api = 0; api < API_ID_COUNT; api++) {
+        if (g_ascii_strcasecmp(api_models[api]->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static struct error *read_opening(const json_t *line, struct trace *trace)
 {
     json_int_t format = json_integer_value(json_object_get(line, "format"));
     const char *api = json_string_value(json_object_get(line, "api"));
     if (format < 1 || !api)
         return error_new(ERROR_INVALID, "it names no format and API");
-    if (format > TRACE_FORMAT || strcmp(api, API_NAME_IN_FILES) != 0)
+    if (format > TRACE_FORMAT || !is_known_api(api))
         return error_new(ERROR_TOO_NEW, "a newer crashtool wrote it; upgrade to read it");
     return shape_from_json(&trace_shape, line, trace);
 }

@@ -47,7 +47,7 @@ struct language {
 struct listing {
     const struct language *language;
     const struct api_export *api;
-    struct trace *trace; /* as staged */
+    struct trace *trace; /* as prepared */
     struct model *model;
     const struct fault *fault;
     struct source_reader *reader;

@@ -4,7 +4,7 @@
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
 #include "export/listing/naming.h"
-#include "export/listing/staging.h"
+#include "export/listing/preparation.h"
 
 enum {
     CHUNK_SIZE = 4096
@@ -152,7 +152,7 @@ struct error *listing_write(const struct language *language, const struct trace 
     SCOPED(listing) listing = {
         .language = language,
         .api = api_exports[trace_api(trace)],
-        .trace = stage_trace(trace, fault, privacy),
+        .trace = trace_prepare_for_listing(trace, fault, privacy),
         .fault = fault,
         .step = g_string_new(NULL),
         .scratch = g_string_chunk_new(CHUNK_SIZE),

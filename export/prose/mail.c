@@ -1,5 +1,6 @@
 #include "export/prose/mail.h"
 
+#include "core/base/columns.h"
 #include "export/prose/account.h"
 #include "export/prose/mail_headers.h"
 #include "export/text/quoting.h"
@@ -7,7 +8,6 @@
 enum {
     LARGEST_MAIL = 31000, /* lists hold mail of 32 KB and more, and add headers of their own */
     LABEL_WIDTH = 10,
-    MOST_COLUMNS = 8,
 };
 
 /* git send-email copies a mail to those whom such a line names, and "From " starts a new mail. */
@@ -45,20 +45,9 @@ static void append_facts(GString *text, const struct string_list *items)
 
 static void append_table(GString *text, const struct block *table)
 {
-    char **cells = table->items.items;
-    long widths[MOST_COLUMNS] = {0};
-    for (size_t i = 0; i < table->items.count; i++)
-        widths[i % table->columns] = MAX(widths[i % table->columns], g_utf8_strlen(cells[i], -1));
-
-    for (size_t start = 0; start < table->items.count; start += table->columns) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        for (size_t column = 0; column < table->columns; column++) {
-            const char *cell = cells[start + column];
-            g_string_append_printf(line, "  %s%*s", cell,
-                                   (int)(widths[column] - g_utf8_strlen(cell, -1)), "");
-        }
-        g_string_append_printf(text, "%s\n", g_strchomp(line->str));
-    }
+    SCOPED(string_list) lines = columns_align(&table->items, table->columns, "  ");
+    FOR_EACH (line, lines)
+        g_string_append_printf(text, "%s\n", *line);
 }
 
 static void lay_out(GString *text, const struct block *block)

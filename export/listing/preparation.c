@@ -1,4 +1,4 @@
-#include "export/listing/staging.h"
+#include "export/listing/preparation.h"
 
 #include "core/edit/portable.h"
 #include "core/report/anonymous_trace.h"
@@ -106,20 +106,20 @@ static void guard_buffers(struct trace *trace, bool all)
     }
 }
 
-struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
-                          const struct privacy *privacy)
+struct trace *trace_prepare_for_listing(const struct trace *trace, const struct fault *fault,
+                                        const struct privacy *privacy)
 {
     SCOPED(string_list) left_out = {0};
-    struct trace *staged = trace_make_portable(trace, &left_out);
-    guard_buffers(staged, fault->place == PLACE_HEAP && !has_guards(trace));
-    hide_paths(staged, privacy);
-    trace_hide_names(staged, privacy);
+    struct trace *prepared = trace_make_portable(trace, &left_out);
+    guard_buffers(prepared, fault->place == PLACE_HEAP && !has_guards(trace));
+    hide_paths(prepared, privacy);
+    trace_hide_names(prepared, privacy);
 
     /* A program starts its threads at once, and they would stay behind in the parent. */
     bool forks = trace_fork(trace) != NULL;
-    for (size_t i = 0; forks && i < staged->calls.count; i++)
-        trace_edit_call(staged, i)->thread = 0;
+    for (size_t i = 0; forks && i < prepared->calls.count; i++)
+        trace_edit_call(prepared, i)->thread = 0;
 
-    trace_add_ending(staged, fault->kind == FAULT_HANG);
-    return staged;
+    trace_add_ending(prepared, fault->kind == FAULT_HANG);
+    return prepared;
 }

@@ -8,5 +8,5 @@
  * The new trace is portable, no text in it holds a private path, a guarded buffer lies in a guarded
  * host region, and queues with work left are finished.
  */
-struct trace *stage_trace(const struct trace *trace, const struct fault *fault,
-                          const struct privacy *privacy);
+struct trace *trace_prepare_for_listing(const struct trace *trace, const struct fault *fault,
+                                        const struct privacy *privacy);
