@@ -14,17 +14,18 @@ void minimized_clear(struct minimized *minimized)
     g_free(minimized->fingerprint);
 }
 
-static bool shows_bug(const struct search *search, const struct trace *trace, enum rigour rigour)
+static bool shows_bug(const struct search *search, const struct trace *trace,
+                      enum check_level level)
 {
     const struct bug_test *test = search->job->test;
-    return test->judge(test->context, trace, rigour, 0) == VERDICT_SHOWN;
+    return test->judge(test->context, trace, level, 0) == CANDIDATE_SHOWN;
 }
 
 static void anchor_bad_read(struct search *search)
 {
     AUTO(trace) anchored = anchor_read(search->best, &search->job->test->clues);
     if (anchored && parsed_trace_prepare(search->best, anchored, search->parsers[0]) &&
-        shows_bug(search, anchored, search->rigour))
+        shows_bug(search, anchored, search->level))
         search_adopt(search, g_steal_pointer(&anchored));
 }
 
@@ -36,7 +37,7 @@ static bool trim_and_cut(struct search *search)
 
     if (test->study)
         test->study(test->context, search->best->trace);
-    search->rigour = test->rigour;
+    search->level = test->level;
     anchor_bad_read(search);
     return search_run(search, STAGE_CUT);
 }
@@ -52,15 +53,15 @@ static bool is_confirmed(const struct search *search)
 static size_t find_drift(const struct search *search)
 {
     search_report(search, "going back", true);
-    enum rigour rigour = search->rigour;
-    while (rigour < RIGOUR_FRESH && shows_bug(search, search->best->trace, rigour))
-        rigour++;
+    enum check_level level = search->level;
+    while (level < LEVEL_FRESH && shows_bug(search, search->best->trace, level))
+        level++;
 
     size_t good = 0;
     size_t bad = search->history->len - 1;
     while (bad - good > 1) {
         size_t middle = good + (bad - good) / 2;
-        if (shows_bug(search, search->history->pdata[middle], rigour))
+        if (shows_bug(search, search->history->pdata[middle], level))
             good = middle;
         else
             bad = middle;
@@ -73,11 +74,11 @@ static bool recover_from_drift(struct search *search, int drifts)
 {
     search_undo(search, find_drift(search));
 
-    enum rigour rigour = search->job->test->rigour + drifts / DRIFTS_PER_RIGOUR;
-    if (rigour > RIGOUR_FRESH)
+    enum check_level level = search->job->test->level + drifts / DRIFTS_PER_RIGOUR;
+    if (level > LEVEL_FRESH)
         return true;
 
-    search->rigour = rigour;
+    search->level = level;
     return search_run(search, STAGE_CUT);
 }
 

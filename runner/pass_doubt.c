@@ -20,13 +20,14 @@ static bool launches_kernel(const struct trace *trace, const char *name)
 static char *doubt_from_place(const struct fault *fault, const struct trace *trace,
                               enum proof proof)
 {
+    const char *api = api_models[trace_api(trace)]->name;
     if (fault->place == PLACE_APPLICATION)
-        return g_strdup("the crash lies outside OpenCL");
+        return g_strdup_printf("the crash lies outside %s", api);
     if (proof != PROOF_NONE)
         return NULL;
 
     if (fault->place == PLACE_HEAP || fault->place == PLACE_UNKNOWN)
-        return g_strdup("the crash may lie outside OpenCL, and no replay has shown it");
+        return g_strdup_printf("the crash may lie outside %s, and no replay has shown it", api);
     if (fault->place == PLACE_KERNEL && fault->kernel && !launches_kernel(trace, fault->kernel))
         return g_strdup_printf("the trace has no launch of %s", fault->kernel);
     if (fault_is_inside_call(fault) && !fault->call_number)

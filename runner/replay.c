@@ -32,11 +32,16 @@ struct error *replay_check(const struct report *report)
                          "report %s was sent without its calls, so it cannot be replayed; ask for "
                          "it with CRASHTOOL_CONSENT=data",
                          report->id);
+
+    const char *api = api_models[trace_api(report->trace)]->name;
+    if (report->trace->calls.count == 0 && report->fault.place == PLACE_APPLICATION)
+        return error_new(ERROR_NOT_FOUND,
+                         "report %s holds no %s call to replay: the crash lies outside %s",
+                         report->id, api, api);
     if (report->trace->calls.count == 0)
-        return error_new(ERROR_NOT_FOUND, "report %s holds no OpenCL call to replay%s", report->id,
-                         report->fault.place == PLACE_APPLICATION
-                             ? ": the crash lies outside OpenCL"
-                             : "; see `crashtool show`");
+        return error_new(ERROR_NOT_FOUND,
+                         "report %s holds no %s call to replay; see `crashtool show`", report->id,
+                         api);
     return sandbox_check(report->trusted);
 }
 

@@ -57,7 +57,7 @@ static bool may_be_one_launch(const struct trace *trace, const struct fault *fau
            (fault->place == PLACE_KERNEL || fault->place == PLACE_COMPILER);
 }
 
-static void take_snapshot(struct task *task, const struct fault *fault, int hand)
+static void take_snapshot(struct task *task, const struct fault *fault, int thread_index)
 {
     const struct trace *trace = task->start.trace;
     if (!may_be_one_launch(trace, fault) || task->snapshot_number == fault->call_number ||
@@ -68,12 +68,12 @@ static void take_snapshot(struct task *task, const struct fault *fault, int hand
     options.read_before = fault->call_number;
 
     replay_result_clear(&task->snapshot);
-    task->snapshot = testbed_replay(task->testbed, VENUE_FRESH, trace, &options, hand);
+    task->snapshot = testbed_replay(task->testbed, TARGET_FRESH, trace, &options, thread_index);
     task->snapshot_number = fault->call_number;
 }
 
 /* The report mostly names the right launch, so its buffers are read while the replay runs. */
-static void replay_or_snapshot(void *context, int job, int hand)
+static void replay_or_snapshot(void *context, int job, int thread_index)
 {
     struct task *task = context;
     if (job == 0) {
@@ -81,7 +81,7 @@ static void replay_or_snapshot(void *context, int job, int hand)
         struct replay_request request = {.report = &task->start, .options = &options};
         task->baseline = replay_on_device(&request, &task->testbed->device, &task->telling);
     } else if (!task->start.fault.earliest_call_number) {
-        take_snapshot(task, &task->start.fault, hand);
+        take_snapshot(task, &task->start.fault, thread_index);
     }
 }
 
@@ -123,8 +123,9 @@ static struct trace *isolated_launch(struct task *task, const struct trace *whol
                                                      stoppable_options(task), &task->snapshot))
         task->snapshot_number = number;
 
-    const struct replay_result *before = task->snapshot_number == number ? &task->snapshot : NULL;
-    struct trace *isolated = trace_isolate_launch(whole, number, before);
+    struct snapshot before = {task->snapshot.placements, task->snapshot.contents};
+    struct trace *isolated =
+        trace_of_launch(whole, number, task->snapshot_number == number ? &before : NULL);
     if (isolated && takes_one)
         trace_edit_call(isolated, trace_call_index(isolated, number))->repeats = 0;
     return isolated;
@@ -182,7 +183,7 @@ static struct error *question_stored(struct task *task, struct same_bug *bug)
         return NULL;
 
     for (int i = 0; i < TRIES; i++) {
-        if (same_bug_judge(bug, stored.reproducer, RIGOUR_FRESH, 0) == VERDICT_SHOWN)
+        if (same_bug_judge(bug, stored.reproducer, LEVEL_FRESH, 0) == CANDIDATE_SHOWN)
             return NULL;
     }
     task->outdated = g_steal_pointer(&stored.reproducer);
@@ -241,7 +242,7 @@ static bool bug_precedes_launch(const struct task *task, const struct same_bug *
     options.time_limit = 2 * PATIENCE;
     options.skip_stack = true;
     SCOPED(replay_result) checked =
-        testbed_replay(task->testbed, VENUE_CHECKER, whole, &options, 0);
+        testbed_replay(task->testbed, TARGET_CHECKER, whole, &options, 0);
     return replay_is_clean(&checked);
 }
 

@@ -52,15 +52,15 @@ static struct stack_facts read_stack(const struct stack *stack)
 /* ---- The place */
 
 /* Most drivers run kernels as generated code that belongs to no module. */
-static bool runs_kernel(const struct stack_facts *facts, const struct fault_witness *witness)
+static bool runs_kernel(const struct stack_facts *facts, const struct inflight_calls *inflight)
 {
-    const struct call *call = witness->in_flight;
+    const struct call *call = inflight->in_flight;
     bool may_run_here =
         !call || call_blocks(call) || call_has(call, EFFECT_ENQUEUE) ||
         (call_has(call, EFFECT_CONFIGURE) && api_find_meaning(call->id, MEANS_QUEUE) == 0);
     bool is_generated =
         facts->top && facts->top_owner == OWNER_NOBODY && facts->top->address > UINT16_MAX;
-    return facts->has[OWNER_KERNEL] || (is_generated && witness->latest_launch && may_run_here);
+    return facts->has[OWNER_KERNEL] || (is_generated && inflight->latest_launch && may_run_here);
 }
 
 static bool gave_up_after_error(const struct fault *fault, const struct call *previous)
@@ -77,27 +77,27 @@ static bool gave_up_after_error(const struct fault *fault, const struct call *pr
 }
 
 static enum fault_place find_place(const struct fault *fault, const struct stack_facts *facts,
-                                   const struct fault_witness *witness)
+                                   const struct inflight_calls *inflight)
 {
     if (fault->kind == FAULT_DEVICE)
-        return witness->latest_launch || fault->kernel ? PLACE_KERNEL : PLACE_CALL;
-    if (runs_kernel(facts, witness))
+        return inflight->latest_launch || fault->kernel ? PLACE_KERNEL : PLACE_CALL;
+    if (runs_kernel(facts, inflight))
         return PLACE_KERNEL;
     if (facts->in_callback)
         return PLACE_APPLICATION;
 
     bool is_in_driver = facts->has[OWNER_DRIVER] || facts->top_owner == OWNER_COMPILER;
-    if (facts->has[OWNER_COMPILER] && (is_in_driver || witness->in_flight))
+    if (facts->has[OWNER_COMPILER] && (is_in_driver || inflight->in_flight))
         return PLACE_COMPILER;
-    if (witness->in_flight || facts->call)
+    if (inflight->in_flight || facts->call)
         return PLACE_CALL;
 
     bool has_caller = facts->has[OWNER_APPLICATION] || facts->has[OWNER_BINDING];
     if (facts->top_owner == OWNER_DRIVER)
-        return has_caller && !witness->trace ? PLACE_CALL : PLACE_DRIVER;
+        return has_caller && !inflight->trace ? PLACE_CALL : PLACE_DRIVER;
     if (is_heap_message(fault->message))
         return PLACE_HEAP;
-    if (gave_up_after_error(fault, witness->previous))
+    if (gave_up_after_error(fault, inflight->previous))
         return PLACE_REJECTED_CALL;
 
     bool is_known = facts->top && facts->top_owner != OWNER_NOBODY;
@@ -106,14 +106,14 @@ static enum fault_place find_place(const struct fault *fault, const struct stack
 
 /* ---- The call */
 
-/* The last launch in the witness's window, of the kernel `name` where that is known. */
-static const struct call *find_launch(struct fault *fault, const struct fault_witness *witness,
+/* The last launch in the window, of the kernel `name` where that is known. */
+static const struct call *find_launch(struct fault *fault, const struct inflight_calls *inflight,
                                       const char *name)
 {
-    const struct trace *trace = witness->trace;
-    uint64_t from = witness->earliest_launch ? witness->earliest_launch->began : 0;
-    uint64_t to = witness->latest_launch ? witness->latest_launch->began : UINT64_MAX;
-    if (!trace || (!name && !witness->latest_launch))
+    const struct trace *trace = inflight->trace;
+    uint64_t from = inflight->earliest_launch ? inflight->earliest_launch->began : 0;
+    uint64_t to = inflight->latest_launch ? inflight->latest_launch->began : UINT64_MAX;
+    if (!trace || (!name && !inflight->latest_launch))
         return NULL;
 
     const struct call *first = NULL;
@@ -156,24 +156,24 @@ static const struct call *find_transfer(const struct fault *fault, const struct 
 }
 
 static const struct call *find_call(struct fault *fault, const struct stack_facts *facts,
-                                    const struct fault_witness *witness)
+                                    const struct inflight_calls *inflight)
 {
     switch (fault->place) {
     case PLACE_KERNEL:
     case PLACE_UNKNOWN:
-        return find_launch(fault, witness, facts->kernel);
+        return find_launch(fault, inflight, facts->kernel);
     case PLACE_COMPILER:
-        if (witness->in_flight && !call_blocks(witness->in_flight))
-            return witness->in_flight;
-        return find_launch(fault, witness, NULL);
+        if (inflight->in_flight && !call_blocks(inflight->in_flight))
+            return inflight->in_flight;
+        return find_launch(fault, inflight, NULL);
     case PLACE_CALL:
-        return witness->in_flight;
+        return inflight->in_flight;
     case PLACE_DRIVER: {
-        const struct call *transfer = find_transfer(fault, witness->trace);
-        return transfer ? transfer : find_launch(fault, witness, NULL);
+        const struct call *transfer = find_transfer(fault, inflight->trace);
+        return transfer ? transfer : find_launch(fault, inflight, NULL);
     }
     case PLACE_REJECTED_CALL:
-        return witness->previous;
+        return inflight->previous;
     default:
         return NULL;
     }
@@ -209,15 +209,15 @@ static void name_call(struct fault *fault, const struct trace *trace, const stru
 }
 
 void fault_locate(struct fault *fault, const struct stack *stack,
-                  const struct fault_witness *witness)
+                  const struct inflight_calls *inflight)
 {
     SCOPED(stack_facts) facts = read_stack(stack);
-    fault->place = find_place(fault, &facts, witness);
+    fault->place = find_place(fault, &facts, inflight);
     if (fault->place != PLACE_APPLICATION)
         set_text(&fault->call, facts.call);
     set_text(&fault->kernel, facts.kernel);
 
-    const struct call *call = find_call(fault, &facts, witness);
+    const struct call *call = find_call(fault, &facts, inflight);
     if (call)
-        name_call(fault, witness->trace, call);
+        name_call(fault, inflight->trace, call);
 }

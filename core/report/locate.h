@@ -4,7 +4,7 @@
 #include "core/report/symptoms/symptom.h"
 
 /* What the observer knows beyond the stack. All zero for pasted text. */
-struct fault_witness {
+struct inflight_calls {
     const struct trace *trace;
     const struct call *in_flight; /* on the faulting thread; for a hang, the blocked call */
     const struct call *previous;  /* the faulting thread's last finished call */
@@ -13,6 +13,8 @@ struct fault_witness {
     const struct call *latest_launch;
 };
 
+#define fault_witness inflight_calls /* To be deleted. */
+
 /* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
 void fault_locate(struct fault *fault, const struct stack *stack,
-                  const struct fault_witness *witness);
+                  const struct inflight_calls *inflight);

@@ -6,16 +6,16 @@
 struct source_target;
 
 /* From the cheapest to the surest. */
-enum rigour {
-    RIGOUR_STAND_IN, /* on a quicker device that shows the same fault */
-    RIGOUR_WARM,     /* on the real device, in a worker that has replayed before */
-    RIGOUR_FRESH,    /* in a fresh process, with every check there is */
+enum check_level {
+    LEVEL_STAND_IN, /* on a quicker device that shows the same fault */
+    LEVEL_WARM,     /* on the real device, in a worker that has replayed before */
+    LEVEL_FRESH,    /* in a fresh process, with every check there is */
 };
 
-enum verdict {
-    VERDICT_SHOWN,
-    VERDICT_INVALID, /* turned away by a cheap check */
-    VERDICT_GONE,    /* the real device ran it without the bug */
+enum candidate_result {
+    CANDIDATE_SHOWN,
+    CANDIDATE_INVALID, /* turned away by a cheap check */
+    CANDIDATE_GONE,    /* the real device ran it without the bug */
 };
 
 /* What is known of the fault. Passes take it as advice; zero stands for unknown. */
@@ -28,15 +28,16 @@ struct clues {
 
 struct bug_test {
     void *context;
-    enum rigour rigour; /* the cheapest that it can judge by, which `study` may change */
+    enum check_level level; /* the cheapest that it can judge by, which `study` may change */
     struct clues clues;
     struct source_target *target; /* the device that its sources are read for */
 
-    /* Called from all hands of the crew at once, each with its number. */
-    enum verdict (*judge)(void *context, const struct trace *trace, enum rigour rigour, int hand);
+    /* Called from all threads of the pool at once, each with its number. */
+    enum candidate_result (*judge)(void *context, const struct trace *trace, enum check_level level,
+                                   int thread_index);
 
     /*
-     * These two are called from hand 0 with the crew idle, and may be NULL. `study` sees the last
+     * These two are called from thread 0 with the pool idle, and may be NULL. `study` sees the last
      * trace that still computes what the original did. `confirm` has the last word on a result.
      */
     void (*study)(void *context, const struct trace *trace);

@@ -17,7 +17,7 @@ static const struct replay *earlier_replay(const struct same_bug *bug, const str
     return NULL;
 }
 
-static bool could_be_witness(const struct same_bug *bug, const struct device *device)
+static bool could_be_reference_device(const struct same_bug *bug, const struct device *device)
 {
     const struct replay *earlier = earlier_replay(bug, device);
     return !device->problem && !device_is_checker(device) &&
@@ -26,18 +26,18 @@ static bool could_be_witness(const struct same_bug *bug, const struct device *de
 }
 
 /* That a program which is shown to be wrong passes somewhere is luck, and not worth keeping. */
-static void seek_witness(struct same_bug *bug)
+static void seek_reference_device(struct same_bug *bug)
 {
     bool is_wrong = bug->view == VIEW_BAD_ACCESS || misuse_has_stale_objects(&bug->misuse) ||
                     fault_is_failed_call(&bug->report->fault);
-    if (bug->has_sought_witness || is_wrong)
+    if (bug->has_sought_reference_device || is_wrong)
         return;
 
-    bug->has_sought_witness = true;
+    bug->has_sought_reference_device = true;
     FOR_EACH (device, bug->testbed->devices.devices) {
-        if (!bug->witness && could_be_witness(bug, device) &&
+        if (!bug->reference_device && could_be_reference_device(bug, device) &&
             same_bug_passes_on(bug, device, bug->original))
-            bug->witness = device;
+            bug->reference_device = device;
     }
 }
 
@@ -46,23 +46,24 @@ struct confirmation {
     const struct trace *trace;
     struct replay_result results[FLAKY_RUNS];
 
-    bool passes_on_witness;
+    bool passes_on_reference_device;
 };
 
-/* Job 0 is the witness's. */
-static void replay_step(void *context, int job, int hand)
+/* Job 0 is the reference device's. */
+static void replay_step(void *context, int job, int thread_index)
 {
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
     if (job == 0) {
-        seek_witness(bug);
-        confirmation->passes_on_witness =
-            !bug->witness || same_bug_passes_on(bug, bug->witness, confirmation->trace);
+        seek_reference_device(bug);
+        confirmation->passes_on_reference_device =
+            !bug->reference_device ||
+            same_bug_passes_on(bug, bug->reference_device, confirmation->trace);
         return;
     }
 
-    confirmation->results[job - 1] =
-        testbed_replay(bug->testbed, VENUE_FRESH, confirmation->trace, &bug->fresh_options, hand);
+    confirmation->results[job - 1] = testbed_replay(bug->testbed, TARGET_FRESH, confirmation->trace,
+                                                    &bug->fresh_options, thread_index);
 }
 
 static void count_run(struct same_bug *bug, const struct trace *trace,
@@ -85,7 +86,7 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
         fault_is_failed_call(&bug->report->fault) ? &bug->report->fault : &result->fault);
 }
 
-/* Fills the confirmation, and tells whether the trace passes on the witness. */
+/* Fills the confirmation, and tells whether the trace passes on the reference device. */
 static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int runs)
 {
     const struct device *device = &bug->testbed->device;
@@ -102,7 +103,7 @@ static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int ru
         count_run(bug, trace, &confirmation.results[run]);
         replay_result_clear(&confirmation.results[run]);
     }
-    return confirmation.passes_on_witness;
+    return confirmation.passes_on_reference_device;
 }
 
 static bool is_confirmed(struct same_bug *bug, const struct trace *trace)
@@ -126,19 +127,19 @@ static void retry_original(struct same_bug *bug)
     bug->trials = trials_for(MAX(bug->confirmation.hits, 1), bug->confirmation.runs);
 }
 
-/* The checker tries the cures of a bad access in any case, and those of a hang only stand in. */
-static bool lost_cure_unnoticed(const struct same_bug *bug, const struct trace *trace)
+/* The checker tries those of a bad access in any case, but for a hang it only stands in. */
+static bool lost_dependency_unnoticed(const struct same_bug *bug, const struct trace *trace)
 {
-    bool were_all_tried =
-        bug->test.rigour != RIGOUR_STAND_IN || (bug->view == VIEW_BAD_ACCESS && bug->has_lost_cure);
-    return !were_all_tried && !same_bug_keeps_cures(bug, trace, RIGOUR_WARM, 0);
+    bool were_all_tried = bug->test.level != LEVEL_STAND_IN ||
+                          (bug->view == VIEW_BAD_ACCESS && bug->has_lost_dependency);
+    return !were_all_tried && !same_bug_keeps_dependencies(bug, trace, LEVEL_WARM, 0);
 }
 
 bool same_bug_confirm(void *context, const struct trace *trace)
 {
     struct same_bug *bug = context;
-    if (lost_cure_unnoticed(bug, trace)) {
-        bug->has_lost_cure = true;
+    if (lost_dependency_unnoticed(bug, trace)) {
+        bug->has_lost_dependency = true;
         return false;
     }
 

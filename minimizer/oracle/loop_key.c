@@ -1,7 +1,7 @@
 #include "minimizer/oracle/loop_key.h"
 
+#include "core/base/definitions.h"
 #include "core/base/digest.h"
-#include "source/text/declarations.h"
 
 enum {
     DEEPEST = 256,
@@ -137,10 +137,9 @@ static void add_functions(const struct slice *slice, const char *source)
         g_list_sort(g_hash_table_get_keys(slice->functions), (GCompareFunc)strcmp);
     for (const GList *link = names; link; link = link->next) {
         static const char *const keywords[] = {"if", "while", "switch", NULL};
-        SCOPED(kernel_declaration) function = {0};
-        if (!g_strv_contains(keywords, link->data) &&
-            kernel_declaration_find(source, link->data, &function))
-            g_string_append(slice->text, function.digest);
+        g_autofree char *digest =
+            g_strv_contains(keywords, link->data) ? NULL : definition_digest(source, link->data);
+        g_string_append(slice->text, digest ?: "");
     }
 }
 

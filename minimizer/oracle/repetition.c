@@ -30,7 +30,7 @@ bool find_contents_before_repetition(const struct testbed *testbed, const struct
          times = passing + (faulting - passing) / 2) {
         AUTO(trace) part = trace_until(trace, number, times);
         options.read_before = part->calls.items[part->calls.count - 1]->began;
-        SCOPED(replay_result) result = testbed_replay(testbed, VENUE_WARM, part, &options, 0);
+        SCOPED(replay_result) result = testbed_replay(testbed, TARGET_WARM, part, &options, 0);
         if (result.ending != ENDING_FINISHED) {
             faulting = times;
             continue;

@@ -2,6 +2,8 @@
 #include "minimizer/oracle/same_bug.h"
 
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
+#include "core/edit/dependence.h"
 #include "core/edit/ranges.h"
 #include "core/report/frames.h"
 
@@ -44,13 +46,14 @@ bool replay_ran_out_of_time(const struct replay_result *result)
     return result->ending == ENDING_TIMED_OUT || result->fault.kind == FAULT_HANG;
 }
 
-static bool satisfies_checker(const struct same_bug *bug, const struct trace *trace, int hand)
+static bool satisfies_checker(const struct same_bug *bug, const struct trace *trace,
+                              int thread_index)
 {
     if (bug->view == VIEW_NONE)
         return true;
 
     SCOPED(replay_result) result =
-        testbed_replay(bug->testbed, VENUE_CHECKER, trace, &bug->checker_options, hand);
+        testbed_replay(bug->testbed, TARGET_CHECKER, trace, &bug->checker_options, thread_index);
     if (replay_adds_flaw(&bug->flaws, trace, &result))
         return false;
     if (bug->view == VIEW_BAD_ACCESS)
@@ -59,7 +62,7 @@ static bool satisfies_checker(const struct same_bug *bug, const struct trace *tr
 }
 
 struct replay_result same_bug_replay_sample(const struct same_bug *bug, const struct trace *trace,
-                                            int hand)
+                                            int thread_index)
 {
     AUTO(trace) sample = trace_copy(trace);
     for (size_t i = 0; i < sample->calls.count; i++) {
@@ -67,13 +70,13 @@ struct replay_result same_bug_replay_sample(const struct same_bug *bug, const st
             launch_keep_first_items(trace_edit_call(sample, i), SAMPLE_SIDE);
     }
 
-    return testbed_replay(bug->testbed, VENUE_CHECKER, sample, &bug->sample_options, hand);
+    return testbed_replay(bug->testbed, TARGET_CHECKER, sample, &bug->sample_options, thread_index);
 }
 
 /* A loop that is stuck on the device alone may owe that to an undefined conversion. */
-static bool has_like_sample(const struct same_bug *bug, const struct trace *trace, int hand)
+static bool has_like_sample(const struct same_bug *bug, const struct trace *trace, int thread_index)
 {
-    SCOPED(replay_result) result = same_bug_replay_sample(bug, trace, hand);
+    SCOPED(replay_result) result = same_bug_replay_sample(bug, trace, thread_index);
     bool must_hang = bug->sample_hangs && bug->stuck_loops.count > 0;
     return !replay_adds_flaw(&bug->sample_flaws, trace, &result) &&
            (!must_hang || replay_ran_out_of_time(&result));
@@ -122,22 +125,23 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
 
 /* For a hang that it shows too, the checker may stand in: it needs far less patience. */
 static struct replay_result replay_on_target(const struct same_bug *bug, const struct trace *trace,
-                                             enum rigour rigour, int hand)
+                                             enum check_level level, int thread_index)
 {
-    if (rigour == RIGOUR_STAND_IN)
-        return testbed_replay(bug->testbed, VENUE_CHECKER, trace, &bug->sample_options, hand);
-    if (rigour == RIGOUR_FRESH)
-        return testbed_replay(bug->testbed, VENUE_FRESH, trace, &bug->fresh_options, hand);
-    return testbed_replay(bug->testbed, VENUE_WARM, trace, &bug->warm_options, hand);
+    if (level == LEVEL_STAND_IN)
+        return testbed_replay(bug->testbed, TARGET_CHECKER, trace, &bug->sample_options,
+                              thread_index);
+    if (level == LEVEL_FRESH)
+        return testbed_replay(bug->testbed, TARGET_FRESH, trace, &bug->fresh_options, thread_index);
+    return testbed_replay(bug->testbed, TARGET_WARM, trace, &bug->warm_options, thread_index);
 }
 
 bool same_bug_faults_on_device(const struct same_bug *bug, const struct trace *trace,
-                               enum rigour rigour, int hand)
+                               enum check_level level, int thread_index)
 {
     for (int trial = 0; trial < bug->trials; trial++) {
-        SCOPED(replay_result) result = replay_on_target(bug, trace, rigour, hand);
-        if (rigour == RIGOUR_STAND_IN ? replay_ran_out_of_time(&result)
-                                      : same_bug_is_fault(bug, trace, &result))
+        SCOPED(replay_result) result = replay_on_target(bug, trace, level, thread_index);
+        if (level == LEVEL_STAND_IN ? replay_ran_out_of_time(&result)
+                                    : same_bug_is_fault(bug, trace, &result))
             return true;
         if (result.ending == ENDING_BUILD_FAILED)
             break;
@@ -159,95 +163,104 @@ bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
 /* ---- All together */
 
 /* With its buffer cut to one byte, the checker tells of a good access too, and where it goes. */
-static bool accesses_within_bounds(const struct same_bug *bug, struct trace *cured, int hand)
+static bool accesses_within_bounds(const struct same_bug *bug, struct trace *changed,
+                                   int thread_index)
 {
-    size_t maker = trace_maker_index(cured, bug->access.buffer);
-    if (maker == cured->calls.count || !call_makes_buffer(cured->calls.items[maker]))
+    size_t maker = trace_maker_index(changed, bug->access.buffer);
+    if (maker == changed->calls.count || !call_makes_buffer(changed->calls.items[maker]))
         return false;
 
-    trace_resize_buffer(cured, maker, 1);
+    trace_resize_buffer(changed, maker, 1);
     SCOPED(replay_result) result =
-        testbed_replay(bug->testbed, VENUE_CHECKER, cured, &bug->checker_options, hand);
+        testbed_replay(bug->testbed, TARGET_CHECKER, changed, &bug->checker_options, thread_index);
     SCOPED(flagged_access) access = {0};
-    return flagged_access_find(cured, &result, &access) && access.buffer == bug->access.buffer &&
+    return flagged_access_find(changed, &result, &access) && access.buffer == bug->access.buffer &&
            !access.is_before && access.distance < bug->access.buffer_size;
 }
 
-static bool ends_well(const struct same_bug *bug, const struct trace *cured, enum rigour rigour,
-                      int hand)
+static bool ends_well(const struct same_bug *bug, const struct trace *changed,
+                      enum check_level level, int thread_index)
 {
-    if (!satisfies_checker(bug, cured, hand))
+    if (!satisfies_checker(bug, changed, thread_index))
         return false;
 
-    SCOPED(replay_result) result = replay_on_target(bug, cured, rigour, hand);
+    SCOPED(replay_result) result = replay_on_target(bug, changed, level, thread_index);
     return result.ending == ENDING_FINISHED;
 }
 
-enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
-                                   const struct cure *cure, enum rigour rigour, int hand)
+enum influence same_bug_try_dependency(const struct same_bug *bug, const struct trace *trace,
+                                       const struct input_dependency *dependency,
+                                       enum check_level level, int thread_index)
 {
-    AUTO(trace) cured = trace_with_cure(trace, cure);
-    if (!cured)
-        return EFFECT_NONE;
-    if (cure->kind == CURE_ORDINARY_VALUES)
-        return ends_well(bug, cured, rigour, hand) ? EFFECT_STOPS : EFFECT_NONE;
+    AUTO(trace) changed = trace_with_changed_input(trace, dependency);
+    if (!changed)
+        return INFLUENCE_NONE;
+    if (dependency->kind == INPUT_ORDINARY_VALUES)
+        return ends_well(bug, changed, level, thread_index) ? INFLUENCE_STOPS : INFLUENCE_NONE;
     if (bug->view != VIEW_BAD_ACCESS)
-        return same_bug_faults_on_device(bug, cured, rigour, hand) ? EFFECT_NONE : EFFECT_STOPS;
+        return same_bug_faults_on_device(bug, changed, level, thread_index) ? INFLUENCE_NONE
+                                                                            : INFLUENCE_STOPS;
 
     SCOPED(replay_result) checked =
-        testbed_replay(bug->testbed, VENUE_CHECKER, cured, &bug->checker_options, hand);
-    if (flagged_access_recurs(&bug->access, cured, &checked))
-        return EFFECT_NONE;
-    return cure->effect != EFFECT_STOPS && accesses_within_bounds(bug, cured, hand) ? EFFECT_STEERS
-                                                                                    : EFFECT_STOPS;
+        testbed_replay(bug->testbed, TARGET_CHECKER, changed, &bug->checker_options, thread_index);
+    if (flagged_access_recurs(&bug->access, changed, &checked))
+        return INFLUENCE_NONE;
+    return dependency->influence != INFLUENCE_STOPS &&
+                   accesses_within_bounds(bug, changed, thread_index)
+               ? INFLUENCE_STEERS
+               : INFLUENCE_STOPS;
 }
 
-bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, enum rigour rigour,
-                          int hand)
+bool same_bug_keeps_dependencies(const struct same_bug *bug, const struct trace *trace,
+                                 enum check_level level, int thread_index)
 {
-    FOR_EACH (cure, bug->cures) {
-        if (same_bug_try_cure(bug, trace, cure, rigour, hand) < cure->effect)
+    FOR_EACH (dependency, bug->dependencies) {
+        if (same_bug_try_dependency(bug, trace, dependency, level, thread_index) <
+            dependency->influence)
             return false;
     }
     return true;
 }
 
 /* One more replay is enough to catch an uninitialized value that happens to be wild. */
-static bool keeps_chief_cure(const struct same_bug *bug, const struct trace *trace,
-                             enum rigour rigour, int hand)
+static bool keeps_chief_dependency(const struct same_bug *bug, const struct trace *trace,
+                                   enum check_level level, int thread_index)
 {
-    if (bug->cures.count == 0)
+    if (bug->dependencies.count == 0)
         return true;
 
-    struct cure cure = bug->cures.items[0];
-    cure.effect = EFFECT_STOPS;
-    return same_bug_try_cure(bug, trace, &cure, rigour, hand) != EFFECT_NONE;
+    struct input_dependency dependency = bug->dependencies.items[0];
+    dependency.influence = INFLUENCE_STOPS;
+    return same_bug_try_dependency(bug, trace, &dependency, level, thread_index) != INFLUENCE_NONE;
 }
 
-enum verdict same_bug_judge(void *context, const struct trace *trace, enum rigour rigour, int hand)
+enum candidate_result same_bug_judge(void *context, const struct trace *trace,
+                                     enum check_level level, int thread_index)
 {
     const struct same_bug *bug = context;
     if (!same_bug_keeps_misuse(bug, trace) || shortens_unwatched_buffer(bug, trace) ||
         !same_bug_keeps_stuck_loop(bug, trace))
-        return VERDICT_INVALID;
-    if (bug->takes_samples && !has_like_sample(bug, trace, hand))
-        return VERDICT_INVALID;
+        return CANDIDATE_INVALID;
+    if (bug->takes_samples && !has_like_sample(bug, trace, thread_index))
+        return CANDIDATE_INVALID;
 
-    bool checks_first = rigour == RIGOUR_STAND_IN || bug->checker_seconds < bug->device_seconds;
-    if (checks_first && !satisfies_checker(bug, trace, hand))
-        return VERDICT_INVALID;
-    if (rigour != RIGOUR_STAND_IN && !same_bug_faults_on_device(bug, trace, rigour, hand))
-        return VERDICT_GONE;
-    if (!checks_first && !satisfies_checker(bug, trace, hand))
-        return VERDICT_INVALID;
+    bool checks_first = level == LEVEL_STAND_IN || bug->checker_seconds < bug->device_seconds;
+    if (checks_first && !satisfies_checker(bug, trace, thread_index))
+        return CANDIDATE_INVALID;
+    if (level != LEVEL_STAND_IN && !same_bug_faults_on_device(bug, trace, level, thread_index))
+        return CANDIDATE_GONE;
+    if (!checks_first && !satisfies_checker(bug, trace, thread_index))
+        return CANDIDATE_INVALID;
 
-    bool tries_all_cures =
-        rigour != RIGOUR_STAND_IN || bug->has_lost_cure || bug->view != VIEW_BAD_ACCESS;
-    if (!(tries_all_cures ? same_bug_keeps_cures : keeps_chief_cure)(bug, trace, rigour, hand))
-        return VERDICT_INVALID;
-    if (same_bug_hangs_in_another_loop(bug, trace, rigour, hand))
-        return VERDICT_INVALID;
-    if (rigour == RIGOUR_FRESH && bug->witness && !same_bug_passes_on(bug, bug->witness, trace))
-        return VERDICT_INVALID;
-    return VERDICT_SHOWN;
+    bool tries_all_dependencies =
+        level != LEVEL_STAND_IN || bug->has_lost_dependency || bug->view != VIEW_BAD_ACCESS;
+    if (!(tries_all_dependencies ? same_bug_keeps_dependencies
+                                 : keeps_chief_dependency)(bug, trace, level, thread_index))
+        return CANDIDATE_INVALID;
+    if (same_bug_hangs_in_another_loop(bug, trace, level, thread_index))
+        return CANDIDATE_INVALID;
+    if (level == LEVEL_FRESH && bug->reference_device &&
+        !same_bug_passes_on(bug, bug->reference_device, trace))
+        return CANDIDATE_INVALID;
+    return CANDIDATE_SHOWN;
 }

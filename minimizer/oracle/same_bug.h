@@ -43,12 +43,13 @@ struct same_bug {
     struct flagged_access access;
     struct flaw_list flaws;
     struct string_list stuck_loops; /* of a hang, by their keys */
-    struct cure_list cures;
-    /* A stand-in seldom loses a cure, so it tries all of them only once it has. */
-    bool has_lost_cure;
+    struct dependency_list dependencies;
+    /* A stand-in seldom loses a dependency, so it tries all of them only once it has. */
+    bool has_lost_dependency;
 
-    bool has_sought_witness;
-    const struct device *witness; /* another device, on which the original passes; or NULL */
+    bool has_sought_reference_device;
+    /* Another device, on which the original passes; or NULL. */
+    const struct device *reference_device;
 
     /* Of the last confirmation. */
     struct replay confirmation;
@@ -74,19 +75,21 @@ bool same_bug_keeps_misuse(const struct same_bug *bug, const struct trace *trace
 
 /* ---- Between this module's files */
 
-enum verdict same_bug_judge(void *bug, const struct trace *trace, enum rigour rigour, int hand);
+enum candidate_result same_bug_judge(void *bug, const struct trace *trace, enum check_level level,
+                                     int thread_index);
 bool same_bug_confirm(void *bug, const struct trace *trace);
 
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct replay_result *result);
-enum cure_effect same_bug_try_cure(const struct same_bug *bug, const struct trace *trace,
-                                   const struct cure *cure, enum rigour rigour, int hand);
+enum influence same_bug_try_dependency(const struct same_bug *bug, const struct trace *trace,
+                                       const struct input_dependency *dependency,
+                                       enum check_level level, int thread_index);
 bool same_bug_faults_on_device(const struct same_bug *bug, const struct trace *trace,
-                               enum rigour rigour, int hand);
+                               enum check_level level, int thread_index);
 struct replay_result same_bug_replay_sample(const struct same_bug *bug, const struct trace *trace,
-                                            int hand);
-bool same_bug_keeps_cures(const struct same_bug *bug, const struct trace *trace, enum rigour rigour,
-                          int hand);
+                                            int thread_index);
+bool same_bug_keeps_dependencies(const struct same_bug *bug, const struct trace *trace,
+                                 enum check_level level, int thread_index);
 bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
                         const struct trace *trace);
 int trials_for(int hits, int runs);
@@ -96,6 +99,6 @@ bool replay_ran_out_of_time(const struct replay_result *result);
 void same_bug_find_stuck_loops(struct same_bug *bug, const struct trace *trace);
 bool same_bug_keeps_stuck_loop(const struct same_bug *bug, const struct trace *trace);
 bool same_bug_hangs_in_another_loop(const struct same_bug *bug, const struct trace *trace,
-                                    enum rigour rigour, int hand);
+                                    enum check_level level, int thread_index);
 
-void same_bug_find_cures(struct same_bug *bug, const struct trace *trace);
+void same_bug_find_dependencies(struct same_bug *bug, const struct trace *trace);

@@ -7,10 +7,10 @@ enum {
 };
 
 static bool hangs_without(const struct same_bug *bug, const struct trace *trace,
-                          const struct string_list *loops, enum rigour rigour, int hand)
+                          const struct string_list *loops, enum check_level level, int thread_index)
 {
     AUTO(trace) limited = trace_with_loops_cut_short(trace, loops);
-    return same_bug_faults_on_device(bug, limited, rigour, hand);
+    return same_bug_faults_on_device(bug, limited, level, thread_index);
 }
 
 struct loop_trials {
@@ -21,7 +21,7 @@ struct loop_trials {
 };
 
 /* A loop is stuck if the kernel hangs though all the others give up. */
-static void try_loop(void *context, int job, int hand)
+static void try_loop(void *context, int job, int thread_index)
 {
     struct loop_trials *trials = context;
     SCOPED(string_list) others = {0};
@@ -29,14 +29,15 @@ static void try_loop(void *context, int job, int hand)
         if (i != (size_t)job)
             string_list_add(&others, "%s", trials->loops->items[i]);
     }
-    trials->is_stuck[job] = others.count == 0 || hangs_without(trials->bug, trials->trace, &others,
-                                                               trials->bug->test.rigour, hand);
+    trials->is_stuck[job] =
+        others.count == 0 ||
+        hangs_without(trials->bug, trials->trace, &others, trials->bug->test.level, thread_index);
 }
 
 void same_bug_find_stuck_loops(struct same_bug *bug, const struct trace *trace)
 {
     SCOPED(string_list) loops = trace_loop_keys(trace);
-    if (loops.count == 0 || hangs_without(bug, trace, &loops, bug->test.rigour, 0))
+    if (loops.count == 0 || hangs_without(bug, trace, &loops, bug->test.level, 0))
         return;
 
     g_autofree bool *is_stuck = g_new0(bool, loops.count);
@@ -66,12 +67,12 @@ bool same_bug_keeps_stuck_loop(const struct same_bug *bug, const struct trace *t
 }
 
 bool same_bug_hangs_in_another_loop(const struct same_bug *bug, const struct trace *trace,
-                                    enum rigour rigour, int hand)
+                                    enum check_level level, int thread_index)
 {
     if (bug->stuck_loops.count == 0)
         return false;
 
     SCOPED(string_list) loops = trace_loop_keys(trace);
     return count_stuck(bug, &loops) < loops.count &&
-           hangs_without(bug, trace, &bug->stuck_loops, rigour, hand);
+           hangs_without(bug, trace, &bug->stuck_loops, level, thread_index);
 }

@@ -95,7 +95,8 @@ static bool consult_checker(struct same_bug *bug, const struct trace *trace,
     options.environment = settings;
     options.hang_timeout = checker_patience(bug, trace);
     options.skip_stack = true;
-    SCOPED(replay_result) checked = testbed_replay(bug->testbed, VENUE_CHECKER, trace, &options, 0);
+    SCOPED(replay_result) checked =
+        testbed_replay(bug->testbed, TARGET_CHECKER, trace, &options, 0);
     bug->checker_was_slow = is_about_kernel(bug) && replay_ran_out_of_time(&checked);
 
     SCOPED(flagged_access) access = {0};
@@ -154,12 +155,12 @@ static bool take_sample(struct same_bug *bug, const struct trace *trace,
     return true;
 }
 
-/* That a cure ends the kernel there tells a hang from the checker's slowness. */
+/* That a changed input ends the kernel there tells a hang from the checker's slowness. */
 static bool checker_shows_hang(struct same_bug *bug, const struct trace *trace)
 {
     return bug->takes_samples && bug->sample_hangs && bug->stuck_loops.count > 0 &&
-           bug->cures.count > 0 && bug->test.rigour == RIGOUR_WARM &&
-           same_bug_judge(bug, trace, RIGOUR_STAND_IN, 0) == VERDICT_SHOWN;
+           bug->dependencies.count > 0 && bug->test.level == LEVEL_WARM &&
+           same_bug_judge(bug, trace, LEVEL_STAND_IN, 0) == CANDIDATE_SHOWN;
 }
 
 static void study(void *context, const struct trace *trace)
@@ -177,7 +178,7 @@ static void study(void *context, const struct trace *trace)
             take_sample(bug, trace, NULL);
 
     if (bug->view == VIEW_BAD_ACCESS)
-        bug->test.rigour = RIGOUR_STAND_IN;
+        bug->test.level = LEVEL_STAND_IN;
 
     const struct fault *fault = &bug->report->fault;
     if (fault->place != PLACE_KERNEL)
@@ -185,9 +186,9 @@ static void study(void *context, const struct trace *trace)
     if (fault->kind == FAULT_HANG && bug->view != VIEW_VALID_PROGRAM)
         same_bug_find_stuck_loops(bug, trace);
     if (bug->trials == 1 || bug->view == VIEW_BAD_ACCESS)
-        same_bug_find_cures(bug, trace);
+        same_bug_find_dependencies(bug, trace);
     if (checker_shows_hang(bug, trace))
-        bug->test.rigour = RIGOUR_STAND_IN;
+        bug->test.level = LEVEL_STAND_IN;
 }
 
 /* ---- At the start */
@@ -251,7 +252,7 @@ void same_bug_free(struct same_bug *bug)
 {
     forget_original(bug);
     misuse_clear(&bug->misuse);
-    cure_list_clear(&bug->cures);
+    dependency_list_clear(&bug->dependencies);
     flaw_list_clear(&bug->sample_flaws);
     string_list_clear(&bug->stuck_loops);
     replay_clear(&bug->confirmation);
@@ -262,11 +263,11 @@ void same_bug_free(struct same_bug *bug)
 
 /* The device's passing run goes up to the call that hangs; the checker's adds the kernel's work. */
 static double patience_for_hang(const struct same_bug *bug, const struct trace *trace,
-                                enum venue venue)
+                                enum replay_target target)
 {
     struct replay_options options = replay_options_for(bug->report);
     options.read_before = bug->test.clues.call_number;
-    SCOPED(replay_result) passing = testbed_replay(bug->testbed, venue, trace, &options, 0);
+    SCOPED(replay_result) passing = testbed_replay(bug->testbed, target, trace, &options, 0);
     return patience_after(working_seconds(&bug->testbed->device, &passing) + bug->checker_seconds);
 }
 
@@ -278,8 +279,8 @@ static void set_options(struct same_bug *bug, const struct trace *trace)
     if (bug->report->fault.kind != FAULT_HANG)
         return;
 
-    bug->fresh_options.hang_timeout = patience_for_hang(bug, trace, VENUE_FRESH);
-    bug->warm_options.hang_timeout = patience_for_hang(bug, trace, VENUE_WARM);
+    bug->fresh_options.hang_timeout = patience_for_hang(bug, trace, TARGET_FRESH);
+    bug->warm_options.hang_timeout = patience_for_hang(bug, trace, TARGET_WARM);
 }
 
 /* All that a warm worker saves is the start of the compiler. */
@@ -313,17 +314,17 @@ bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
     bug->original = trace_copy(trace);
     set_options(bug, trace);
 
-    bug->test.rigour = RIGOUR_STAND_IN;
+    bug->test.level = LEVEL_STAND_IN;
     if (bug->view == VIEW_BAD_ACCESS)
         return true;
 
     /* A forked worker has one thread and a used heap: races and freed objects fare differently. */
     bool suits_warm_worker =
         bug->trials == 1 && !misuse_has_stale_objects(&bug->misuse) && builds_a_program(trace);
-    bug->test.rigour = RIGOUR_WARM;
-    if (suits_warm_worker && same_bug_judge(bug, trace, RIGOUR_WARM, 0) == VERDICT_SHOWN)
+    bug->test.level = LEVEL_WARM;
+    if (suits_warm_worker && same_bug_judge(bug, trace, LEVEL_WARM, 0) == CANDIDATE_SHOWN)
         return true;
 
-    bug->test.rigour = RIGOUR_FRESH;
-    return same_bug_judge(bug, trace, RIGOUR_FRESH, 0) == VERDICT_SHOWN;
+    bug->test.level = LEVEL_FRESH;
+    return same_bug_judge(bug, trace, LEVEL_FRESH, 0) == CANDIDATE_SHOWN;
 }

@@ -25,9 +25,9 @@ struct error *testbed_new(const struct report *report, const char *device, int j
 
 void testbed_free(struct testbed *testbed)
 {
-    for (int hand = 0; hand < thread_pool_size(testbed->pool); hand++) {
-        g_clear_pointer(&testbed->warm_workers[hand], warm_worker_free);
-        g_clear_pointer(&testbed->checker_workers[hand], warm_worker_free);
+    for (int thread_index = 0; thread_index < thread_pool_size(testbed->pool); thread_index++) {
+        g_clear_pointer(&testbed->warm_workers[thread_index], warm_worker_free);
+        g_clear_pointer(&testbed->checker_workers[thread_index], warm_worker_free);
     }
     g_free(testbed->warm_workers);
     g_free(testbed->checker_workers);
@@ -39,25 +39,26 @@ void testbed_free(struct testbed *testbed)
     g_free(testbed);
 }
 
-static struct warm_worker *worker_for(const struct testbed *testbed, enum venue venue, int hand)
+static struct warm_worker *worker_for(const struct testbed *testbed, enum replay_target target,
+                                      int thread_index)
 {
-    bool is_checker = venue == VENUE_CHECKER;
+    bool is_checker = target == TARGET_CHECKER;
     struct warm_worker **worker =
-        &(is_checker ? testbed->checker_workers : testbed->warm_workers)[hand];
+        &(is_checker ? testbed->checker_workers : testbed->warm_workers)[thread_index];
     if (!*worker)
         *worker = warm_worker_new(is_checker ? testbed->checker : &testbed->device);
     return *worker;
 }
 
-struct replay_result testbed_replay(const struct testbed *testbed, enum venue venue,
+struct replay_result testbed_replay(const struct testbed *testbed, enum replay_target target,
                                     const struct trace *trace, const struct replay_options *options,
-                                    int hand)
+                                    int thread_index)
 {
     struct replay_result result = {0};
-    AUTO(error) error =
-        venue == VENUE_FRESH
-            ? replay_once(trace, &testbed->device, options, &result)
-            : warm_worker_replay(worker_for(testbed, venue, hand), trace, options, &result);
+    AUTO(error) error = target == TARGET_FRESH
+                            ? replay_once(trace, &testbed->device, options, &result)
+                            : warm_worker_replay(worker_for(testbed, target, thread_index), trace,
+                                                 options, &result);
     if (error)
         return (struct replay_result){.ending = ENDING_UNSUPPORTED,
                                       .detail = g_strdup(error->message)};

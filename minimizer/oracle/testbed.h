@@ -1,14 +1,14 @@
-/* The devices that a report is minimized on, with warm workers for each hand of the crew. */
+/* The devices that a report is minimized on, with warm workers for each thread of the pool. */
 #pragma once
 
 #include "core/base/thread_pool.h"
 #include "runner/replay.h"
 #include "runner/source_target.h"
 
-enum venue {
-    VENUE_CHECKER,
-    VENUE_WARM,
-    VENUE_FRESH,
+enum replay_target {
+    TARGET_CHECKER,
+    TARGET_WARM,
+    TARGET_FRESH,
 };
 
 struct testbed {
@@ -29,6 +29,6 @@ void testbed_free(struct testbed *testbed);
 DEFINE_AUTO(testbed)
 
 /* A replay that cannot be made ends as ENDING_UNSUPPORTED, and so shows no bug. */
-struct replay_result testbed_replay(const struct testbed *testbed, enum venue venue,
+struct replay_result testbed_replay(const struct testbed *testbed, enum replay_target target,
                                     const struct trace *trace, const struct replay_options *options,
-                                    int hand);
+                                    int thread_index);

@@ -9,7 +9,7 @@ struct attempt {
 
     bool is_judged;
     bool is_void; /* an earlier attempt won meanwhile */
-    enum verdict verdict;
+    enum candidate_result verdict;
     struct parsed_trace *parsed; /* of a candidate that shows the bug */
 };
 
@@ -29,7 +29,7 @@ struct error *search_new(const struct trace *start, const struct minimizer_job *
 {
     AUTO(search) search = g_new0(struct search, 1);
     search->job = job;
-    search->rigour = job->test->rigour;
+    search->level = job->test->level;
     search->history = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
     search->offers = offers_new();
     search->verdicts = g_hash_table_new(NULL, NULL);
@@ -75,7 +75,7 @@ static void *verdict_key(const struct trace *trace)
 void search_undo(struct search *search, size_t step)
 {
     g_hash_table_insert(search->verdicts, verdict_key(search->history->pdata[step]),
-                        GINT_TO_POINTER(VERDICT_GONE));
+                        GINT_TO_POINTER(CANDIDATE_GONE));
 
     struct trace *earlier = trace_copy(search->history->pdata[step - 1]);
     g_ptr_array_set_size(search->history, (int)step - 1);
@@ -108,19 +108,20 @@ static bool must_stop(const struct search *search)
 /* ---- Judging, without the lock */
 
 /* Only failures are cached: a candidate that shows the bug becomes the best, and is left behind. */
-static enum verdict ask_test(struct round *round, const struct trace *candidate, int thread_index)
+static enum candidate_result ask_test(struct round *round, const struct trace *candidate,
+                                      int thread_index)
 {
     struct search *search = round->search;
     void *key = verdict_key(candidate);
 
     g_mutex_lock(&round->lock);
-    enum verdict verdict = GPOINTER_TO_INT(g_hash_table_lookup(search->verdicts, key));
+    enum candidate_result verdict = GPOINTER_TO_INT(g_hash_table_lookup(search->verdicts, key));
     g_mutex_unlock(&round->lock);
-    if (verdict != VERDICT_SHOWN)
+    if (verdict != CANDIDATE_SHOWN)
         return verdict;
 
     const struct bug_test *test = search->job->test;
-    verdict = test->judge(test->context, candidate, search->rigour, thread_index);
+    verdict = test->judge(test->context, candidate, search->level, thread_index);
 
     LOCK_SCOPE(&round->lock);
     g_hash_table_insert(search->verdicts, key, GINT_TO_POINTER(verdict));
@@ -130,7 +131,7 @@ static enum verdict ask_test(struct round *round, const struct trace *candidate,
 static void judge(struct round *round, struct attempt *attempt, int thread_index)
 {
     struct parser *parser = round->search->parsers[thread_index];
-    attempt->verdict = VERDICT_INVALID;
+    attempt->verdict = CANDIDATE_INVALID;
     if (!parsed_trace_prepare(attempt->base, attempt->candidate, parser))
         return;
 
@@ -139,7 +140,7 @@ static void judge(struct round *round, struct attempt *attempt, int thread_index
         return;
 
     attempt->verdict = ask_test(round, attempt->candidate, thread_index);
-    if (attempt->verdict == VERDICT_SHOWN)
+    if (attempt->verdict == CANDIDATE_SHOWN)
         attempt->parsed =
             parsed_trace_new(g_steal_pointer(&attempt->candidate), attempt->base, parser);
 }
@@ -206,9 +207,9 @@ static void settle(struct round *round)
         search->candidates++;
 
         /* The same edit to the same code would most likely fail again, at the device's price. */
-        if (first->verdict == VERDICT_GONE && passes[first->pass].scope == SCOPE_NODE)
+        if (first->verdict == CANDIDATE_GONE && passes[first->pass].scope == SCOPE_NODE)
             offers_retire(search->offers, first->offer);
-        if (first->verdict == VERDICT_SHOWN)
+        if (first->verdict == CANDIDATE_SHOWN)
             accept(round, first);
 
         search_report(search, passes[first->pass].name, false);
@@ -222,7 +223,7 @@ static bool has_waiting_winner(const struct round *round)
 {
     for (const GList *link = round->attempts.head; link; link = link->next) {
         const struct attempt *attempt = link->data;
-        if (attempt->is_judged && attempt->verdict == VERDICT_SHOWN)
+        if (attempt->is_judged && attempt->verdict == CANDIDATE_SHOWN)
             return true;
     }
     return false;

@@ -11,7 +11,7 @@
 struct search {
     const struct minimizer_job *job;
     struct parser **parsers; /* one for each thread */
-    enum rigour rigour;
+    enum check_level level;
     uint64_t candidates;
 
     struct parsed_trace *best;

@@ -191,7 +191,8 @@ struct error *debug_plan_make(const struct report *report, const struct trace *t
         plan.caveat = g_strdup_printf("gdb stops once the replay has hung for a while in %s",
                                       fault->call ?: "a call");
     if (fault->place == PLACE_APPLICATION && !plan.caveat)
-        plan.caveat = g_strdup("the crash lies outside OpenCL, so the replay will not stop");
+        plan.caveat = g_strdup_printf("the crash lies outside %s, so the replay will not stop",
+                                      api_models[trace_api(trace)]->name);
     if (breaks_at_entry || fault_is_failed_call(fault))
         plan.options.pause_at = breaks_at_entry ? plan.launch : fault->call_number;
 

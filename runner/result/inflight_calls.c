@@ -58,7 +58,7 @@ static bool *calls_seen_over(const struct script_builder *builder,
 }
 
 static void find_launches(const struct script_builder *builder, const struct step_result *results,
-                          struct fault_witness *inflight)
+                          struct inflight_calls *inflight)
 {
     size_t end = first_device_fault(builder, results);
     g_autofree bool *is_over = calls_seen_over(builder, results, end);
@@ -74,10 +74,10 @@ static void find_launches(const struct script_builder *builder, const struct ste
     }
 }
 
-struct fault_witness inflight_calls_of(const struct script_builder *builder,
-                                       const struct step_result *results, int thread_id)
+struct inflight_calls inflight_calls_of(const struct script_builder *builder,
+                                        const struct step_result *results, int thread_id)
 {
-    struct fault_witness inflight = {.trace = builder->original};
+    struct inflight_calls inflight = {.trace = builder->original};
     for (size_t step = 0; thread_id && step < builder->script.steps.count; step++) {
         const struct call *call = call_of_step(builder, step);
         if (call && results[step].thread_id == thread_id && results[step].state == STEP_BEGUN &&

@@ -5,8 +5,8 @@
 #include "runner/script/builder.h"
 
 /* `results` has one item for each step. */
-struct fault_witness inflight_calls_of(const struct script_builder *builder,
-                                       const struct step_result *results, int thread_id);
+struct inflight_calls inflight_calls_of(const struct script_builder *builder,
+                                        const struct step_result *results, int thread_id);
 
 /* The thread of the last step that began and did not end, or 0. */
 int blocked_thread(const struct script_builder *builder, const struct step_result *results);

@@ -226,7 +226,7 @@ static void end_in_fault(const struct worker_output *left, int thread_id,
     result->ending = ENDING_FAULT;
     result->fault.during_exit = left->progress->exiting;
 
-    struct fault_witness inflight = inflight_calls_of(left->builder, left->results, thread_id);
+    struct inflight_calls inflight = inflight_calls_of(left->builder, left->results, thread_id);
     uint64_t address = result->fault.address;
     result->fault.address = address_in_application(left, address);
     fault_locate(&result->fault, &result->stack, &inflight);

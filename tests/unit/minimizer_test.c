@@ -161,26 +161,26 @@ static bool matches(const char *pattern, const struct trace *trace)
     return !pattern || g_regex_match_simple(pattern, source, G_REGEX_DOTALL, 0);
 }
 
-static enum verdict judge(void *context, const struct trace *trace, enum rigour rigour,
-                          int thread_index G_GNUC_UNUSED)
+static enum candidate_result judge(void *context, const struct trace *trace, enum check_level level,
+                                   int thread_index G_GNUC_UNUSED)
 {
     struct pattern_bug *bug = context;
     if (++bug->verdicts == bug->stop_after)
         bug->stop = true;
 
     bool is_shown = matches(bug->pattern, trace) && (!bug->needs_mark || find_mark(trace) >= 0) &&
-                    (rigour == RIGOUR_STAND_IN || matches(bug->real_pattern, trace));
-    return is_shown ? VERDICT_SHOWN : VERDICT_INVALID;
+                    (level == LEVEL_STAND_IN || matches(bug->real_pattern, trace));
+    return is_shown ? CANDIDATE_SHOWN : CANDIDATE_INVALID;
 }
 
 static bool confirm(void *bug, const struct trace *trace)
 {
-    return judge(bug, trace, RIGOUR_FRESH, 0) == VERDICT_SHOWN;
+    return judge(bug, trace, LEVEL_FRESH, 0) == CANDIDATE_SHOWN;
 }
 
 static struct minimized reduce(const char *source, const char *kernel, struct pattern_bug *bug)
 {
-    struct bug_test test = {bug, RIGOUR_STAND_IN, .judge = judge, .confirm = confirm};
+    struct bug_test test = {bug, LEVEL_STAND_IN, .judge = judge, .confirm = confirm};
     AUTO(trace) trace = sample_trace(source, kernel, &test.clues);
     AUTO(thread_pool) pool = thread_pool_new(MAX(bug->threads, 1));
     test.target = &any_device;

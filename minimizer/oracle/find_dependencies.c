@@ -1,0 +1,60 @@
+/* Changes the original's inputs, to learn the dependencies that every candidate must keep. */
+#include "minimizer/oracle/same_bug.h"
+
+struct dependency_trials {
+    const struct same_bug *bug;
+    const struct trace *trace;
+    struct input_dependency *dependencies;
+};
+
+static void try_dependency(void *context, int job, int thread_index)
+{
+    struct dependency_trials *trials = context;
+    struct input_dependency *dependency = &trials->dependencies[job];
+    dependency->influence = same_bug_try_dependency(trials->bug, trials->trace, dependency,
+                                                    trials->bug->test.level, thread_index);
+}
+
+static void try_dependencies(const struct same_bug *bug, const struct trace *trace,
+                             struct dependency_list *dependencies)
+{
+    struct dependency_trials trials = {bug, trace, dependencies->items};
+    thread_pool_run(bug->testbed->pool, (int)dependencies->count, try_dependency, &trials);
+}
+
+static void find_zeroing_dependencies(struct same_bug *bug, const struct trace *trace)
+{
+    SCOPED(dependency_list) dependencies = dependencies_to_try(trace, bug->test.clues.call_number);
+    try_dependencies(bug, trace, &dependencies);
+    bug->dependencies = dependencies_that_matter(&dependencies);
+}
+
+/* Those of the first input where an ordinary value removes the fault. */
+static void find_ordinary_dependencies(struct same_bug *bug, const struct trace *trace)
+{
+    SCOPED(dependency_list) inputs = inputs_to_make_ordinary(trace, &bug->dependencies);
+    size_t known = bug->dependencies.count;
+    for (size_t i = 0; i < inputs.count && bug->dependencies.count == known; i++) {
+        SCOPED(dependency_list) dependencies =
+            ordinary_dependencies(&inputs.items[i], bug->report->fault.kind == FAULT_HANG);
+        try_dependencies(bug, trace, &dependencies);
+        FOR_EACH (dependency, dependencies) {
+            if (dependency->influence != INFLUENCE_NONE)
+                *list_add(&bug->dependencies) = *dependency;
+        }
+    }
+}
+
+/*
+ * A program that the checker passes may yet be wrong: it converts a NaN or an infinity in another
+ * way than a device does. A zero is often what makes such a value, so zeroing shows nothing there.
+ */
+void same_bug_find_dependencies(struct same_bug *bug, const struct trace *trace)
+{
+    const struct fault *fault = &bug->report->fault;
+    if (bug->view != VIEW_VALID_PROGRAM)
+        find_zeroing_dependencies(bug, trace);
+    if (bug->view != VIEW_BAD_ACCESS &&
+        (fault->kind == FAULT_HANG || fault_may_be_stray_access(fault)))
+        find_ordinary_dependencies(bug, trace);
+}
