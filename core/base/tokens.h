@@ -1,4 +1,4 @@
-/* Splits OpenCL C into tokens, without preprocessing. Any bytes are accepted. */
+/* Splits C-like source into tokens, without preprocessing. Any bytes are accepted. */
 #pragma once
 
 #include "core/base/list.h"

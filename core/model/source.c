@@ -1,5 +1,4 @@
-/* The source half of program.h: one text from a program's strings and headers. */
-#include "core/model/program.h"
+#include "core/model/source.h"
 
 #include "core/base/digest.h"
 #include "core/base/tokens.h"

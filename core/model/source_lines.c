@@ -1,6 +1,6 @@
 /* The lines of a program's source, by the files and numbers that the user knows. */
 #include "core/base/paths.h"
-#include "core/model/program.h"
+#include "core/model/source.h"
 
 int source_origin(const struct source *source, int line, const char **path)
 {

@@ -8,7 +8,7 @@ enum {
 };
 
 /* Another compiler can be given a number, but not what one driver's header makes of a name. */
-#define PLAIN_VALUE "^([-+ ()]|[0-9][\\w.]*)*$"
+#define PLAIN_VALUE "^([-+ ()]|[0-9][\\w.]*+)*$"
 
 /* ---- What a source asks about */
 
@@ -16,16 +16,6 @@ static bool is_directive(const struct token_list *tokens, size_t start, const ch
 {
     g_autofree char *word = token_list_join(tokens, start + 1, MIN(start + 2, tokens->count), "");
     return g_pattern_match_simple(pattern, word);
-}
-
-static void add_words(const struct token_list *tokens, size_t first, size_t end, GHashTable *seen,
-                      struct string_list *words)
-{
-    for (size_t i = first; i < end; i++) {
-        g_autofree char *word = token_list_join(tokens, i, i + 1, "");
-        if (tokens->items[i].kind == TOKEN_WORD && g_hash_table_add(seen, g_strdup(word)))
-            *list_add(words) = g_steal_pointer(&word);
-    }
 }
 
 /* From each name that the source defines to the starts of those directives. */
@@ -45,11 +35,23 @@ static GHashTable *find_definitions(const struct token_list *tokens)
     return definitions;
 }
 
-/* The words that the options settle, or that are no macros. */
+struct name_search {
+    const struct token_list *tokens;
+    GHashTable *definitions;
+    GHashTable *settled;  /* names that are listed, or need not be */
+    GHashTable *followed; /* the source's macros whose values count */
+    GPtrArray *pending;   /* the starts of their definitions */
+    struct string_list names;
+};
+
+/* The words that the options settle, or that no device decides. */
 static GHashTable *settled_words(const char *options)
 {
+    static const char *const fixed[] = {"defined", "__LINE__", "__FILE__", "__COUNTER__",
+                                        "__VA_ARGS__"};
     GHashTable *words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(words, g_strdup("defined"));
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        g_hash_table_add(words, g_strdup(fixed[i]));
 
     SCOPED(string_list) arguments = options_macro_arguments(options);
     FOR_EACH (argument, arguments) {
@@ -59,32 +61,49 @@ static GHashTable *settled_words(const char *options)
     return words;
 }
 
+static bool value_counts(const struct token_list *tokens, size_t index)
+{
+    size_t before = index - 1 - token_list_has(tokens, index - 1, "(");
+    return !token_list_has(tokens, before, "defined") && !token_list_has(tokens, before, "ifdef") &&
+           !token_list_has(tokens, before, "ifndef");
+}
+
+/* Of the directive at `start`, after its first `skipped` tokens. */
+static void read_words(struct name_search *search, size_t start, size_t skipped)
+{
+    const struct token_list *tokens = search->tokens;
+    size_t end = token_list_directive_end(tokens, start);
+    for (size_t i = start + skipped; i < end && search->names.count < MOST_NAMES; i++) {
+        g_autofree char *word = token_list_join(tokens, i, i + 1, "");
+        if (tokens->items[i].kind != TOKEN_WORD || g_str_has_prefix(word, "__has_"))
+            continue;
+
+        GPtrArray *starts = g_hash_table_lookup(search->definitions, word);
+        if (!starts && g_hash_table_add(search->settled, g_strdup(word)))
+            string_list_add(&search->names, "%s", word);
+        if (starts && value_counts(tokens, i) && g_hash_table_add(search->followed, starts))
+            g_ptr_array_extend(search->pending, starts, NULL, NULL);
+    }
+}
+
 /* The words of the conditionals, through the source's own macros, but for those macros. */
 static struct string_list tested_names(const struct unit *unit)
 {
     const struct token_list *tokens = &unit->tokens;
-    g_autoptr(GHashTable) seen = settled_words(unit->options);
-    SCOPED(string_list) words = {0};
+    g_autoptr(GHashTable) definitions = find_definitions(tokens);
+    g_autoptr(GHashTable) settled = settled_words(unit->options);
+    g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    struct name_search search = {tokens, definitions, settled, followed, pending, {0}};
+
     for (size_t i = 0; i < tokens->count; i++) {
         if (tokens->items[i].starts_directive &&
             (is_directive(tokens, i, "if*") || is_directive(tokens, i, "elif*")))
-            add_words(tokens, i + 2, token_list_directive_end(tokens, i), seen, &words);
+            read_words(&search, i, 2);
     }
-
-    g_autoptr(GHashTable) definitions = find_definitions(tokens);
-    struct string_list names = {0};
-    for (size_t i = 0; i < words.count && names.count < MOST_NAMES; i++) {
-        const char *word = words.items[i];
-        GPtrArray *starts = g_hash_table_lookup(definitions, word);
-        if (!starts && !g_str_has_prefix(word, "__has_"))
-            string_list_add(&names, "%s", word);
-
-        for (unsigned k = 0; starts && k < starts->len; k++) {
-            size_t start = GPOINTER_TO_SIZE(starts->pdata[k]);
-            add_words(tokens, start + 3, token_list_directive_end(tokens, start), seen, &words);
-        }
-    }
-    return names;
+    for (unsigned i = 0; i < pending->len; i++)
+        read_words(&search, GPOINTER_TO_SIZE(pending->pdata[i]), 3);
+    return search.names;
 }
 
 /* ---- Asking the device */

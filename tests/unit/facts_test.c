@@ -1,5 +1,6 @@
 /* The facts of sources, from libclang and from tokens. */
 #include "api/opencl/table/calls.h"
+#include "core/base/scratch.h"
 #include "core/trace/builder.h"
 #include "runner/source_target.h"
 #include "source/clang/reader.h"
@@ -149,8 +150,27 @@ TEST(a_description_decides_the_macros_of_a_device)
     assert_string_equal(type_at(&narrow, 0)->number, "float");
 }
 
+TEST(only_what_a_conditional_depends_on_is_asked)
+{
+    SCOPED(source_target) target = {0};
+    SCOPED(unit) unit = unit_make(1,
+                                  "#ifndef LOG\n#define LOG printf(__OPENCL_VERSION__)\n#endif\n"
+                                  "#define NEW (__OPENCL_C_VERSION__ >= 200)\n"
+                                  "#if NEW && CL_VERSION_1_2 && __LINE__\n#endif\n",
+                                  "-cl-std=CL2.0 -DCL_VERSION_1_2");
+    SCOPED(macro_list) macros = device_macros(&target, &unit);
+    g_autofree char *directives = macro_directives(&macros);
+    assert_string_equal(directives,
+                        "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 200\n");
+}
+
 TEST(a_driver_is_asked_for_its_own_macros)
 {
+    AUTO(scratch) home = NULL;
+    assert_ok(scratch_new(&home));
+    g_setenv("CRASHTOOL_HOME", home->path, TRUE);
+    g_setenv("XDG_CACHE_HOME", home->path, TRUE);
+
     SCOPED(device) device = {0};
     assert_ok(device_choose("pocl", NULL, &device));
 
@@ -209,6 +229,7 @@ int main(void)
         cmocka_unit_test(calls_and_arrays_are_seen_through_macros),
         cmocka_unit_test(signatures_are_compared_by_what_they_pass),
         cmocka_unit_test(a_description_decides_the_macros_of_a_device),
+        cmocka_unit_test(only_what_a_conditional_depends_on_is_asked),
         cmocka_unit_test(a_driver_is_asked_for_its_own_macros),
         cmocka_unit_test(tokens_stand_in_for_a_source_that_does_not_compile),
         cmocka_unit_test(tokens_do_not_guess_what_is_hidden),
