@@ -32,8 +32,8 @@ struct api_replay {
 
     /* ---- Scripts */
 
-    /* The call to replay in this one's place, or NULL for itself. */
-    struct call *(*adapt)(const struct script_builder *builder, const struct call *call);
+    /* The call to replay in this one's place, or NULL for itself. It may add steps before it. */
+    struct call *(*adapt)(struct script_builder *builder, const struct call *call);
     /* False, unless the argument takes a struct of the API's or another form of its own. */
     bool (*put_argument)(struct script_builder *builder, const struct call *call, int position,
                          struct operand *operand);

@@ -156,3 +156,15 @@ def test_what_cannot_be_played_is_named_and_never_passes(tool):
     trace.clWaitForEvents(wait_count=1, wait_list=[done])
     row = replay(trace.store(tool), status=125)
     assert row["outcome"] == "inconclusive" and "clEnqueueNativeKernel" in row["detail"]
+
+
+@pytest.mark.parametrize("wanted, status, outcome", [(42, 125, "flagged"), (7, 0, "passed")])
+def test_clone_keeps_its_arguments_on_a_driver_without_clones(tool, wanted, status, outcome):
+    trace = Handmade()
+    kernel = trace.kernel("tripwire")
+    trace.set(kernel, 0, trace.buffer(4, ints(42)))
+    trace.set(kernel, 1, wanted)
+    clone = trace.make("kernel", "clCloneKernel", {"name": "tripwire"}, kernel=kernel)
+    trace.set(kernel, 1, 0)
+    trace.launch(clone)
+    assert replay(trace.store(tool), "--device", "oclgrind", status=status)["outcome"] == outcome

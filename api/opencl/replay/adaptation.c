@@ -3,6 +3,7 @@
 #include "api/opencl/replay/build_options.h"
 #include "api/opencl/replay/support.h"
 #include "api/opencl/table/types.h"
+#include "runner/script/operands.h"
 
 #define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
 #define HOST_ACCESS_FLAGS (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)
@@ -44,6 +45,34 @@ static struct call *adapt_build(const struct script_builder *builder, const stru
     return adapted;
 }
 
+/* A driver without clones, such as the checker, gets a new kernel with the same arguments. */
+static struct call *adapt_clone(struct script_builder *builder, const struct call *call)
+{
+    const struct model *model = builder->model;
+    uint32_t program = model_object(model, call->result.object)->parent;
+    SCOPED(launch) launch = {0};
+    if (device_api_version(builder->device) >= call_api(call)->version ||
+        !model_is_live(model, program, call->began) || !model_launch(model, call, &launch) ||
+        !model_is_live(model, launch.kernel, call->began))
+        return NULL;
+
+    struct call *last = call_new(CALL_clCreateKernel);
+    last->result = value_copy(&call->result);
+    *argument(last, "program") = value_object(program);
+    *argument(last, "name") = value_string(launch.name);
+
+    FOR_EACH (bound, launch.arguments) {
+        if (!bound->setter || model_ended_by(model, bound->value->object, call->began))
+            continue;
+
+        AUTO(call) earlier = last;
+        operands_add_call(builder, earlier, NO_CALL);
+        last = call_copy(bound->setter);
+        value_replace(argument(last, "kernel"), value_copy(&call->result));
+    }
+    return last;
+}
+
 static struct call *adapt_memory(const struct script_builder *builder, const struct call *call)
 {
     const struct script_object *made = builder_object(builder, call->result.object);
@@ -66,8 +95,10 @@ static struct call *adapt_memory(const struct script_builder *builder, const str
     return adapted;
 }
 
-struct call *call_adapt(const struct script_builder *builder, const struct call *call)
+struct call *call_adapt(struct script_builder *builder, const struct call *call)
 {
+    if (call->id == CALL_clCloneKernel)
+        return adapt_clone(builder, call);
     if (call_has(call, EFFECT_BUILD))
         return adapt_build(builder, call);
     if (call_api(call)->result_kind == OBJECT_QUEUE)

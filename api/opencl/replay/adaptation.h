@@ -4,4 +4,4 @@
 #include "runner/script/builder.h"
 
 /* The call to replay in its place, or NULL: an older queue, safe options, a guarded buffer. */
-struct call *call_adapt(const struct script_builder *builder, const struct call *call);
+struct call *call_adapt(struct script_builder *builder, const struct call *call);
