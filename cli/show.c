@@ -5,8 +5,8 @@
 #include "cli/times.h"
 #include "cli/verb.h"
 #include "core/model/program.h"
+#include "core/outbox/outbox.h"
 #include "core/report/frames.h"
-#include "upload/outbox.h"
 #include "view/view.h"
 
 enum {

@@ -5,49 +5,7 @@
  */
 #pragma once
 
-#include "core/report/report.h"
-#include "import/printed.h"
-
-enum {
-    UNNUMBERED = -1, /* a frame or a thread that simply comes next */
-    FRAME_LIMIT = 256,
-    THREAD_LIMIT = 256,
-};
-
-struct numbered_frame {
-    int number;
-    struct frame frame;
-};
-
-struct thread {
-    int number; /* the tool's own; 0 for frames that came under no thread's heading */
-    int id;
-    char *name;
-    bool is_python;
-    LIST_OF(struct numbered_frame) frames; /* by number; `up 3` leaves holes */
-};
-
-struct crash {
-    struct fault fault;
-    const char *platform;
-    char *program;
-    struct string_list notes;
-    LIST_OF(struct thread) threads; /* once gathered, the faulting one first */
-    int faulting_thread;            /* its number, or 0 */
-    struct span said_before;        /* the text around its first message */
-    struct span said_after;
-    struct printed printed;
-
-    bool has_begun;        /* `printed` has been looked for */
-    bool is_over;          /* the shell has told of its end */
-    bool is_core;          /* so its threads that wait do not hang */
-    bool is_from_systemd;  /* so are further frames */
-    bool names_process;    /* systemd's first line, which the faulting thread follows */
-    bool is_drivers_abort; /* by its message */
-    bool was_survived;     /* a checker complained, and the program went on */
-    bool is_complete;      /* further frames of valgrind's are about something else */
-    bool was_shortened;
-};
+#include "import/crash.h"
 
 struct crashes {
     LIST_OF(struct crash) gathered;

@@ -2,8 +2,8 @@
 
 #include <signal.h>
 
-#include "api/opencl/table/constants.h"
 #include "core/report/frames.h"
+#include "core/trace/api_model.h"
 
 enum {
     NEARBY = 600,        /* characters around a message */
@@ -40,7 +40,7 @@ static int status_named_at(struct span text)
     int longest = 0;
     size_t length = 0;
     for (int status = -1; status >= LOWEST_STATUS; status--) {
-        const char *name = api_constant_name(CONSTANTS_STATUS, status);
+        const char *name = status_name(status);
         if (name && strlen(name) > length && span_starts(text, name)) {
             longest = status;
             length = strlen(name);
@@ -56,7 +56,7 @@ static int status_at(struct span text)
         return status_named_at(text);
 
     span_take_number(&text, &number);
-    return api_constant_name(CONSTANTS_STATUS, -number) ? -number : 0;
+    return status_name(-number) ? -number : 0;
 }
 
 static int find_last_status(struct span text)

@@ -4,7 +4,7 @@
 
 #include "core/base/digest.h"
 #include "core/report/frames.h"
-#include "import/import.h"
+#include "core/report/prior_output.h"
 #include "import/printed.h"
 
 bool pasted_is_telling(const struct report *report)
@@ -43,11 +43,11 @@ char *pasted_id(const struct report *report)
     return id_from_text(solid);
 }
 
-static const char *last_words_of(const struct report *report)
+static const char *prior_output_of(const struct report *report)
 {
     FOR_EACH (note, report->notes) {
-        if (g_str_has_prefix(*note, LAST_WORDS_NOTE))
-            return *note + strlen(LAST_WORDS_NOTE);
+        if (g_str_has_prefix(*note, PRIOR_OUTPUT_NOTE))
+            return *note + strlen(PRIOR_OUTPUT_NOTE);
     }
     return NULL;
 }
@@ -55,12 +55,12 @@ static const char *last_words_of(const struct report *report)
 bool pasted_tell_apart(const struct report *earlier, struct report *later)
 {
     /* The message is then the last that was printed, and the id has shown it to be the same. */
-    bool ends_in_message = earlier->fault.message && !last_words_of(earlier);
+    bool ends_in_message = earlier->fault.message && !prior_output_of(earlier);
     if (later->origin != ORIGIN_PASTED || ends_in_message ||
-        !printed_texts_differ(last_words_of(earlier), last_words_of(later)))
+        !printed_texts_differ(prior_output_of(earlier), prior_output_of(later)))
         return false;
 
-    g_autofree char *text = g_strconcat(later->id, last_words_of(later), NULL);
+    g_autofree char *text = g_strconcat(later->id, prior_output_of(later), NULL);
     g_free(later->id);
     later->id = id_from_text(text);
     return true;

@@ -2,10 +2,12 @@
 
 #include <signal.h>
 
+#include "core/base/decoding.h"
 #include "core/base/digest.h"
 #include "core/report/file.h"
 #include "core/report/frames.h"
 #include "core/report/locate.h"
+#include "core/report/prior_output.h"
 #include "import/evidence.h"
 #include "import/identity.h"
 #include "import/placing.h"
@@ -102,14 +104,14 @@ static void locate(struct report *report, const struct crash *crash)
     /* An error code explains the fault only where the application gave up of its own accord. */
     SCOPED(fault) rejected = fault_copy(fault);
     evidence_find_error(&rejected, crash->said_before, crash->said_after);
-    fault_locate(&rejected, report_stack(report), &(struct fault_witness){0});
-    if (rejected.place == PLACE_REJECTED_CALL && fault->signal == SIGABRT) {
+    fault_locate(&rejected, report_stack(report), &(struct inflight_calls){0});
+    if (fault_is_failed_call(&rejected) && fault->signal == SIGABRT) {
         fault_clear(fault);
         *fault = TAKE(rejected);
         return;
     }
 
-    fault_locate(fault, report_stack(report), &(struct fault_witness){0});
+    fault_locate(fault, report_stack(report), &(struct inflight_calls){0});
     placing_keep_proven(report, crash, !leaves_out_frames(crash));
     if (rejected.status)
         string_list_add(&report->notes, "Before the crash the text mentions error %d.",
@@ -127,16 +129,16 @@ static void annotate(struct report *report, const char *name, const char *value)
  * A capture sees no message but the C library's. So where the frames can lead to a captured crash's
  * bucket, other words go in a note alone.
  */
-static void keep_last_words(struct report *report, const struct printed *printed)
+static void keep_prior_output(struct report *report, const struct printed *printed)
 {
     struct fault *fault = &report->fault;
     const struct stack *stack = report_stack(report);
     const struct frame *caller = stack_user_frame(stack);
-    bool is_unplaced = fault->place == PLACE_UNKNOWN || fault->place == PLACE_REJECTED_CALL;
+    bool is_unplaced = fault->place == PLACE_UNKNOWN || fault_is_failed_call(fault);
     if (fault->signal == SIGABRT && !fault->message && is_unplaced && !(caller && caller->function))
         fault->message = g_strdup(printed->finding);
     if (printed->text)
-        string_list_add(&report->notes, LAST_WORDS_NOTE "%s", printed->text);
+        string_list_add(&report->notes, PRIOR_OUTPUT_NOTE "%s", printed->text);
 }
 
 /* `origin` tells this crash of this text from all others. */
@@ -161,7 +163,7 @@ static struct report *report_of(struct crash *crash, const struct letter *letter
 
     g_free(report->id);
     report->id = pasted_is_telling(report) ? pasted_id(report) : id_from_text(origin);
-    keep_last_words(report, &crash->printed);
+    keep_prior_output(report, &crash->printed);
     return report;
 }
 
@@ -186,16 +188,14 @@ static struct error *too_many_crashes(void)
 
 static struct error *read_letter(const struct letter *letter, struct report_list *reports)
 {
-    size_t size = 0;
-    const char *bytes = g_bytes_get_data(letter->text, &size);
-    SCOPED(sheet) sheet = sheet_new(size ? bytes : "", size);
+    SCOPED(normalized_text) normalized = normalized_text_new(letter->text);
     SCOPED(crashes) crashes = {0};
-    records_read(sheet_span(&sheet), IMPORT_CRASH_LIMIT, &crashes);
+    records_read(normalized_text_span(&normalized), IMPORT_CRASH_LIMIT, &crashes);
 
     if (crashes.gathered.count > IMPORT_CRASH_LIMIT)
         return too_many_crashes();
 
-    struct digest digest = digest_of(sheet.text->str, sheet.text->len);
+    struct digest digest = digest_of(normalized.text->str, normalized.text->len);
     FOR_EACH (crash, crashes.gathered) {
         g_autofree char *origin =
             g_strdup_printf("%s|%td|%s", digest.hex, crash - crashes.gathered.items,
@@ -232,7 +232,8 @@ static struct error *read_as_mail(GBytes *input, struct report_list *reports)
 
 static struct error *read_as_text(GBytes *input, struct report_list *reports)
 {
-    g_autoptr(GBytes) text = bare_text_decode(input);
+    g_autofree char *text =
+        text_decode(g_bytes_get_data(input, NULL), g_bytes_get_size(input), NULL);
     return read_letter(&(struct letter){.text = text}, reports);
 }
 

@@ -3,9 +3,6 @@
 
 #include "core/report/report.h"
 
-/* The start of the note that holds what stood before a crash in the text. */
-#define LAST_WORDS_NOTE "Just before the crash the text says: "
-
 enum {
     IMPORT_SIZE_LIMIT = 4 << 20, /* in bytes */
     IMPORT_CRASH_LIMIT = 1000,   /* in one text */

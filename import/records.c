@@ -2,8 +2,8 @@
 
 /* Where two take the same record, the stricter comes first. */
 static const struct rule *const formats[] = {
-    systemd_rules, gdb_rules,      lldb_rules,   sanitizer_rules,  eu_stack_rules,
-    llvm_rules,    valgrind_rules, python_rules, last_words_rules, runtime_rules,
+    systemd_rules, gdb_rules,      lldb_rules,   sanitizer_rules,    eu_stack_rules,
+    llvm_rules,    valgrind_rules, python_rules, libc_message_rules, runtime_rules,
 };
 
 /* A rule with its next match. Each goes through the text once, so the time is linear. */

@@ -29,7 +29,7 @@ extern const struct rule eu_stack_rules[];
 extern const struct rule llvm_rules[];
 extern const struct rule valgrind_rules[];
 extern const struct rule python_rules[];
-extern const struct rule last_words_rules[];
+extern const struct rule libc_message_rules[];
 extern const struct rule runtime_rules[];
 
 /* From the start of one of its pattern's groups to the record's end. */

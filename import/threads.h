@@ -1,7 +1,7 @@
 /* Compares and merges listings of one thread, and picks the thread that faulted. */
 #pragma once
 
-#include "import/crashes.h"
+#include "import/crash.h"
 
 bool frames_agree(const struct frame *a, const struct frame *b);
 

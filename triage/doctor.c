@@ -9,9 +9,9 @@
 
 #include "core/base/files.h"
 #include "core/base/paths.h"
+#include "core/outbox/settings.h"
 #include "db/db.h"
 #include "runner/devices/devices.h"
-#include "upload/settings.h"
 
 #define LOADER "libOpenCL.so.1"
 #define LAYER_SETTING "OPENCL_LAYERS"

@@ -1,8 +1,8 @@
 /* Sends one report: its signature first, and the report itself only if the server wants it. */
 #pragma once
 
+#include "core/outbox/outbox.h"
 #include "core/report/crash_summary.h"
-#include "upload/outbox.h"
 
 /* Strips the report to what the consent allows, and gives what is sent first. */
 struct crash_summary delivery_prepare(struct report *report, enum consent consent);

@@ -1,8 +1,8 @@
 /* Decides which of this machine's reports a user's `crashtool upload` sends, and where. */
 #pragma once
 
+#include "core/outbox/outbox.h"
 #include "db/db.h"
-#include "upload/outbox.h"
 
 /*
  * Gives tickets with the settings that now apply, and saves none. `names` are reports, ending with

@@ -1,8 +1,8 @@
 /* All that an upload would send, for its user to read first. */
 #pragma once
 
+#include "core/outbox/outbox.h"
 #include "core/report/report.h"
-#include "upload/outbox.h"
 
 /*
  * An object with the server, the consent, the signature, and the members of the report file. Where

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "upload/settings.h"
+#include "core/outbox/settings.h"
 
 /* Fails where requests would leave this machine unencrypted, and the user has not allowed that. */
 MUST_CHECK struct error *upload_check_encryption(const struct upload_settings *settings);

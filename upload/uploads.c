@@ -13,7 +13,6 @@
 #include "core/base/plain_text.h"
 #include "core/report/file.h"
 #include "db/reports.h"
-#include "triage/intake/intake.h"
 #include "upload/delivery.h"
 
 #define SENDING_LOCK "sending.lock"
@@ -55,10 +54,7 @@ static struct error *list_and_trim(struct tickets *all)
 struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 {
     SCOPED(tickets) all = {0};
-    SCOPED(string_list) problems = {0};
     TRY(list_and_trim(&all));
-    if (all.rows.count)
-        TRY(intake_drain_spool(db, &problems));
 
     FOR_EACH (ticket, all.rows) {
         bool was_in_spool = is_in_spool(ticket->report);
@@ -146,11 +142,13 @@ static void tell_terminal(struct ticket *ticket)
 }
 
 /* Consent that has been lowered since the crash holds; consent that has been raised does not. */
-static struct error *send_what_is_due(struct db *db, bool *is_any_left)
+static struct error *send_what_is_due(struct db *db, spool_drainer *drain, bool *is_any_left)
 {
     AUTO_FD lock = take_lock(SENDING_LOCK, LOCK_EX);
     SCOPED(tickets) waiting = {0};
     SCOPED(upload_settings) user = {0};
+    SCOPED(string_list) problems = {0};
+    TRY(drain(db, &problems));
     TRY(uploads_list_waiting(db, &waiting));
     TRY(upload_settings_fill_from_user(&user));
 
@@ -176,19 +174,19 @@ static struct error *send_what_is_due(struct db *db, bool *is_any_left)
 }
 
 /* Closes `first_round` once each report has had one attempt. One process at most stays on. */
-static struct error *keep_sending(int *first_round)
+static struct error *keep_sending(spool_drainer *drain, int *first_round)
 {
     AUTO(db) db = NULL;
     bool is_any_left = false;
     TRY(db_open_home(&db));
-    TRY(send_what_is_due(db, &is_any_left));
+    TRY(send_what_is_due(db, drain, &is_any_left));
     descriptor_close(first_round);
 
     AUTO_FD lock = take_lock(WAITING_LOCK, LOCK_EX | LOCK_NB);
     time_t deadline = time(NULL) + BACKGROUND_SECONDS;
     while (lock >= 0 && is_any_left && time(NULL) < deadline) {
         g_usleep(LOOK_MICROSECONDS);
-        TRY(send_what_is_due(db, &is_any_left));
+        TRY(send_what_is_due(db, drain, &is_any_left));
     }
     return NULL;
 }
@@ -202,7 +200,7 @@ static bool is_any_waiting(const struct tickets *tickets)
     return false;
 }
 
-struct error *uploads_send_in_background(void)
+struct error *uploads_send_in_background(spool_drainer *drain)
 {
     SCOPED(tickets) tickets = {0};
     TRY(outbox_list(&tickets));
@@ -214,7 +212,7 @@ struct error *uploads_send_in_background(void)
     if (child < 0)
         return error_from_errno("cannot start the upload");
     if (child == 0)
-        _exit(keep_sending(&first_round[1]) ? EXIT_FAILURE : EXIT_SUCCESS);
+        _exit(keep_sending(drain, &first_round[1]) ? EXIT_FAILURE : EXIT_SUCCESS);
 
     close(first_round[1]);
     poll(&(struct pollfd){.fd = first_round[0]}, 1, FIRST_ANSWER_MILLISECONDS);

@@ -3,9 +3,9 @@
 #include "core/report/anonymous_trace.h"
 #include "core/report/frames.h"
 #include "core/report/locate.h"
+#include "core/report/prior_output.h"
 #include "core/report/signature.h"
 #include "core/report/strip.h"
-#include "import/import.h"
 
 #define WITHHELD_ASSERTION "Assertion `(withheld)' failed."
 
@@ -46,7 +46,7 @@ static void withhold_free_text(struct report *report)
         g_clear_pointer(&site->thread_name, g_free);
 
     for (size_t i = report->notes.count; i-- > 0;) {
-        if (g_str_has_prefix(report->notes.items[i], LAST_WORDS_NOTE)) {
+        if (g_str_has_prefix(report->notes.items[i], PRIOR_OUTPUT_NOTE)) {
             g_free(report->notes.items[i]);
             list_remove(&report->notes, i);
         }

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 
 #include "collector/handler/reader/changes.h"
-#include "collector/handler/recording.h"
+#include "collector/handler/reader/recording.h"
 #include "core/base/paths.h"
 #include "stack/inspect.h"
 
@@ -101,14 +101,14 @@ static void complete_report(struct report *report, const struct journal_file *fi
     request.python = python;
     inspect_process(&request, report);
 
-    struct fault_witness witness = {0};
+    struct inflight_calls inflight = {0};
     struct recording_request recording = {
         .file = file,
         .process_id = request.process,
         .thread_id = request.snapshot ? request.snapshot->thread_id : 0,
         .symbols = symbols,
     };
-    recording_read(&recording, report, &witness);
+    recording_read(&recording, report, &inflight);
 
     if (!report->application.name)
         report->application.name = default_name(report);
@@ -116,7 +116,7 @@ static void complete_report(struct report *report, const struct journal_file *fi
         withhold_argument_values(report);
     report->fault.during_exit =
         report->fault.kind != FAULT_DEVICE && (crash->exiting || any_thread_exits(report));
-    fault_locate(&report->fault, report_stack(report), &witness);
+    fault_locate(&report->fault, report_stack(report), &inflight);
     changes_drop_harmless_fork(report);
 }
 

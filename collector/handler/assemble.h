@@ -1,7 +1,7 @@
 /* Puts a report together from a journal and from what is left of its process. */
 #pragma once
 
-#include "collector/handler/journal_file.h"
+#include "collector/handler/reader/journal_file.h"
 #include "core/report/report.h"
 #include "stack/threads.h"
 

@@ -4,13 +4,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collector/handler/journal_file.h"
+#include "collector/handler/reader/journal_file.h"
 #include "collector/handler/report_quota.h"
 #include "core/base/files.h"
 #include "core/base/paths.h"
+#include "core/outbox/outbox.h"
 #include "core/report/file.h"
 #include "core/report/signature.h"
-#include "upload/outbox.h"
 
 enum {
     CALL_SIZE_ESTIMATE = 32,
@@ -60,18 +60,18 @@ static char *spool_file_of(const struct report *report)
 static struct error *save(struct report *report, const char *key)
 {
     g_autofree char *spool = path_of_spool();
-    struct allowance allowance;
+    struct report_quota quota;
     TRY(folder_make(spool));
-    TRY(allowance_book(key, trace_size(report->trace), report->time, &allowance));
-    if (allowance.refused_before > 0) {
+    TRY(report_quota_book(key, trace_size(report->trace), report->time, &quota));
+    if (quota.refused_before > 0) {
         string_list_add(&report->notes,
                         "%" PRIu64 " crashes before this one were counted but not saved.",
-                        allowance.refused_before);
+                        quota.refused_before);
     }
 
     g_autofree char *path = spool_file_of(report);
-    AUTO(error) error = allowance.with_trace ? report_file_save(report, path) : NULL;
-    if (allowance.with_trace && !error)
+    AUTO(error) error = quota.with_trace ? report_file_save(report, path) : NULL;
+    if (quota.with_trace && !error)
         return NULL;
 
     drop_trace(report, error ? "they could not be written"
@@ -113,7 +113,7 @@ static char *next_step(const struct report *report)
 char *report_deliver(struct report *report, const struct crash_application *application)
 {
     SCOPED(signature) signature = report_signature(report);
-    /* A loop at one instruction must not use up the allowance of another bug in that kernel. */
+    /* A loop at one instruction must not use up the quota of another bug in that kernel. */
     g_autofree char *crash = g_strconcat(signature.key, report->fault.instruction, NULL);
     AUTO(error) unsaved = save(report, crash);
     if (unsaved)

@@ -145,8 +145,8 @@ static struct booking booking_of(const char *key, int64_t now)
     return booking;
 }
 
-struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
-                             struct allowance *allowance)
+struct error *report_quota_book(const char *key, uint64_t trace_size, int64_t now,
+                                struct report_quota *quota)
 {
     g_autofree char *home = path_of_home();
     g_autofree char *path = path_in_home(LEDGER_NAME);
@@ -154,8 +154,8 @@ struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
     if (file < 0)
         return error_from_errno("cannot write in %s", home);
     if (!lock_ledger(file)) {
-        *allowance = (struct allowance){0};
-        return check_room(&(struct ledger){0}, home, trace_size, &allowance->with_trace);
+        *quota = (struct report_quota){0};
+        return check_room(&(struct ledger){0}, home, trace_size, &quota->with_trace);
     }
 
     SCOPED(ledger) ledger = ledger_read(file, now);
@@ -170,7 +170,7 @@ struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
         return error_wrap(refusal, "%" PRIu64 " not saved so far", ledger.refused);
     }
 
-    *allowance = (struct allowance){with_trace, ledger.refused};
+    *quota = (struct report_quota){with_trace, ledger.refused};
     booking.size = with_trace ? trace_size : 0;
     *list_add(&ledger.bookings) = booking;
     ledger.refused = 0;

@@ -15,7 +15,7 @@ enum {
 /* Traces leave this much of the disk free, or a tenth of a small one. */
 #define DISK_RESERVE ((uint64_t)256 << 20)
 
-struct allowance {
+struct report_quota {
     bool with_trace;
     uint64_t refused_before; /* reports that were not saved since the last one that was */
 };
@@ -24,5 +24,5 @@ struct allowance {
  * Books a report of the crash `key` with a trace of that size in the home, which must exist. A
  * refusal is an error, and is counted. `now` is in seconds since 1970.
  */
-MUST_CHECK struct error *allowance_book(const char *key, uint64_t trace_size, int64_t now,
-                                        struct allowance *allowance);
+MUST_CHECK struct error *report_quota_book(const char *key, uint64_t trace_size, int64_t now,
+                                           struct report_quota *quota);

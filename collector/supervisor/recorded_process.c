@@ -52,7 +52,7 @@ static void receive_descriptors(int connection, int descriptors[2])
         memcpy(descriptors, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
 }
 
-struct ward *ward_receive(int connection)
+struct recorded_process *recorded_process_receive(int connection)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -62,32 +62,32 @@ struct ward *ward_receive(int connection)
     int descriptors[2] = {-1, -1};
     receive_descriptors(connection, descriptors);
     AUTO_FD journal = descriptors[0];
-    struct ward ward = {.process = peer.pid, .handle = descriptors[1]};
-    AUTO(error) error = journal_file_open(journal, &ward.file);
+    struct recorded_process recorded = {.process = peer.pid, .handle = descriptors[1]};
+    AUTO(error) error = journal_file_open(journal, &recorded.file);
     if (error) {
-        descriptor_close(&ward.handle);
+        descriptor_close(&recorded.handle);
         return NULL;
     }
 
     /* A handler that is at work already may print its own notice. */
-    struct journal_crash *crash = &ward.file->journal->crash;
+    struct journal_crash *crash = &recorded.file->journal->crash;
     if (crash->state < CRASH_SAVED)
         crash->supervisor = getpid();
-    return g_memdup2(&ward, sizeof ward);
+    return g_memdup2(&recorded, sizeof recorded);
 }
 
-void ward_free(struct ward *ward)
+void recorded_process_free(struct recorded_process *recorded)
 {
-    descriptor_close(&ward->handle);
-    journal_file_free(ward->file);
-    g_free(ward);
+    descriptor_close(&recorded->handle);
+    journal_file_free(recorded->file);
+    g_free(recorded);
 }
 
-bool ward_has_ended(const struct ward *ward)
+bool recorded_process_has_ended(const struct recorded_process *recorded)
 {
-    if (ward->handle < 0)
-        return kill(ward->process, 0) != 0 && errno == ESRCH;
-    return poll(&(struct pollfd){.fd = ward->handle, .events = POLLIN}, 1, 0) > 0;
+    if (recorded->handle < 0)
+        return kill(recorded->process, 0) != 0 && errno == ESRCH;
+    return poll(&(struct pollfd){.fd = recorded->handle, .events = POLLIN}, 1, 0) > 0;
 }
 
 static bool status_of_zombie(int process, int *status)
@@ -105,44 +105,44 @@ static bool status_of_zombie(int process, int *status)
     return true;
 }
 
-bool ward_find_status(const struct ward *ward, int *status)
+bool recorded_process_find_status(const struct recorded_process *recorded, int *status)
 {
-    if (status_of_zombie(ward->process, status))
+    if (status_of_zombie(recorded->process, status))
         return true;
 
     struct process_information information = {.mask = INFORMATION_ON_EXIT};
-    if (ioctl(ward->handle, GET_PROCESS_INFORMATION, &information) != 0 ||
+    if (ioctl(recorded->handle, GET_PROCESS_INFORMATION, &information) != 0 ||
         !(information.mask & INFORMATION_ON_EXIT))
         return false;
     *status = information.exit_code;
     return true;
 }
 
-char *ward_check_handler(struct ward *ward)
+char *recorded_process_check_handler(struct recorded_process *recorded)
 {
-    const struct journal_crash *crash = &ward->file->journal->crash;
-    if (ward->is_settled || crash->state != CRASH_REPORTED)
+    const struct journal_crash *crash = &recorded->file->journal->crash;
+    if (recorded->is_settled || crash->state != CRASH_REPORTED)
         return NULL;
     if (crash->supervisor && !crash->notice[0])
         return NULL;
 
-    ward->is_settled = true;
+    recorded->is_settled = true;
     return crash->supervisor ? JOURNAL_TEXT(crash->notice) : NULL;
 }
 
-static char *deliver(struct ward *ward, struct report *made)
+static char *deliver(struct recorded_process *recorded, struct report *made)
 {
     AUTO(report) report = made;
-    ward->is_settled = true;
-    return report_deliver(report, &ward->file->journal->crash.application);
+    recorded->is_settled = true;
+    return report_deliver(report, &recorded->file->journal->crash.application);
 }
 
-static void request_python_stacks(const struct ward *ward)
+static void request_python_stacks(const struct recorded_process *recorded)
 {
-    const volatile char *text = ward->file->journal->crash.python;
+    const volatile char *text = recorded->file->journal->crash.python;
     union sigval request = {.sival_int = REQUEST_PYTHON_STACKS};
-    if (!ward->file->journal->crash.has_python ||
-        sigqueue(ward->process, REQUEST_SIGNAL, request) != 0)
+    if (!recorded->file->journal->crash.has_python ||
+        sigqueue(recorded->process, REQUEST_SIGNAL, request) != 0)
         return;
 
     int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
@@ -150,26 +150,27 @@ static void request_python_stacks(const struct ward *ward)
         g_usleep(PATIENCE_POLL_US);
 }
 
-static char *report_hang(struct ward *ward, double timeout)
+static char *report_hang(struct recorded_process *recorded, double timeout)
 {
-    request_python_stacks(ward);
-    SCOPED(stopped_threads) stopped = threads_stop(ward->process, 0);
-    return deliver(ward, assemble_hang(ward->file, &stopped, timeout));
+    request_python_stacks(recorded);
+    SCOPED(stopped_threads) stopped = threads_stop(recorded->process, 0);
+    return deliver(recorded, assemble_hang(recorded->file, &stopped, timeout));
 }
 
-char *ward_check_hang(struct ward *ward, double elapsed, double timeout)
+char *recorded_process_check_hang(struct recorded_process *recorded, double elapsed, double timeout)
 {
-    struct journal_progress progress = journal_file_progress(ward->file);
-    bool is_stalled = progress.outstanding && progress.completed == ward->completed;
-    ward->completed = progress.completed;
-    ward->seconds_stalled = is_stalled ? ward->seconds_stalled + elapsed : 0;
-    if (ward->seconds_stalled < timeout || ward->file->journal->crash.state == CRASH_SAVED)
+    struct journal_progress progress = journal_file_progress(recorded->file);
+    bool is_stalled = progress.outstanding && progress.completed == recorded->completed;
+    recorded->completed = progress.completed;
+    recorded->seconds_stalled = is_stalled ? recorded->seconds_stalled + elapsed : 0;
+    if (recorded->seconds_stalled < timeout || recorded->file->journal->crash.state == CRASH_SAVED)
         return NULL;
 
-    char *notice = ward->is_settled ? g_strdup("the program hung after its fault, and was killed")
-                                    : report_hang(ward, timeout);
-    ward->seconds_stalled = 0;
-    kill(ward->process, SIGKILL);
+    char *notice = recorded->is_settled
+                       ? g_strdup("the program hung after its fault, and was killed")
+                       : report_hang(recorded, timeout);
+    recorded->seconds_stalled = 0;
+    kill(recorded->process, SIGKILL);
     return notice;
 }
 
@@ -183,15 +184,15 @@ static bool is_fault_signal(int signal)
     return false;
 }
 
-char *ward_check_death(struct ward *ward, int status)
+char *recorded_process_check_death(struct recorded_process *recorded, int status)
 {
-    const struct journal_crash *crash = &ward->file->journal->crash;
-    if (ward->is_settled || crash->state == CRASH_REPORTED)
+    const struct journal_crash *crash = &recorded->file->journal->crash;
+    if (recorded->is_settled || crash->state == CRASH_REPORTED)
         return NULL;
 
     bool handler_gave_up = crash->state == CRASH_SUSPECTED && !crash->exiting && status != 0;
     bool is_fault = WIFSIGNALED(status) ? is_fault_signal(WTERMSIG(status)) : handler_gave_up;
     if (!is_fault && crash->state != CRASH_SAVED)
         return NULL;
-    return deliver(ward, assemble_death(ward->file, status));
+    return deliver(recorded, assemble_death(recorded->file, status));
 }

@@ -1,9 +1,9 @@
 /* One recorded process under `crashtool run`: the program itself, or any of its descendants. */
 #pragma once
 
-#include "collector/handler/journal_file.h"
+#include "collector/handler/reader/journal_file.h"
 
-struct ward {
+struct recorded_process {
     int process;
     int handle; /* a pidfd, or -1 on a kernel without them */
     struct journal_file *file;
@@ -13,18 +13,20 @@ struct ward {
 };
 
 /* Reads what a recorder sent over a new connection. NULL where that is no journal of this user. */
-struct ward *ward_receive(int connection);
-void ward_free(struct ward *ward);
+struct recorded_process *recorded_process_receive(int connection);
+void recorded_process_free(struct recorded_process *recorded);
 
-bool ward_has_ended(const struct ward *ward);
+bool recorded_process_has_ended(const struct recorded_process *recorded);
 
 /* The wait status of an ended process that is not our child. False where the kernel cannot say. */
-bool ward_find_status(const struct ward *ward, int *status);
+bool recorded_process_find_status(const struct recorded_process *recorded, int *status);
 
 /*
  * Each of these gives the notice of a report, once for a process; else NULL. The caller frees it.
- * ward_check_hang() is told how many seconds have passed, and kills a process that hangs.
+ * recorded_process_check_hang() is told how many seconds have passed, and kills a process that
+ * hangs.
  */
-char *ward_check_handler(struct ward *ward);
-char *ward_check_hang(struct ward *ward, double elapsed, double timeout);
-char *ward_check_death(struct ward *ward, int status);
+char *recorded_process_check_handler(struct recorded_process *recorded);
+char *recorded_process_check_hang(struct recorded_process *recorded, double elapsed,
+                                  double timeout);
+char *recorded_process_check_death(struct recorded_process *recorded, int status);

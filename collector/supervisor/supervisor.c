@@ -32,7 +32,7 @@ struct supervisor {
     const struct supervision *supervision;
     int listener;
     int signals;
-    GPtrArray *wards;
+    GPtrArray *processes;
     pid_t child;
     bool has_ended;
     bool has_hung;
@@ -91,30 +91,31 @@ static void announce(const struct supervisor *supervisor, char *notice)
     g_free(notice);
 }
 
-static void drop_ward(struct supervisor *supervisor, guint index)
+static void drop_process(struct supervisor *supervisor, guint index)
 {
-    struct ward *ward = supervisor->wards->pdata[index];
-    supervisor->saw_call |= journal_file_progress(ward->file).called;
-    announce(supervisor, ward_check_handler(ward));
-    g_ptr_array_remove_index(supervisor->wards, index);
+    struct recorded_process *recorded = supervisor->processes->pdata[index];
+    supervisor->saw_call |= journal_file_progress(recorded->file).called;
+    announce(supervisor, recorded_process_check_handler(recorded));
+    g_ptr_array_remove_index(supervisor->processes, index);
 }
 
-static void admit_wards(struct supervisor *supervisor)
+static void admit_processes(struct supervisor *supervisor)
 {
     for (;;) {
         AUTO_FD connection = accept4(supervisor->listener, NULL, NULL, SOCK_CLOEXEC);
         if (connection < 0)
             return;
-        struct ward *ward = ward_receive(connection);
-        if (!ward)
+        struct recorded_process *recorded = recorded_process_receive(connection);
+        if (!recorded)
             continue;
 
         /* The same process with a new journal has become another program. */
-        for (guint i = supervisor->wards->len; i-- > 0;) {
-            if (((struct ward *)supervisor->wards->pdata[i])->process == ward->process)
-                drop_ward(supervisor, i);
+        for (guint i = supervisor->processes->len; i-- > 0;) {
+            if (((struct recorded_process *)supervisor->processes->pdata[i])->process ==
+                recorded->process)
+                drop_process(supervisor, i);
         }
-        g_ptr_array_add(supervisor->wards, ward);
+        g_ptr_array_add(supervisor->processes, recorded);
     }
 }
 
@@ -142,19 +143,21 @@ static void reap(struct supervisor *supervisor)
 }
 
 /* Returns whether the process has ended. */
-static bool check_ward(struct supervisor *supervisor, struct ward *ward, double elapsed)
+static bool check_process(struct supervisor *supervisor, struct recorded_process *recorded,
+                          double elapsed)
 {
-    bool is_child = ward->process == supervisor->child;
-    bool has_ended = is_child ? supervisor->has_ended : ward_has_ended(ward);
-    announce(supervisor, ward_check_handler(ward));
+    bool is_child = recorded->process == supervisor->child;
+    bool has_ended = is_child ? supervisor->has_ended : recorded_process_has_ended(recorded);
+    announce(supervisor, recorded_process_check_handler(recorded));
 
     if (has_ended) {
         int status = is_child ? supervisor->status : 0;
         if (!is_child)
-            ward_find_status(ward, &status);
-        announce(supervisor, ward_check_death(ward, status));
+            recorded_process_find_status(recorded, &status);
+        announce(supervisor, recorded_process_check_death(recorded, status));
     } else if (supervisor->supervision->hang_timeout > 0) {
-        char *notice = ward_check_hang(ward, elapsed, supervisor->supervision->hang_timeout);
+        char *notice =
+            recorded_process_check_hang(recorded, elapsed, supervisor->supervision->hang_timeout);
         supervisor->has_hung |= notice && is_child;
         announce(supervisor, notice);
     }
@@ -163,13 +166,13 @@ static bool check_ward(struct supervisor *supervisor, struct ward *ward, double 
 
 static void await_event(const struct supervisor *supervisor)
 {
-    g_autofree struct pollfd *waited = g_new(struct pollfd, supervisor->wards->len + 2);
+    g_autofree struct pollfd *waited = g_new(struct pollfd, supervisor->processes->len + 2);
     nfds_t count = 0;
     waited[count++] = (struct pollfd){.fd = supervisor->listener, .events = POLLIN};
     waited[count++] = (struct pollfd){.fd = supervisor->signals, .events = POLLIN};
-    for (guint i = 0; i < supervisor->wards->len; i++) {
-        const struct ward *ward = supervisor->wards->pdata[i];
-        waited[count++] = (struct pollfd){.fd = ward->handle, .events = POLLIN};
+    for (guint i = 0; i < supervisor->processes->len; i++) {
+        const struct recorded_process *recorded = supervisor->processes->pdata[i];
+        waited[count++] = (struct pollfd){.fd = recorded->handle, .events = POLLIN};
     }
     poll(waited, count, TICK_MS);
 }
@@ -181,19 +184,19 @@ static void watch(struct supervisor *supervisor)
         await_event(supervisor);
         pass_signals(supervisor);
         reap(supervisor);
-        admit_wards(supervisor);
+        admit_processes(supervisor);
 
         int64_t now = g_get_monotonic_time();
         double elapsed = (double)MIN(now - last_tick, LONGEST_TICK_US) / G_USEC_PER_SEC;
         last_tick = now;
-        for (guint i = supervisor->wards->len; i-- > 0;) {
-            if (check_ward(supervisor, supervisor->wards->pdata[i], elapsed))
-                drop_ward(supervisor, i);
+        for (guint i = supervisor->processes->len; i-- > 0;) {
+            if (check_process(supervisor, supervisor->processes->pdata[i], elapsed))
+                drop_process(supervisor, i);
         }
     }
 
-    while (supervisor->wards->len > 0)
-        drop_ward(supervisor, 0);
+    while (supervisor->processes->len > 0)
+        drop_process(supervisor, 0);
 }
 
 static void explain_silence(const struct supervisor *supervisor)
@@ -213,7 +216,7 @@ static void supervisor_clear(struct supervisor *supervisor)
 {
     descriptor_close(&supervisor->listener);
     descriptor_close(&supervisor->signals);
-    g_ptr_array_unref(supervisor->wards);
+    g_ptr_array_unref(supervisor->processes);
 }
 
 struct error *supervise(const struct supervision *supervision, int *status)
@@ -222,7 +225,7 @@ struct error *supervise(const struct supervision *supervision, int *status)
         .supervision = supervision,
         .listener = -1,
         .signals = -1,
-        .wards = g_ptr_array_new_with_free_func((GDestroyNotify)ward_free),
+        .processes = g_ptr_array_new_with_free_func((GDestroyNotify)recorded_process_free),
     };
     g_autofree char *digits = random_hex(SOCKET_NAME_DIGITS);
     g_autofree char *socket_name = g_strconcat("crashtool-", digits, NULL);

@@ -4,19 +4,12 @@
  */
 #pragma once
 
+#include "collector/supervisor/supervision.h"
 #include "core/base/error.h"
 
 enum {
     /* As timeout(1) has it. */
     EXIT_STATUS_HANG = 124
-};
-
-struct supervision {
-    char **command;
-    double hang_timeout; /* in seconds; 0 for none */
-    bool exact;
-    bool no_data;
-    void (*tell)(const char *notice);
 };
 
 /*

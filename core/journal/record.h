@@ -56,7 +56,7 @@ struct journal_record {
 enum attachment_subject {
     ABOUT_RESULT = API_MAX_PARAMETERS, /* the size of the object made, or its contents */
     ABOUT_HEADERS,                     /* a pack: includer, operand, path and text of each */
-    ABOUT_EXTRA_OPTIONS,               /* that the environment adds to a build */
+    ABOUT_EXTRA_OPTIONS,               /* a pack: a variable, and what it adds to a build */
     ABOUT_KERNEL_NAMES,                /* a pack */
 };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/model/model.h"
 
 /*
  * The worst exactness of what the launches numbered `first` to `last` were given: their arguments,
@@ -15,12 +15,12 @@ enum exactness launch_input_exactness(const struct trace *trace, uint64_t first,
 /* The worst exactness of the call's own arguments. */
 enum exactness call_exactness(const struct call *call);
 
-/* What is known after some calls. The trace, of which only objects are read, must outlive it. */
-struct exactness_flow *exactness_flow_new(const struct trace *trace);
+/* What is known after some calls. The model must outlive it. */
+struct exactness_flow *exactness_flow_new(const struct model *model);
 void exactness_flow_free(struct exactness_flow *flow);
 DEFINE_AUTO(exactness_flow)
 
-/* Takes in the next call, which must outlive the flow too. */
+/* Takes in the next of the model's calls. */
 void exactness_flow_add(struct exactness_flow *flow, const struct call *call);
 
 struct id_list {

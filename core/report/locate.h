@@ -13,8 +13,6 @@ struct inflight_calls {
     const struct call *latest_launch;
 };
 
-#define fault_witness inflight_calls /* To be deleted. */
-
 /* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
 void fault_locate(struct fault *fault, const struct stack *stack,
                   const struct inflight_calls *inflight);

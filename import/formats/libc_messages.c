@@ -64,7 +64,7 @@ static bool read_shell(struct crashes *crashes, const struct match *record)
 }
 
 /* After a quotation mark, the allocator's words are an argument in a frame. */
-const struct rule last_words_rules[] = {
+const struct rule libc_message_rules[] = {
     {":(?:Assertion|Zusicherung|l'assertion|Ladeclaración|asserzione|Assertiva|Controletest|"
      "Проверочноеутверждение|Warunekzapewnienia|Försäkran)(?:[`'\"]|»|«)(?!%s)(.{1,500}?)(?:['\"]|"
      "»|«)"

@@ -2,6 +2,7 @@
 
 #include <gmime/gmime.h>
 
+#include "core/base/decoding.h"
 #include "core/report/file.h"
 #include "import/text/span.h"
 
@@ -20,19 +21,16 @@ static bool bytes_match(GBytes *bytes, const char *pattern)
     return size && g_regex_match_full(pattern_of(pattern), data, size, 0, 0, NULL, NULL);
 }
 
-static GBytes *replace_all(GBytes *bytes, const char *pattern, const char *replacement)
+static char *replace_all(const char *text, const char *pattern, const char *replacement)
 {
-    size_t size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    char *text = g_regex_replace_literal(pattern_of(pattern), size ? data : "", size, 0,
-                                         replacement, 0, NULL);
-    return g_bytes_new_take(text, text ? strlen(text) : 0);
+    return g_regex_replace_literal(pattern_of(pattern), text, -1, 0, replacement, 0, NULL)
+               ?: g_strdup("");
 }
 
-/* Entities are left to the sheet, as web archives have them in plain text too. */
-static GBytes *without_tags(GBytes *html)
+/* Entities are left to normalized_text.c, as web archives have them in plain text too. */
+static char *without_tags(const char *html)
 {
-    g_autoptr(GBytes) lines = replace_all(html, "<(?i:br|/p|/div|/tr|/pre)\\b[^<>]*>", "\n");
+    g_autofree char *lines = replace_all(html, "<(?i:br|/p|/div|/tr|/pre)\\b[^<>]*>", "\n");
     return replace_all(lines, "<[^<>]*>", "");
 }
 
@@ -47,14 +45,12 @@ static GBytes *bytes_of_part(GMimePart *part)
     return g_byte_array_free_to_bytes(bytes);
 }
 
-/* In UTF-8 where the part names its character set. */
-static GBytes *text_of_part(GMimePart *part)
+static char *text_of_part(GMimePart *part)
 {
-    if (!GMIME_IS_TEXT_PART(part))
-        return bytes_of_part(part);
-
-    char *text = g_mime_text_part_get_text(GMIME_TEXT_PART(part));
-    return g_bytes_new_take(text, text ? strlen(text) : 0);
+    const char *charset = g_mime_object_get_content_type_parameter(GMIME_OBJECT(part), "charset");
+    g_autoptr(GBytes) bytes = bytes_of_part(part);
+    return text_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                       charset ? g_mime_charset_iconv_name(charset) : NULL);
 }
 
 static void add_letter(struct mail *mail, GMimeMessage *message, GMimePart *part)
@@ -64,11 +60,11 @@ static void add_letter(struct mail *mail, GMimeMessage *message, GMimePart *part
         !g_mime_content_type_is_type(type, "application", "octet-stream"))
         return;
 
-    g_autoptr(GBytes) text = text_of_part(part);
+    g_autofree char *text = text_of_part(part);
     GDateTime *date = g_mime_message_get_date(message);
     bool is_html = g_mime_content_type_is_type(type, "text", "html");
     *list_add(&mail->letters) = (struct letter){
-        .text = is_html ? without_tags(text) : g_bytes_ref(text),
+        .text = is_html ? without_tags(text) : g_steal_pointer(&text),
         .time = date ? g_date_time_to_unix(date) : 0,
         .subject = g_strndup(g_mime_message_get_subject(message), HEADER_LENGTH),
         .message_id = g_strndup(g_mime_message_get_message_id(message), HEADER_LENGTH),
@@ -187,33 +183,10 @@ struct error *mail_read(GBytes *input, struct mail *mail)
     return NULL;
 }
 
-GBytes *bare_text_decode(GBytes *input)
-{
-    size_t size = 0;
-    const char *data = g_bytes_get_data(input, &size);
-
-    size_t length = 0;
-    bool is_utf16 = bytes_match(input, "^(?:\\xff\\xfe|\\xfe\\xff)");
-    char *text = is_utf16 ? g_convert(data, size, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;
-    if (text)
-        return g_bytes_new_take(text, length);
-
-    /* gdb's own lines may end in "=", but then "=" also stands before what is no pair of digits. */
-    bool is_quoted_printable = bytes_match(input, "(?m)^.{70,75}=\\r?$|=3D") &&
-                               !bytes_match(input, "=(?![0-9A-F]{2}|\\r?\\n|$)");
-    if (!is_quoted_printable)
-        return g_bytes_ref(input);
-
-    GMimeEncoding decoder;
-    g_mime_encoding_init_decode(&decoder, GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
-    text = g_malloc(g_mime_encoding_outlen(&decoder, size));
-    return g_bytes_new_take(text, g_mime_encoding_flush(&decoder, data, size, text));
-}
-
 void mail_clear(struct mail *mail)
 {
     FOR_EACH (letter, mail->letters) {
-        g_bytes_unref(letter->text);
+        g_free(letter->text);
         g_free(letter->subject);
         g_free(letter->message_id);
     }

@@ -6,7 +6,7 @@
 
 /* One text part or attachment. All but `text` come from its mail, and may be missing. */
 struct letter {
-    GBytes *text;
+    char *text; /* UTF-8 */
     int64_t time;
     char *subject;
     char *message_id;
@@ -26,6 +26,3 @@ struct mail {
 MUST_CHECK struct error *mail_read(GBytes *input, struct mail *mail);
 
 void mail_clear(struct mail *mail);
-
-/* Text with no headers, decoded where it is UTF-16 or was copied out of a mail's source. */
-GBytes *bare_text_decode(GBytes *input);

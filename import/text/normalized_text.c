@@ -44,11 +44,10 @@ static gunichar plain_character(gunichar character)
     }
 }
 
-static char *plain_characters(const char *bytes, size_t size)
+static char *plain_characters(const char *decoded)
 {
-    GString *text = g_string_sized_new(size);
-    g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    GString *text = g_string_new(NULL);
+    for (const char *at = decoded; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         bool starts_line_end = character == '\r' && (at[1] == '\n' || at[1] == '\r');
         if (!starts_line_end && plain_character(character))
@@ -77,9 +76,9 @@ static gboolean append_entity(const GMatchInfo *match, GString *text, void *unus
     return FALSE;
 }
 
-static GStrv plain_lines(const char *bytes, size_t size)
+static GStrv plain_lines(const char *decoded)
 {
-    g_autofree char *characters = plain_characters(bytes, size);
+    g_autofree char *characters = plain_characters(decoded);
     g_autofree char *unescaped = g_regex_replace_eval(pattern_of(archive_entity), characters, -1, 0,
                                                       0, append_entity, NULL, NULL);
     g_autofree char *text = g_regex_replace_literal(pattern_of(terminal_noise),
@@ -110,7 +109,8 @@ static size_t find_cut_column(char **lines)
     return 0;
 }
 
-static void add_line(struct sheet *sheet, const char *line, bool is_cut, enum gap *gap)
+static void add_line(struct normalized_text *normalized, const char *line, bool is_cut,
+                     enum gap *gap)
 {
     for (const char *at = line; *at; at++) {
         if (*at == ' ' && *gap != GAP_LINE)
@@ -118,37 +118,37 @@ static void add_line(struct sheet *sheet, const char *line, bool is_cut, enum ga
         if (*at == ' ' || *at == ESCAPE)
             continue;
 
-        g_string_append_c(sheet->text, *at);
-        g_string_append_c(sheet->gaps, *gap);
+        g_string_append_c(normalized->text, *at);
+        g_string_append_c(normalized->gaps, *gap);
         *gap = GAP_NONE;
     }
     *gap = is_cut && *gap == GAP_NONE ? GAP_CUT : GAP_LINE;
 }
 
-struct sheet sheet_new(const char *bytes, size_t size)
+struct normalized_text normalized_text_new(const char *decoded)
 {
-    g_auto(GStrv) lines = plain_lines(bytes, size);
+    g_auto(GStrv) lines = plain_lines(decoded);
     size_t column = find_cut_column(lines);
 
-    struct sheet sheet = {g_string_new(NULL), g_string_new(NULL)};
+    struct normalized_text normalized = {g_string_new(NULL), g_string_new(NULL)};
     struct quoting quoting = {0};
     enum gap gap = GAP_LINE;
     for (char **line = lines; *line; line++) {
         bool is_cut = column && (size_t)g_utf8_strlen(*line, -1) == column;
-        add_line(&sheet, quoting_remove(&quoting, *line), is_cut, &gap);
+        add_line(&normalized, quoting_remove(&quoting, *line), is_cut, &gap);
     }
 
-    g_string_append_c(sheet.gaps, GAP_END);
-    return sheet;
+    g_string_append_c(normalized.gaps, GAP_END);
+    return normalized;
 }
 
-struct span sheet_span(const struct sheet *sheet)
+struct span normalized_text_span(const struct normalized_text *normalized)
 {
-    return (struct span){sheet->text->str, sheet->gaps->str, sheet->text->len};
+    return (struct span){normalized->text->str, normalized->gaps->str, normalized->text->len};
 }
 
-void sheet_clear(struct sheet *sheet)
+void normalized_text_clear(struct normalized_text *normalized)
 {
-    g_string_free(sheet->text, TRUE);
-    g_string_free(sheet->gaps, TRUE);
+    g_string_free(normalized->text, TRUE);
+    g_string_free(normalized->gaps, TRUE);
 }

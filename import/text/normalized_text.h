@@ -3,12 +3,12 @@
 
 #include "import/text/span.h"
 
-struct sheet {
+struct normalized_text {
     GString *text;
     GString *gaps;
 };
 
-/* Takes any bytes. Those that are not UTF-8 count as blanks. */
-struct sheet sheet_new(const char *bytes, size_t size);
-struct span sheet_span(const struct sheet *sheet);
-void sheet_clear(struct sheet *sheet);
+/* Takes UTF-8, in which what text_decode() could not read counts as blanks. */
+struct normalized_text normalized_text_new(const char *decoded);
+struct span normalized_text_span(const struct normalized_text *normalized);
+void normalized_text_clear(struct normalized_text *normalized);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "core/trace/option_scanner.h"
 #include "source/includes/macros.h"
 
 enum {
@@ -42,16 +43,6 @@ static bool pack_has(struct slice pack, struct slice wanted)
 
 /* ---- Options */
 
-static struct slice take_option(struct slice *options)
-{
-    *options = slice_trim(*options);
-    bool quoted = false;
-    size_t size = 0;
-    for (; size < options->size && (quoted || (unsigned char)options->bytes[size] > ' '); size++)
-        quoted ^= options->bytes[size] == '"';
-    return slice_take(options, size);
-}
-
 static void define_option(struct pack *macros, struct slice option)
 {
     SCOPED_PACK definition = {0};
@@ -74,16 +65,13 @@ static struct slice unquoted(struct slice text)
 
 static void read_options(struct search *search, struct slice options)
 {
-    for (struct slice option; (option = take_option(&options)).size > 0;) {
-        bool is_folder = slice_take_prefix(&option, "-I");
-        if (!is_folder && !slice_take_prefix(&option, "-D"))
-            continue;
-
-        option = unquoted(option.size > 0 ? option : take_option(&options));
-        if (is_folder)
-            pack_add(&search->folders, option.bytes, option.size);
-        else
-            define_option(&search->macros, option);
+    const char *at = options.bytes;
+    for (struct build_option option; option_next(&at, options.bytes + options.size, &option);) {
+        struct slice value = unquoted((struct slice){option.value, option.value_size});
+        if (option.letter == 'I')
+            pack_add(&search->folders, value.bytes, value.size);
+        else if (option.letter == 'D')
+            define_option(&search->macros, value);
     }
     pack_add_text(&search->folders, ".");
 }

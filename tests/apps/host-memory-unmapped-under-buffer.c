@@ -15,6 +15,8 @@ int main(void)
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cl_mem out = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, memory, &err);
     check(err, "clCreateBuffer");
+    CHECK(clRetainMemObject(out));
+    CHECK(clReleaseMemObject(out));
     CHECK(clSetKernelArg(kernel, 0, sizeof out, &out));
     launch(kernel, 64, 16);
     CHECK(clFinish(queue));

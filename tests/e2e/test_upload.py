@@ -324,6 +324,12 @@ def test_the_configuration_file_as_people_write_it(tool, mock, text):
     assert tool.json("upload", "-n", env={"CRASHTOOL_CONSENT": "stack"})[0]["consent"] == "stack"
 
 
+def test_a_configuration_file_is_read_by_its_byte_order_mark(tool, mock):
+    configure(tool, f"server = {mock.url}\nconsent = source\n".encode("utf-16"))
+    capture(tool)
+    assert tool.json("upload", "--dry-run")[0]["consent"] == "source"
+
+
 @pytest.mark.parametrize("text, complaint", [
     ("consnet = none", "'consnet' is not"),
     ("consent = all", "'all' is not none, stack"),
@@ -331,7 +337,7 @@ def test_the_configuration_file_as_people_write_it(tool, mock, text):
     ("token = two words", "token has a blank"),
     ("[uplaod]\nconsent = none", "[uplaod]"),
     ("consent: none", "consent: none"),
-    ("consent = none".encode("utf-16"), "UTF-8"),
+    ("consent = none".encode("utf-16-le"), "UTF-8"),
 ])
 def test_a_faulty_configuration_file_sends_nothing(tool, mock, text, complaint):
     configure(tool, text)

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/handler/recording.h"
+#include "collector/handler/reader/recording.h"
 #include "core/base/files.h"
 #include "core/trace/check.h"
 #include "tests/fuzz/fuzz.h"
@@ -49,10 +49,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     AUTO(report) report = report_new();
-    struct fault_witness witness = {0};
+    struct inflight_calls inflight = {0};
     struct recording_request request = {file, .thread_id = recording_blocked_thread(file)};
-    recording_read(&request, report, &witness);
-    fault_locate(&report->fault, report_stack(report), &witness);
+    recording_read(&request, report, &inflight);
+    fault_locate(&report->fault, report_stack(report), &inflight);
 
     /* Otherwise the report would be written, and then refused. */
     AUTO(error) unsound = trace_check(report->trace);

@@ -1,6 +1,5 @@
 """Does to a pasted trace what mail programs, terminals and list archives do."""
 import html
-import quopri
 import re
 import textwrap
 from email.message import EmailMessage
@@ -98,8 +97,6 @@ def encodings(text):
     page = "<div>" + html.escape(text).replace("\n", "<br>") + "</div>"
     yield "latin-1", text.replace(" ", "\xa0").encode("latin-1")
     yield "utf-16", text.encode("utf-16")
-    yield "quoted-printable-source", quopri.encodestring((GREETING * 2).replace("\n", " ").encode()
-                                                         + b"\n" + text.encode())
     yield "quoted-printable", as_mail(text, cte="quoted-printable")
     yield "base64", as_mail(text, cte="base64").replace(b"\n", b"\r\n")
     yield "utf-16-mail", as_mail(text, cte="base64", charset="utf-16")

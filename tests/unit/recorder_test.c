@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/handler/recording.h"
+#include "collector/handler/reader/recording.h"
 #include "core/base/files.h"
 #include "core/journal/budget.h"
 #include "core/trace/check.h"
@@ -86,7 +86,9 @@ static uint64_t random_word(GRand *random)
 static void add_random_record(GRand *random, struct journal_chunk *chunk)
 {
     struct journal_record *record = (void *)(chunk->records + chunk->used);
-    int call = g_rand_int_range(random, 0, RECORD_STORAGE);
+    int call = g_rand_int_range(random, 0, api_call_count + 1);
+    if (call == api_call_count)
+        call = RECORD_OBJECT;
     int count = call == RECORD_OBJECT ? OBJECT_WORDS : api_calls[call].parameter_count;
     *record = (struct journal_record){.began = random_word(random), .call = call};
     record->ended = random_word(random);
@@ -130,8 +132,8 @@ TEST(any_journal_gives_a_trace_that_loads)
         chunk->records[g_rand_int_range(random, 0, chunk->used)] = (char)g_rand_int(random);
 
         AUTO(report) report = report_new();
-        struct fault_witness witness;
-        recording_read(&(struct recording_request){.file = file}, report, &witness);
+        struct inflight_calls inflight;
+        recording_read(&(struct recording_request){.file = file}, report, &inflight);
         assert_ok(trace_check(report->trace));
         calls += report->trace->calls.count;
     }

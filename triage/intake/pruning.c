@@ -7,9 +7,9 @@
 #include "core/base/files.h"
 #include "core/base/paths.h"
 #include "core/base/sizes.h"
+#include "core/outbox/outbox.h"
 #include "core/report/file.h"
 #include "db/counts.h"
-#include "upload/outbox.h"
 
 static struct error *read_limit(const char *size, uint64_t *limit)
 {

@@ -1,5 +1,6 @@
 #include "api/opencl/capture/devices.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "collector/recorder/objects/devices.h"
@@ -47,7 +48,7 @@ void devices_describe(cl_device_id device)
     cl_device_type type = 0;
     ASK(driver.clGetDeviceInfo, device, CL_DEVICE_TYPE, type);
     ask_driver(device, &answers);
-    memccpy(answers.type, type_name(type), '\0', sizeof answers.type);
+    snprintf(answers.type, sizeof answers.type, "%s", type_name(type));
     answers.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
 
     /* Rusticl calls back only after a whole batch of commands, and a GPU's driver at its leisure.

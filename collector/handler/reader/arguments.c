@@ -1,23 +1,12 @@
 #include "collector/handler/reader/arguments.h"
 
-#include "api/opencl/table/types.h"
 #include "collector/handler/reader/handles.h"
 
 enum {
     LARGEST_PEEK = 1 << 20
 };
 
-struct argument {
-    struct reading *reading;
-    const struct journal_record *record;
-    const struct api_parameter *parameter;
-    uint64_t word;
-    struct attached attached;
-    const uint64_t *words; /* the attached bytes, as an array */
-    size_t word_count;
-};
-
-static struct value decode_handles(const struct argument *argument)
+static struct value decode_handles(const struct raw_argument *argument)
 {
     struct value list = {.kind = VALUE_LIST};
     for (size_t i = 0; i < argument->word_count; i++) {
@@ -27,50 +16,7 @@ static struct value decode_handles(const struct argument *argument)
     return list;
 }
 
-static struct value decode_properties(const struct argument *argument)
-{
-    struct value list = value_sizes(argument->words, argument->word_count);
-    if (api_calls[argument->record->call].result_kind != OBJECT_CONTEXT)
-        return list;
-
-    for (size_t i = 0; i + 1 < argument->word_count; i += 2) {
-        if (argument->words[i] == CL_CONTEXT_PLATFORM)
-            list.list.items[i + 1] = handles_resolve(argument->reading, argument->record,
-                                                     OBJECT_PLATFORM, argument->words[i + 1]);
-        else if (argument->words[i] == CL_GL_CONTEXT_KHR)
-            reading_note(argument->reading,
-                         "A context is shared with OpenGL, which a replay cannot do.");
-    }
-    return list;
-}
-
-static struct value decode_image_format(const struct argument *argument)
-{
-    cl_image_format format = {0};
-    memcpy(&format, argument->attached.bytes, MIN(sizeof format, argument->attached.size));
-
-    const uint64_t items[IMAGE_FORMAT_ITEMS] = {format.image_channel_order,
-                                                format.image_channel_data_type};
-    return value_sizes(items, IMAGE_FORMAT_ITEMS);
-}
-
-static struct value decode_image_desc(const struct argument *argument)
-{
-    cl_image_desc desc = {0};
-    memcpy(&desc, argument->attached.bytes, MIN(sizeof desc, argument->attached.size));
-
-    const uint64_t items[IMAGE_BUFFER] = {
-        desc.image_type,        desc.image_width,      desc.image_height,
-        desc.image_depth,       desc.image_array_size, desc.image_row_pitch,
-        desc.image_slice_pitch, desc.num_mip_levels,   desc.num_samples,
-    };
-    struct value list = value_sizes(items, IMAGE_BUFFER);
-    value_append(&list, handles_resolve(argument->reading, argument->record, OBJECT_MEM,
-                                        (uint64_t)desc.buffer));
-    return list;
-}
-
-static struct value decode_strings(const struct argument *argument)
+static struct value decode_strings(const struct raw_argument *argument)
 {
     struct value list = {.kind = VALUE_LIST};
     struct slice rest = attached_slice(argument->attached);
@@ -91,9 +37,8 @@ static struct value decode_strings(const struct argument *argument)
 }
 
 /* A call that takes only SVM or a mapping may have been given one that is freed by now. */
-static struct value pointer_to(const struct argument *argument, uint64_t address, uint64_t size)
+static struct value pointer_to(const struct raw_argument *argument, uint64_t address, uint64_t size)
 {
-    const struct journal_record *record = argument->record;
     enum api_role role = argument->parameter->role;
     bool needs_region = role != ROLE_READ_POINTER && role != ROLE_WRITE_POINTER;
     const struct object *region = handles_region(argument->reading, address, needs_region);
@@ -104,14 +49,14 @@ static struct value pointer_to(const struct argument *argument, uint64_t address
         return value_pointer(region->id, address - region->address, size, NULL);
 
     /* Some devices take any host memory for SVM. */
-    bool may_be_host = !needs_region || (record->call == CALL_clSetKernelArgSVMPointer &&
+    bool may_be_host = !needs_region || (argument->parameter->meaning == MEANS_ARGUMENT &&
                                          !reading_is_unmapped(argument->reading, address));
     return may_be_host && size <= INT64_MAX - MIN(address, INT64_MAX)
                ? value_pointer(0, address, size, NULL)
                : value_wild(address);
 }
 
-static struct value decode_pointers(const struct argument *argument)
+struct value argument_pointers(const struct raw_argument *argument)
 {
     struct value list = {.kind = VALUE_LIST};
     for (size_t i = 0; i < argument->word_count; i++)
@@ -119,13 +64,9 @@ static struct value decode_pointers(const struct argument *argument)
     return list;
 }
 
-static struct value decode_bytes(const struct argument *argument)
+static struct value decode_bytes(const struct raw_argument *argument)
 {
     const struct journal_record *record = argument->record;
-    if (record->call == CALL_clSetKernelExecInfo &&
-        record->words[clSetKernelExecInfo_name] == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-        return decode_pointers(argument);
-
     struct value value = value_bytes(argument->attached.bytes, argument->attached.size);
     if (argument->parameter->role == ROLE_KERNEL_ARGUMENT &&
         argument->attached.size == sizeof(uint64_t))
@@ -133,7 +74,7 @@ static struct value decode_bytes(const struct argument *argument)
     return value;
 }
 
-static struct value decode_withheld(const struct argument *argument)
+static struct value decode_withheld(const struct raw_argument *argument)
 {
     enum api_role role = argument->parameter->role;
     if (!(argument->reading->file->journal->flags & JOURNAL_NO_DATA))
@@ -148,35 +89,33 @@ static struct value decode_withheld(const struct argument *argument)
                           .bytes = g_bytes_new_take(g_malloc0(size), size)};
 }
 
-static struct value decode_attached(const struct argument *argument)
+static struct value decode_attached(const struct raw_argument *argument)
 {
     if (!argument->attached.present || argument->attached.unreadable)
         return value_wild(argument->word);
     if (!argument->attached.bytes)
         return decode_withheld(argument);
 
+    struct value value;
+    if (decoder_of(argument->record->call)->argument(argument, &value))
+        return value;
+
     switch (argument->parameter->role) {
     case ROLE_HANDLES:
         return decode_handles(argument);
     case ROLE_SIZES:
         return value_sizes(argument->words, argument->word_count);
-    case ROLE_PROPERTIES:
-        return decode_properties(argument);
-    case ROLE_IMAGE_FORMAT:
-        return decode_image_format(argument);
-    case ROLE_IMAGE_DESC:
-        return decode_image_desc(argument);
     case ROLE_STRINGS:
         return decode_strings(argument);
     case ROLE_POINTERS:
-        return decode_pointers(argument);
+        return argument_pointers(argument);
     default:
         return decode_bytes(argument);
     }
 }
 
 /* The recorder copies some arrays only once their call has returned. */
-static struct attached fetch(const struct argument *argument, void **copy)
+static struct attached fetch(const struct raw_argument *argument, void **copy)
 {
     const struct api_parameter *parameter = argument->parameter;
     bool in_bytes = parameter->role == ROLE_KERNEL_ARGUMENT || parameter->role == ROLE_BYTES;
@@ -194,7 +133,7 @@ static struct attached fetch(const struct argument *argument, void **copy)
     return attached;
 }
 
-static struct value decode_input(struct argument *argument)
+static struct value decode_input(struct raw_argument *argument)
 {
     g_autofree void *copy = NULL;
     if (!argument->attached.present && !argument->record->ended &&
@@ -206,7 +145,8 @@ static struct value decode_input(struct argument *argument)
     return decode_attached(argument);
 }
 
-static struct value decode_memory(const struct argument *argument, struct call *call, int position)
+static struct value decode_memory(const struct raw_argument *argument, struct call *call,
+                                  int position)
 {
     struct reading *reading = argument->reading;
     struct attached attached = argument->attached;
@@ -217,8 +157,7 @@ static struct value decode_memory(const struct argument *argument, struct call *
         return value_wild(argument->word);
 
     struct value value = pointer_to(argument, argument->word, attached.size);
-    bool is_within_svm = call->id == CALL_clEnqueueSVMMemcpy &&
-                         trace_object_kind(reading->trace, value.object) == OBJECT_SVM;
+    bool is_within_svm = reading_is_copied_from_svm(reading, call, &value);
     if (attached.inexact && attached.size == 0) {
         value.exactness = DATA_INEXACT;
         reading_note(reading, "Memory that the host shares with kernels counts as inexact, as the "
@@ -240,27 +179,11 @@ static struct value decode_memory(const struct argument *argument, struct call *
     return value;
 }
 
-/* See api/opencl/table/binaries_query.h. An entry that is no pointer is the application's data. */
-static struct value decode_binary_pointers(const struct argument *argument)
+static struct value decode_output(const struct raw_argument *argument)
 {
-    struct attached attached = argument->attached;
-    size_t size = attached.size - sizeof(uint64_t);
-    struct value answer = value_output();
-    memcpy(&answer.number, attached.bytes + size, sizeof answer.number);
-
-    bool is_withheld = argument->reading->file->journal->flags & JOURNAL_NO_DATA;
-    if (is_withheld)
-        answer.exactness = DATA_MISSING;
-    else
-        answer.bytes = g_bytes_new(attached.bytes, size);
-    return answer;
-}
-
-static struct value decode_output(const struct argument *argument)
-{
-    if (argument->record->call == CALL_clGetProgramInfo && argument->attached.bytes &&
-        argument->attached.size > sizeof(uint64_t))
-        return decode_binary_pointers(argument);
+    struct value value;
+    if (argument->attached.bytes && decoder_of(argument->record->call)->argument(argument, &value))
+        return value;
 
     bool is_bad =
         argument->attached.unreadable ||
@@ -280,7 +203,7 @@ struct value argument_decode(struct reading *reading, const struct journal_recor
     if (parameter->role == ROLE_HANDLE)
         return handles_resolve(reading, record, parameter->kind, word);
 
-    struct argument argument = {
+    struct raw_argument argument = {
         .reading = reading,
         .record = record,
         .parameter = parameter,

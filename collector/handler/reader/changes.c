@@ -1,6 +1,6 @@
 #include "collector/handler/reader/changes.h"
 
-#include "collector/handler/reader/finish.h"
+#include "collector/handler/reader/sites.h"
 #include "core/trace/environment.h"
 
 static size_t change_count(const struct journal *journal)
@@ -47,7 +47,7 @@ static void add_change(struct reading *reading, const struct journal_change *rec
     SCOPED(host_change) change = {
         .kind = recorded->kind,
         .from = number,
-        .site = finish_add_site(reading, recorded->site, recorded->python_site),
+        .site = sites_add_one(reading, recorded->site, recorded->python_site),
         .float_mode = recorded->float_mode,
         .name = setting.name,
         .value = setting.value,
@@ -88,8 +88,9 @@ void changes_drop_harmless_fork(struct report *report)
         return;
 
     string_list_add(&report->notes,
-                    "This process was forked from one that was using OpenCL. The "
-                    "trace starts with the parent's objects, but not their contents.");
+                    "This process was forked from one that was using %s. The "
+                    "trace starts with the parent's objects, but not their contents.",
+                    api_models[trace_api(report->trace)]->name);
     bool is_in_driver = place != PLACE_KERNEL && place != PLACE_APPLICATION && place != PLACE_HEAP;
     if (!is_in_driver ||
         (report->fault.kind != FAULT_HANG && !makes_context_before(report->trace, fork->from)))

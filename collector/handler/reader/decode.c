@@ -1,6 +1,5 @@
 #include "collector/handler/reader/decode.h"
 
-#include "api/opencl/table/types.h"
 #include "collector/handler/reader/arguments.h"
 #include "collector/handler/reader/handles.h"
 
@@ -35,11 +34,9 @@ static uint64_t result_size(const struct reading *reading, const struct journal_
     struct attached attached = records_attached(reading->file, record, ABOUT_RESULT);
     if (attached.present)
         return attached.size;
-    if (call->id == CALL_clCreateSubBuffer)
-        return value_item(&call->arguments[clCreateSubBuffer_region], 1)->number;
-    if (call->id == CALL_clCreatePipe)
-        return record->words[clCreatePipe_packet_size] * record->words[clCreatePipe_packet_count];
-    return call->id == CALL_clCreateProgramWithIL ? 0 : record_word(record, MEANS_SIZE);
+    if (call_api(call)->result_kind == OBJECT_MEM)
+        return decoder_of(call->id)->memory_size(call);
+    return call_value(call, MEANS_SIZE)->number;
 }
 
 static void make_result(struct reading *reading, const struct journal_record *record,
@@ -50,12 +47,9 @@ static void make_result(struct reading *reading, const struct journal_record *re
     object->size = result_size(reading, record, call);
     call->result = value_object(id);
 
-    if (call->id == CALL_clCreateKernel) {
-        object->name = value_text(&call->arguments[clCreateKernel_name]);
-    } else if (call->id == CALL_clCloneKernel) {
-        const struct object *original = trace_object(reading->trace, call->arguments[0].object);
-        object->name = original ? g_strdup(original->name) : NULL;
-    }
+    if (object->kind == OBJECT_KERNEL)
+        object->name = value_text(call_value(call, MEANS_NAME))
+                           ?: g_strdup(call_kernel_name(reading->trace, call));
 }
 
 static struct value make_outputs(struct reading *reading, const struct journal_record *record,
@@ -110,8 +104,7 @@ static void make_objects(struct reading *reading, const struct journal_record *r
 static bool takes_extra_options(const struct reading *reading, const struct call *build)
 {
     const struct journal *journal = reading->file->journal;
-    const struct journal_device *device =
-        reading_device(reading, value_item(call_argument(build, "devices"), 0)->object);
+    const struct journal_device *device = reading_device(reading, build);
     uint32_t count = journal->device_count;
     return (device ?: &journal->devices[CLAMP(count, 1, JOURNAL_DEVICES) - 1])->takes_extra_options;
 }
@@ -120,42 +113,63 @@ static bool takes_extra_options(const struct reading *reading, const struct call
 static void add_extra_options(struct reading *reading, const struct journal_record *record,
                               struct call *build)
 {
-    g_autofree char *extra =
-        text_of(attached_slice(records_attached(reading->file, record, ABOUT_EXTRA_OPTIONS)));
-    struct value *options = &build->arguments[clBuildProgram_options];
-    if (!extra || options->kind == VALUE_WILD || !takes_extra_options(reading, build))
+    struct slice pack =
+        attached_slice(records_attached(reading->file, record, ABOUT_EXTRA_OPTIONS));
+    struct slice name, text;
+    if (!pack_next(&pack, &name) || !pack_next(&pack, &text) || !name.bytes || !text.bytes)
+        return;
+
+    struct value *options = argument_of(build, MEANS_OPTIONS);
+    if (options->kind == VALUE_WILD || !takes_extra_options(reading, build))
         return;
 
     /* Drivers have crashed on null options, so that fault keeps them. */
     if (options->kind == VALUE_NULL && !record->ended)
         return;
 
+    g_autofree char *variable = text_of(name);
+    g_autofree char *extra = text_of(text);
     g_autofree char *own = value_text(options);
     g_autofree char *all = own && *own ? g_strjoin(" ", own, extra, NULL) : g_strdup(extra);
     value_replace(options, value_string(all));
-    reading_note(reading, "The build options include those of POCL_EXTRA_BUILD_FLAGS.");
+    reading_note(reading, "The build options include those of %s.", variable);
+}
+
+static void close_regions(struct reading *reading, const struct journal_record *record,
+                          const struct call *call)
+{
+    const struct value *memory = call_value(call, MEANS_MEMORY);
+    if (call_has(call, EFFECT_UNMAP) &&
+        trace_object_kind(reading->trace, memory->object) != OBJECT_MAPPING)
+        return;
+
+    /* Given a callback, the driver frees nothing. */
+    int callback = api_find_role(call->id, ROLE_CALLBACK);
+    if (callback != API_NONE && record->words[callback])
+        return;
+
+    handles_close_region(reading, memory->object);
+    FOR_EACH (pointer, memory->list)
+        handles_close_region(reading, pointer->object);
 }
 
 static void note_effects(struct reading *reading, const struct journal_record *record,
                          const struct call *call)
 {
-    if (call->status == 0 &&
-        (call->id == CALL_clEnqueueUnmapMemObject || call->id == CALL_clSVMFree))
-        handles_close_region(reading, call_argument(call, "pointer")->object);
-
-    /* Given a callback, the driver frees nothing. */
-    if (call->status == 0 && call->id == CALL_clEnqueueSVMFree &&
-        !record->words[clEnqueueSVMFree_notify]) {
-        FOR_EACH (pointer, call->arguments[clEnqueueSVMFree_pointers].list)
-            handles_close_region(reading, pointer->object);
-    }
-
-    if (call->id == CALL_clBuildProgram || call->id == CALL_clCompileProgram)
-        decode_headers(reading->trace, call->arguments[clBuildProgram_program].object,
+    if (call->status == 0 && call_has(call, EFFECT_UNMAP | EFFECT_FREE))
+        close_regions(reading, record, call);
+    if (call_has(call, EFFECT_BUILD))
+        decode_headers(reading->trace, call_value(call, MEANS_PROGRAM)->object,
                        attached_slice(records_attached(reading->file, record, ABOUT_HEADERS)));
 }
 
 /* ---- Events that the trace cannot make */
+
+static bool only_awaits_events(const struct call *call)
+{
+    return call_has(call, EFFECT_WAIT | EFFECT_MARK) &&
+           api_find_meaning(call->id, MEANS_NEW_EVENT) == API_NONE;
+}
 
 /* False where nothing is left of the call. */
 static bool drop_expired_events(struct call *call)
@@ -179,7 +193,7 @@ static bool drop_expired_events(struct call *call)
         call->arguments[parameter->length].number = value->list.count;
         if (value->list.count == 0) {
             value_clear(value);
-            return call->id != CALL_clWaitForEvents && call->id != CALL_clEnqueueWaitForEvents;
+            return !only_awaits_events(call);
         }
     }
     return true;
@@ -214,9 +228,9 @@ static bool repeats_last_launch(const struct reading *reading, const struct jour
     const struct journal_record *last =
         reading->steps.count ? reading->steps.items[reading->steps.count - 1].record : NULL;
 
-    return last && record->call == CALL_clEnqueueNDRangeKernel && record->size == last->size &&
+    return last && record_has(record, EFFECT_LAUNCH) && record->size == last->size &&
            record->ended && last->ended && !(record->flags & RECORD_WATCHED) &&
-           !record->words[clEnqueueNDRangeKernel_event] &&
+           !record_word(record, MEANS_NEW_EVENT) &&
            memcmp((const char *)record + start, (const char *)last + start, record->size - start) ==
                0;
 }
@@ -228,10 +242,11 @@ static void note_storage(struct reading *reading, const struct journal_record *r
                         (void *)record->words[STORAGE_WORD_ADDRESS]);
 }
 
+/* Once the platforms and devices that it gave are known. */
 static bool is_mere_query(const struct call *call)
 {
-    bool finds_devices = call->id == CALL_clGetPlatformIDs || call->id == CALL_clGetDeviceIDs;
-    return finds_devices && call_succeeded(call);
+    return call_has(call, EFFECT_QUERY) && api_find_role(call->id, ROLE_NEW_HANDLES) != API_NONE &&
+           call_succeeded(call);
 }
 
 static GHashTable *read_completions(const struct journal *journal)

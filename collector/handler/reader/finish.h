@@ -3,8 +3,5 @@
 
 #include "collector/handler/reader/reading.h"
 
-/* The witness's calls stay entries of their own. */
-void finish_trace(struct reading *reading, const struct fault_witness *witness);
-
-/* Adds the journal's two sites to the trace as one, and gives its number; 0 where there is none. */
-uint32_t finish_add_site(struct reading *reading, uint16_t native, uint16_t python);
+/* The calls in flight stay entries of their own. */
+void finish_trace(struct reading *reading, const struct inflight_calls *inflight);

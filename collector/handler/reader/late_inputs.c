@@ -1,6 +1,7 @@
 #include "collector/handler/reader/late_inputs.h"
 
-#include "api/opencl/table/types.h"
+#include "collector/handler/reader/decoder.h"
+#include "collector/handler/reader/uploads.h"
 #include "core/model/exactness.h"
 #include "core/report/frames.h"
 
@@ -12,7 +13,6 @@ enum {
 
 struct rescue {
     struct reading *reading;
-    GHashTable *makers;   /* of memory objects, by id */
     GHashTable *contents; /* a struct value for each object that was tried; NULL for a failure */
     uint64_t small_bytes;
     uint64_t large_bytes;
@@ -26,24 +26,16 @@ static void free_value(void *value)
 }
 
 /* 0 where that is unknown, or no upload could fill it. */
-static uint64_t address_of(const struct rescue *rescue, const struct object *memory)
+static uint64_t address_of(const struct reading *reading, const struct object *memory)
 {
-    if (memory->kind == OBJECT_SVM)
+    const struct object_facts *facts = model_object(reading->model, memory->id);
+    if (facts->form == FORM_REGION && memory->kind == OBJECT_SVM)
         return memory->address;
-
-    const struct call *maker = g_hash_table_lookup(rescue->makers, GUINT_TO_POINTER(memory->id));
-    if (!maker || api_find_parameter(maker->id, "size") == API_NONE)
+    if (facts->form != FORM_BUFFER || !decoder_of(facts->maker->id)->takes_uploads(facts->maker))
         return 0;
-
-    uint64_t flags = call_argument(maker, "flags")->number;
-    if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY))
-        return 0;
-
-    const struct value *host = call_argument(maker, "host_ptr");
-    const struct object *region = trace_object(rescue->reading->trace, host->object);
-    if (region && (flags & CL_MEM_USE_HOST_PTR))
-        return region->address + host->number;
-    return (uint64_t)g_hash_table_lookup(rescue->reading->storage, GUINT_TO_POINTER(memory->id));
+    if (facts->host)
+        return reading_address(reading, facts->host);
+    return (uint64_t)g_hash_table_lookup(reading->storage, GUINT_TO_POINTER(memory->id));
 }
 
 /* Each size has its own limit, so that large inputs never crowd out small ones. */
@@ -62,7 +54,7 @@ static struct value *read_memory(struct rescue *rescue, uint32_t id)
 {
     struct reading *reading = rescue->reading;
     const struct object *memory = trace_object(reading->trace, id);
-    uint64_t address = address_of(rescue, memory);
+    uint64_t address = address_of(reading, memory);
     uint64_t size = memory->size;
     if (!address || size == 0 || !take_room(rescue, size))
         return NULL;
@@ -88,21 +80,12 @@ static const struct value *contents_of(struct rescue *rescue, uint32_t id)
 static void add_upload(struct reading *reading, const struct call *launch, uint32_t memory,
                        const struct value *contents)
 {
-    bool is_svm = trace_object_kind(reading->trace, memory) == OBJECT_SVM;
-    call_id id = is_svm ? CALL_clEnqueueSVMMemcpy : CALL_clEnqueueWriteBuffer;
-    struct call *upload = reading_add(reading, id, launch->began - 1, launch->thread);
+    struct call *upload = upload_add(reading, model_object(reading->model, memory)->maker,
+                                     call_value(launch, MEANS_QUEUE)->object, value_copy(contents),
+                                     launch->began - 1, launch->thread);
     upload->ended = upload->began;
     upload->callback = launch->callback;
     upload->is_added = true;
-
-    struct value *arguments = upload->arguments;
-    arguments[api_find_parameter(id, "queue")] = value_copy(call_value(launch, MEANS_QUEUE));
-    arguments[api_find_parameter(id, "size")] = value_number(contents->size);
-    arguments[api_find_role(id, ROLE_READ_POINTER)] = value_copy(contents);
-    if (is_svm)
-        arguments[clEnqueueSVMMemcpy_to] = value_pointer(memory, 0, contents->size, NULL);
-    else
-        arguments[clEnqueueWriteBuffer_buffer] = value_object(memory);
 
     reading_note(reading, "Inputs of the launch at fault were read after the fault, as their "
                           "history is not exact. Uploads that the application did not make "
@@ -115,7 +98,9 @@ static void rescue_inputs(struct rescue *rescue, struct exactness_flow *flow,
     struct reading *reading = rescue->reading;
     struct id_list lost = exactness_flow_lost_inputs(flow, launch);
     FOR_EACH (memory, lost) {
-        const struct value *contents = contents_of(rescue, *memory);
+        /* An upload must not name a buffer that only the kernel still holds. */
+        bool is_live = model_is_live(reading->model, *memory, launch->began);
+        const struct value *contents = is_live ? contents_of(rescue, *memory) : NULL;
         if (contents)
             add_upload(reading, launch, *memory, contents);
     }
@@ -134,28 +119,7 @@ static char *running_kernel(const struct stack *stack)
 
 static bool launches(const struct trace *trace, const struct call *launch, const char *name)
 {
-    const struct object *kernel = trace_object(trace, call_value(launch, MEANS_KERNEL)->object);
-    return !name || (kernel && g_strcmp0(kernel->name, name) == 0);
-}
-
-/* An upload must not name a buffer that only the kernel still holds. */
-static void note_lifetime(struct rescue *rescue, GHashTable *retains, const struct call *call)
-{
-    if (call_api(call)->result_kind == OBJECT_MEM)
-        g_hash_table_insert(rescue->makers, GUINT_TO_POINTER(call->result.object), (void *)call);
-    if (call->id != CALL_clRetainMemObject && call->id != CALL_clReleaseMemObject)
-        return;
-
-    void *key = GUINT_TO_POINTER(call->arguments[0].object);
-    size_t extra = GPOINTER_TO_SIZE(g_hash_table_lookup(retains, key));
-    if (call->id == CALL_clRetainMemObject) {
-        g_hash_table_insert(retains, key, GSIZE_TO_POINTER(extra + 1 + call->repeats));
-    } else if (extra > 0) {
-        g_hash_table_insert(retains, key, GSIZE_TO_POINTER(extra - 1));
-    } else {
-        g_hash_table_remove(rescue->makers, key);
-        g_hash_table_remove(rescue->contents, key);
-    }
+    return !name || g_strcmp0(call_kernel_name(trace, launch), name) == 0;
 }
 
 void late_inputs_add(struct reading *reading, const struct stack *stack)
@@ -164,17 +128,14 @@ void late_inputs_add(struct reading *reading, const struct stack *stack)
         return;
 
     g_autofree char *kernel = running_kernel(stack);
-    g_autoptr(GHashTable) makers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) retains = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) contents = g_hash_table_new_full(NULL, NULL, NULL, free_value);
-    AUTO(exactness_flow) flow = exactness_flow_new(reading->trace);
-    struct rescue rescue = {.reading = reading, .makers = makers, .contents = contents};
+    AUTO(exactness_flow) flow = exactness_flow_new(reading->model);
+    struct rescue rescue = {.reading = reading, .contents = contents};
 
     for (size_t i = 0, count = reading->steps.count; i < count; i++) {
         struct step step = reading->steps.items[i];
         if (step.may_be_running && launches(reading->trace, step.call, kernel))
             rescue_inputs(&rescue, flow, step.call);
-        note_lifetime(&rescue, retains, step.call);
         exactness_flow_add(flow, step.call);
     }
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "api/opencl/table/types.h"
 #include "collector/handler/reader/regions.h"
 
 enum {
@@ -16,28 +15,30 @@ static struct value *value_of(const struct gap *gap)
     return &gap->call->arguments[gap->position];
 }
 
+/* The memory object that the bytes went to, or 0. */
 static uint32_t target_of(const struct gap *gap)
 {
-    return gap->call->result.object ?: call_argument(gap->call, "buffer")->object;
+    const struct value *to = call_value(gap->call, MEANS_TO);
+    return to->kind == VALUE_OBJECT ? to->object : gap->call->result.object;
 }
 
 /* Where the driver has put the bytes, or 0. */
 static uint64_t destination_of(const struct reading *reading, const struct gap *gap)
 {
     const struct call *call = gap->call;
-    const struct value *to = call_argument(call, "to");
-    if (call->id == CALL_clEnqueueSVMMemcpy) {
-        const struct object *region = trace_object(reading->trace, to->object);
-        return (region ? region->address : 0) + to->number;
-    }
-    if (call->id == CALL_hostWrite || (call_argument(call, "flags")->number & CL_MEM_USE_HOST_PTR))
+    const struct value *to = call_value(call, MEANS_TO);
+    if (to->kind == VALUE_POINTER)
+        return reading_address(reading, to);
+    if (call->result.object && model_object(reading->model, call->result.object)->host)
         return gap->address;
-    if (call->id != CALL_clEnqueueWriteBuffer && !call->result.object)
+
+    /* A rectangle or an image is not one run of bytes there. */
+    if (!target_of(gap) || api_find_meaning(call->id, MEANS_SIZE) == API_NONE)
         return 0;
 
     uint64_t storage =
         (uint64_t)g_hash_table_lookup(reading->storage, GUINT_TO_POINTER(target_of(gap)));
-    return storage ? storage + call_argument(call, "offset")->number : 0;
+    return storage ? storage + call_value(call, MEANS_TO_OFFSET)->number : 0;
 }
 
 static bool still_holds(const struct reading *reading, const struct gap *gap, uint64_t address)
@@ -81,8 +82,8 @@ static bool read_into(const struct reading *reading, struct value *value, uint64
 
 static char *place_of(const struct gap *gap)
 {
-    uint32_t target = target_of(gap) ?: call_argument(gap->call, "image")->object;
-    uint64_t offset = target ? call_argument(gap->call, "offset")->number : gap->address;
+    uint32_t target = target_of(gap);
+    uint64_t offset = target ? call_value(gap->call, MEANS_TO_OFFSET)->number : gap->address;
     return g_strdup_printf("%" PRIu32 " %" PRIu64 " %" PRIu64, target, offset, value_of(gap)->size);
 }
 
@@ -123,7 +124,7 @@ static void fill_gaps(struct reading *reading)
 /* Plain host memory that a kernel was given as SVM has no known size, so a guess must do. */
 static void read_system_svm(struct reading *reading, const struct call *setter)
 {
-    uint64_t address = setter->arguments[clSetKernelArgSVMPointer_value].number;
+    uint64_t address = call_value(setter, MEANS_ARGUMENT)->number;
     uint64_t end = address;
     for (char byte; end - address < LARGEST_SYSTEM_SVM && reading_peek(reading, end, &byte, 1);)
         end += PAGE - end % PAGE;
@@ -148,10 +149,10 @@ void late_reads_fill(struct reading *reading)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0, count = reading->steps.count; i < count; i++) {
         const struct call *call = reading->steps.items[i].call;
-        if (call->id != CALL_clSetKernelArgSVMPointer || call->status != 0)
+        if (!call_has(call, EFFECT_BIND) || call->status != 0)
             continue;
 
-        const struct value *pointer = &call->arguments[clSetKernelArgSVMPointer_value];
+        const struct value *pointer = call_value(call, MEANS_ARGUMENT);
         if (region_is_unplaced(pointer) &&
             g_hash_table_add(seen, (void *)(pointer->number / (LARGEST_SYSTEM_SVM / 2))))
             read_system_svm(reading, call);

@@ -3,6 +3,39 @@
 #include <errno.h>
 #include <sys/uio.h>
 
+static int compare_began(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    uint64_t first = ((const struct step *)a)->call->began;
+    uint64_t second = ((const struct step *)b)->call->began;
+    return (first > second) - (first < second);
+}
+
+void reading_sort(struct reading *reading)
+{
+    g_qsort_with_data(reading->steps.items, reading->steps.count, sizeof(struct step),
+                      compare_began, NULL);
+}
+
+void reading_drop_index(struct reading *reading)
+{
+    g_clear_pointer(&reading->model, model_free);
+    g_free(reading->view.calls.items);
+    g_free(reading->view.objects.items);
+    reading->view = (struct trace){0};
+}
+
+void reading_index(struct reading *reading)
+{
+    reading_drop_index(reading);
+    reading_sort(reading);
+    FOR_EACH (step, reading->steps)
+        *list_add(&reading->view.calls) = step->call;
+    FOR_EACH (object, reading->trace->objects)
+        *list_add(&reading->view.objects) = *object;
+    reading->model = model_new(&reading->view);
+}
+
 struct call *reading_add(struct reading *reading, call_id id, uint64_t began, uint32_t thread)
 {
     struct call *call = call_new(id);
@@ -26,6 +59,12 @@ struct value reading_new_pointer(struct reading *reading, uint64_t size)
     return value_pointer(region->id, 0, size, NULL);
 }
 
+uint64_t reading_address(const struct reading *reading, const struct value *pointer)
+{
+    const struct object *region = trace_object(reading->trace, pointer->object);
+    return (region ? region->address : 0) + pointer->number;
+}
+
 void reading_note(struct reading *reading, const char *format, ...)
 {
     va_list arguments;
@@ -37,14 +76,30 @@ void reading_note(struct reading *reading, const char *format, ...)
         string_list_add(reading->notes, "%s", note);
 }
 
-const struct journal_device *reading_device(const struct reading *reading, uint32_t device)
+static uint32_t first_device(const struct call *call)
 {
-    const struct object *object = trace_object(reading->trace, device);
+    for (int i = 0; i < call_api(call)->parameter_count; i++) {
+        if (call_api(call)->parameters[i].kind == OBJECT_DEVICE)
+            return call->arguments[i].object ?: value_item(&call->arguments[i], 0)->object;
+    }
+    return 0;
+}
+
+const struct journal_device *reading_device(const struct reading *reading, const struct call *call)
+{
+    const struct object *object = trace_object(reading->trace, first_device(call));
     for (int i = 0; object && i < JOURNAL_DEVICES; i++) {
         if (reading->file->journal->devices[i].handle == object->address)
             return &reading->file->journal->devices[i];
     }
     return NULL;
+}
+
+bool reading_is_copied_from_svm(const struct reading *reading, const struct call *call,
+                                const struct value *source)
+{
+    return api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE &&
+           trace_object_kind(reading->trace, source->object) == OBJECT_SVM;
 }
 
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size)

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "collector/handler/reader/records.h"
-#include "collector/handler/recording.h"
+#include "collector/handler/reader/request.h"
+#include "core/model/model.h"
+#include "core/report/locate.h"
+#include "core/report/report.h"
 
 enum {
     /* A step's ticks are the journal's times this, which leaves room to put steps between. */
@@ -40,19 +43,42 @@ struct reading {
     GHashTable *storage; /* the addresses of memory objects, by id */
     struct handles *handles;
     size_t changes_read; /* of the journal's */
+
+    /* As of the last reading_index(): the steps' calls and the objects, neither of them owned. */
+    struct trace view;
+    struct model *model;
 };
+
+void reading_sort(struct reading *reading);
+
+/* Sorts the steps and makes their model, in which each call has its step's index. */
+void reading_index(struct reading *reading);
+void reading_drop_index(struct reading *reading);
 
 /* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */
 struct call *reading_add(struct reading *reading, call_id id, uint64_t began, uint32_t thread);
 
+/* For a call that has a parameter of that meaning. */
+static inline struct value *argument_of(struct call *call, enum api_meaning meaning)
+{
+    return &call->arguments[api_find_meaning(call->id, meaning)];
+}
+
 /* A pointer to a region of its own, for bytes that the application never had in one. */
 struct value reading_new_pointer(struct reading *reading, uint64_t size);
+
+/* Where the pointer pointed in the application. */
+uint64_t reading_address(const struct reading *reading, const struct value *pointer);
 
 /* Adds a sentence to the notes, unless it is there. */
 void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* What the journal says of a device object, or NULL. */
-const struct journal_device *reading_device(const struct reading *reading, uint32_t device);
+/* What the journal says of the first device that the call names, or NULL. */
+const struct journal_device *reading_device(const struct reading *reading, const struct call *call);
+
+/* Whether the call copies from this pointer to another, and it lies in SVM: kernels fill that. */
+bool reading_is_copied_from_svm(const struct reading *reading, const struct call *call,
+                                const struct value *source);
 
 /* False too where the process is gone or closed to us. */
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size);

@@ -1,7 +1,5 @@
 #include "collector/handler/reader/records.h"
 
-#include "api/opencl/table/calls.h"
-
 static int word_count_of(int call)
 {
     if (call == RECORD_OBJECT)
@@ -208,7 +206,8 @@ static void move_image_writes(struct record_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         struct journal_record *write = (struct journal_record *)list->items[i];
-        if (write->call != CALL_clEnqueueWriteImage || !(write->flags & RECORD_STAND_IN))
+        if (write->call >= api_call_count || !record_has(write, EFFECT_TRANSFER) ||
+            !(write->flags & RECORD_STAND_IN))
             continue;
 
         size_t next = i + 1;

@@ -1,7 +1,7 @@
 /* A journal's records, copied out and checked, from the best epoch to start at. */
 #pragma once
 
-#include "collector/handler/journal_file.h"
+#include "collector/handler/reader/journal_file.h"
 #include "core/base/list.h"
 #include "source/includes/pack.h"
 

@@ -1,7 +1,5 @@
 #include "collector/handler/reader/regions.h"
 
-#include "api/opencl/table/types.h"
-
 enum {
     MOST_CHECKED = 4096
 };
@@ -83,28 +81,24 @@ static void note_lost_transfers(struct reading *reading, GHashTable *checked)
 static void note_lost_buffers(struct reading *reading, GHashTable *checked,
                               const struct call *launch)
 {
-    g_autoptr(GHashTable) released = g_hash_table_new(NULL, NULL);
-    for (size_t i = reading->steps.count; i-- > 0 && g_hash_table_size(checked) < MOST_CHECKED;) {
-        const struct call *call = reading->steps.items[i].call;
-        if (call->id == CALL_clReleaseMemObject && call->began < launch->began)
-            g_hash_table_add(released, GUINT_TO_POINTER(call->arguments[0].object));
-        if (call_api(call)->result_kind != OBJECT_MEM || !call->result.object ||
-            !(call_argument(call, "flags")->number & CL_MEM_USE_HOST_PTR) ||
-            g_hash_table_contains(released, GUINT_TO_POINTER(call->result.object)))
+    const struct model *model = reading->model;
+    for (size_t i = model->object_count; i-- > 0 && g_hash_table_size(checked) < MOST_CHECKED;) {
+        uint32_t id = model->trace->objects.items[i].id;
+        const struct object_facts *buffer = model_object(model, id);
+        if (!buffer->host || model_ended_by(model, id, launch->began))
             continue;
 
-        const struct value *pointer = call_argument(call, "host_ptr");
-        if (g_hash_table_add(checked, GUINT_TO_POINTER(pointer->object)) &&
-            is_gone(reading, pointer))
-            add_free(reading, pointer->object, MAX(launch->began - 1, call->began + 1),
-                     launch->thread);
+        if (g_hash_table_add(checked, GUINT_TO_POINTER(buffer->host->object)) &&
+            is_gone(reading, buffer->host))
+            add_free(reading, buffer->host->object,
+                     MAX(launch->began - 1, buffer->maker->began + 1), launch->thread);
     }
 }
 
-void regions_note_lost(struct reading *reading, const struct fault_witness *witness)
+void regions_note_lost(struct reading *reading, const struct inflight_calls *inflight)
 {
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     note_lost_transfers(reading, checked);
-    if (witness->earliest_launch)
-        note_lost_buffers(reading, checked, witness->earliest_launch);
+    if (inflight->earliest_launch)
+        note_lost_buffers(reading, checked, inflight->earliest_launch);
 }

@@ -12,4 +12,4 @@ static inline bool region_is_unplaced(const struct value *value)
 void regions_place(struct reading *reading);
 
 /* Adds a hostFree for each region that a command still needed, but that was gone at the fault. */
-void regions_note_lost(struct reading *reading, const struct fault_witness *witness);
+void regions_note_lost(struct reading *reading, const struct inflight_calls *inflight);

@@ -1,23 +1,11 @@
 #include "collector/handler/reader/restore.h"
 
-#include "api/opencl/table/types.h"
+#include "collector/handler/reader/decoder.h"
 #include "collector/handler/reader/handles.h"
+#include "collector/handler/reader/uploads.h"
 
 enum {
     MOST_REFERENCES = 1 << 24
-};
-
-static const struct {
-    call_id retain;
-    call_id release;
-} counters[] = {
-    [OBJECT_DEVICE] = {CALL_clRetainDevice, CALL_clReleaseDevice},
-    [OBJECT_CONTEXT] = {CALL_clRetainContext, CALL_clReleaseContext},
-    [OBJECT_QUEUE] = {CALL_clRetainCommandQueue, CALL_clReleaseCommandQueue},
-    [OBJECT_MEM] = {CALL_clRetainMemObject, CALL_clReleaseMemObject},
-    [OBJECT_SAMPLER] = {CALL_clRetainSampler, CALL_clReleaseSampler},
-    [OBJECT_PROGRAM] = {CALL_clRetainProgram, CALL_clReleaseProgram},
-    [OBJECT_KERNEL] = {CALL_clRetainKernel, CALL_clReleaseKernel},
 };
 
 static uint32_t object_of(const struct reading *reading, const struct journal_record *state)
@@ -43,49 +31,57 @@ static void fill(struct reading *reading, struct gap gap, struct attached conten
 /* The contents go into the call that makes it, which works whatever access the host has. */
 static void restore_memory(struct reading *reading, struct call *maker, struct attached contents)
 {
-    int position = api_find_parameter(maker->id, "host_ptr");
-    if (position == API_NONE)
+    struct gap gap = {.call = maker, .position = api_find_meaning(maker->id, MEANS_FROM)};
+    if (gap.position == API_NONE)
         return;
 
-    struct value *flags = &maker->arguments[api_find_parameter(maker->id, "flags")];
-    struct value *pointer = &maker->arguments[position];
-    struct gap gap = {.call = maker, .position = position};
-
-    if ((flags->number & CL_MEM_USE_HOST_PTR) && pointer->kind == VALUE_POINTER) {
-        const struct object *region = trace_object(reading->trace, pointer->object);
-        gap.address = (region ? region->address : 0) + pointer->number;
+    const struct value *host = call_api_model(maker)->new_memory(maker).host;
+    if (host) {
+        gap.address = reading_address(reading, host);
     } else {
-        flags->number |= CL_MEM_COPY_HOST_PTR;
-        value_replace(pointer, reading_new_pointer(reading, contents.size));
+        decoder_of(maker->id)->copy_from_host(maker);
+        value_replace(&maker->arguments[gap.position], reading_new_pointer(reading, contents.size));
     }
     fill(reading, gap, contents);
 }
 
 static void restore_svm(struct reading *reading, const struct journal_record *state,
-                        uint32_t region, struct attached contents)
+                        const struct call *maker, struct attached contents)
 {
     struct journal_record now = {.began = UINT64_MAX};
     uint32_t queue = handles_match(reading, &now, state->words[OBJECT_WORD_QUEUE]);
     if (!queue)
         return;
 
-    struct call *copy = reading_add(reading, CALL_clEnqueueSVMMemcpy, 0, 0);
-    struct value *arguments = copy->arguments;
-    arguments[clEnqueueSVMMemcpy_queue] = value_object(queue);
-    arguments[clEnqueueSVMMemcpy_blocking] = value_number(CL_TRUE);
-    arguments[clEnqueueSVMMemcpy_to] = value_pointer(region, 0, contents.size, NULL);
-    arguments[clEnqueueSVMMemcpy_from] = reading_new_pointer(reading, contents.size);
-    arguments[clEnqueueSVMMemcpy_size] = value_number(contents.size);
+    struct call *copy =
+        upload_add(reading, maker, queue, reading_new_pointer(reading, contents.size), 0, 0);
+    *argument_of(copy, MEANS_BLOCKING) = value_number(true);
 
-    struct gap gap = {copy, clEnqueueSVMMemcpy_from, state->words[OBJECT_WORD_HANDLE], 0, false};
+    struct gap gap = {.call = copy,
+                      .position = api_find_meaning(copy->id, MEANS_FROM),
+                      .address = state->words[OBJECT_WORD_HANDLE]};
     fill(reading, gap, contents);
+}
+
+/* Adds the call of the maker's API that has just that effect on a first argument of that kind. */
+static struct call *add_by_effect(struct reading *reading, const struct call *maker,
+                                  enum api_effect effect, enum object_kind kind)
+{
+    for (call_id id = FIRST_API_CALL; id < api_call_count; id++) {
+        const struct api_call *row = &api_calls[id];
+        if (row->api == call_api(maker)->api && row->effects == effect &&
+            (kind == OBJECT_NONE || row->parameters[0].kind == kind))
+            return reading_add(reading, id, 0, 0);
+    }
+    return NULL;
 }
 
 static void free_svm(struct reading *reading, const struct call *maker, uint32_t region)
 {
-    struct call *call = reading_add(reading, CALL_clSVMFree, 0, 0);
-    call->arguments[clSVMFree_context] = value_copy(call_value(maker, MEANS_CONTEXT));
-    call->arguments[clSVMFree_pointer] = value_pointer(region, 0, 0, NULL);
+    struct call *call = add_by_effect(reading, maker, EFFECT_FREE, OBJECT_NONE);
+    if (api_find_meaning(call->id, MEANS_CONTEXT) != API_NONE)
+        *argument_of(call, MEANS_CONTEXT) = value_copy(call_value(maker, MEANS_CONTEXT));
+    *argument_of(call, MEANS_MEMORY) = value_pointer(region, 0, 0, NULL);
     handles_close_region(reading, region);
 }
 
@@ -93,23 +89,38 @@ static void restore_references(struct reading *reading, const struct call *maker
                                uint64_t references)
 {
     enum object_kind kind = trace_object_kind(reading->trace, object);
-    if (kind == OBJECT_SVM && references == 0 && maker)
-        free_svm(reading, maker, object);
-    if (kind < OBJECT_DEVICE || kind >= G_N_ELEMENTS(counters) || references == 1)
+    if (!maker || references == 1)
         return;
+    if (kind == OBJECT_SVM && references == 0)
+        return free_svm(reading, maker, object);
 
     struct call *call =
-        reading_add(reading, references ? counters[kind].retain : counters[kind].release, 0, 0);
-    call->arguments[0] = value_object(object);
-    call->repeats = references ? MIN(references, MOST_REFERENCES) - 2 : 0;
+        add_by_effect(reading, maker, references ? EFFECT_RETAIN : EFFECT_RELEASE, kind);
+    if (call) {
+        call->arguments[0] = value_object(object);
+        call->repeats = references ? MIN(references, MOST_REFERENCES) - 2 : 0;
+    }
+}
+
+/* The checkpoint's calls, by the objects that they make. */
+static GHashTable *find_makers(const struct reading *reading)
+{
+    GHashTable *makers = g_hash_table_new(NULL, NULL);
+    FOR_EACH (step, reading->steps) {
+        struct call *call = step->call;
+        int position = api_find_role(call->id, ROLE_NEW_HANDLES);
+        if (call->result.object)
+            g_hash_table_insert(makers, GUINT_TO_POINTER(call->result.object), call);
+        for (size_t i = 0; position != API_NONE && i < call->arguments[position].list.count; i++)
+            g_hash_table_insert(
+                makers, GUINT_TO_POINTER(value_item(&call->arguments[position], i)->object), call);
+    }
+    return makers;
 }
 
 void restore_states(struct reading *reading)
 {
-    g_autoptr(GHashTable) makers = g_hash_table_new(NULL, NULL);
-    FOR_EACH (step, reading->steps)
-        g_hash_table_insert(makers, GUINT_TO_POINTER(step->call->result.object), step->call);
-
+    g_autoptr(GHashTable) makers = find_makers(reading);
     FOR_EACH (state, reading->records->states) {
         uint32_t object = object_of(reading, *state);
         struct call *maker = g_hash_table_lookup(makers, GUINT_TO_POINTER(object));
@@ -117,8 +128,8 @@ void restore_states(struct reading *reading)
         if (!object || !maker || !contents.present || contents.size > INT64_MAX / 2)
             continue;
 
-        if (maker->id == CALL_clSVMAlloc)
-            restore_svm(reading, *state, object, contents);
+        if (call_api(maker)->result_kind == OBJECT_SVM)
+            restore_svm(reading, *state, maker, contents);
         else
             restore_memory(reading, maker, contents);
     }
@@ -154,8 +165,8 @@ static void check_made(const struct mention *mention, void *context)
 static bool is_needed(const struct call *call, struct needs *needs)
 {
     /* A kernel may reach any SVM region through a pointer in another. */
-    if (!call->restores || call->id == CALL_clSVMAlloc || call->id == CALL_clSVMFree ||
-        call_has(call, EFFECT_ENQUEUE | EFFECT_UNREPLAYABLE))
+    if (!call->restores || call_api(call)->result_kind == OBJECT_SVM ||
+        call_has(call, EFFECT_FREE | EFFECT_ENQUEUE | EFFECT_UNREPLAYABLE))
         return true;
 
     needs->makes_needed = false;
@@ -213,7 +224,9 @@ void restore_prune(struct reading *reading)
     drop_steps(reading, kept);
 
     FOR_EACH (step, reading->steps) {
-        if (step->call->restores && step->call->id == CALL_clCreatePipe)
+        const struct call *call = step->call;
+        if (call->restores && call_api(call)->result_kind == OBJECT_MEM &&
+            call_api_model(call)->new_memory(call).form == FORM_PIPE)
             reading_note(reading, "A pipe was made before the trace starts. The packets that it "
                                   "held then are missing.");
     }

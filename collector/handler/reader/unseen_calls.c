@@ -1,6 +1,6 @@
 #include "collector/handler/reader/unseen_calls.h"
 
-#include "core/model/launch.h"
+#include "source/text/reader.h"
 
 #define UNSEEN_NAME "an unknown function that sets a kernel's argument"
 
@@ -15,15 +15,18 @@ static bool has_foreign_call(const struct trace *trace)
 
 static bool lacks_argument(const struct trace *trace, const struct call *call)
 {
+    AUTO(model) model = model_new(trace);
+    AUTO(source_reader) reader = source_reader_new(model);
     SCOPED(launch) launch = {0};
-    if (!launch_describe(trace, call, &launch))
+    if (!model_launch(model, call, &launch))
         return false;
 
     FOR_EACH (argument, launch.arguments) {
-        if (!argument->setter)
+        if (!argument->is_set)
             return true;
     }
-    return false;
+    return function_parameter(kernel_function(reader, launch.kernel, NULL),
+                              launch.arguments.count) != NULL;
 }
 
 /* Calls have odd numbers, so the one before each is free. */
@@ -43,12 +46,13 @@ static void mark_before(struct trace *trace, const struct call *launch)
 }
 
 /* A driver accepts no launch with an unset argument, so something has set it. */
-void unseen_calls_mark(struct reading *reading, const struct fault_witness *witness)
+void unseen_calls_mark(struct reading *reading, const struct inflight_calls *inflight)
 {
-    const struct call *const launches[] = {witness->earliest_launch, witness->latest_launch};
+    const struct call *const launches[] = {inflight->earliest_launch, inflight->latest_launch};
     for (size_t i = 0; i < G_N_ELEMENTS(launches) && !has_foreign_call(reading->trace); i++) {
         const struct call *launch = launches[i];
-        if (launch && launch != witness->in_flight && launch->began > 1 &&
+        bool is_new = i == 0 || launch != launches[0];
+        if (launch && is_new && launch != inflight->in_flight && launch->began > 1 &&
             lacks_argument(reading->trace, launch))
             mark_before(reading->trace, launch);
     }

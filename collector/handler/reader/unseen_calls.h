@@ -4,4 +4,4 @@
 #include "collector/handler/reader/reading.h"
 
 /* For a finished trace. */
-void unseen_calls_mark(struct reading *reading, const struct fault_witness *witness);
+void unseen_calls_mark(struct reading *reading, const struct inflight_calls *inflight);

@@ -1,116 +1,57 @@
 #include "collector/handler/reader/window.h"
 
-#include "api/opencl/table/types.h"
-
-/* What is known of a queue or an event. */
-struct fact {
-    bool out_of_order;
-    bool prompt;   /* a command with no callback yet has not finished */
-    bool finished; /* an event; or, walking backwards, all earlier commands of a queue */
-    bool stuck;    /* walking forwards, a watched command of the queue has not finished */
-};
-
-struct facts {
-    struct fact *by_object;
-    size_t count;
-};
-
-static struct fact *fact_of(const struct facts *facts, const struct value *value)
+static bool is_recorded_work(const struct call *call)
 {
-    return &facts->by_object[value->object < facts->count ? value->object : 0];
+    return call->status == 0 && !call->restores;
 }
 
-static bool is_prompt(const struct reading *reading, const struct call *maker)
+static void mark_outstanding(struct reading *reading)
 {
-    const struct journal_device *device =
-        reading_device(reading, call_argument(maker, "device")->object);
-    return device && device->calls_back_at_once;
-}
-
-static void describe_queues(const struct reading *reading, const struct facts *facts)
-{
-    FOR_EACH (step, reading->steps) {
-        const struct call *call = step->call;
-        if (call_api(call)->result_kind == OBJECT_QUEUE) {
-            struct fact *queue = fact_of(facts, &call->result);
-            queue->out_of_order = call_makes_out_of_order_queue(call);
-            queue->prompt = is_prompt(reading, call);
-        } else if (call->id == CALL_clSetCommandQueueProperty && call->status == 0) {
-            fact_of(facts, &call->arguments[0])->out_of_order = true;
-        }
+    /* NVIDIA's driver tells of completion for the very launch that faulted. */
+    bool trusts_callbacks = !reading->file->journal->crash.device_status;
+    g_autofree bool *is_over = g_new0(bool, reading->steps.count + 1);
+    for (size_t i = 0; i < reading->steps.count; i++) {
+        const struct step *step = &reading->steps.items[i];
+        is_over[i] = is_recorded_work(step->call) && step->call->ended &&
+                     (call_blocks(step->call) || (step->completed && trusts_callbacks));
     }
-}
 
-static void finish_awaited(const struct facts *facts, const struct call *call)
-{
-    FOR_EACH (event, call_value(call, MEANS_WAIT_LIST)->list)
-        fact_of(facts, event)->finished = true;
-}
-
-static bool orders_all_before(const struct call *call)
-{
-    return call->id == CALL_clEnqueueMarker || ((call->id == CALL_clEnqueueMarkerWithWaitList ||
-                                                 call->id == CALL_clEnqueueBarrierWithWaitList) &&
-                                                call_value(call, MEANS_WAIT_LIST)->list.count == 0);
-}
-
-static void judge_command(const struct facts *facts, struct step *step)
-{
-    const struct call *call = step->call;
-    struct fact *queue = fact_of(facts, &call->arguments[0]);
-    if (queue->finished && call->ended && !call_value(call, MEANS_WAIT_LIST)->list.count)
-        return;
-
-    const struct value *event = call_argument(call, "event");
-    step->outstanding = !(call->ended && (queue->finished || step->completed || call_blocks(call) ||
-                                          (event->object && fact_of(facts, event)->finished)));
-    if (!step->outstanding) {
-        queue->finished |= !queue->out_of_order || orders_all_before(call);
-        finish_awaited(facts, call);
-    }
-}
-
-static void mark_outstanding(struct reading *reading, const struct facts *facts)
-{
-    for (size_t i = reading->steps.count; i-- > 0;) {
+    g_autofree const struct call **waiters = model_waiters(reading->model, is_over);
+    for (size_t i = 0; i < reading->steps.count; i++) {
         struct step *step = &reading->steps.items[i];
-        const struct call *call = step->call;
-        if (call->status != 0 || call->restores)
-            continue;
-
-        /* NVIDIA's driver calls back with CL_COMPLETE for the very launch that faulted. */
-        if (reading->file->journal->crash.device_status)
-            step->completed = false;
-
-        if (call_has(call, EFFECT_ENQUEUE))
-            judge_command(facts, step);
-        else if (call->ended && call->id == CALL_clWaitForEvents)
-            finish_awaited(facts, call);
-        else if (call->ended && (call->id == CALL_clFinish || call->id == CALL_hostPoll))
-            fact_of(facts, &call->arguments[0])->finished = true;
+        step->outstanding = is_recorded_work(step->call) && call_has(step->call, EFFECT_ENQUEUE) &&
+                            !(step->call->ended && waiters[i]);
     }
 }
 
-void window_find(struct reading *reading, struct fault_witness *witness)
+/* Whether the queue runs one command at a time, and a watched one's callback comes as it ends. */
+static bool shows_progress(const struct reading *reading, uint32_t queue,
+                           const struct call *command)
 {
-    size_t count = reading->trace->objects.count + 1;
-    g_autofree struct fact *by_object = g_new0(struct fact, count);
-    struct facts facts = {by_object, count};
-    describe_queues(reading, &facts);
-    mark_outstanding(reading, &facts);
+    const struct call *maker = model_object(reading->model, queue)->maker;
+    const struct journal_device *device = maker ? reading_device(reading, maker) : NULL;
+    return device && device->calls_back_at_once &&
+           model_is_in_order(reading->model, queue, command->began);
+}
 
+void window_find(struct reading *reading, struct inflight_calls *inflight)
+{
+    mark_outstanding(reading);
+
+    /* Queues on which nothing after an unfinished, watched command can have started. */
+    g_autoptr(GHashTable) stuck = g_hash_table_new(NULL, NULL);
     FOR_EACH (step, reading->steps) {
-        struct fact *queue = step->outstanding ? fact_of(&facts, &step->call->arguments[0]) : NULL;
-        if (!queue || queue->stuck)
+        uint32_t queue = step->outstanding ? call_value(step->call, MEANS_QUEUE)->object : 0;
+        if (!step->outstanding || g_hash_table_contains(stuck, GUINT_TO_POINTER(queue)))
             continue;
 
+        bool is_followed = shows_progress(reading, queue, step->call);
         if (call_has(step->call, EFFECT_LAUNCH)) {
-            witness->earliest_launch = witness->earliest_launch ?: step->call;
-            witness->latest_launch = step->call;
-            step->may_be_running = queue->prompt && !queue->out_of_order;
+            inflight->earliest_launch = inflight->earliest_launch ?: step->call;
+            inflight->latest_launch = step->call;
+            step->may_be_running = is_followed;
         }
-
-        queue->stuck = step->record && (step->record->flags & RECORD_WATCHED) &&
-                       !queue->out_of_order && queue->prompt;
+        if (is_followed && step->record && (step->record->flags & RECORD_WATCHED))
+            g_hash_table_add(stuck, GUINT_TO_POINTER(queue));
     }
 }

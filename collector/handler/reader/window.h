@@ -3,5 +3,5 @@
 
 #include "collector/handler/reader/reading.h"
 
-/* Marks the outstanding steps, and sets the witness's launches. */
-void window_find(struct reading *reading, struct fault_witness *witness);
+/* Right after reading_index(). Marks the outstanding steps, and sets the launches in flight. */
+void window_find(struct reading *reading, struct inflight_calls *inflight);

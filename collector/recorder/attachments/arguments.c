@@ -2,6 +2,7 @@
 
 #include "collector/recorder/attachments/contents.h"
 #include "collector/recorder/capture.h"
+#include "collector/recorder/journal/layouts.h"
 #include "collector/recorder/journal/peek.h"
 #include "collector/recorder/objects/objects.h"
 #include "source/includes/pack.h"
@@ -120,8 +121,7 @@ static void attach_memory(struct pending_record *pending, int position,
     bool is_read = parameter->role == ROLE_READ_POINTER;
 
     /* What a copy within SVM reads is the work of earlier commands, which a replay does again. */
-    if (is_read && api_find_role(record->call, ROLE_WRITE_POINTER) != API_NONE &&
-        lies_in_svm(record->words[position]))
+    if (is_read && layouts[record->call].writes_pointer && lies_in_svm(record->words[position]))
         is_read = false;
 
     if (is_read)

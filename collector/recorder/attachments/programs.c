@@ -52,8 +52,13 @@ void programs_attach_inputs(struct pending_record *pending)
 
     const char *variable = capture_of(pending->record)->options_variable;
     const char *options = variable ? getenv(variable) : NULL;
-    if (options && *options)
-        pending_attach(pending, ABOUT_EXTRA_OPTIONS, options, strlen(options));
+    if (!options || !*options)
+        return;
+
+    SCOPED_PACK setting = {0};
+    pack_add_text(&setting, variable);
+    pack_add_text(&setting, options);
+    pending_attach(pending, ABOUT_EXTRA_OPTIONS, setting.bytes, setting.size);
 }
 
 bool programs_pack_origin(uint64_t program, call_id built_by, struct pack *origin)

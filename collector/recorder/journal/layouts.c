@@ -26,6 +26,7 @@ void layouts_fill(void)
             .callback = api_find_role(id, ROLE_CALLBACK),
             .new_handles = api_find_role(id, ROLE_NEW_HANDLES),
             .binds_bytes = api_find_role(id, ROLE_KERNEL_ARGUMENT) != API_NONE,
+            .writes_pointer = api_find_role(id, ROLE_WRITE_POINTER) != API_NONE,
             .needs_event =
                 (api->effects & EFFECT_MARK) && api_find_meaning(id, MEANS_WAIT_LIST) == API_NONE,
             .sets_up = sets_up(api, api_find_role(id, ROLE_NEW_HANDLES)),

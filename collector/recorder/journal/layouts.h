@@ -16,6 +16,7 @@ struct layout {
     int callback;
     int new_handles;
     bool binds_bytes; /* and not a pointer */
+    bool writes_pointer;
     bool needs_event; /* it exists only to give one, and must fail with no place for it */
     bool sets_up;     /* a driver may start threads or take over signals in it */
 };

@@ -1,4 +1,4 @@
-#include "collector/handler/journal_file.h"
+#include "collector/handler/reader/journal_file.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -22,7 +22,7 @@ const void *journal_file_at(const struct journal_file *file, uint64_t offset, ui
 
 /* Cheap to ask of a live journal. All but `called` need CRASHTOOL_HANG_TIMEOUT to have been set. */
 struct journal_progress {
-    bool called;        /* the application has made an OpenCL call */
+    bool called;        /* the application has made a call */
     bool outstanding;   /* a command or a wait is unfinished */
     uint64_t completed; /* changes whenever one finishes */
 };

@@ -1,10 +1,11 @@
-#include "upload/settings.h"
+#include "core/outbox/settings.h"
 
+#include "core/base/decoding.h"
 #include "core/base/files.h"
 
 #define FILE_NAME "crashtool/crashtool.conf"
 #define GROUP "upload"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define UNREADABLE_CHARACTER "\ufffd"
 
 enum {
     FILE_LIMIT = 64 * 1024
@@ -134,8 +135,7 @@ static struct error *fill_from_environment(struct upload_settings *settings)
 static char *bare_value(const char *value)
 {
     g_autoptr(GRegex) dressing = g_regex_new("^\\s*([\"']?)(.*?)\\1(\\s+[#;].*)?\\s*$", 0, 0, NULL);
-    g_autofree char *valid = g_utf8_make_valid(value, -1);
-    return g_regex_replace(dressing, valid, -1, 0, "\\2", 0, NULL);
+    return g_regex_replace(dressing, value, -1, 0, "\\2", 0, NULL);
 }
 
 static struct error *read_group(GKeyFile *file, const char *group, struct upload_settings *found)
@@ -156,17 +156,8 @@ static struct error *read_group(GKeyFile *file, const char *group, struct upload
     return NULL;
 }
 
-static struct error *parse_file(GBytes *contents, struct upload_settings *found)
+static struct error *parse_text(const char *text, struct upload_settings *found)
 {
-    size_t size;
-    const char *text = g_bytes_get_data(contents, &size);
-    if (size == 0)
-        return NULL;
-    if (strlen(text) != size)
-        return error_new(ERROR_INVALID, "it is not UTF-8 text; save it as that");
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
-
     g_autofree char *headed = g_strconcat("[" GROUP "]\n", text, NULL);
     g_autoptr(GKeyFile) file = g_key_file_new();
     GError *failure = NULL;
@@ -188,7 +179,12 @@ static struct error *fill_from_file(struct upload_settings *settings, const char
     g_autoptr(GBytes) contents = NULL;
     SCOPED(upload_settings) found = {0};
     TRY(file_read(path, FILE_LIMIT, &contents));
-    TRY(error_wrap(parse_file(contents, &found), "%s", path));
+
+    g_autofree char *text =
+        text_decode(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), NULL);
+    TRY(error_wrap(parse_text(text, &found), "%s%s", path,
+                   strstr(text, UNREADABLE_CHARACTER) ? " (not all of it is UTF-8; save it as that)"
+                                                      : ""));
 
     upload_settings_fill(settings, &found);
     return NULL;

@@ -1,4 +1,4 @@
-#include "upload/outbox.h"
+#include "core/outbox/outbox.h"
 
 #include <time.h>
 #include <unistd.h>

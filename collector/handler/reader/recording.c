@@ -1,11 +1,10 @@
-#include "collector/handler/recording.h"
+#include "collector/handler/reader/recording.h"
 
 #include <inttypes.h>
 
-#include "api/opencl/table/types.h"
-#include "collector/handler/reader/binaries.h"
 #include "collector/handler/reader/changes.h"
 #include "collector/handler/reader/decode.h"
+#include "collector/handler/reader/decoder.h"
 #include "collector/handler/reader/fed_writes.h"
 #include "collector/handler/reader/finish.h"
 #include "collector/handler/reader/handles.h"
@@ -21,7 +20,7 @@ int recording_blocked_thread(const struct journal_file *file)
     return records_blocked_thread(file);
 }
 
-static void find_thread_calls(const struct reading *reading, struct fault_witness *witness)
+static void find_thread_calls(const struct reading *reading, struct inflight_calls *inflight)
 {
     FOR_EACH (step, reading->steps) {
         const struct journal_record *record = step->record;
@@ -29,9 +28,9 @@ static void find_thread_calls(const struct reading *reading, struct fault_witnes
             continue;
 
         if (record == reading->records->in_flight)
-            witness->in_flight = step->call;
+            inflight->in_flight = step->call;
         else if (record->ended && !(record->flags & RECORD_STAND_IN))
-            witness->previous = step->call;
+            inflight->previous = step->call;
     }
 }
 
@@ -56,9 +55,9 @@ static void add_exit(struct reading *reading)
 
 /* That of the queue at fault, else of the last queue or context that was made. */
 static const struct journal_device *find_device(const struct reading *reading,
-                                                const struct fault_witness *witness)
+                                                const struct inflight_calls *inflight)
 {
-    const struct call *at_fault = witness->latest_launch ?: witness->in_flight ?: witness->previous;
+    const struct call *at_fault = inflight->latest_launch ?: inflight->in_flight ?: inflight->previous;
     uint32_t queue = at_fault ? call_value(at_fault, MEANS_QUEUE)->object : 0;
     const struct journal_device *found = &reading->file->journal->devices[0];
 
@@ -68,9 +67,7 @@ static const struct journal_device *find_device(const struct reading *reading,
         if (kind != OBJECT_QUEUE && kind != OBJECT_CONTEXT)
             continue;
 
-        uint32_t device = call_argument(call, "device")->object
-                              ?: value_item(call_argument(call, "devices"), 0)->object;
-        found = reading_device(reading, device) ?: found;
+        found = reading_device(reading, call) ?: found;
         if (queue && call->result.object == queue)
             break;
     }
@@ -152,7 +149,7 @@ static void note_unreplayable(struct reading *reading)
         if (!call_has(call, EFFECT_UNREPLAYABLE))
             continue;
 
-        g_autofree char *foreign = value_text(call_argument(call, "name"));
+        g_autofree char *foreign = value_text(call_value(call, MEANS_NAME));
         const char *name = foreign ?: call_api(call)->name;
         if (!string_list_has(&names, name))
             string_list_add(&names, "%s", name);
@@ -175,32 +172,37 @@ static void reading_clear(struct reading *reading)
 }
 
 static void make_trace(struct reading *reading, const struct stack *stack,
-                       struct fault_witness *witness)
+                       struct inflight_calls *inflight)
 {
     decode_records(reading, &reading->records->restores, true);
     restore_states(reading);
     decode_records(reading, &reading->records->calls, false);
     restore_prune(reading);
+    for (int api = 0; api < API_ID_COUNT; api++)
+        api_decoders[api]->find_sources(reading);
 
-    window_find(reading, witness);
+    reading_index(reading);
+    window_find(reading, inflight);
     late_reads_fill(reading);
-    binaries_find_sources(reading);
     fed_writes_find(reading);
     regions_place(reading);
+
+    reading_index(reading);
     late_inputs_add(reading, stack);
-    regions_note_lost(reading, witness);
+    regions_note_lost(reading, inflight);
+    reading_drop_index(reading);
     if (reading->file->journal->crash.exiting)
         add_exit(reading);
 
-    find_thread_calls(reading, witness);
+    find_thread_calls(reading, inflight);
     changes_add_first(reading);
-    finish_trace(reading, witness);
-    unseen_calls_mark(reading, witness);
+    finish_trace(reading, inflight);
+    unseen_calls_mark(reading, inflight);
     reading->trace->calls_before = reading->records->calls_before;
 }
 
 void recording_read(const struct recording_request *request, struct report *report,
-                    struct fault_witness *witness)
+                    struct inflight_calls *inflight)
 {
     const struct journal_file *file = request->file;
     bool hangs = report->fault.kind == FAULT_HANG;
@@ -217,9 +219,9 @@ void recording_read(const struct recording_request *request, struct report *repo
         .handles = handles_new(),
     };
 
-    *witness = (struct fault_witness){.trace = report->trace};
+    *inflight = (struct inflight_calls){.trace = report->trace};
     note_journal(&reading);
-    make_trace(&reading, report_stack(report), witness);
+    make_trace(&reading, report_stack(report), inflight);
     note_unreplayable(&reading);
 
     bool has_data = !(file->journal->flags & JOURNAL_NO_DATA);
@@ -228,5 +230,5 @@ void recording_read(const struct recording_request *request, struct report *repo
     report->content = has_data ? CONTENT_DATA : CONTENT_SOURCE;
 
     device_info_clear(&report->device);
-    report->device = describe_device(find_device(&reading, witness));
+    report->device = describe_device(find_device(&reading, inflight));
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "upload/settings.h"
+#include "core/outbox/settings.h"
 
 enum {
     OUTBOX_MOST_WAITING = 100,

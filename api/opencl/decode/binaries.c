@@ -1,4 +1,4 @@
-#include "collector/handler/reader/binaries.h"
+#include "api/opencl/decode/binaries.h"
 
 #include <glob.h>
 #include <sys/stat.h>
