@@ -2,12 +2,10 @@
 
 #include <signal.h>
 
-#include "api/opencl/table/calls.h"
-#include "diagnosis/conversion.h"
-#include "diagnosis/phrases.h"
+#include "diagnosis/access/conversion.h"
+#include "diagnosis/context/phrases.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/guards.h"
-#include "diagnosis/specification/specification.h"
 
 /* Each of these gives a reason to doubt that the driver is at fault, or NULL. */
 
@@ -20,8 +18,8 @@ static const char *doubt_from_replays(struct diagnosis_context *context)
         return "the recorded calls do not bring the fault back on that driver here";
 
     FOR_EACH (row, context->replays->rows) {
-        bool is_invalid =
-            row->outcome == OUTCOME_REJECTED && row->detail && strstr(row->detail, "CL_INVALID");
+        bool is_invalid = row->outcome == OUTCOME_REJECTED && row->detail &&
+                          strstr(row->detail, context_rules(context)->invalid_errors);
         if (is_invalid || row->outcome == OUTCOME_FLAGGED)
             return phrase(context, "%s objects to the calls: %s", row->device, row->detail ?: "");
     }
@@ -30,19 +28,19 @@ static const char *doubt_from_replays(struct diagnosis_context *context)
 
 static const char *doubt_from_calls(struct diagnosis_context *context)
 {
-    if (has_foreign_calls(context))
+    if (has_call(context->trace, EFFECT_UNREPLAYABLE))
         return "the application made calls that cannot be checked";
-    if (context->fault->place != PLACE_COMPILER && find_second_setting_thread(context))
-        return "two threads set the arguments of one kernel, perhaps without a lock";
+    REQUIRE(context_rules(context)->doubt(context));
 
     FOR_EACH (item, context->trace->calls) {
         const struct call *call = *item;
-        if (call->id == CALL_clCreateProgramWithBinary)
+        if (call_value(call, MEANS_BINARY)->kind == VALUE_LIST)
             return "a program came as a binary, which cannot be checked";
 
         /* The checker sees to launches and their arguments. */
         bool is_checked_here = call->status == 0 && !call_value(call, MEANS_KERNEL)->object;
-        const char *broken = is_checked_here ? broken_condition(context, call) : NULL;
+        const char *broken =
+            is_checked_here ? context_rules(context)->broken_condition(context, call) : NULL;
         if (broken)
             return phrase(context, "%s is invalid: %s", call_phrase(context, call), broken);
     }
@@ -82,7 +80,7 @@ static const char *doubt_from_kernels(struct diagnosis_context *context)
     const struct fault *fault = context->fault;
     if (fault->place == PLACE_COMPILER)
         return NULL;
-    if (fault->place == PLACE_KERNEL || fault->kind != FAULT_SIGNAL)
+    if (fault->place == PLACE_KERNEL || fault->kind == FAULT_DEVICE || fault->kind == FAULT_HANG)
         return doubt_about_running_kernel(context);
     if (!context_checks(context)->is_complete && !guards_ran_clean(context))
         return "a kernel may have damaged the driver's memory";
@@ -113,11 +111,11 @@ static const char *find_doubt(struct diagnosis_context *context)
     return doubt_from_kernels(context);
 }
 
-enum blame assign_blame(struct diagnosis_context *context)
+enum blame assign_blame(struct diagnosis_context *context, enum certainty certainty)
 {
-    if (context->verdict == VERDICT_VIOLATION)
+    if (certainty == SHOWS_VIOLATION)
         return BLAME_APPLICATION;
-    if (context->verdict == VERDICT_OPEN)
+    if (certainty == BLAMES_NOBODY)
         return BLAME_UNKNOWN;
 
     const char *doubt = find_doubt(context);

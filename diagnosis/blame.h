@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "diagnosis/context/context.h"
 
-/* From the rule's verdict. Where it suspects the driver, the evidence gets the reason. */
-enum blame assign_blame(struct diagnosis_context *context);
+/* From the rule's certainty. Where it suspects the driver, the evidence gets the reason. */
+enum blame assign_blame(struct diagnosis_context *context, enum certainty certainty);

@@ -1,19 +1,7 @@
-/* Names a fault's cause and says whose bug it is. rules.def lists the kinds of cause. */
+/* Names a fault's cause and says whose bug it is. rules/rules.def lists the kinds of cause. */
 #pragma once
 
-#include "core/report/findings.h"
-#include "runner/devices/devices.h"
-
-/* Hears one line, without its end, before each step that may take a while. */
-typedef void step_listener(const char *step);
-
-struct diagnosis_request {
-    const struct report *report;
-    /* The device table, and the devices that may be used. With NULL, nothing is run. */
-    const struct replay_table *replays;
-    const struct device_list *devices;
-    step_listener *listener; /* or NULL */
-};
+#include "diagnosis/context/request.h"
 
 /* Always gives a cause. A run that cannot be made is mentioned in the evidence. */
 struct diagnosis diagnose(const struct diagnosis_request *request);
@@ -21,8 +9,8 @@ struct diagnosis diagnose(const struct diagnosis_request *request);
 /* Adds one experiment that the diagnosis lacks, so that each can be stored. False for none. */
 bool diagnose_further(const struct diagnosis_request *request, struct diagnosis *diagnosis);
 
-/*
- * The rule of OpenCL that the calls or the source are seen to break with nothing run, by its name
- * in rules.def; or NULL.
- */
+/* For each violation that the calls or the source show with nothing run, the rule that finds it. */
+struct string_list diagnose_misuses(const struct report *report);
+
+/* The first of those, where it is also the cause; or NULL. */
 const char *diagnose_misuse(const struct report *report);

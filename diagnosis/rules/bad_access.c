@@ -1,8 +1,7 @@
 /* A kernel reads or writes outside the memory that it was given. */
-#include "diagnosis/access_phrases.h"
-#include "diagnosis/conversion.h"
-#include "diagnosis/objects.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/access/access_phrases.h"
+#include "diagnosis/access/conversion.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/guards.h"
 #include "diagnosis/runs/narrow.h"
@@ -182,7 +181,7 @@ static bool find_access(struct diagnosis_context *context, struct bad_access *ac
     return chosen && is_far(context, chosen) && take_finding(context, chosen, access);
 }
 
-/* ---- The verdict */
+/* ---- The certainty */
 
 static bool another_driver_faults(const struct diagnosis_context *context)
 {
@@ -234,7 +233,7 @@ static bool may_explain_fault(const struct diagnosis_context *context,
     const struct fault *fault = context->fault;
     uint64_t size = memory_size(context, access->object);
     if ((uint64_t)access->offset < size && access->size <= size - access->offset)
-        return trace_last_release(context->trace, access->object, access->launch->began) != NULL;
+        return model_ended_by(context->model, access->object, access->launch->began) != NULL;
 
     bool is_at_null =
         fault->has_address && fault->address < NULL_PAGE_SIZE && fault->access != ACCESS_PROTECTION;
@@ -246,7 +245,7 @@ static bool may_explain_fault(const struct diagnosis_context *context,
 bool rule_bad_access(struct diagnosis_context *context)
 {
     const struct fault *fault = context->fault;
-    if (fault->place == PLACE_COMPILER || (fault->place == PLACE_REJECTED_CALL && !context->call))
+    if (fault->place == PLACE_COMPILER || (fault_is_failed_call(fault) && !context->call))
         return false;
 
     const struct call *at_fault = context->call;
@@ -268,12 +267,12 @@ bool rule_bad_access(struct diagnosis_context *context)
             "The program makes this access only on %s, which is not enough to blame either.",
             context->device->name);
 
-    enum verdict verdict = is_faithful(context) && is_shown ? VERDICT_VIOLATION : VERDICT_OPEN;
+    enum certainty certainty = is_faithful(context) && is_shown ? SHOWS_VIOLATION : BLAMES_NOBODY;
     if (fault->place == PLACE_KERNEL || fault->kind == FAULT_DEVICE)
-        return conclude(context, verdict, "%s.", text);
+        return conclude(context, certainty, "%s.", text);
 
     bool is_tested = context->row && fault_may_be_overrun(fault);
-    return conclude(context, verdict, "%s. The %s comes later%s.", text, fault_name(fault),
+    return conclude(context, certainty, "%s. The %s comes later%s.", text, fault_name(fault),
                     is_tested ? ", on the damaged heap"
                               : ", and was not shown to follow from that");
 }

@@ -1,7 +1,6 @@
 /* The driver faults while it loads a program that was not made from source. */
-#include "api/opencl/table/calls.h"
-#include "core/edit/calls.h"
-#include "diagnosis/rules.h"
+#include "core/edit/dependence.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/trials.h"
 
 /* The call that loaded the binary that the call at fault works on, or NULL. */
@@ -12,10 +11,8 @@ static const struct call *find_loader(const struct diagnosis_context *context)
         return NULL;
 
     uint32_t program = call_value(call, MEANS_PROGRAM)->object;
-    const struct call *maker = program ? maker_of(context, program) : call;
-    bool is_loader = maker && (maker->id == CALL_clCreateProgramWithBinary ||
-                               maker->id == CALL_clCreateProgramWithIL);
-    return is_loader ? maker : NULL;
+    const struct call *maker = program ? model_object(context->model, program)->maker : call;
+    return maker && call_value(maker, MEANS_BINARY)->kind != VALUE_NULL ? maker : NULL;
 }
 
 static enum trial try_loading_alone(struct diagnosis_context *context)
@@ -32,15 +29,14 @@ bool rule_bad_binary(struct diagnosis_context *context)
     if (trial == TRIAL_CURED)
         return false;
 
-    const struct value *binary = loader->id == CALL_clCreateProgramWithIL
-                                     ? call_argument(loader, "il")
-                                     : value_item(call_argument(loader, "binaries"), 0);
+    const struct value *given = call_value(loader, MEANS_BINARY);
+    const struct value *binary = given->kind == VALUE_LIST ? value_item(given, 0) : given;
     size_t size = value_byte_count(binary);
 
     cite_call(context, "The call:", context->call);
     add_evidence(context, "The fault: %s.", fault_phrase(context));
     return conclude(
-        context, VERDICT_OPEN, "The driver %s while it loads the binary%s%s given to %s%s.",
+        context, BLAMES_NOBODY, "The driver %s while it loads the binary%s%s given to %s%s.",
         context->call->status ? "returns an error" : "faults", size ? " of " : "",
         size ? size_phrase(context, size) : "", call_phrase(context, loader),
         trial == TRIAL_UNCHANGED

@@ -1,6 +1,6 @@
 /* The fault goes with a conversion's value, though no access out of bounds could be named. */
-#include "diagnosis/conversion.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/access/conversion.h"
+#include "diagnosis/rules/rules.h"
 
 bool rule_bad_conversion(struct diagnosis_context *context)
 {
@@ -12,6 +12,6 @@ bool rule_bad_conversion(struct diagnosis_context *context)
         conversion_phrase(context, &(struct bad_access){0}, &(struct index_origin){0});
     if (site->program == context->launch.program)
         cite_line(context, site->line);
-    return conclude(context, VERDICT_VIOLATION, "The %s in kernel %s comes from %s.",
+    return conclude(context, SHOWS_VIOLATION, "The %s in kernel %s comes from %s.",
                     fault_name(context->fault), context->launch.name, conversion);
 }

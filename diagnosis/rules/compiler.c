@@ -1,6 +1,6 @@
 /* The driver's compiler crashed or hangs. No source, however wrong, entitles it to that. */
 #include "core/report/frames.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* The first sign that the message or a frame has, innermost first, names the phase. */
 static const struct {
@@ -69,16 +69,16 @@ bool rule_compiler(struct diagnosis_context *context)
     const char *during = phase ? phrase(context, ", during %s", phase) : "";
 
     if (fault->kind == FAULT_HANG)
-        return conclude(context, VERDICT_SUSPECT_DRIVER, "The driver's compiler hangs%s%s.",
+        return conclude(context, SUSPECTS_DRIVER, "The driver's compiler hangs%s%s.",
                         subject_phrase(context), during);
 
     const char *assertion = fault->message ? strstr(fault->message, "Assertion") : NULL;
     if (!assertion)
-        return conclude(context, VERDICT_SUSPECT_DRIVER, "The driver's compiler crashes%s%s: %s.",
+        return conclude(context, SUSPECTS_DRIVER, "The driver's compiler crashes%s%s: %s.",
                         subject_phrase(context), during, fault_phrase(context));
 
     add_evidence(context, "The whole message: %s", fault->message);
-    return conclude(context, VERDICT_SUSPECT_DRIVER, "The driver's compiler aborts%s%s: %s%s",
+    return conclude(context, SUSPECTS_DRIVER, "The driver's compiler aborts%s%s: %s%s",
                     subject_phrase(context), during, assertion,
                     g_str_has_suffix(assertion, ".") ? "" : ".");
 }

@@ -3,7 +3,7 @@
 
 #include "core/report/fault_text.h"
 #include "core/trace/float_mode.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/guards.h"
 #include "diagnosis/runs/narrow.h"
 #include "diagnosis/runs/trials.h"
@@ -39,17 +39,12 @@ static void try_without_traps(struct diagnosis_context *context)
         add_evidence(context, "With the traps masked, the same calls pass.");
 }
 
-static const char *work_item_phrase(struct diagnosis_context *context)
+static const char *actor_phrase(struct diagnosis_context *context)
 {
     SCOPED(part) part = context->row ? narrow_launch(context, 1) : (struct part){0};
     if (!part.faults || part.needs_group)
         return "";
-
-    int dimensions = context->launch.dimensions;
-    g_autoptr(GString) id = g_string_new(NULL);
-    for (int i = 0; i < dimensions; i++)
-        g_string_append_printf(id, "%s%" PRIu64, i ? ", " : "", part.first[i]);
-    return phrase(context, dimensions > 1 ? ", work-item (%s)" : ", work-item %s", id->str);
+    return phrase(context, ", %s", work_item_phrase(context, part.first));
 }
 
 static const char *place_phrase(struct diagnosis_context *context)
@@ -63,7 +58,7 @@ static const char *place_phrase(struct diagnosis_context *context)
     if (line)
         cite_line(context, line);
     return phrase(context, "in kernel %s%s%s%s", context->launch.name, line ? " at " : "",
-                  line ? line_phrase(context, line) : "", work_item_phrase(context));
+                  line ? line_phrase(context, line) : "", actor_phrase(context));
 }
 
 /* OpenCL has no rule on the host's mode, so neither side is shown to break one. */
@@ -75,10 +70,9 @@ bool rule_float_trap(struct diagnosis_context *context)
 
     const char *place = place_phrase(context);
     try_without_traps(context);
-    return conclude(context, VERDICT_OPEN,
+    return conclude(context, BLAMES_NOBODY,
                     "SIGFPE comes from a trap on %s %s, as the host unmasked floating-point traps "
-                    "and the driver "
-                    "works in that mode; OpenCL allows the operation, so mask the traps "
-                    "(fedisableexcept) from before the first OpenCL call.",
-                    fault_arithmetic_text(fault), place);
+                    "and the driver works in that mode; %s allows the operation, so mask the traps "
+                    "(fedisableexcept) from before the first call to it.",
+                    fault_arithmetic_text(fault), place, api_title(context));
 }

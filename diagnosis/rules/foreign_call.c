@@ -1,6 +1,5 @@
 /* The application made a call that the trace cannot describe, so later rules would guess. */
-#include "diagnosis/objects.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 
 static struct string_list foreign_names(const struct trace *trace)
 {
@@ -9,7 +8,7 @@ static struct string_list foreign_names(const struct trace *trace)
         if (!call_has(*call, EFFECT_UNREPLAYABLE))
             continue;
 
-        g_autofree char *foreign = value_text(call_argument(*call, "name"));
+        g_autofree char *foreign = value_text(call_value(*call, MEANS_NAME));
         const char *name = foreign ?: call_api(*call)->name;
         if (!string_list_has(&names, name))
             string_list_add(&names, "%s", name);
@@ -35,13 +34,13 @@ static const char *place_phrase(struct diagnosis_context *context)
     const struct call *call = context->call;
     if (fault->place == PLACE_KERNEL && fault->kernel)
         return phrase(context, " in kernel %s", fault->kernel);
-    if (!call || (fault->place != PLACE_CALL && fault->place != PLACE_REJECTED_CALL))
+    if (!call || (!fault_is_inside_call(fault) && !fault_is_failed_call(fault)))
         return "";
 
     const char *name = call->id == CALL_hostForeignCall
-                           ? keep(context, value_text(call_argument(call, "name")))
+                           ? keep(context, value_text(call_value(call, MEANS_NAME)))
                            : call_phrase(context, call);
-    return phrase(context, fault->place == PLACE_CALL ? " inside %s" : " after %s failed",
+    return phrase(context, fault_is_inside_call(fault) ? " inside %s" : " after %s failed",
                   name ?: "an extension");
 }
 
@@ -52,7 +51,7 @@ bool rule_foreign_call(struct diagnosis_context *context)
         return false;
 
     cite_call(context, "The call:", context->call);
-    return conclude(context, VERDICT_OPEN,
+    return conclude(context, BLAMES_NOBODY,
                     "%s comes%s, and its cause cannot be told: the application called %s, whose "
                     "arguments and effects are not recorded.",
                     capitalized(context, fault_phrase(context)), place_phrase(context),

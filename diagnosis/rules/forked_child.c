@@ -1,8 +1,6 @@
 /* A forked child goes on with the driver that its parent started, whose threads it lacks. */
-#include "api/opencl/table/calls.h"
 #include "core/report/frames.h"
-#include "diagnosis/objects.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/trials.h"
 
 static bool is_drivers_own(const struct stack *thread)
@@ -26,11 +24,8 @@ static bool waits_for_absent_threads(const struct diagnosis_context *context)
             return false;
     }
 
-    int64_t unset_events = 0;
-    FOR_EACH (call, context->trace->calls)
-        unset_events +=
-            ((*call)->id == CALL_clCreateUserEvent) - ((*call)->id == CALL_clSetUserEventStatus);
-    return context->fault->kind == FAULT_HANG && report->threads.count > 0 && unset_events <= 0;
+    return context->fault->kind == FAULT_HANG && report->threads.count > 0 &&
+           !model_has_unset_events(context->model, UINT64_MAX);
 }
 
 /* The parent's contents are missing, so it counts for no more than that the calls get through. */
@@ -47,8 +42,8 @@ static enum trial try_without_fork(struct diagnosis_context *context)
 
     if (result && result->ending == ENDING_FINISHED)
         return TRIAL_CURED;
-    bool stays =
-        result && result->ending == ENDING_FAULT && fault_matches(context->fault, &result->fault);
+    bool stays = result && result->ending == ENDING_FAULT &&
+                 fault_same(context->fault, &result->fault, AGREE_ACROSS_DEVICES);
     return stays ? TRIAL_UNCHANGED : TRIAL_UNDECIDED;
 }
 
@@ -63,7 +58,7 @@ static const char *used_phrase(struct diagnosis_context *context, const struct h
 {
     const struct call *call = context->call;
     uint32_t queue = call ? call_value(call, MEANS_QUEUE)->object : 0;
-    const struct call *maker = maker_of(context, queue);
+    const struct call *maker = model_object(context->model, queue)->maker;
     if (maker && maker->began < fork->from)
         return "its parent's queue";
     return "the driver that its parent started";
@@ -88,9 +83,9 @@ bool rule_forked_child(struct diagnosis_context *context)
 
     const char *call = context->call ? call_phrase(context, context->call) : context->fault->call;
     const char *ending = context->fault->kind == FAULT_HANG ? "never returns" : "fails";
-    return conclude(context, VERDICT_VIOLATION,
+    return conclude(context, SHOWS_VIOLATION,
                     "A child made by %s uses %s, and the driver's threads do not survive a fork, "
-                    "so %s %s; fork before the first OpenCL call, or exec in the child.",
+                    "so %s %s; fork before the first %s call, or exec in the child.",
                     fork_phrase(context, fork), used_phrase(context, fork), call ?: "its work",
-                    ending);
+                    ending, api_title(context));
 }

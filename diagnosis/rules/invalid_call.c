@@ -1,8 +1,7 @@
 /* The call at fault breaks a condition of the specification, or was refused for another reason. */
 #include "core/trace/call_text.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/trials.h"
-#include "diagnosis/specification/specification.h"
 
 /* An error that went unheeded often leaves the null handle or unset argument that fails later. */
 static void cite_earlier_failure(struct diagnosis_context *context)
@@ -12,7 +11,7 @@ static void cite_earlier_failure(struct diagnosis_context *context)
         if (call->status == 0 || call_has(call, EFFECT_QUERY))
             continue;
 
-        const char *broken = broken_condition(context, call);
+        const char *broken = context_rules(context)->broken_condition(context, call);
         add_evidence(context, "Before it, %s returned %s%s%s.", call_phrase(context, call),
                      keep(context, status_text(call->status)), broken ? ": " : "", broken ?: "");
         return;
@@ -22,7 +21,7 @@ static void cite_earlier_failure(struct diagnosis_context *context)
 bool rule_invalid_call(struct diagnosis_context *context)
 {
     const struct call *call = context->call;
-    const char *broken = call ? broken_condition(context, call) : NULL;
+    const char *broken = call ? context_rules(context)->broken_condition(context, call) : NULL;
     if (!broken)
         return false;
 
@@ -30,11 +29,11 @@ bool rule_invalid_call(struct diagnosis_context *context)
     cite_earlier_failure(context);
     if (call->status != 0)
         return conclude(
-            context, VERDICT_VIOLATION, "The application gave up after %s returned %s: %s.",
+            context, SHOWS_VIOLATION, "The application gave up after %s returned %s: %s.",
             call_phrase(context, call), keep(context, status_text(call->status)), broken);
 
     add_evidence(context, "The driver did not return an error for it: %s.", fault_phrase(context));
-    return conclude(context, VERDICT_VIOLATION, "%s is invalid: %s.", call_phrase(context, call),
+    return conclude(context, SHOWS_VIOLATION, "%s is invalid: %s.", call_phrase(context, call),
                     broken);
 }
 
@@ -60,10 +59,10 @@ bool rule_rejected_call(struct diagnosis_context *context)
     const struct fault *fault = context->fault;
     const struct call *call = context->call;
 
-    if (fault->place != PLACE_REJECTED_CALL)
+    if (!fault_is_failed_call(fault))
         return false;
 
-    const char *name = call ? call_phrase(context, call) : fault->call ?: "An OpenCL call";
+    const char *name = call ? call_phrase(context, call) : fault->call ?: "A call";
     const char *status = keep(context, status_text(fault->status));
     const char *error = call && call_has(call, EFFECT_BUILD) ? find_build_error(context) : NULL;
     if (call) {
@@ -72,9 +71,9 @@ bool rule_rejected_call(struct diagnosis_context *context)
     }
 
     if (error)
-        return conclude(context, VERDICT_OPEN,
+        return conclude(context, BLAMES_NOBODY,
                         "%s returned %s, and the application then gave up; the build log says: %s",
                         name, status, error);
-    return conclude(context, VERDICT_OPEN, "%s returned %s, and the application then gave up.",
+    return conclude(context, BLAMES_NOBODY, "%s returned %s, and the application then gave up.",
                     name, status);
 }

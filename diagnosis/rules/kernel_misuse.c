@@ -1,5 +1,5 @@
 /* What the checker finds in the kernel at fault, besides an access out of bounds. */
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 
 /* Finds such a finding about the kernel at fault, cites it, and says where it is. */
@@ -18,12 +18,12 @@ static const char *find_finding(struct diagnosis_context *context, enum checker_
 
 bool rule_divergence(struct diagnosis_context *context)
 {
-    bool applies = is_about_launch(context) && context->fault->place != PLACE_REJECTED_CALL;
+    bool applies = is_about_launch(context) && !fault_is_failed_call(context->fault);
     const char *place = applies ? find_finding(context, FINDING_DIVERGENCE) : NULL;
     if (!place)
         return false;
 
-    return conclude(context, VERDICT_VIOLATION,
+    return conclude(context, SHOWS_VIOLATION,
                     "In kernel %s, only some work-items of a group reach the barrier%s; OpenCL C "
                     "needs all or none to, and the result here is %s.",
                     context->launch.name, place,
@@ -36,7 +36,7 @@ bool rule_unaligned_access(struct diagnosis_context *context)
     if (!place)
         return false;
 
-    return conclude(context, VERDICT_VIOLATION,
+    return conclude(context, SHOWS_VIOLATION,
                     "Kernel %s makes a misaligned access%s, through a pointer that is not aligned "
                     "as its type needs; use vloadn and vstoren for such data.",
                     context->launch.name, place);

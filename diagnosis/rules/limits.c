@@ -1,7 +1,5 @@
 /* A launch needs more local memory than the device has, or more private memory than the stack. */
-#include "diagnosis/parameters.h"
-#include "diagnosis/rules.h"
-#include "diagnosis/runs/arrays.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/trials.h"
 
 enum {
@@ -22,31 +20,38 @@ static uint64_t add_up_local_arguments(struct diagnosis_context *context, struct
 
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const struct launch_argument *argument = &launch->arguments.items[i];
-        enum parameter_kind kind = parameter_kind(argument);
-        if (!argument->setter || argument_value(argument)->kind != VALUE_NULL ||
-            (kind != PARAMETER_LOCAL && kind != PARAMETER_UNKNOWN))
+        const struct source_type *type = bound_type(context, argument);
+
+        /* Where the type is not known, a null value of a handle's size may be a null buffer. */
+        bool is_local =
+            type->written ? type->space == SPACE_LOCAL : argument->size != sizeof(void *);
+        if (!argument->is_set || argument->value->kind != VALUE_NULL || !is_local)
             continue;
 
-        /* Where a macro hides the type, a null value of a handle's size may be a null buffer. */
-        uint64_t size = call_argument(argument->setter, "size")->number;
-        if (kind == PARAMETER_UNKNOWN && size == sizeof(cl_mem))
-            continue;
-
-        total = add_saturating(total, size);
+        total = add_saturating(total, argument->size);
         string_list_add(parts, "%s", argument_phrase(context, launch, i));
     }
     return total;
 }
 
-static uint64_t add_up_arrays(struct diagnosis_context *context, enum array_space space,
+static uint64_t add_up_arrays(struct diagnosis_context *context, enum address_space space,
                               struct string_list *parts)
 {
-    SCOPED(array_list) arrays = kernel_arrays(context, space);
+    const struct launch *launch = &context->launch;
+    g_autoptr(GPtrArray) functions =
+        facts_reachable(program_facts(context->reader, launch->program), launch->name);
+
     uint64_t total = 0;
-    FOR_EACH (array, arrays) {
-        total = add_saturating(total, array->size);
-        string_list_add(parts, "the array `%s` at %s", array->name,
-                        line_phrase(context, array->line));
+    for (unsigned i = 0; i < functions->len; i++) {
+        const struct source_function *function = functions->pdata[i];
+        FOR_EACH (array, function->arrays) {
+            if (array->space != space)
+                continue;
+
+            total = add_saturating(total, array->size);
+            string_list_add(parts, "the array `%s` at %s", array->name,
+                            line_phrase(context, array->line));
+        }
     }
     return total;
 }
@@ -60,16 +65,16 @@ bool rule_local_memory(struct diagnosis_context *context)
     SCOPED(string_list) parts = {0};
     uint64_t total = add_up_local_arguments(context, &parts);
     if (total <= limit)
-        total = add_saturating(total, add_up_arrays(context, ARRAYS_LOCAL, &parts));
+        total = add_saturating(total, add_up_arrays(context, SPACE_LOCAL, &parts));
     if (total <= limit)
         return false;
 
     cite_call(context, "The launch:", context->call);
     if (context->call->status == 0)
-        add_evidence(context, "The driver should have returned CL_OUT_OF_RESOURCES; it gave %s.",
-                     fault_phrase(context));
+        add_evidence(context, "The driver should have returned %s; it gave %s.",
+                     context_rules(context)->resource_error, fault_phrase(context));
 
-    return conclude(context, VERDICT_VIOLATION,
+    return conclude(context, SHOWS_VIOLATION,
                     "Kernel %s asks for %s of local memory, for %s, over the device's limit of %s.",
                     context->launch.name, size_phrase(context, total),
                     keep(context, string_list_in_prose(&parts)), size_phrase(context, limit));
@@ -107,7 +112,7 @@ bool rule_stack_overflow(struct diagnosis_context *context)
         return false;
 
     SCOPED(string_list) parts = {0};
-    uint64_t each = is_about_launch(context) ? add_up_arrays(context, ARRAYS_PRIVATE, &parts) : 0;
+    uint64_t each = is_about_launch(context) ? add_up_arrays(context, SPACE_PRIVATE, &parts) : 0;
     uint64_t items = group_size(&context->launch);
     uint64_t limit = context->report->host.stack_limit;
     if (fault->access != ACCESS_STACK_OVERFLOW &&
@@ -130,7 +135,7 @@ bool rule_stack_overflow(struct diagnosis_context *context)
                      keep(context, string_list_in_prose(&parts)));
 
     bool is_limited = limit > 0 && limit != UINT64_MAX;
-    return conclude(context, VERDICT_OPEN,
+    return conclude(context, BLAMES_NOBODY,
                     "Kernel %s dies of a stack overflow: %s does not fit the driver thread's "
                     "stack%s%s; use smaller work-groups or arrays, or raise `ulimit -s`.",
                     fault->kernel ?: "?", need, is_limited ? " of " : "",

@@ -1,10 +1,7 @@
 /* A kernel is given the application's own memory, less aligned than the parameter's type needs. */
 #include <signal.h>
 
-#include "diagnosis/objects.h"
-#include "diagnosis/parameters.h"
-#include "diagnosis/rules.h"
-#include "diagnosis/runs/probe.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/trials.h"
 
 enum {
@@ -20,10 +17,11 @@ struct pointer {
 static struct pointer pointer_of(const struct diagnosis_context *context,
                                  const struct launch_argument *argument)
 {
-    uint64_t offset = 0;
-    const struct value *value = argument_value(argument);
-    if (value->kind != VALUE_POINTER)
-        value = host_memory_of(context, whole_buffer(context, value->object, &offset));
+    const struct object_facts *memory = model_object(context->model, argument->value->object);
+    bool is_pointer = argument->value->kind == VALUE_POINTER;
+    const struct value *value =
+        is_pointer ? argument->value : model_object(context->model, memory->whole)->host;
+    uint64_t offset = is_pointer ? 0 : memory->offset;
 
     const struct object *region = value ? trace_object(context->trace, value->object) : NULL;
     uint64_t address = region ? region->address + value->number + offset : 0;
@@ -57,17 +55,18 @@ static bool check_argument(struct diagnosis_context *context, size_t index)
     const struct launch *launch = &context->launch;
     const struct launch_argument *argument = &launch->arguments.items[index];
     struct pointer pointer = pointer_of(context, argument);
-    uint64_t needed = pointer.region ? pointee_layout(context, argument).alignment : 0;
+    uint64_t needed = pointer.region ? bound_type(context, argument)->alignment : 0;
     if (pointer.alignment >= needed)
         return false;
 
     add_evidence(context, "The pointer is 0x%" PRIx64 ".", pointer.address);
-    cite_call(context, "Made by", maker_of(context, launch_argument_object(argument)));
-    return conclude(context, VERDICT_VIOLATION,
+    cite_call(context, "Made by",
+              model_object(context->model, bound_object(context, argument))->maker);
+    return conclude(context, SHOWS_VIOLATION,
                     "The host pointer behind %s of kernel %s is misaligned: it is only %" PRIu64
                     "-byte aligned, and its type, %s, needs %" PRIu64 " bytes.",
                     argument_phrase(context, launch, index), launch->name, pointer.alignment,
-                    pointee_type(context, argument), needed);
+                    keep(context, type_pointee_text(bound_type(context, argument))), needed);
 }
 
 /* The types are content, but a cast in the kernel, or the driver, counts on more. */
@@ -81,7 +80,7 @@ static bool blame_nobody(struct diagnosis_context *context)
                             argument_phrase(context, &context->launch, i), pointer.alignment);
     }
 
-    return conclude(context, VERDICT_OPEN,
+    return conclude(context, BLAMES_NOBODY,
                     "Kernel %s faults on misaligned host memory: %s; align it to %d bytes.",
                     context->launch.name, keep(context, string_list_in_prose(&pointers)),
                     LARGEST_ALIGNMENT);

@@ -1,6 +1,6 @@
 /* A function near the top of the stack was given a null pointer. */
 #include "core/report/gaps.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 
 bool rule_null_argument(struct diagnosis_context *context)
 {
@@ -19,8 +19,8 @@ bool rule_null_argument(struct diagnosis_context *context)
         add_evidence(context, "Also, %s.", nulls.items[i]);
 
     bool is_shown = fault->has_address && fault->address < NULL_PAGE_SIZE;
-    return conclude(context, is_outside && is_shown ? VERDICT_VIOLATION : VERDICT_OPEN,
+    return conclude(context, is_outside && is_shown ? SHOWS_VIOLATION : BLAMES_NOBODY,
                     "%s%s comes %sfrom a null pointer: %s.", fault_phrase(context),
-                    is_outside ? ", outside any OpenCL call," : "", is_shown ? "" : "perhaps ",
-                    nulls.items[0]);
+                    is_outside ? phrase(context, ", outside any %s call,", api_title(context)) : "",
+                    is_shown ? "" : "perhaps ", nulls.items[0]);
 }

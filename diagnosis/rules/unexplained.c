@@ -1,6 +1,6 @@
 /* No rule applies: the cause is what was seen, and where. */
 #include "core/report/frames.h"
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/guards.h"
 
@@ -41,7 +41,7 @@ static const char *place_phrase(struct diagnosis_context *context)
         return phrase(context, "when the allocator finds the heap corrupt%s",
                       user_frame_phrase(context));
     case PLACE_APPLICATION:
-        return phrase(context, "outside OpenCL%s", user_frame_phrase(context));
+        return phrase(context, "outside %s%s", api_title(context), user_frame_phrase(context));
     default:
         return "at a place that the report does not show";
     }
@@ -76,9 +76,9 @@ static const char *advice(struct diagnosis_context *context)
     case PLACE_HEAP:
         return "; no kernel was seen to overrun, so try AddressSanitizer on the host code";
     case PLACE_APPLICATION:
-        return "; no OpenCL call was seen to be at fault";
+        return phrase(context, "; no %s call was seen to be at fault", api_title(context));
     default:
-        return "; no broken rule of OpenCL was found";
+        return phrase(context, "; no broken rule of %s was found", api_title(context));
     }
 }
 
@@ -98,14 +98,14 @@ static bool takes_pointer(const struct call *call)
 /* A kernel is the application's code, so a fault in it that nothing explains blames nobody. */
 static bool is_in_drivers_code(const struct diagnosis_context *context)
 {
-    enum fault_place place = context->fault->place;
-    return (place == PLACE_CALL || place == PLACE_DRIVER) && context->call &&
+    const struct fault *fault = context->fault;
+    return (fault_is_inside_call(fault) || fault->place == PLACE_DRIVER) && context->call &&
            !takes_pointer(context->call);
 }
 
 bool rule_unexplained(struct diagnosis_context *context)
 {
-    return conclude(context, is_in_drivers_code(context) ? VERDICT_SUSPECT_DRIVER : VERDICT_OPEN,
+    return conclude(context, is_in_drivers_code(context) ? SUSPECTS_DRIVER : BLAMES_NOBODY,
                     "%s comes %s%s.", capitalized(context, fault_phrase(context)),
                     place_phrase(context), advice(context));
 }

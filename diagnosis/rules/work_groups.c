@@ -1,5 +1,5 @@
 /* A kernel with barriers fails in the way that the driver runs its work-groups. */
-#include "diagnosis/rules.h"
+#include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/narrow.h"
 
@@ -11,7 +11,7 @@ bool rule_work_groups(struct diagnosis_context *context)
 
     add_evidence(context,
                  "The fault goes away where each work-item runs by itself, with the same ids.");
-    return conclude(context, VERDICT_SUSPECT_DRIVER,
+    return conclude(context, SUSPECTS_DRIVER,
                     "Kernel %s, whose work-items work together, %s when the driver runs them in "
                     "groups, though the same groups run to their end under the checker.",
                     context->launch.name,

@@ -13,13 +13,6 @@ enum {
     HANG_CHECK_SECONDS = 3 * EXPECTED_HANG_TIMEOUT, /* it may well never end there either */
 };
 
-void checks_free(struct checks *checks)
-{
-    if (checks)
-        trace_free(checks->trace);
-    g_free(checks);
-}
-
 /* In work-items; 0 for a trace with no launch. */
 static double estimate_work(const struct trace *trace)
 {
@@ -101,12 +94,21 @@ static bool is_too_slow(const struct diagnosis_context *context)
     return false;
 }
 
+static void checks_free(void *data)
+{
+    struct checks *checks = data;
+    trace_free(checks->trace);
+    g_free(checks);
+}
+
 const struct checks *context_checks(struct diagnosis_context *context)
 {
-    if (context->checks)
-        return context->checks;
+    const struct checks *known = g_datalist_get_data(&context->kept, "checks");
+    if (known)
+        return known;
 
-    struct checks *checks = context->checks = g_new0(struct checks, 1);
+    struct checks *checks = g_new0(struct checks, 1);
+    g_datalist_set_data_full(&context->kept, "checks", checks, checks_free);
     double work = estimate_work(context->trace);
     checks->is_complete = work == 0;
     if (work == 0 || !context->checker)
@@ -143,7 +145,7 @@ bool is_invalid_access(const struct checker_finding *finding)
 const char *finding_phrase(struct diagnosis_context *context, const struct checker_finding *finding)
 {
     SCOPED(launch) launch = {0};
-    launch_describe(context->trace, finding_launch(context, finding), &launch);
+    context_launch(context, finding_launch(context, finding), &launch);
     SCOPED(source) source = program_source(context->trace, launch.program);
     g_autofree char *place = finding->line ? source_place(&source, finding->line) : NULL;
 
@@ -172,16 +174,17 @@ const struct checker_finding *find_strict_finding(struct diagnosis_context *cont
     /* One at a time, as the second often crashes the checker. */
     static const struct {
         const char *step;
-        const char *settings[2];
+        bool is_for_races;
     } strict_checks[] = {
-        {"checking for data races", {"OCLGRIND_DATA_RACES=1"}},
-        {"checking for uninitialized values", {"OCLGRIND_UNINITIALIZED=1"}},
+        {"checking for data races", true},
+        {"checking for uninitialized values", false},
     };
 
     const struct checks *checks = context_checks(context);
     for (size_t i = 0; checks->trace && i < G_N_ELEMENTS(strict_checks); i++) {
         struct replay_options options = checker_options(context, checks);
-        options.environment = strict_checks[i].settings;
+        options.checks_races = strict_checks[i].is_for_races;
+        options.checks_uninitialized = !options.checks_races;
 
         const struct replay_result *result =
             replay_step(context, strict_checks[i].step, checks->trace, context->checker, &options);

@@ -1,7 +1,7 @@
 /* Runs the trace on the checker: the part that faults where a device finds that, else all. */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "diagnosis/context/context.h"
 #include "runner/replay_once.h"
 
 struct checks {
@@ -11,9 +11,8 @@ struct checks {
     bool is_complete; /* the checker ran to the end of all that the fault can lie in */
 };
 
-/* Made when first asked for. The diagnosis context owns it. */
+/* Made when first asked for. The context owns it. */
 const struct checks *context_checks(struct diagnosis_context *context);
-void checks_free(struct checks *checks);
 
 /* What the checker said; never NULL. */
 const struct checker_finding_list *context_checker_findings(struct diagnosis_context *context);

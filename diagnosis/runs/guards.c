@@ -1,13 +1,10 @@
 #include "diagnosis/runs/guards.h"
 
 #include "core/report/frames.h"
-#include "diagnosis/objects.h"
 #include "diagnosis/runs/narrow.h"
 #include "diagnosis/runs/sample.h"
 #include "diagnosis/runs/trials.h"
 #include "diagnosis/runs/watch.h"
-
-#define DEBUG_OPTIONS "-g -cl-opt-disable"
 
 enum {
     GROWTH = 128, /* bytes, which keeps a buffer aligned for any type */
@@ -22,7 +19,7 @@ static const struct replay_result *guarded_replay(struct diagnosis_context *cont
     struct replay_options options = plain_options(context);
     options.guard_buffers = true;
     options.finish_from = 1;
-    options.build_options = DEBUG_OPTIONS;
+    options.debug_info = options.unoptimized = true;
 
     const char *step =
         context->has_room ? "replaying with room and guard pages" : "replaying with guard pages";
@@ -32,7 +29,7 @@ static const struct replay_result *guarded_replay(struct diagnosis_context *cont
     if (!result || result->ending != ENDING_BUILD_FAILED)
         return result;
 
-    options.build_options = NULL;
+    options.debug_info = options.unoptimized = false;
     return replay_step(context, step, context->replayed, context->device, &options);
 }
 
@@ -68,7 +65,8 @@ const struct replay_result *fault_with_room(struct diagnosis_context *context)
     options.guard_buffers = true;
     options.skip_stack = true;
 
-    AUTO(trace) roomy = trace_with_grown_buffers(context->trace, ROOM, 0);
+    AUTO(trace) roomy = trace_copy(context->trace);
+    trace_grow_buffers(roomy, ROOM, 0);
     const struct replay_result *result = warm_replay_step(
         context, "replaying with room after each buffer", roomy, context->device, &options);
     return result && result->ending == ENDING_FAULT && result->fault.has_address ? result : NULL;
@@ -76,17 +74,17 @@ const struct replay_result *fault_with_room(struct diagnosis_context *context)
 
 void make_room(struct diagnosis_context *context)
 {
-    trace_free(context->replayed);
-    context->replayed = trace_with_grown_buffers(context->trace, ROOM, 0);
+    trace_grow_buffers(context->replayed, ROOM, 0);
     context->has_room = true;
 }
 
 /* Frames of built-in functions have lines too, but of the driver's own files. */
 static int line_in_source(const struct diagnosis_context *context, const struct stack *stack)
 {
+    const struct source_facts *facts = program_facts(context->reader, context->launch.program);
     FOR_EACH (frame, stack->frames) {
         g_autofree char *kernel = frame_kernel(frame);
-        bool is_ours = frame->function && (outline_function(&context->outline, frame->function) ||
+        bool is_ours = frame->function && (facts_function(facts, frame->function) ||
                                            (kernel && strstr(frame->function, kernel)));
         if (is_ours && frame->line > 0)
             return frame->line;
@@ -111,14 +109,15 @@ static const struct placement *find_base(struct diagnosis_context *context,
                                          const struct replay_result *first)
 {
     /* A guarded buffer ends at a page's end, so that growing it moves its start. */
-    AUTO(trace) moved = trace_with_grown_buffers(trace, 0, GROWTH);
+    AUTO(trace) moved = trace_copy(trace);
+    trace_grow_buffers(moved, 0, GROWTH);
     const struct replay_result *second =
         replay_step(context, "replaying with the buffers moved", moved, context->device, options);
     if (!faults_in_kernel(second))
         return NULL;
 
     FOR_EACH (argument, context->launch.arguments) {
-        uint32_t object = whole_buffer(context, launch_argument_object(argument), NULL);
+        uint32_t object = model_object(context->model, bound_object(context, argument))->whole;
         const struct placement *before = replay_placement(first, object);
         const struct placement *after = replay_placement(second, object);
         if (before && after &&
@@ -134,7 +133,7 @@ static const struct placement *find_overrun(const struct diagnosis_context *cont
 {
     const struct placement *overrun = replay_overrun(result);
     FOR_EACH (argument, context->launch.arguments) {
-        uint32_t object = whole_buffer(context, launch_argument_object(argument), NULL);
+        uint32_t object = model_object(context->model, bound_object(context, argument))->whole;
         const struct placement *own = replay_placement(result, object);
         if (overrun && own && own->address - overrun->address < overrun->size)
             return own;
@@ -150,7 +149,7 @@ static struct observation observe_array(const struct sample *sample,
                                         const uint64_t *work_item)
 {
     struct bad_access *access = (struct bad_access *)sample->sought;
-    SCOPED(bad_value_list) values = watch_read(sample->context->watch, result);
+    SCOPED(bad_value_list) values = watch_read(context_watch(sample->context), result);
     FOR_EACH (value, values) {
         bool is_by_item = access->is_whole_group || !access->has_work_item ||
                           memcmp(value->work_item, work_item, sizeof value->work_item) == 0;
@@ -192,7 +191,8 @@ static bool read_access(struct diagnosis_context *context, const struct part *pa
     struct replay_options options = {
         .trusted = context->report->trusted,
         .guard_buffers = true,
-        .build_options = DEBUG_OPTIONS,
+        .debug_info = true,
+        .unoptimized = true,
     };
 
     const struct replay_result *result = NULL;

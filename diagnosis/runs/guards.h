@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "diagnosis/context/context.h"
 #include "diagnosis/runs/access.h"
 
 /* The launch whose kernel faults, as it is or against a guard page; NULL for a hang too. */

@@ -1,7 +1,5 @@
 #include "diagnosis/runs/inputs.h"
 
-#include "diagnosis/objects.h"
-#include "diagnosis/parameters.h"
 #include "diagnosis/runs/narrow.h"
 
 enum {
@@ -9,14 +7,6 @@ enum {
     ORDINARY_BYTE = 0x3f,  /* four of them are a float near 0.75 */
     FLOAT_NUDGE = 1 << 20, /* in a float's bits: an eighth of it, or less */
 };
-
-bool argument_number_type(const struct diagnosis_context *context,
-                          const struct launch_argument *argument, struct number_type *type)
-{
-    g_autofree char *options = program_options(context->trace, context->launch.program);
-    return argument->type &&
-           number_type_find(argument->type, context->outline.source.text, options, type);
-}
 
 /* `bytes` with `amount` added to the integer of `size` bytes, at most 8, at `offset`. */
 static GBytes *with_sum(GBytes *bytes, size_t offset, size_t size, int64_t amount)
@@ -56,12 +46,12 @@ static bool nudge_moves(const struct sample *sample, struct change change, size_
 
 bool scalar_moves_value(const struct sample *sample, const struct launch_argument *argument)
 {
-    const struct value *value = argument_value(argument);
+    const struct value *value = argument->value;
     size_t size = value_byte_count(value);
     struct number_type type;
-    bool is_typed = argument_number_type(sample->context, argument, &type);
-    if (value->kind != VALUE_BYTES || launch_argument_object(argument) || size == 0 ||
-        parameter_kind(argument) == PARAMETER_BUFFER || (!is_typed && size > sizeof(uint64_t)))
+    bool is_typed = type_number(bound_type(sample->context, argument), &type);
+    if (value->kind != VALUE_BYTES || bound_object(sample->context, argument) || size == 0 ||
+        bound_type(sample->context, argument)->is_pointer || (!is_typed && size > sizeof(uint64_t)))
         return false;
 
     size_t part = is_typed ? type.size : size;
@@ -75,7 +65,7 @@ bool scalar_moves_value(const struct sample *sample, const struct launch_argumen
 
 bool scalar_decides(const struct sample *sample, const struct launch_argument *argument)
 {
-    size_t size = value_byte_count(argument_value(argument));
+    size_t size = value_byte_count(argument->value);
     g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(size), size);
     return sample_recovers(sample, &(struct change){.scalar = argument, .bytes = zeros});
 }
@@ -105,9 +95,9 @@ struct window {
 static bool open_window(const struct sample *sample, const struct launch_argument *argument,
                         struct window *window)
 {
-    uint64_t start = 0;
-    uint32_t object = launch_argument_object(argument);
-    uint32_t memory = whole_buffer(sample->context, object, &start);
+    uint32_t object = bound_object(sample->context, argument);
+    uint32_t memory = model_object(sample->context->model, object)->whole;
+    uint64_t start = model_object(sample->context->model, object)->offset;
     GBytes *contents = replay_contents(sample->before, memory);
     if (!contents || start >= g_bytes_get_size(contents))
         return false;
@@ -245,7 +235,7 @@ struct element find_deciding_element(const struct sample *sample,
         return (struct element){0};
 
     struct number_type type;
-    bool is_typed = argument_number_type(sample->context, argument, &type);
+    bool is_typed = type_number(bound_type(sample->context, argument), &type);
     struct filling ordinary = ordinary_filling(is_typed ? &type : NULL);
     if (!find_place(sample, &window, (struct filling){0, ordinary.size}) &&
         !find_place(sample, &window, ordinary))

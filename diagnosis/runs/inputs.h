@@ -3,7 +3,6 @@
 #pragma once
 
 #include "diagnosis/runs/sample.h"
-#include "source/text/declarations.h"
 
 /* A place in a buffer argument. Its `argument` is NULL where none was found. */
 struct element {
@@ -29,7 +28,3 @@ bool scalar_decides(const struct sample *sample, const struct launch_argument *a
 
 /* Whether a neighbouring work-item has another bad value. */
 bool work_item_moves_value(const struct sample *sample);
-
-/* The number type that the argument is or points to. */
-bool argument_number_type(const struct diagnosis_context *context,
-                          const struct launch_argument *argument, struct number_type *type);

@@ -13,7 +13,7 @@ enum {
 
 static struct trace *isolate_with_contents(const struct sample *sample, const struct change *change)
 {
-    struct replay_result before = *sample->before;
+    struct snapshot before = {sample->before->placements, sample->before->contents};
     g_autofree struct contents *contents =
         g_memdup2(before.contents.items, before.contents.count * sizeof *contents);
     before.contents.items = contents;
@@ -22,7 +22,7 @@ static struct trace *isolate_with_contents(const struct sample *sample, const st
         if (each->object == change->memory)
             each->bytes = change->bytes;
     }
-    return trace_isolate_launch(sample->trace, sample->context->call->began, &before);
+    return trace_of_launch(sample->trace, sample->context->call->began, &before);
 }
 
 static void set_scalar(struct trace *trace, const struct change *change)
@@ -34,7 +34,7 @@ static void set_scalar(struct trace *trace, const struct change *change)
     size_t size = 0;
     const void *data = g_bytes_get_data(change->bytes, &size);
     struct call *call = trace_edit_call(trace, trace_call_index(trace, setter));
-    value_replace(call_edit_argument(call, "value"), value_bytes(data, size));
+    call_set_scalar(call, data, size);
 }
 
 static bool replay_sample(const struct sample *sample, const struct change *change,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "diagnosis/context/context.h"
 #include "runner/replay_once.h"
 
 struct observation {

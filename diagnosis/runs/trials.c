@@ -1,6 +1,5 @@
 #include "diagnosis/runs/trials.h"
 
-#include "api/opencl/table/calls.h"
 #include "runner/replay.h"
 
 enum {
@@ -31,26 +30,51 @@ bool try_warm_replay(struct diagnosis_context *context, const struct trace *trac
     if (!device)
         return false;
 
-    struct warm_worker **worker = &context->workers[device == context->checker];
-    if (!*worker)
-        *worker = warm_worker_new(device);
-    return has_replayed(context, device, warm_worker_replay(*worker, trace, options, result));
+    const char *name = device == context->checker ? "checker's worker" : "device's worker";
+    struct warm_worker *worker = g_datalist_get_data(&context->kept, name);
+    if (!worker) {
+        worker = warm_worker_new(device);
+        g_datalist_set_data_full(&context->kept, name, worker, (GDestroyNotify)warm_worker_free);
+    }
+    return has_replayed(context, device, warm_worker_replay(worker, trace, options, result));
 }
 
-static const struct replay_result *take_step(struct diagnosis_context *context, const char *step,
+struct step {
+    bool has_result;
+    struct replay_result result;
+};
+
+static void step_free(void *data)
+{
+    struct step *step = data;
+    replay_result_clear(&step->result);
+    g_free(step);
+}
+
+static GHashTable *steps_taken(struct diagnosis_context *context)
+{
+    GHashTable *steps = g_datalist_get_data(&context->kept, "steps");
+    if (!steps) {
+        steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, step_free);
+        g_datalist_set_data_full(&context->kept, "steps", steps,
+                                 (GDestroyNotify)g_hash_table_unref);
+    }
+    return steps;
+}
+
+static const struct replay_result *take_step(struct diagnosis_context *context, const char *name,
                                              typeof(try_replay) *try, const struct trace *trace,
                                              const struct device *device,
                                              const struct replay_options *options)
 {
-    if (device && !g_hash_table_contains(context->replays_made, step)) {
-        announce(context, "%s on %s", step, device->name);
-
-        struct replay_result *result = g_new0(struct replay_result, 1);
-        if (!try(context, trace, device, options, result))
-            g_clear_pointer(&result, g_free);
-        g_hash_table_insert(context->replays_made, g_strdup(step), result);
+    struct step *step = g_hash_table_lookup(steps_taken(context), name);
+    if (device && !step) {
+        announce(context, "%s on %s", name, device->name);
+        step = g_new0(struct step, 1);
+        step->has_result = try(context, trace, device, options, &step->result);
+        g_hash_table_insert(steps_taken(context), g_strdup(name), step);
     }
-    return g_hash_table_lookup(context->replays_made, step);
+    return step && step->has_result ? &step->result : NULL;
 }
 
 const struct replay_result *replay_step(struct diagnosis_context *context, const char *step,
@@ -110,65 +134,9 @@ enum trial try_change(struct diagnosis_context *context, const struct trace *cha
     }
 }
 
-struct trace *trace_without_releases(const struct trace *trace, uint32_t object)
+enum trial try_one_thread(struct diagnosis_context *context)
 {
-    g_autofree bool *is_kept = g_new(bool, trace->calls.count + 1);
-    for (size_t i = 0; i < trace->calls.count; i++) {
-        const struct call *call = trace->calls.items[i];
-        bool releases = call_has(call, EFFECT_RELEASE) || call->id == CALL_clSVMFree;
-        is_kept[i] = !releases || !call_uses(call, object);
-    }
-
-    struct trace *changed = trace_copy(trace);
-    trace_keep_calls(changed, is_kept);
-    return changed;
-}
-
-struct trace *trace_on_one_thread(const struct trace *trace)
-{
-    struct trace *changed = trace_copy(trace);
-    for (size_t i = 0; i < changed->calls.count; i++) {
-        if (changed->calls.items[i]->thread != 0 && !changed->calls.items[i]->callback)
-            trace_edit_call(changed, i)->thread = 0;
-    }
-    return changed;
-}
-
-struct trace *trace_with_grown_buffers(const struct trace *trace, uint64_t first, uint64_t step)
-{
-    struct trace *changed = trace_copy(trace);
-    uint64_t growth = first;
-
-    for (size_t i = 0; i < changed->calls.count; i++) {
-        call_id id = changed->calls.items[i]->id;
-        struct object *made = trace_object(changed, changed->calls.items[i]->result.object);
-        if (!made || (id != CALL_clCreateBuffer && id != CALL_clSVMAlloc))
-            continue;
-
-        growth += step;
-        made->size += growth;
-        struct call *maker = trace_edit_call(changed, i);
-        maker->arguments[api_find_parameter(id, "size")].number += growth;
-        if (id == CALL_clSVMAlloc)
-            continue;
-
-        struct value *data = &maker->arguments[clCreateBuffer_host_ptr];
-        struct object *region = trace_object(changed, data->object);
-        if (region) {
-            data->size += growth;
-            region->size += growth;
-        }
-    }
-    return changed;
-}
-
-struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, const char *prelude)
-{
-    struct trace *changed = trace_copy(trace);
-    SCOPED(source) source = program_source(trace, program);
-    if (source.text) {
-        g_autofree char *text = g_strconcat(prelude, "#line 1" LINE_KEPT, source.text, NULL);
-        program_set_source(changed, program, text);
-    }
-    return changed;
+    AUTO(trace) serial = trace_copy(context->trace);
+    trace_use_one_thread(serial);
+    return try_change(context, serial, "with all calls on one thread");
 }

@@ -1,8 +1,9 @@
-/* Replays for a diagnosis context, and changes to a trace that show whether a fault depends on
+/* Replays for a diagnosis, and changes to a trace that show whether a fault depends on
  * something. */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "core/edit/changes.h"
+#include "diagnosis/context/context.h"
 #include "runner/outcome.h"
 
 /* False where `device` is NULL, or the replay could not be made; the evidence then says why. */
@@ -10,14 +11,14 @@ bool try_replay(struct diagnosis_context *context, const struct trace *trace,
                 const struct device *device, const struct replay_options *options,
                 struct replay_result *result);
 
-/* Likewise, on the diagnosis context's device or its checker, in a worker that keeps what it has
+/* Likewise, on the context's device or its checker, in a worker that keeps what it has
  * built. */
 bool try_warm_replay(struct diagnosis_context *context, const struct trace *trace,
                      const struct device *device, const struct replay_options *options,
                      struct replay_result *result);
 
 /*
- * Announces `step` and replays, unless that step has been taken before. The diagnosis context owns
+ * Announces `step` and replays, unless that step has been taken before. The context owns
  * the result, which is NULL where try_replay() gives false.
  */
 const struct replay_result *replay_step(struct diagnosis_context *context, const char *step,
@@ -44,13 +45,5 @@ enum trial {
 enum trial try_change(struct diagnosis_context *context, const struct trace *changed,
                       const char *change);
 
-/* ---- Each gives a changed copy */
-
-struct trace *trace_without_releases(const struct trace *trace, uint32_t object);
-struct trace *trace_on_one_thread(const struct trace *trace);
-
-/* Each buffer is `first` bytes larger, and `step` more than the one before. */
-struct trace *trace_with_grown_buffers(const struct trace *trace, uint64_t first, uint64_t step);
-
-/* With directives before the program's source, whose lines keep their numbers. */
-struct trace *trace_with_prelude(const struct trace *trace, uint32_t program, const char *prelude);
+/* The trial of the trace with all calls on one thread. */
+enum trial try_one_thread(struct diagnosis_context *context);

@@ -3,8 +3,6 @@
 #include "source/clang/parser.h"
 
 #define VALUE_MARK "crashtool-bad-value"
-#define PRINT_START "printf(\"\\n" VALUE_MARK " %zu %%lu %%lu %%lu "
-#define PRINT_IDS "(ulong)get_global_id(0), (ulong)get_global_id(1), (ulong)get_global_id(2)"
 
 /* ---- Finding the sites */
 
@@ -59,16 +57,13 @@ static void add_sites(const struct reading *reading, const struct node *node, st
 static void read_program(struct diagnosis_context *context, struct parser *parser, uint32_t program,
                          struct watch *watch)
 {
-    SCOPED(source) source = program_source(context->trace, program);
-    g_autofree char *options = program_options(context->trace, program);
-    SCOPED(unit) written = unit_make(program, source.text ?: "", options);
-    g_autofree char *text =
-        parser_expand_with_lines(parser, &written, context->device->info.extensions);
+    SCOPED(unit) written = unit_of_program(context->model, program);
+    g_autofree char *text = parser_expand_marked(parser, &written);
     if (!text)
         return;
 
     SCOPED(source) expanded = source_from_text(text);
-    SCOPED(unit) unit = unit_make(program, expanded.text, options);
+    SCOPED(unit) unit = unit_with_text(&written, expanded.text);
     if (!parser_parse(parser, &unit))
         return;
 
@@ -77,30 +72,31 @@ static void read_program(struct diagnosis_context *context, struct parser *parse
     g_hash_table_insert(watch->texts, GUINT_TO_POINTER(program), g_strdup(unit.text));
 }
 
+static void watch_free(void *data)
+{
+    struct watch *watch = data;
+    g_free(watch->sites.items);
+    g_hash_table_unref(watch->texts);
+    g_free(watch);
+}
+
 const struct watch *context_watch(struct diagnosis_context *context)
 {
-    if (context->watch)
-        return context->watch;
+    const struct watch *known = g_datalist_get_data(&context->kept, "watch");
+    if (known)
+        return known;
 
-    struct watch *watch = context->watch = g_new0(struct watch, 1);
+    struct watch *watch = g_new0(struct watch, 1);
+    g_datalist_set_data_full(&context->kept, "watch", watch, watch_free);
+    watch->rules = context_rules(context);
     watch->texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
     AUTO(parser) parser = NULL;
-    AUTO(error) error = parser_new(context->report->trusted, &parser);
+    AUTO(error) error = parser_open(context->target, &parser);
     SCOPED(program_list) programs = trace_source_programs(context->trace);
     for (size_t i = 0; !error && context->device && i < programs.count; i++)
         read_program(context, parser, programs.items[i], watch);
     return watch;
-}
-
-void watch_free(struct watch *watch)
-{
-    if (!watch)
-        return;
-
-    g_free(watch->sites.items);
-    g_hash_table_unref(watch->texts);
-    g_free(watch);
 }
 
 size_t watch_count(const struct watch *watch, enum site_kind kind)
@@ -112,40 +108,6 @@ size_t watch_count(const struct watch *watch, enum site_kind kind)
 }
 
 /* ---- Rewriting */
-
-static void define_index_check(GString *text, const struct site *site, size_t number, bool replaces)
-{
-    g_string_append_printf(text,
-                           "long crashtool_%zu(long v) { if ((ulong)v >= %u) { " PRINT_START
-                           "%%ld\\n\", " PRINT_IDS ", v); %s } return v; } ",
-                           number, site->bounds.length, number, replaces ? "v = 0;" : "");
-}
-
-static void define_conversion_check(GString *text, const struct site *site, size_t number,
-                                    bool replaces)
-{
-    const struct conversion *to = &site->conversion;
-    const char *scalar = to->float_size == sizeof(float) ? "float" : "double";
-    g_autofree char *type =
-        to->width > 1 ? g_strdup_printf("%s%d", scalar, to->width) : g_strdup(scalar);
-    int bits = to->integer_size * CHAR_BIT - to->is_signed;
-    g_autofree char *lowest = to->is_signed ? g_strdup_printf(">= -0x1p%df", bits) : NULL;
-
-    /* The bits tell a NaN even where the build's options let the compiler assume that none is. */
-    const char *is_special = to->float_size == sizeof(float) ? "(as_uint(x) >> 23 & 255) == 255"
-                                                             : "(as_ulong(x) >> 52 & 2047) == 2047";
-
-    g_string_append_printf(text, "%s crashtool_%zu(%s v) { ", type, number, type);
-    for (int i = 0; i < to->width; i++) {
-        g_autofree char *part = to->width > 1 ? g_strdup_printf("v.s%x", i) : g_strdup("v");
-        g_string_append_printf(text,
-                               "{ %s x = %s; if (%s || !(x %s && x < 0x1p%df)) { " PRINT_START
-                               "%%u\\n\", " PRINT_IDS ", as_uint((float)x)); %s = %s; } } ",
-                               scalar, part, is_special, lowest ?: "> -1", bits, number, part,
-                               replaces ? "0" : "x");
-    }
-    g_string_append(text, "return v; } ");
-}
 
 struct insertion {
     size_t position;
@@ -190,8 +152,11 @@ static char *watched_text(const struct watch *watch, uint32_t program, enum site
 
         size_t number = site - watch->sites.items;
         bool replaces = replacement.is_everywhere || replacement.only == site;
-        (kind == SITE_INDEX ? define_index_check : define_conversion_check)(text, site, number,
-                                                                            replaces);
+        g_autofree char *name = g_strdup_printf("crashtool_%zu", number);
+        g_autofree char *label = g_strdup_printf(VALUE_MARK " %zu", number);
+        watch->rules->define_check(
+            text, &(struct value_check){name, label, replaces, site->conversion, site->bounds});
+
         const struct insertion ends[] = {{site->begin, number + 1}, {site->end, 0}};
         g_array_append_vals(insertions, ends, G_N_ELEMENTS(ends));
     }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "diagnosis/context.h"
+#include "diagnosis/context/api_rules.h"
 #include "runner/replay_once.h"
 #include "source/clang/node.h"
 
@@ -27,12 +27,12 @@ struct site {
 
 struct watch {
     LIST_OF(struct site) sites;
+    const struct api_rules *rules;
     GHashTable *texts; /* from each program that libclang can read to its expanded text */
 };
 
-/* Made when first asked for. The diagnosis context owns it. */
+/* Made when first asked for. The context owns it. */
 const struct watch *context_watch(struct diagnosis_context *context);
-void watch_free(struct watch *watch);
 
 size_t watch_count(const struct watch *watch, enum site_kind kind);
 

@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
+from support.crashes import RACES
 from support.drivers import SYSTEM_POCL
 from support.handmade import Handmade, add_driver
-from support.paths import CRASHTOOL, FIXTURES
+from support.paths import CRASHTOOL, FIXTURES, ROOT
 from support.traces import TRACES
 
 with open(FIXTURES / "diagnoses.tsv") as table:
@@ -18,8 +19,6 @@ with open(FIXTURES / "diagnoses.tsv") as table:
 # One program for each way to a cause: the trace, the checker, a trial, and a blame on the driver.
 QUICK = ["index-from-earlier-kernel", "released-buffer-still-bound", "image-write-rejected",
          "null-build-options", "printf-wide-vector", "share-of-nothing"]
-FLAKY = ["buffers-created-from-many-threads", "exit-while-kernel-compiles",
-         "kernel-shared-between-threads", "truncated-program-binary"]
 ENDLESS = ["endless-search"]  # each of its runs lasts until it counts as a hang
 
 
@@ -31,13 +30,28 @@ def assert_as_expected(found, program, blame=None):
     expected = EXPECTED[program]
     for pattern in expected["cause"].split("; "):
         assert re.search(pattern, found["cause"]), found
-    assert (blame or expected["blame"]) in ("either", found["blame"]), found
+    assert (found["rule"], found["blame"]) == (expected["rule"], blame or expected["blame"]), found
 
 
 def hide_checker(tool):
     """Leaves PoCL as the only driver, by registering it under the checker's name."""
     tool.run("devices", "add", "oclgrind", "--icd", SYSTEM_POCL)
     return tool
+
+
+def test_every_rule_is_tested_and_documented():
+    tables = ["diagnosis/rules/rules.def", "diagnosis/experiments/legal_uses.c",
+              "api/opencl/rules/operations.c"]
+    rules = {name for table in tables for name in re.findall(
+        r'^(?:RULE\(\w+, | +\{)"([a-z-]+)"', (ROOT / table).read_text(), re.MULTILINE)}
+    assert {"bad-access", "printf-call", "recursion"} <= rules
+
+    tests = "".join(file.read_text() for file in [*(ROOT / "tests/unit").glob("*.[ch]"),
+                                                  *(ROOT / "tests/e2e").glob("*.py")])
+    in_table = {row["rule"] for row in EXPECTED.values()}
+    assert {rule for rule in rules - in_table if f'"{rule}"' not in tests} == set()
+    manual = (ROOT / "docs" / "triage.md").read_text()
+    assert {rule for rule in rules if f"`{rule}`" not in manual} == set()
 
 
 @pytest.mark.parametrize("program", QUICK)
@@ -49,7 +63,7 @@ def test_cause_and_blame_with_the_systems_drivers(crashed, program):
     pytest.param(name, marks=pytest.mark.exhaustive if name in ENDLESS else pytest.mark.slow)
     for name in EXPECTED if name not in QUICK + ["constant-table-after-line"]])
 def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
-    if program in FLAKY:
+    if program in RACES:
         crashes.capture_flaky(tool, program, EXPECTED[program]["driver"])
     else:
         crashed(program)
@@ -58,7 +72,7 @@ def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
 
     found = diagnose(tool)
     blame = EXPECTED[program]["blame"]
-    if program in FLAKY and not any(row["hits"] for row in found["replays"]):
+    if program in RACES and not any(row["hits"] for row in found["replays"]):
         # The race did not come back, and then no driver may be blamed.
         blame = blame.replace("driver", "unknown")
     assert_as_expected(found, program, blame)

@@ -285,6 +285,26 @@ TEST(the_driver_is_not_blamed_without_replays)
     assert_cause(scene, "compiler", "unknown", "work-group generation: Assertion `ok' failed.");
 }
 
+TEST(a_refusal_that_no_condition_explains)
+{
+    SCOPED(scene) scene = scene_new(NULL);
+    scene_reject(&scene, ADD(scene, clFlush, scene.queue), CL_OUT_OF_HOST_MEMORY);
+    assert_cause(scene, "rejected-call", "unknown", "returned CL_OUT_OF_HOST_MEMORY");
+}
+
+TEST(a_rule_gives_a_finding_for_each_violation)
+{
+    SCOPED(scene) scene =
+        scene_new("kernel void work(global int *a, global int *b) { work(a, b); }");
+    for (int i = 0; i < 2; i++)
+        ADD(scene, clSetKernelArg, scene.kernel, N(i), N(8), value_bytes("12345678", 8));
+    scene_fault(&scene, PLACE_KERNEL, scene_launch(&scene, 1, 1));
+
+    SCOPED(string_list) rules = diagnose_misuses(scene.report);
+    g_autofree char *text = string_list_in_prose(&rules);
+    assert_string_equal(text, "bad-argument, bad-argument and recursion");
+}
+
 TEST(any_trace_gets_a_cause)
 {
     for (unsigned seed = 0; seed < 100; seed++) {
@@ -295,7 +315,8 @@ TEST(any_trace_gets_a_cause)
             report->fault.place = (seed + i) % (PLACE_APPLICATION + 1);
             report->fault.call_number = trace->calls.items[i]->began;
 
-            SCOPED(diagnosis) diagnosis = diagnose(&(struct diagnosis_request){.report = report});
+            SCOPED(diagnosis) diagnosis = diagnose(
+                &(struct diagnosis_request){.report = report, .reads_tokens_only = seed > 1});
             assert_non_null(diagnosis.cause);
             assert_int_not_equal(diagnosis.blame, BLAME_DRIVER);
         }
@@ -326,6 +347,8 @@ int main(void)
         cmocka_unit_test(recursion_that_a_kernel_reaches),
         cmocka_unit_test(linked_units_that_disagree),
         cmocka_unit_test(the_driver_is_not_blamed_without_replays),
+        cmocka_unit_test(a_refusal_that_no_condition_explains),
+        cmocka_unit_test(a_rule_gives_a_finding_for_each_violation),
         cmocka_unit_test(any_trace_gets_a_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

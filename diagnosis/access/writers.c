@@ -1,0 +1,114 @@
+#include "diagnosis/access/writers.h"
+
+#include <inttypes.h>
+
+#include "diagnosis/context/phrases.h"
+#include "diagnosis/runs/narrow.h"
+
+/* A launch may write all that is bound to it, but for what its parameters declare constant. */
+static bool may_write(const struct diagnosis_context *context, const struct call *call,
+                      uint32_t buffer)
+{
+    const struct source_function *kernel =
+        kernel_function(context->reader, call_value(call, MEANS_KERNEL)->object, NULL);
+    SCOPED(access_list) accesses = model_accesses(context->model, call);
+    FOR_EACH (access, accesses) {
+        const struct source_parameter *parameter = function_parameter(kernel, access->argument);
+        if (access->whole == buffer && access->writes && !(parameter && parameter->type.is_const))
+            return true;
+    }
+    return false;
+}
+
+/* The calls that may have written the buffer, the latest first, back to its maker. */
+static GPtrArray *possible_writers(const struct diagnosis_context *context, uint32_t buffer)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    for (size_t i = trace_call_index(context->trace, context->call->began); i-- > 0;) {
+        const struct call *call = context->trace->calls.items[i];
+        bool makes = call->result.object == buffer;
+        if (makes || (call->status == 0 && may_write(context, call, buffer)))
+            g_ptr_array_add(calls, (void *)call);
+        if (makes)
+            break;
+    }
+    return calls;
+}
+
+enum comparison {
+    VALUE_UNKNOWN,
+    VALUE_SAME,
+    VALUE_OTHER,
+};
+
+static const char *element_before(struct diagnosis_context *context, const struct element *element,
+                                  const struct call *call)
+{
+    GBytes *contents = replay_contents(contents_before(context, call), element->memory);
+    return contents ? g_bytes_get_region(contents, 1, element->offset, element->size) : NULL;
+}
+
+static enum comparison compare_before(struct diagnosis_context *context,
+                                      const struct element *element, const struct call *call)
+{
+    if (call->result.object == element->memory)
+        return VALUE_OTHER;
+
+    const char *found = element_before(context, element, context->call);
+    const char *earlier = element_before(context, element, call);
+    if (!found || !earlier)
+        return VALUE_UNKNOWN;
+    return memcmp(found, earlier, element->size) == 0 ? VALUE_SAME : VALUE_OTHER;
+}
+
+const struct call *find_writer(struct diagnosis_context *context, const struct element *element)
+{
+    g_autoptr(GPtrArray) calls = possible_writers(context, element->memory);
+
+    /* The value is there after the call at `low`. The latest are tried first, in growing steps. */
+    unsigned low = 0;
+    unsigned high = calls->len;
+    while (low < high) {
+        unsigned tried = MIN(2 * low, low + (high - low) / 2);
+        enum comparison comparison = compare_before(context, element, calls->pdata[tried]);
+        if (comparison == VALUE_UNKNOWN)
+            return NULL;
+
+        if (comparison == VALUE_SAME)
+            low = tried + 1;
+        else
+            high = tried;
+    }
+    return low < calls->len ? calls->pdata[low] : NULL;
+}
+
+const char *writer_phrase(struct diagnosis_context *context, const struct element *element)
+{
+    const struct call *writer = find_writer(context, element);
+    if (!writer || writer->restores || writer->is_added)
+        return "";
+    if (writer->id == CALL_hostWrite)
+        return ", written by the host's own stores";
+
+    bool is_maker = writer->result.object == element->memory;
+    if (is_maker && call_value(writer, MEANS_FROM)->kind == VALUE_NULL)
+        return phrase(context, ", which has not changed since %s", call_phrase(context, writer));
+
+    bool is_mapping = call_has(writer, EFFECT_MAP);
+    return phrase(context, ", written %s %s", is_mapping ? "through the mapping of" : "by",
+                  command_phrase(context, writer));
+}
+
+const char *element_phrase(struct diagnosis_context *context, const struct element *element)
+{
+    const struct launch_argument *argument = element->argument;
+    uint32_t object = bound_object(context, argument);
+    const char *name = argument_name_phrase(context, argument);
+    if (has_form(context, object, FORM_IMAGE))
+        return phrase(context, "a pixel of %s", name);
+
+    uint64_t start = model_object(context->model, object)->offset;
+    uint64_t size = bound_type(context, argument)->size;
+    return phrase(context, "%s %" PRIu64 " of %s", size ? "element" : "byte",
+                  (element->offset - start) / MAX(size, 1), name);
+}

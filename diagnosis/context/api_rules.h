@@ -1,0 +1,61 @@
+/* What only an API knows about causes. api/rules.c lists each API's. */
+#pragma once
+
+#include "diagnosis/context/context.h"
+#include "source/clang/node.h"
+
+/* It adds any number of findings with conclude(), and gives true as soon as that does. */
+struct rule {
+    const char *name;
+    bool (*apply)(struct diagnosis_context *context);
+    const char *after; /* of an API's own: the rule of rules.def that it follows */
+};
+
+/* A function of the kernels' language that passes a value on, and prints it where it is bad. */
+struct value_check {
+    const char *name;
+    const char *label; /* printed before the three ids and the value, a float's as its 32 bits */
+    bool replaces;     /* it passes 0 on for a bad value */
+    struct conversion conversion; /* the value is a float to be converted, if this is set */
+    struct bounds bounds;         /* else it is an index */
+};
+
+struct api_rules {
+    const struct rule *rules; /* up to one with no name */
+
+    /* The first condition of the specification that the call breaks, with the values; or NULL. */
+    const char *(*broken_condition)(struct diagnosis_context *context, const struct call *call);
+
+    /* Why a driver cannot be blamed for what follows from these calls, or NULL. */
+    const char *(*doubt)(struct diagnosis_context *context);
+
+    /* Appends the function's definition, as one line. */
+    void (*define_check)(GString *text, const struct value_check *check);
+
+    /* Names for sentences. */
+    const char *queue_wait;     /* the call that waits for a queue */
+    const char *in_place_flag;  /* that has a driver use the host's memory in place */
+    const char *resource_error; /* the code for a launch that asks for too much */
+    const char *invalid_errors; /* what the codes for an invalid call start with */
+};
+
+extern const struct api_rules *const api_rules[API_ID_COUNT];
+
+static inline const struct api_rules *context_rules(const struct diagnosis_context *context)
+{
+    return api_rules[trace_api(context->trace)];
+}
+
+/* "OpenCL" */
+static inline const char *api_title(const struct diagnosis_context *context)
+{
+    return api_models[trace_api(context->trace)]->name;
+}
+
+/* Returns from the calling function if the expression gives a reason. */
+#define REQUIRE(expression)                                                                        \
+    do {                                                                                           \
+        const char *reason = (expression);                                                         \
+        if (reason)                                                                                \
+            return reason;                                                                         \
+    } while (0)
