@@ -274,7 +274,7 @@ struct error *triage_reproducer(struct db *db, const struct report *report, step
         }
     }
 
-    struct diagnosis_request request = {small, &found.replays, &devices, listener};
+    struct diagnosis_request request = {small, &found.replays, &devices, .listener = listener};
     found.diagnosis = diagnose(&request);
     *findings = TAKE(found);
     return NULL;

@@ -2,14 +2,21 @@
 #include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 
-/* Finds such a finding about the kernel at fault, cites it, and says where it is. */
-static const char *find_finding(struct diagnosis_context *context, enum checker_finding_kind kind)
+/*
+ * Cites such a finding about the kernel at fault, or about any where the program itself gave up,
+ * and says where it is.
+ */
+static const char *cite_finding(struct diagnosis_context *context, enum checker_finding_kind kind)
 {
+    bool is_outside = context->fault->place == PLACE_APPLICATION;
     FOR_EACH (finding, *context_checker_findings(context)) {
-        if (finding->kind != kind || g_strcmp0(finding->kernel, context->launch.name) != 0)
+        const struct call *launch = is_outside ? finding_launch(context, finding) : context->call;
+        if (finding->kind != kind || !launch ||
+            g_strcmp0(finding->kernel, call_kernel_name(context->trace, launch)) != 0)
             continue;
 
-        add_evidence(context, "Oclgrind says: %s.", finding->text);
+        context_set_call(context, launch);
+        add_evidence(context, "%s.", finding_phrase(context, finding));
         cite_line(context, finding->line);
         return finding->line ? phrase(context, " at %s", line_phrase(context, finding->line)) : "";
     }
@@ -18,21 +25,21 @@ static const char *find_finding(struct diagnosis_context *context, enum checker_
 
 bool rule_divergence(struct diagnosis_context *context)
 {
-    bool applies = is_about_launch(context) && !fault_is_failed_call(context->fault);
-    const char *place = applies ? find_finding(context, FINDING_DIVERGENCE) : NULL;
+    bool applies = (is_about_launch(context) && !fault_is_failed_call(context->fault)) ||
+                   context->fault->place == PLACE_APPLICATION;
+    const char *place = applies ? cite_finding(context, FINDING_DIVERGENCE) : NULL;
     if (!place)
         return false;
 
     return conclude(context, SHOWS_VIOLATION,
-                    "In kernel %s, only some work-items of a group reach the barrier%s; OpenCL C "
-                    "needs all or none to, and the result here is %s.",
-                    context->launch.name, place,
-                    context->fault->kind == FAULT_HANG ? "a hang" : fault_name(context->fault));
+                    "In kernel %s, only some work-items of a group reach the barrier%s, where %s "
+                    "needs all or none to. The %s comes after that.",
+                    context->launch.name, place, api_title(context), fault_name(context->fault));
 }
 
 bool rule_unaligned_access(struct diagnosis_context *context)
 {
-    const char *place = is_kernel_fault(context) ? find_finding(context, FINDING_UNALIGNED) : NULL;
+    const char *place = is_kernel_fault(context) ? cite_finding(context, FINDING_UNALIGNED) : NULL;
     if (!place)
         return false;
 
