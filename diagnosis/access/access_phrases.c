@@ -116,7 +116,7 @@ static const char *buffer_phrase(struct diagnosis_context *context, const struct
 {
     uint32_t object = bound_object(context, target);
     uint64_t size = memory_size(context, object);
-    cite_call(context, phrase(context, "%s was made by", context->memory),
+    cite_call(context, phrase(context, "%s was made by", capitalized(context, context->memory)),
               model_object(context->model, object)->maker);
 
     uint64_t start = object == access->object ? 0 : model_object(context->model, object)->offset;

@@ -264,7 +264,7 @@ bool rule_bad_access(struct diagnosis_context *context)
     if (!is_shown)
         add_evidence(
             context,
-            "The program makes this access only on %s, which is not enough to blame either.",
+            "Only %s was seen to make this access, which is not enough to blame either side.",
             context->device->name);
 
     enum certainty certainty = is_faithful(context) && is_shown ? SHOWS_VIOLATION : BLAMES_NOBODY;

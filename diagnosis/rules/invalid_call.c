@@ -37,6 +37,21 @@ bool rule_invalid_call(struct diagnosis_context *context)
                     broken);
 }
 
+/* A compiler names its own temporary file, and counts the lines of inlined headers. */
+static const char *with_users_place(struct diagnosis_context *context, const char *message)
+{
+    g_autoptr(GRegex) pattern = g_regex_new("[^ :]*:(\\d{1,9}):\\d+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    SCOPED(source) source =
+        program_source(context->trace, call_value(context->call, MEANS_PROGRAM)->object);
+    if (!source.text || !g_regex_match(pattern, message, 0, &match))
+        return phrase(context, "%s", message);
+
+    g_autofree char *line = g_match_info_fetch(match, 1);
+    g_autofree char *place = source_place(&source, (int)g_ascii_strtoll(line, NULL, 10));
+    return keep(context, g_regex_replace_literal(pattern, message, -1, 0, place, 0, NULL));
+}
+
 /* The first error that the build's log has in a replay, or NULL. */
 static const char *find_build_error(struct diagnosis_context *context)
 {
@@ -49,7 +64,7 @@ static const char *find_build_error(struct diagnosis_context *context)
     g_auto(GStrv) lines = g_strsplit(result.build_log, "\n", -1);
     for (char **line = lines; *line; line++) {
         if (strstr(*line, "error"))
-            return phrase(context, "%s", g_strstrip(*line));
+            return with_users_place(context, g_strstrip(*line));
     }
     return NULL;
 }

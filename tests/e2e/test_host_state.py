@@ -20,8 +20,7 @@ def record(tool, crashes):
 
 
 def diagnose(tool, **how):
-    tool.run("triage", "last", "--no-minimize", "--no-experiments", **how)
-    return tool.json("show", "last")
+    return tool.json("triage", "last", "--no-minimize", "--no-experiments", **how)
 
 
 def outcome(tool, **how):
@@ -38,7 +37,7 @@ def outcome(tool, **how):
 def test_the_fork_is_named_whichever_objects_the_child_uses(tool, record, way, used):
     record(way, flags=HANG)
     report = diagnose(tool)
-    assert report["blame"] == "application"
+    assert (report["rule"], report["blame"]) == ("forked-child", "application")
     assert re.match(r"A child made by fork \(\w+ at host-state.c:\d+", report["cause"])
     assert used in report["cause"]
     assert "PoCL" in tool.run("show", "last").stdout.split("\nDevice ")[1].splitlines()[0]
@@ -75,8 +74,10 @@ def build_with_libm(tool, text):
 def test_a_floating_point_trap_is_named_replayed_and_exported(tool, record):
     record("trap")
     assert "SIGFPE (floating-point division by zero)" in tool.run("show", "last").stdout
+    found = diagnose(tool)
+    assert (found["rule"], found["blame"]) == ("float-trap", "unknown")
     assert ("floating-point division by zero in kernel scale at line 4, work-item 11, as the host "
-            "unmasked") in diagnose(tool)["cause"]
+            "unmasked") in found["cause"]
 
     tool.execute(*build_with_libm(tool, export(tool, "c")), status=-signal.SIGFPE)
     assert run_export(tool, "python").returncode == -signal.SIGFPE
