@@ -60,7 +60,7 @@ struct error *db_make_bucket(struct db *db, const struct report *report,
                    " VALUES (?1, ?2, ?3, ?4, ?5, ?6, min(?7, unixepoch()), 0, ?1, 0)",
                    VALUES(TEXT(*bucket), TEXT(signature->key), TEXT(signature->hint),
                           INTEGER(SIGNATURE_VERSION), TEXT(signature->title),
-                          TEXT(fault_kind_names[report->fault.kind]), INTEGER(report->time)));
+                          TEXT(fault_kind_name(&report->fault)), INTEGER(report->time)));
 }
 
 struct error *db_find_bucket(struct db *db, const char *key, const char *instruction, char **bucket)

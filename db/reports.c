@@ -44,7 +44,7 @@ static struct error *insert_report(struct db *db, struct report_entry *entry)
                 " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, nullif(?14, 0),"
                 " ?15, 0, 0)",
                 VALUES(TEXT(report->id), TEXT(entry->bucket), INTEGER(report->time),
-                       TEXT(fault_kind_names[report->fault.kind]), TEXT(entry->signature.title),
+                       TEXT(fault_kind_name(&report->fault)), TEXT(entry->signature.title),
                        TEXT(report->application.name), TEXT(report->application.version),
                        TEXT(driver_name(&report->device)), TEXT(release),
                        TEXT(report_origin_names[report->origin]), INTEGER(report->trusted),

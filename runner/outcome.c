@@ -16,13 +16,6 @@ struct replay_options replay_options_for(const struct report *report)
     };
 }
 
-bool fault_matches(const struct fault *expected, const struct fault *seen)
-{
-    return fault_same(expected, seen, AGREE_ACROSS_DEVICES);
-}
-
-/* ---- Judging */
-
 struct outcome_detail {
     enum outcome outcome;
     char *detail;

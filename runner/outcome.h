@@ -8,9 +8,6 @@
  */
 struct replay_options replay_options_for(const struct report *report);
 
-/* Whether `seen` is the fault `expected`, as far as two runs or two drivers can agree. */
-bool fault_matches(const struct fault *expected, const struct fault *seen);
-
 /*
  * The outcome of replaying `trace`, which is the report's or was made from it. `detail`, if not
  * NULL, receives a few words on it, or NULL; the caller frees them. OUTCOME_PASSED says only that

@@ -99,7 +99,8 @@ struct string_list report_requests(const struct report *report)
 
 static bool may_come_from_null(const struct fault *fault)
 {
-    if (fault->kind != FAULT_SIGNAL || fault->access == ACCESS_PROTECTION)
+    if (fault->kind == FAULT_DEVICE || fault->kind == FAULT_HANG ||
+        fault->access == ACCESS_PROTECTION)
         return false;
     if (fault->has_address && fault->address >= NULL_PAGE_SIZE)
         return false;

@@ -97,8 +97,6 @@ static enum fault_place find_place(const struct fault *fault, const struct stack
         return has_caller && !inflight->trace ? PLACE_CALL : PLACE_DRIVER;
     if (is_heap_message(fault->message))
         return PLACE_HEAP;
-    if (gave_up_after_error(fault, inflight->previous))
-        return PLACE_REJECTED_CALL;
 
     bool is_known = facts->top && facts->top_owner != OWNER_NOBODY;
     return is_known || has_caller ? PLACE_APPLICATION : PLACE_UNKNOWN;
@@ -167,13 +165,11 @@ static const struct call *find_call(struct fault *fault, const struct stack_fact
             return inflight->in_flight;
         return find_launch(fault, inflight, NULL);
     case PLACE_CALL:
-        return inflight->in_flight;
+        return fault_is_failed_call(fault) ? inflight->previous : inflight->in_flight;
     case PLACE_DRIVER: {
         const struct call *transfer = find_transfer(fault, inflight->trace);
         return transfer ? transfer : find_launch(fault, inflight, NULL);
     }
-    case PLACE_REJECTED_CALL:
-        return inflight->previous;
     default:
         return NULL;
     }
@@ -213,6 +209,15 @@ void fault_locate(struct fault *fault, const struct stack *stack,
 {
     SCOPED(stack_facts) facts = read_stack(stack);
     fault->place = find_place(fault, &facts, inflight);
+
+    bool is_outside =
+        fault->place == PLACE_UNKNOWN || (fault->place == PLACE_APPLICATION && !facts.in_callback);
+    if (is_outside && fault->kind == FAULT_SIGNAL &&
+        gave_up_after_error(fault, inflight->previous)) {
+        fault->kind = FAULT_FAILED_CALL;
+        fault->place = PLACE_CALL;
+    }
+
     if (fault->place != PLACE_APPLICATION)
         set_text(&fault->call, facts.call);
     set_text(&fault->kernel, facts.kernel);

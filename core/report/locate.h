@@ -13,6 +13,9 @@ struct inflight_calls {
     const struct call *latest_launch;
 };
 
-/* Given what was seen, fills in the fault's place, call, kernel and call numbers. */
+/*
+ * Given what was seen, fills in the fault's place, call, kernel and call numbers. A signal that
+ * follows from a call's error becomes a failed call.
+ */
 void fault_locate(struct fault *fault, const struct stack *stack,
                   const struct inflight_calls *inflight);

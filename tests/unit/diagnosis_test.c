@@ -311,7 +311,7 @@ TEST(any_trace_gets_a_cause)
         AUTO(report) report = random_report(seed, 40);
         const struct trace *trace = report->trace;
         for (size_t i = 0; i < trace->calls.count; i++) {
-            report->fault.kind = i % 3;
+            report->fault.kind = i % (FAULT_FAILED_CALL + 1);
             report->fault.place = (seed + i) % (PLACE_APPLICATION + 1);
             report->fault.call_number = trace->calls.items[i]->began;
 

@@ -204,5 +204,7 @@ struct report *random_report(uint32_t seed, int call_count)
         .kernel = g_strdup("add"),
         .call_number = call->began,
     };
+    if (report->fault.place == PLACE_CALL && seed % 2)
+        report->fault.kind = FAULT_FAILED_CALL;
     return report;
 }

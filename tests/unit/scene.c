@@ -87,7 +87,9 @@ void scene_reject(struct scene *scene, struct call *call, int status)
     call->status = status;
     scene->report->fault.signal = SIGABRT;
     scene->report->fault.status = status;
-    scene_fault(scene, PLACE_REJECTED_CALL, call);
+    scene->report->fault.kind = FAULT_FAILED_CALL;
+    scene->report->fault.place = PLACE_CALL;
+    scene->report->fault.call_number = call->began;
 }
 
 const struct diagnosis *scene_diagnose(struct scene *scene)

@@ -1,8 +1,6 @@
 /* The parts of a replay that need no driver. */
 #include "tests/unit/unit.h"
 
-#include <signal.h>
-
 #include "api/opencl/replay/build_options.h"
 #include "core/base/files.h"
 #include "runner/apis/checker.h"
@@ -81,23 +79,6 @@ TEST(an_update_out_of_bounds_is_flagged_as_a_write)
                    "Invalid read of size 4");
 }
 
-TEST(faults_match_by_ending_place_and_kernel)
-{
-    struct fault kernel = {.signal = SIGSEGV, .place = PLACE_KERNEL, .kernel = "a"};
-    struct fault on_gpu = {.kind = FAULT_DEVICE, .place = PLACE_KERNEL, .kernel = "a"};
-    struct fault other_kernel = {.signal = SIGSEGV, .place = PLACE_KERNEL, .kernel = "b"};
-    struct fault aborted = {.signal = SIGABRT, .place = PLACE_KERNEL, .kernel = "a"};
-    struct fault compiler = {.signal = SIGABRT, .place = PLACE_COMPILER, .message = "one"};
-    struct fault other_assertion = {.signal = SIGABRT, .place = PLACE_COMPILER, .message = "two"};
-
-    assert_true(fault_matches(&kernel, &on_gpu) && fault_matches(&on_gpu, &kernel));
-    assert_false(fault_matches(&kernel, &other_kernel));
-    assert_false(fault_matches(&kernel, &aborted));
-    assert_false(fault_matches(&aborted, &compiler));
-    assert_false(fault_matches(&compiler, &other_assertion));
-    assert_false(fault_matches(&kernel, &(struct fault){.kind = FAULT_HANG}));
-}
-
 static void scribble(int descriptor, const struct script_header *script, GRand *random)
 {
     size_t count = progress_contents_offset(script) / sizeof(uint32_t);
@@ -156,7 +137,6 @@ int main(void)
         cmocka_unit_test(options_that_name_files_or_load_code_are_dropped),
         cmocka_unit_test(findings_are_parsed),
         cmocka_unit_test(an_update_out_of_bounds_is_flagged_as_a_write),
-        cmocka_unit_test(faults_match_by_ending_place_and_kernel),
         cmocka_unit_test(any_trace_is_translated_and_any_progress_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

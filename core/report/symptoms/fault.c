@@ -6,17 +6,42 @@
 
 const char *const fault_kind_names[] = {"signal", "device", "hang", NULL};
 
-const char *const fault_place_names[] = {
-    "unknown", "kernel", "compiler", "call", "driver", "rejected-call", "heap", "application", NULL,
-};
+#define PLACE_NAMES "unknown", "kernel", "compiler", "call", "driver", "heap", "application"
+
+const char *const fault_place_names[] = {PLACE_NAMES, NULL};
 
 const char *const fault_access_names[] = {
     "unknown", "read", "write", "execute", "protection", "stack-overflow", NULL,
 };
 
+/* ---- The JSON */
+
+static const char *const stored_kinds[] = {"signal", "device",
+                                           "hang", [FAULT_FAILED_CALL] = "signal", NULL};
+static const char *const stored_places[] = {PLACE_NAMES, FAILED_CALL_PLACE, NULL};
+
+static void write_failed_call(json_t *json, const void *fault)
+{
+    if (fault_is_failed_call(fault))
+        json_object_set_new(json, "place", json_string(FAILED_CALL_PLACE));
+}
+
+static void read_failed_call(void *value)
+{
+    struct fault *fault = value;
+    if (strcmp(stored_places[fault->place], FAILED_CALL_PLACE) == 0) {
+        fault->kind = FAULT_FAILED_CALL;
+        fault->place = PLACE_CALL;
+    }
+}
+
 /* clang-format off */
-SHAPE(fault,
-      ENUM_FIELD(fault, kind, fault_kind_names),
+const struct shape fault_shape = {
+    .size = sizeof(struct fault),
+    .finish_json = write_failed_call,
+    .finish_value = read_failed_call,
+    .fields = FIELDS(
+      ENUM_FIELD(fault, kind, stored_kinds),
       FIELD(fault, signal),
       FIELD(fault, signal_code),
       FIELD(fault, has_address),
@@ -26,13 +51,16 @@ SHAPE(fault,
       FIELD(fault, status),
       FIELD(fault, instruction),
       FIELD(fault, during_exit),
-      ENUM_FIELD(fault, place, fault_place_names),
+      ENUM_FIELD(fault, place, stored_places),
       FIELD(fault, call),
       FIELD(fault, kernel),
       FIELD(fault, kernel_digest),
       FIELD(fault, call_number),
       FIELD(fault, earliest_call_number),
-      FIELD(fault, key_digest));
+      FIELD(fault, key_digest)),
+};
+
+/* ---- Questions */
 
 #define NAMED(signal) [signal] = #signal
 
@@ -51,7 +79,7 @@ const char *signal_name(int signal)
 
 bool fault_is_failed_call(const struct fault *fault)
 {
-    return fault->place == PLACE_REJECTED_CALL;
+    return fault->kind == FAULT_FAILED_CALL;
 }
 
 bool fault_is_inside_call(const struct fault *fault)
@@ -61,7 +89,7 @@ bool fault_is_inside_call(const struct fault *fault)
 
 const char *fault_kind_name(const struct fault *fault)
 {
-    return fault_kind_names[fault->kind];
+    return stored_kinds[fault->kind];
 }
 
 bool fault_is_bad_access(const struct fault *fault)

@@ -3,21 +3,22 @@
 
 #include "core/trace/trace.h"
 
+/* Its symptom; see symptom.h. */
 enum fault_kind {
     FAULT_SIGNAL,
     FAULT_DEVICE, /* a GPU reported it by an error code */
     FAULT_HANG,
+    FAULT_FAILED_CALL, /* the application gave up, by a signal, after a call returned an error */
 };
 
 enum fault_place {
     PLACE_UNKNOWN,
-    PLACE_KERNEL,        /* while a kernel ran */
-    PLACE_COMPILER,      /* while the driver compiled, in a build or at a launch */
-    PLACE_CALL,          /* in another call */
-    PLACE_DRIVER,        /* on a driver's own thread, outside any kernel */
-    PLACE_REJECTED_CALL, /* the application gave up after a call returned an error */
-    PLACE_HEAP,          /* the allocator found the heap corrupt, outside any call */
-    PLACE_APPLICATION,   /* outside the API */
+    PLACE_KERNEL,      /* while a kernel ran */
+    PLACE_COMPILER,    /* while the driver compiled, in a build or at a launch */
+    PLACE_CALL,        /* in another call */
+    PLACE_DRIVER,      /* on a driver's own thread, outside any kernel */
+    PLACE_HEAP,        /* the allocator found the heap corrupt, outside any call */
+    PLACE_APPLICATION, /* outside the API */
 };
 
 enum fault_access {
@@ -32,7 +33,7 @@ enum fault_access {
 /* In JSON and in bucket keys a failed call is a signal with this place. */
 #define FAILED_CALL_PLACE "rejected-call"
 
-extern const char *const fault_kind_names[];
+extern const char *const fault_kind_names[]; /* without that one */
 extern const char *const fault_place_names[];
 extern const char *const fault_access_names[];
 
@@ -45,7 +46,7 @@ struct fault {
     uint64_t address;
     enum fault_access access;
     char *message;     /* of the assertion, the allocator or the device */
-    int status;        /* the error code of a device fault or of the rejected call */
+    int status;        /* the error code of a device fault or of the failed call */
     char *instruction; /* a digest of the faulting machine code, equal across runs */
     bool during_exit;  /* the process was exiting */
 

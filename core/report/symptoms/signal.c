@@ -41,7 +41,7 @@ static bool places_agree(const struct fault *expected, const struct fault *seen)
 
 static bool same(const struct fault *expected, const struct fault *seen, enum agreement agreement)
 {
-    if (seen->kind == FAULT_HANG || fault_is_failed_call(seen))
+    if (seen->kind != FAULT_SIGNAL && seen->kind != FAULT_DEVICE)
         return false;
 
     /* Exit pulls the driver's data from under its threads, which then fail in any way. */

@@ -6,8 +6,9 @@ const struct symptom *fault_symptom(const struct fault *fault)
         [FAULT_SIGNAL] = &signal_symptom,
         [FAULT_DEVICE] = &device_fault_symptom,
         [FAULT_HANG] = &hang_symptom,
+        [FAULT_FAILED_CALL] = &failed_call_symptom,
     };
-    return fault_is_failed_call(fault) ? &failed_call_symptom : symptoms[fault->kind];
+    return symptoms[fault->kind];
 }
 
 const char *fault_name(const struct fault *fault)
