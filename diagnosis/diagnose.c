@@ -98,9 +98,3 @@ struct string_list diagnose_misuses(const struct report *report)
     }
     return rules;
 }
-
-const char *diagnose_misuse(const struct report *report)
-{
-    SCOPED(string_list) rules = diagnose_misuses(report);
-    return rules.count ? g_intern_string(rules.items[0]) : NULL;
-}

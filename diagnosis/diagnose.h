@@ -11,6 +11,3 @@ bool diagnose_further(const struct diagnosis_request *request, struct diagnosis 
 
 /* For each violation that the calls or the source show with nothing run, the rule that finds it. */
 struct string_list diagnose_misuses(const struct report *report);
-
-/* The first of those, where it is also the cause; or NULL. */
-const char *diagnose_misuse(const struct report *report);

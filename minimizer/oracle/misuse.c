@@ -18,11 +18,12 @@ struct misuse misuse_of(const struct report *report, const struct trace *trace)
 {
     struct report with_trace = *report;
     with_trace.trace = (struct trace *)trace;
-    return (struct misuse){diagnose_misuse(&with_trace), find_stale_objects(trace)};
+    return (struct misuse){diagnose_misuses(&with_trace), find_stale_objects(trace)};
 }
 
 void misuse_clear(struct misuse *misuse)
 {
+    string_list_clear(&misuse->rules);
     g_clear_pointer(&misuse->stale, g_hash_table_unref);
 }
 
@@ -39,5 +40,10 @@ bool misuse_recurs(const struct misuse *original, const struct misuse *other)
         if (!g_hash_table_contains(original->stale, object))
             return false;
     }
-    return g_strcmp0(other->rule, original->rule) == 0;
+
+    FOR_EACH (rule, other->rules) {
+        if (!string_list_has(&original->rules, *rule))
+            return false;
+    }
+    return original->rules.count == 0 || string_list_has(&other->rules, original->rules.items[0]);
 }

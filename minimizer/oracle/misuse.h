@@ -4,8 +4,8 @@
 #include "core/report/report.h"
 
 struct misuse {
-    const char *rule;  /* the diagnosis rule that it breaks, or NULL */
-    GHashTable *stale; /* the objects that it uses after their release */
+    struct string_list rules; /* of the diagnosis, one for each violation */
+    GHashTable *stale;        /* the objects that it uses after their release */
 };
 
 /* Of `trace`, taken to end in the report's fault. */
@@ -14,5 +14,6 @@ void misuse_clear(struct misuse *misuse);
 
 bool misuse_has_stale_objects(const struct misuse *misuse);
 
-/* Whether `other` breaks the same rule, and uses no further object after its release. */
+/* Whether `other` breaks the original's first rule and no new one, and uses no further object after
+ * its release. Other mistakes may go with the calls that do not matter. */
 bool misuse_recurs(const struct misuse *original, const struct misuse *other);

@@ -22,9 +22,22 @@ static const double least_patience = 0.15;
 static const double hang_glimpse = 0.3; /* a sample that hangs takes all the time that it gets */
 static const double quick_check = 0.5;  /* in seconds: stricter checks are worth trying */
 
-static const char *const all_checks[] = {"OCLGRIND_UNINITIALIZED=1", "OCLGRIND_DATA_RACES=1", NULL};
-static const char *const value_checks[] = {"OCLGRIND_UNINITIALIZED=1", NULL};
-static const char *const race_checks[] = {"OCLGRIND_DATA_RACES=1", NULL};
+/* The checker's slower checks. */
+enum checks {
+    PLAIN_CHECKS = 0,
+    VALUE_CHECKS = 1 << 0,
+    RACE_CHECKS = 1 << 1,
+    ALL_CHECKS = VALUE_CHECKS | RACE_CHECKS,
+};
+
+static struct replay_options checking_options(const struct same_bug *bug, enum checks checks)
+{
+    struct replay_options options = replay_options_for(bug->report);
+    options.checks_uninitialized = checks & VALUE_CHECKS;
+    options.checks_races = checks & RACE_CHECKS;
+    options.skip_stack = true;
+    return options;
+}
 
 /* On a processor the worker's watch counts only the time that a replay got to run. */
 static double working_seconds(const struct device *device, const struct replay_result *result)
@@ -84,17 +97,14 @@ static int checker_patience(const struct same_bug *bug, const struct trace *trac
     return is_about_kernel(bug) && !is_small_hang ? KERNEL_PATIENCE : CALL_PATIENCE;
 }
 
-/* False, and the earlier view stays, where the checker has another under these settings. */
-static bool consult_checker(struct same_bug *bug, const struct trace *trace,
-                            const char *const *settings)
+/* False, and the earlier view stays, where the checker has another under these checks. */
+static bool consult_checker(struct same_bug *bug, const struct trace *trace, enum checks checks)
 {
     if (!bug->testbed->checker || fault_is_failed_call(&bug->report->fault))
         return false;
 
-    struct replay_options options = replay_options_for(bug->report);
-    options.environment = settings;
+    struct replay_options options = checking_options(bug, checks);
     options.hang_timeout = checker_patience(bug, trace);
-    options.skip_stack = true;
     SCOPED(replay_result) checked =
         testbed_replay(bug->testbed, TARGET_CHECKER, trace, &options, 0);
     bug->checker_was_slow = is_about_kernel(bug) && replay_ran_out_of_time(&checked);
@@ -126,9 +136,9 @@ static bool suits_race_checks(const struct trace *trace)
 /* Turns on as many further checks as leave the view as it is. */
 static void consult_strictly(struct same_bug *bug, const struct trace *trace)
 {
-    const char *const *const choices[] = {all_checks, value_checks, race_checks};
+    const enum checks choices[] = {ALL_CHECKS, VALUE_CHECKS, RACE_CHECKS};
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        bool fits = choices[i] == value_checks || suits_race_checks(trace);
+        bool fits = choices[i] == VALUE_CHECKS || suits_race_checks(trace);
         if (fits && (consult_checker(bug, trace, choices[i]) || bug->checker_was_slow))
             return;
     }
@@ -136,15 +146,12 @@ static void consult_strictly(struct same_bug *bug, const struct trace *trace)
 
 /* ---- Once the trace is trimmed, and replays quickly */
 
-/* False where the checker itself fails under these settings. */
-static bool take_sample(struct same_bug *bug, const struct trace *trace,
-                        const char *const *settings)
+/* False where the checker itself fails under these checks. */
+static bool take_sample(struct same_bug *bug, const struct trace *trace, enum checks checks)
 {
-    bug->sample_options = replay_options_for(bug->report);
-    bug->sample_options.environment = settings;
+    bug->sample_options = checking_options(bug, checks);
     bug->sample_options.hang_timeout =
         bug->report->fault.kind == FAULT_HANG ? hang_glimpse : GLIMPSE;
-    bug->sample_options.skip_stack = true;
 
     SCOPED(replay_result) result = same_bug_replay_sample(bug, trace, 0);
     bug->sample_hangs = replay_ran_out_of_time(&result);
@@ -169,13 +176,13 @@ static void study(void *context, const struct trace *trace)
     bool is_narrower =
         trace_size(trace).of[MEASURE_WORK_ITEMS] < trace_size(bug->original).of[MEASURE_WORK_ITEMS];
     if (bug->view != VIEW_NONE || (bug->checker_was_slow && is_narrower))
-        consult_checker(bug, trace, NULL);
+        consult_checker(bug, trace, PLAIN_CHECKS);
     if (bug->view != VIEW_NONE)
         consult_strictly(bug, trace);
     if (bug->view != VIEW_BAD_ACCESS && bug->checker_was_slow)
         bug->takes_samples =
-            take_sample(bug, trace, suits_race_checks(trace) ? all_checks : value_checks) ||
-            take_sample(bug, trace, NULL);
+            take_sample(bug, trace, suits_race_checks(trace) ? ALL_CHECKS : VALUE_CHECKS) ||
+            take_sample(bug, trace, PLAIN_CHECKS);
 
     if (bug->view == VIEW_BAD_ACCESS)
         bug->test.level = LEVEL_STAND_IN;
@@ -306,7 +313,7 @@ static bool needs_guard(const struct same_bug *bug)
 bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
 {
     forget_original(bug);
-    if (consult_checker(bug, trace, NULL) && bug->checker_seconds < quick_check)
+    if (consult_checker(bug, trace, PLAIN_CHECKS) && bug->checker_seconds < quick_check)
         consult_strictly(bug, trace);
     if (needs_guard(bug))
         trace_object(trace, bug->access.buffer)->guarded = true;
