@@ -122,11 +122,22 @@ static bool launches(const struct trace *trace, const struct call *launch, const
     return !name || g_strcmp0(call_kernel_name(trace, launch), name) == 0;
 }
 
+static bool has_inexact_data(const struct reading *reading)
+{
+    FOR_EACH (step, reading->steps) {
+        if (call_exactness(step->call) != DATA_EXACT)
+            return true;
+    }
+    return false;
+}
+
 void late_inputs_add(struct reading *reading, const struct stack *stack)
 {
-    if (reading->file->journal->flags & JOURNAL_NO_DATA)
+    if ((reading->file->journal->flags & JOURNAL_NO_DATA) || !has_inexact_data(reading))
         return;
 
+    /* The model must know the host's regions, which have only just been placed. */
+    reading_index(reading);
     g_autofree char *kernel = running_kernel(stack);
     g_autoptr(GHashTable) contents = g_hash_table_new_full(NULL, NULL, NULL, free_value);
     AUTO(exactness_flow) flow = exactness_flow_new(reading->model);

@@ -186,8 +186,6 @@ static void make_trace(struct reading *reading, const struct stack *stack,
     late_reads_fill(reading);
     fed_writes_find(reading);
     regions_place(reading);
-
-    reading_index(reading);
     late_inputs_add(reading, stack);
     regions_note_lost(reading, inflight);
     reading_drop_index(reading);

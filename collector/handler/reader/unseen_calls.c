@@ -13,9 +13,8 @@ static bool has_foreign_call(const struct trace *trace)
     return false;
 }
 
-static bool lacks_argument(const struct trace *trace, const struct call *call)
+static bool lacks_argument(const struct model *model, const struct call *call)
 {
-    AUTO(model) model = model_new(trace);
     AUTO(source_reader) reader = source_reader_new(model);
     SCOPED(launch) launch = {0};
     if (!model_launch(model, call, &launch))
@@ -48,12 +47,16 @@ static void mark_before(struct trace *trace, const struct call *launch)
 /* A driver accepts no launch with an unset argument, so something has set it. */
 void unseen_calls_mark(struct reading *reading, const struct inflight_calls *inflight)
 {
+    if (!inflight->earliest_launch || has_foreign_call(reading->trace))
+        return;
+
+    AUTO(model) model = model_new(reading->trace);
     const struct call *const launches[] = {inflight->earliest_launch, inflight->latest_launch};
-    for (size_t i = 0; i < G_N_ELEMENTS(launches) && !has_foreign_call(reading->trace); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(launches); i++) {
         const struct call *launch = launches[i];
-        bool is_new = i == 0 || launch != launches[0];
-        if (launch && is_new && launch != inflight->in_flight && launch->began > 1 &&
-            lacks_argument(reading->trace, launch))
+        if (launch != inflight->in_flight && launch->began > 1 && lacks_argument(model, launch)) {
             mark_before(reading->trace, launch);
+            return;
+        }
     }
 }
