@@ -66,6 +66,7 @@ lint: ## check formatting, warnings and what the linters find
 	@scripts/install-packages build test lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(PYTHON) -m flake8 . scripts/check-layout
+	@scripts/check-layout
 	@shellcheck $(SCRIPTS)
 	@$(MAKE) lint-web
 	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs
