@@ -77,9 +77,10 @@ def browser(chromium, serve, tmp_path):
     assert chromium.complaints() == []
 
 
-def pytest_configure():
+def pytest_configure(config):
     # A shell's background job ignores SIGINT, and the programs under test would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if not hasattr(config, "workerinput"):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
