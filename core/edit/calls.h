@@ -32,8 +32,3 @@ void call_zero_scalar(struct call *call);
 
 /* Takes over the list of events. */
 void call_set_wait_list(struct call *call, struct value events);
-
-/* To be deleted. */
-#include "core/edit/changes.h"
-#include "core/edit/dependence.h"
-#define call_edit_argument(call, name) (&(call)->arguments[api_find_parameter((call)->id, name)])

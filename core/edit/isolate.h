@@ -16,12 +16,3 @@ bool launch_follows_writes(const struct trace *trace, uint64_t number);
  */
 struct trace *trace_of_launch(const struct trace *trace, uint64_t number,
                               const struct snapshot *before);
-
-/* To be deleted. */
-#include "runner/replay_once.h"
-static inline struct trace *trace_isolate_launch(const struct trace *trace, uint64_t number,
-                                                 const struct replay_result *before)
-{
-    return trace_of_launch(
-        trace, number, before ? &(struct snapshot){before->placements, before->contents} : NULL);
-}

@@ -1,6 +1,7 @@
 #include "minimizer/oracle/repetition.h"
 
 #include "core/edit/calls.h"
+#include "core/edit/changes.h"
 
 /* The trace up to the launch, which runs `times` times, and a wait for it. */
 static struct trace *trace_until(const struct trace *trace, uint64_t number, uint64_t times)

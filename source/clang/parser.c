@@ -39,12 +39,6 @@ struct error *parser_open(struct source_target *target, struct parser **parser)
     return NULL;
 }
 
-struct error *parser_new(bool trusted, struct parser **parser)
-{
-    static struct source_target targets[] = {{.trusted = false}, {.trusted = true}};
-    return parser_open(&targets[trusted], parser);
-}
-
 static void stop_helper(struct parser *parser)
 {
     g_clear_pointer(&parser->sandbox, sandbox_free);

@@ -28,7 +28,3 @@ char *parser_expand(struct parser *parser, const struct unit *unit);
 
 /* Likewise, with the markers from which source_from_text() tells each line's place in the unit. */
 char *parser_expand_marked(struct parser *parser, const struct unit *unit);
-
-/* To be deleted. */
-MUST_CHECK struct error *parser_new(bool trusted, struct parser **parser);
-#define parser_expand_with_lines(parser, unit, extensions) parser_expand_marked(parser, unit)

@@ -1,10 +1,12 @@
 #include "api/opencl/table/calls.h"
 #include "tests/unit/unit.h"
 
+#include "core/base/definitions.h"
+#include "core/base/digest.h"
 #include "core/base/plain_text.h"
 #include "core/base/tokens.h"
 #include "core/model/program.h"
-#include "source/text/declarations.h"
+#include "source/text/number_type.h"
 
 enum {
     PROGRAM = 1
@@ -88,52 +90,21 @@ TEST(line_directives_give_the_users_file_and_line)
     assert_null(strstr(source.text, "tone.cl"));
 }
 
-TEST(a_kernel_has_named_parameters)
+TEST(a_digest_follows_the_tokens_of_the_first_definition)
 {
-    SCOPED(kernel_declaration) found = {0};
-    assert_true(kernel_declaration_find(
-        "void add(int);\nvoid f() { add(1); }\n"
-        "kernel void add(global const float4 *restrict in, local int tile[4],\n"
-        "                uint n __attribute__((aligned(8)))) __attribute__((x)) {}",
-        "add", &found));
-
-    assert_int_equal(found.line, 3);
-    assert_int_equal(found.parameters.count, 3);
-    assert_string_equal(found.parameters.items[0].type, "global const float4 *restrict");
-    assert_string_equal(found.parameters.items[1].type, "local int *");
-    assert_string_equal(found.parameters.items[2].name, "n");
-}
-
-TEST(hidden_parameters_are_not_guessed)
-{
-    SCOPED(kernel_declaration) conditional = {0};
-    SCOPED(kernel_declaration) macro = {0};
-    assert_true(
-        kernel_declaration_find("void k(int a\n#if B\n, int b\n#endif\n) {}", "k", &conditional));
-    assert_true(kernel_declaration_find("void k(int a, MORE_ARGUMENTS) {}", "k", &macro));
-    assert_int_equal(conditional.parameters.count, 0);
-    assert_int_equal(macro.parameters.count, 0);
-}
-
-TEST(number_types_are_found_through_other_names)
-{
-    struct number_type type;
-    assert_true(number_type_find("global real *", "typedef REAL real;", "-D REAL=double3", &type));
-    assert_string_equal(type.name, "double");
-    assert_int_equal(type.width, 3);
-
-    assert_true(number_type_find("const unsigned long", NULL, NULL, &type));
-    assert_string_equal(type.name, "ulong");
-
-    assert_false(number_type_find("T", "#if A\ntypedef int T;\n#else\ntypedef long T;\n#endif",
-                                  NULL, &type));
-    assert_false(number_type_find("A", "#define A B B\n#define B A A\n", NULL, &type));
+    const char *source = "void add(int);\nvoid f() { add(1); }\n"
+                         "void add(int n) __attribute__((x)) { /* why */ n++; }\nvoid add() {}";
+    g_autofree char *digest = definition_digest(source, "add");
+    g_autofree char *expected = id_from_text("add ( int n ) __attribute__ ( ( x ) ) { n ++ ;");
+    assert_string_equal(digest, expected);
+    assert_int_equal(definition_line(source, "add"), 3);
+    assert_null(definition_digest(source, "other"));
 }
 
 static void assert_number(const char *type_name, const void *element, const char *expected)
 {
     struct number_type type;
-    assert_true(number_type_find(type_name, NULL, NULL, &type));
+    assert_true(number_type_named(type_name, &type));
     g_autofree char *text = number_text(&type, element);
     assert_string_equal(text, expected);
 }
@@ -162,9 +133,7 @@ int main(void)
         cmocka_unit_test(tokens_leave_out_comments_and_layout),
         cmocka_unit_test(headers_take_the_place_of_their_lines),
         cmocka_unit_test(line_directives_give_the_users_file_and_line),
-        cmocka_unit_test(a_kernel_has_named_parameters),
-        cmocka_unit_test(hidden_parameters_are_not_guessed),
-        cmocka_unit_test(number_types_are_found_through_other_names),
+        cmocka_unit_test(a_digest_follows_the_tokens_of_the_first_definition),
         cmocka_unit_test(numbers_read_as_they_were_written),
         cmocka_unit_test(text_cannot_steer_a_terminal),
     };
