@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "process/bubblewrap.h"
 #include "process/processes.h"
 #include "process/system_calls.h"

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "runner/apis/replay.h"
 #include "runner/result/result.h"
 #include "runner/script/translate.h"

@@ -1,8 +1,7 @@
 #include "triage/device_table.h"
 
 #include "core/base/files.h"
-#include "core/model/launch.h"
-#include "core/model/program.h"
+#include "core/model/model.h"
 #include "db/findings.h"
 #include "runner/devices/drivers.h"
 
@@ -21,6 +20,13 @@ static struct error *load_reproducer(struct db *db, const char *id, struct trace
     return NULL;
 }
 
+static uint32_t kernel_unit(const struct trace *trace, const struct call *call)
+{
+    AUTO(model) model = model_new(trace);
+    uint32_t program = model_object(model, call_value(call, MEANS_KERNEL)->object)->parent;
+    return model_defining_unit(model, program, call_kernel_name(trace, call));
+}
+
 /* That of the call at fault, else of the last kernel that was launched, else the only one; or 0. */
 static uint32_t faulting_program(const struct trace *trace, const struct fault *fault)
 {
@@ -28,13 +34,12 @@ static uint32_t faulting_program(const struct trace *trace, const struct fault *
     if (call && call_value(call, MEANS_PROGRAM)->object)
         return call_value(call, MEANS_PROGRAM)->object;
 
-    SCOPED(launch) launch = {0};
-    if (call && launch_describe(trace, call, &launch))
-        return launch.program;
+    if (call && call_kernel_name(trace, call))
+        return kernel_unit(trace, call);
     for (size_t i = trace->calls.count; i-- > 0;) {
         call = trace->calls.items[i];
-        if (call_has(call, EFFECT_LAUNCH) && launch_describe(trace, call, &launch))
-            return launch.program;
+        if (call_has(call, EFFECT_LAUNCH) && call_kernel_name(trace, call))
+            return kernel_unit(trace, call);
     }
 
     SCOPED(program_list) programs = trace_source_programs(trace);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/scratch.h"
 
 /* An open descriptor that is closed at the end of the scope; -1 for none. */
 #define AUTO_FD AT_SCOPE_END(descriptor_close) int

@@ -1,6 +1,6 @@
 #include "core/model/program.h"
 
-#include "api/opencl/table/calls.h"
+#include "core/base/definitions.h"
 #include "core/model/objects.h"
 
 void call_set_source(struct call *maker, const char *text)
@@ -35,17 +35,6 @@ void program_set_source(struct trace *trace, uint32_t program, const char *text)
     }
 }
 
-char *program_options(const struct trace *trace, uint32_t program)
-{
-    for (size_t i = trace->calls.count; program && i-- > 0;) {
-        const struct call *call = trace->calls.items[i];
-        if (call_has(call, EFFECT_BUILD) &&
-            (call->result.object == program || call_value(call, MEANS_PROGRAM)->object == program))
-            return value_text(call_value(call, MEANS_OPTIONS));
-    }
-    return NULL;
-}
-
 void program_list_clear(struct program_list *programs)
 {
     g_free(programs->items);
@@ -60,44 +49,6 @@ struct program_list trace_source_programs(const struct trace *trace)
             *list_add(&programs) = (*call)->result.object;
     }
     return programs;
-}
-
-struct program_list program_units(const struct trace *trace, uint32_t program)
-{
-    g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(wanted, GUINT_TO_POINTER(program));
-
-    /* Backwards, as a link comes after the links that made its inputs. */
-    for (size_t i = trace->calls.count; i-- > 0;) {
-        const struct call *call = trace->calls.items[i];
-        if (call->id != CALL_clLinkProgram ||
-            !g_hash_table_remove(wanted, GUINT_TO_POINTER(call->result.object)))
-            continue;
-        FOR_EACH (input, call->arguments[clLinkProgram_inputs].list)
-            g_hash_table_add(wanted, GUINT_TO_POINTER(input->object));
-    }
-
-    struct program_list units = {0};
-    FOR_EACH (object, trace->objects) {
-        if (g_hash_table_contains(wanted, GUINT_TO_POINTER(object->id)))
-            *list_add(&units) = object->id;
-    }
-    return units;
-}
-
-uint32_t kernel_program(const struct trace *trace, uint32_t kernel)
-{
-    /* Backwards, as a clone comes after its original. */
-    for (size_t i = trace->calls.count; i-- > 0;) {
-        const struct call *call = trace->calls.items[i];
-        if (call->id == CALL_clCloneKernel && call->result.object == kernel)
-            kernel = call->arguments[clCloneKernel_kernel].object;
-
-        bool creates = call->id == CALL_clCreateKernel || call->id == CALL_clCreateKernelsInProgram;
-        if (creates && call_makes(call, kernel))
-            return call_value(call, MEANS_PROGRAM)->object;
-    }
-    return 0;
 }
 
 char *model_options(const struct model *model, uint32_t program)
@@ -142,4 +93,18 @@ struct program_list model_units(const struct model *model, uint32_t program)
     if (units.count > 1)
         qsort(units.items, units.count, sizeof *units.items, compare_ids);
     return units;
+}
+
+uint32_t model_defining_unit(const struct model *model, uint32_t program, const char *function)
+{
+    if (model_made_with(model, program, MEANS_UNITS)->list.count == 0)
+        return program;
+
+    SCOPED(program_list) units = model_units(model, program);
+    FOR_EACH (unit, units) {
+        SCOPED(source) source = program_source(model->trace, *unit);
+        if (definition_line(source.text, function))
+            return *unit;
+    }
+    return program;
 }

@@ -10,9 +10,6 @@ void call_set_source(struct call *maker, const char *text);
 /* Makes `text` the program's only string, and drops its headers. */
 void program_set_source(struct trace *trace, uint32_t program, const char *text);
 
-/* The options of its last build, compile or link, or NULL. The caller frees them. */
-char *program_options(const struct trace *trace, uint32_t program);
-
 struct program_list {
     uint32_t *items;
     size_t count;
@@ -22,9 +19,6 @@ void program_list_clear(struct program_list *programs);
 
 /* Every program that was made from source. */
 struct program_list trace_source_programs(const struct trace *trace);
-
-/* The program itself or, where it was linked, the units that went into it. */
-struct program_list program_units(const struct trace *trace, uint32_t program);
 
 /* The options of its last build, compile or link, or NULL. The caller frees them. */
 char *model_options(const struct model *model, uint32_t program);
@@ -36,5 +30,5 @@ struct program_list model_units(const struct model *model, uint32_t program);
 const struct value *model_made_with(const struct model *model, uint32_t object,
                                     enum api_meaning meaning);
 
-/* The program that a kernel object was made from, or 0. */
-uint32_t kernel_program(const struct trace *trace, uint32_t kernel);
+/* The one of a program's units whose tokens define the function; else the program itself. */
+uint32_t model_defining_unit(const struct model *model, uint32_t program, const char *function);

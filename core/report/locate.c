@@ -199,7 +199,8 @@ static void name_call(struct fault *fault, const struct trace *trace, const stru
         return;
     set_text(&fault->kernel, call_kernel_name(trace, call));
 
-    SCOPED(source) source = program_source(trace, launch.program);
+    uint32_t unit = model_defining_unit(model, launch.program, launch.name);
+    SCOPED(source) source = program_source(trace, unit);
     g_autofree char *digest = definition_digest(source.text, launch.name);
     set_text(&fault->kernel_digest, digest);
 }

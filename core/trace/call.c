@@ -1,7 +1,5 @@
 #include "core/trace/call.h"
 
-#include "core/trace/api_model.h"
-
 struct call *call_new(call_id id)
 {
     size_t size = sizeof(struct call) + api_calls[id].parameter_count * sizeof(struct value);
@@ -55,11 +53,6 @@ const struct value *call_argument(const struct call *call, const char *name)
 bool call_blocks(const struct call *call)
 {
     return call_has(call, EFFECT_WAIT) || call_value(call, MEANS_BLOCKING)->number != 0;
-}
-
-bool call_makes_out_of_order_queue(const struct call *call)
-{
-    return call_api_model(call)->queue_order(call) == ORDER_FREE;
 }
 
 bool call_may_set_arguments_unseen(const struct call *call)

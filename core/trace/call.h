@@ -51,9 +51,6 @@ const struct value *call_argument(const struct call *call, const char *name);
 /* Whether the host waited in it for commands to complete. */
 bool call_blocks(const struct call *call);
 
-/* For a call that makes a queue. */
-bool call_makes_out_of_order_queue(const struct call *call);
-
 /*
  * For a function that cannot be replayed. The trace may then show an argument that the kernel
  * never got, so that a fault in a replay says nothing.

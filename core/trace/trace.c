@@ -251,15 +251,6 @@ const struct call *trace_call(const struct trace *trace, uint64_t number)
     return trace->calls.items[index];
 }
 
-const struct call *trace_maker(const struct trace *trace, uint32_t object)
-{
-    FOR_EACH (call, trace->calls) {
-        if (call_makes(*call, object))
-            return *call;
-    }
-    return NULL;
-}
-
 const struct stack *trace_site(const struct trace *trace, const struct call *call)
 {
     if (!call || call->site == 0 || call->site > trace->sites.count)
@@ -284,29 +275,4 @@ uint64_t trace_count_calls(const struct trace *trace)
             count += 1 + (*call)->repeats;
     }
     return count;
-}
-
-const struct call *trace_last_release(const struct trace *trace, uint32_t object, uint64_t number)
-{
-    enum object_kind kind = trace_object_kind(trace, object);
-    if (kind == OBJECT_PLATFORM || kind == OBJECT_DEVICE)
-        return NULL;
-
-    uint64_t references = 1;
-    size_t end = trace_call_index(trace, number);
-    for (size_t i = 0; i < end; i++) {
-        const struct call *call = trace->calls.items[i];
-        if (!call_has(call, EFFECT_RETAIN | EFFECT_RELEASE) || call->status != 0 ||
-            call->arguments[0].object != object)
-            continue;
-
-        uint64_t times = 1 + call->repeats;
-        if (call_has(call, EFFECT_RETAIN))
-            references += times;
-        else if (references <= times)
-            return call;
-        else
-            references -= times;
-    }
-    return NULL;
 }

@@ -85,7 +85,6 @@ void header_clear(struct header *header);
 /* These give NULL where there is none. */
 struct object *trace_object(const struct trace *trace, uint32_t id);
 const struct call *trace_call(const struct trace *trace, uint64_t number);
-const struct call *trace_maker(const struct trace *trace, uint32_t object);
 const struct stack *trace_site(const struct trace *trace, const struct call *call);
 
 /* The last fork, or NULL. */
@@ -105,9 +104,3 @@ enum api_id trace_api(const struct trace *trace);
 
 /* The API's calls besides queries, with their repeats. */
 uint64_t trace_count_calls(const struct trace *trace);
-
-/*
- * The call that dropped the application's last reference to the object before the call `number`
- * began, or NULL where it was still held.
- */
-const struct call *trace_last_release(const struct trace *trace, uint32_t object, uint64_t number);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/report/file.h"
 #include "core/report/findings_codec.h"
 #include "db/findings.h"

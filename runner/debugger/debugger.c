@@ -2,6 +2,7 @@
 
 #include "core/base/definitions.h"
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/edit/ranges.h"
 #include "runner/outcome.h"
 #include "runner/result/result.h"
@@ -245,7 +246,8 @@ static void add_entry_breakpoint(const struct debug_plan *plan, GString *command
     SCOPED(launch) launch = {0};
     AUTO(model) model = model_new(plan->trace);
     model_launch(model, trace_call(plan->trace, plan->launch), &launch);
-    SCOPED(source) source = program_source(plan->trace, launch.program);
+    uint32_t unit = model_defining_unit(model, launch.program, launch.name);
+    SCOPED(source) source = program_source(plan->trace, unit);
 
     g_string_append_printf(commands,
                            "catch signal SIGUSR2\n"
@@ -254,7 +256,7 @@ static void add_entry_breakpoint(const struct debug_plan *plan, GString *command
                            "tbreak " SOURCE_NAME ":%d\n"
                            "continue\n"
                            "end\n",
-                           launch.program, first_line_of_body(source.text, launch.name));
+                           unit, first_line_of_body(source.text, launch.name));
 }
 
 static struct error *add_gdb_command(const struct debug_plan *plan, char *const *arguments,

@@ -7,6 +7,7 @@
 #include "core/base/digest.h"
 #include "core/base/files.h"
 #include "core/base/paths.h"
+#include "core/base/scratch.h"
 #include "runner/devices/device_job.h"
 
 #define TIMEOUT_SETTING "CRASHTOOL_DRIVER_TIMEOUT"

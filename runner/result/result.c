@@ -139,7 +139,8 @@ static struct source source_of_kernel(const struct script_builder *builder,
         if (call_has(call, EFFECT_LAUNCH) &&
             g_strcmp0(call_kernel_name(trace, call), finding->kernel) == 0 &&
             model_launch(builder->model, call, &launch))
-            return program_source(builder->original, launch.program);
+            return program_source(builder->original,
+                                  model_defining_unit(builder->model, launch.program, launch.name));
     }
     return (struct source){0};
 }

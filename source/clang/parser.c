@@ -6,6 +6,7 @@
 
 #include "core/base/files.h"
 #include "core/base/paths.h"
+#include "core/base/scratch.h"
 #include "core/trace/options.h"
 #include "process/sandbox.h"
 #include "source/clang/messages.h"

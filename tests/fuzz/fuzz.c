@@ -2,6 +2,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/files.h"
+#include "core/model/model.h"
 #include "core/report/signature.h"
 #include "export/export.h"
 #include "view/calls.h"
@@ -33,9 +34,10 @@ static void describe(const struct report *report)
     struct signature signature = report_signature(report);
     signature_clear(&signature);
 
+    AUTO(model) model = model_new(report->trace);
     FOR_EACH (call, report->trace->calls) {
         struct view_call text = view_call_of(report->trace, *call);
-        struct view_launch launch = view_launch_of(report->trace, *call);
+        struct view_launch launch = view_launch_of(model, *call);
         view_call_clear(&text);
         view_launch_clear(&launch);
     }

@@ -2,6 +2,7 @@
 #include <curl/curl.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/report/file.h"
 #include "db/tokens.h"
 #include "server/server.h"

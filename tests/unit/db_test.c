@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "db/buckets.h"
 #include "db/findings.h"
 #include "db/reports.h"

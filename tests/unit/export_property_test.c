@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "export/export.h"
 #include "tests/unit/random_trace.h"
 

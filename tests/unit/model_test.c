@@ -266,6 +266,22 @@ TEST(a_clone_keeps_what_was_bound_when_it_was_made)
     assert_int_equal(launch.arguments.items[1].value->object, first.object);
 }
 
+TEST(a_linked_function_is_found_in_its_unit)
+{
+    SCOPED(scene) scene = scene_new("void k(void);");
+    struct value unit = ADD(scene, clCreateProgramWithSource, scene.context, N(1),
+                            value_list_of(value_string("void k(void) {}")))
+                            ->result;
+    struct value units = value_list_of(scene.program);
+    value_append(&units, unit);
+    uint32_t linked =
+        ADD(scene, clLinkProgram, scene.context, N(0), NONE, NONE, N(2), units)->result.object;
+
+    AUTO(model) model = model_new(scene.trace);
+    assert_int_equal(model_defining_unit(model, linked, "k"), unit.object);
+    assert_int_equal(model_defining_unit(model, linked, "other"), linked);
+}
+
 TEST(accesses_are_placed_in_the_whole_buffer)
 {
     SCOPED(scene) scene = scene_new(SOURCE);
@@ -341,6 +357,7 @@ int main(void)
         cmocka_unit_test(completion_agrees_with_the_plain_version),
         cmocka_unit_test(any_trace_gives_accesses_to_its_own_memory),
         cmocka_unit_test(a_clone_keeps_what_was_bound_when_it_was_made),
+        cmocka_unit_test(a_linked_function_is_found_in_its_unit),
         cmocka_unit_test(accesses_are_placed_in_the_whole_buffer),
         cmocka_unit_test(a_free_ends_shared_memory),
         cmocka_unit_test(a_user_event_orders_two_queues),

@@ -5,6 +5,7 @@
 
 #include "api/opencl/table/types.h"
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "runner/replay_once.h"
 
 enum {

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "db/reports.h"
 #include "db/tokens.h"
 #include "jobs/queue.h"

@@ -5,6 +5,7 @@
 
 #include "collector/handler/reader/recording.h"
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/journal/budget.h"
 #include "core/trace/check.h"
 #include "source/includes/includes.h"

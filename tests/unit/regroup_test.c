@@ -2,6 +2,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/report/signature.h"
 #include "db/bucket_search.h"
 #include "db/findings.h"

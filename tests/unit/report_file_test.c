@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/report/file.h"
 #include "tests/unit/random_trace.h"
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "process/sandbox.h"
 
 struct run {

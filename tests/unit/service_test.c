@@ -3,6 +3,7 @@
 
 #include "api/opencl/table/calls.h"
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "core/base/sizes.h"
 #include "core/report/findings_codec.h"
 #include "core/report/strip.h"

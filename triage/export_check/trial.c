@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/paths.h"
+#include "core/base/scratch.h"
 #include "core/report/file.h"
 
 #define RECORDED_FILE "seen" REPORT_FILE_SUFFIX

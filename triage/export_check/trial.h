@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/files.h"
+#include "core/base/scratch.h"
 #include "export/program/runnable.h"
 #include "runner/devices/devices.h"
 
