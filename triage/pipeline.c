@@ -152,6 +152,8 @@ static struct error *store_diagnosis(struct triage *triage)
         diagnosis_clear(diagnosis);
         *diagnosis = diagnose(&request);
         TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
+        if (!options->skip_experiments || !options->skip_minimizing)
+            tell(options->listener, "the cause: %s", diagnosis->cause);
     }
 
     while (!options->skip_experiments && diagnose_further(&request, diagnosis))

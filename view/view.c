@@ -8,6 +8,7 @@
 #include "core/trace/call_text.h"
 #include "db/findings.h"
 #include "db/reports.h"
+#include "view/place.h"
 
 enum {
     LAST_CALLS = 20,
@@ -218,6 +219,7 @@ json_t *view_to_json(const struct view *view)
 
     json_t *json = json_pack("{ss}", "id", report->id);
     json_object_update_new(json, shape_to_json(&view_shape, view, EVERY_FIELD));
+    json_object_update_new(json, place_to_json(report, &findings->diagnosis));
     set_list(json, "frames", &frame_shape, &report_stack(report)->frames);
     set_list(json, "python_frames", &frame_shape, &report_stack(report)->python_frames);
     set_list(json, "replays", &replay_shape, &findings->replays.rows);

@@ -24,6 +24,12 @@ SHAPE(experiment,
       FIELD(experiment, change),
       ENUM_FIELD(experiment, outcome, outcome_names));
 
+SHAPE(item_id,
+      FIELD(item_id, dimensions),
+      FIELD(item_id, x),
+      FIELD(item_id, y),
+      FIELD(item_id, z));
+
 SHAPE(diagnosis,
       FIELD(diagnosis, cause),
       FIELD(diagnosis, rule),
@@ -33,7 +39,8 @@ SHAPE(diagnosis,
       FIELD(diagnosis, program),
       FIELD(diagnosis, line),
       FIELD(diagnosis, site),
-      FIELD(diagnosis, call_number));
+      FIELD(diagnosis, call_number),
+      STRUCT_FIELD(diagnosis, item, item_id));
 
 SHAPE(reduction,
       FIELD(reduction, tokens_before),

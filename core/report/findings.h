@@ -47,6 +47,15 @@ struct experiment {
 };
 DECLARE_SHAPE(experiment)
 
+/* A work-item's global id. */
+struct item_id {
+    int dimensions; /* 0 where it is not known */
+    uint64_t x;
+    uint64_t y;
+    uint64_t z;
+};
+DECLARE_SHAPE(item_id)
+
 struct diagnosis {
     char *cause; /* one sentence; NULL before triage */
     char *rule;  /* the name of the rule that found it */
@@ -63,6 +72,7 @@ struct diagnosis {
     char *site;
     /* Of the call at fault, which a replay may know better than the capture; or 0. */
     uint64_t call_number;
+    struct item_id item; /* that faults */
 };
 DECLARE_SHAPE(diagnosis)
 

@@ -110,6 +110,33 @@ const struct frame *stack_user_frame(const struct stack *stack)
     return NULL;
 }
 
+static bool is_installed(const struct frame *frame)
+{
+    const char *const *folders =
+        PATTERNS("/usr/lib*", "/lib/*", "/lib64/*", "/usr/include/*", "/usr/local/lib*",
+                 "/usr/local/include/*", "/opt/*/lib*/*", "*/envs/*/lib/*", "*/site-packages/*",
+                 "*/dist-packages/*");
+    return matches(folders, frame->module) || matches(folders, frame->file);
+}
+
+static const struct frame *first_own_frame(const struct frame *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (frame_owner(&frames[i]) == OWNER_APPLICATION && !is_installed(&frames[i]))
+            return &frames[i];
+    }
+    return NULL;
+}
+
+const struct frame *stack_own_frame(const struct stack *stack)
+{
+    const struct frame *own =
+        stack->python_frames.count > 0
+            ? first_own_frame(stack->python_frames.items, stack->python_frames.count)
+            : first_own_frame(stack->frames.items, stack->frames.count);
+    return own ?: stack_user_frame(stack);
+}
+
 bool stack_works_on_kernel(const struct stack *stack)
 {
     FOR_EACH (frame, stack->frames) {

@@ -51,15 +51,25 @@ char *frame_text(const struct frame *frame)
     return g_string_free(text, FALSE);
 }
 
-static void append_callers(GString *text, const struct frame *frames, size_t count)
+/* The innermost callers; where the user's own lies beyond those, the first and the last two. */
+static void append_callers(GString *text, const struct frame *frames, size_t count,
+                           const struct frame *own)
 {
-    int shown = 0;
-    for (size_t i = 0; i < count && shown < SITE_FRAMES; i++) {
-        if (frame_owner(&frames[i]) != OWNER_APPLICATION)
-            continue;
-        g_string_append(text, shown++ ? ", from " : "");
-        append_function(text, &frames[i]);
-        append_location(text, &frames[i]);
+    g_autoptr(GPtrArray) callers = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        if (frame_owner(&frames[i]) == OWNER_APPLICATION)
+            g_ptr_array_add(callers, (void *)&frames[i]);
+    }
+
+    unsigned depth = 0;
+    bool is_deep = g_ptr_array_find(callers, own, &depth) && depth >= SITE_FRAMES;
+    if (is_deep)
+        g_ptr_array_remove_range(callers, 1, depth + 1 - SITE_FRAMES);
+
+    for (unsigned i = 0; i < MIN(callers->len, SITE_FRAMES); i++) {
+        g_string_append(text, i == 0 ? "" : is_deep && i == 1 ? ", within " : ", from ");
+        append_function(text, callers->pdata[i]);
+        append_location(text, callers->pdata[i]);
     }
 }
 
@@ -69,9 +79,10 @@ char *site_text(const struct stack *site)
         return NULL;
 
     GString *text = g_string_new(NULL);
-    append_callers(text, site->python_frames.items, site->python_frames.count);
+    const struct frame *own = stack_own_frame(site);
+    append_callers(text, site->python_frames.items, site->python_frames.count, own);
     if (text->len == 0)
-        append_callers(text, site->frames.items, site->frames.count);
+        append_callers(text, site->frames.items, site->frames.count, own);
     return g_string_free(text, text->len == 0);
 }
 

@@ -20,10 +20,17 @@ bool stack_works_on_kernel(const struct stack *stack);
 /* The innermost frame that the application's author wrote, Python's first; or NULL. */
 const struct frame *stack_user_frame(const struct stack *stack);
 
+/* Likewise, but past the frames of installed libraries where any frame lies beyond them. */
+const struct frame *stack_own_frame(const struct stack *stack);
+
 /* "load (options=0x0) at load.c:14", or "?? in libpocl.so.2+0x1b2c". */
 char *frame_text(const struct frame *frame);
 
-/* "launch at host.h:60, from main at app.c:51"; NULL where a call's site shows nothing. */
+/*
+ * "launch at host.h:60, from main at app.c:51"; NULL where a call's site shows nothing.
+ * A call from inside a library goes on to the function of it that the user called, and to that
+ * call.
+ */
 char *site_text(const struct stack *site);
 
 /* Numbered lines, Python's after the native ones. `fold` makes each run of noise one line. */

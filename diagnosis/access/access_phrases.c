@@ -166,6 +166,8 @@ static const char *verb_of(enum fault_access direction)
 const char *access_phrase(struct diagnosis_context *context, const struct bad_access *access)
 {
     cite_line(context, access->line);
+    if (access->has_work_item && !access->is_whole_group)
+        cite_work_item(context, access->work_item);
     cite_call(context, "Launched by", access->launch);
 
     const char *line =

@@ -9,6 +9,7 @@ enum {
     KIB = 1024,
     MIB = 1024 * KIB,
     LONGEST_LINE = 200,
+    MOST_MACROS = 3,
 };
 
 const char *kind_phrase(const struct diagnosis_context *context, uint32_t object)
@@ -155,6 +156,42 @@ void cite_call(struct diagnosis_context *context, const char *label, const struc
         add_evidence(context, "%s %s in %s.", label, text, site_phrase(context, call));
 }
 
+void cite_work_item(struct diagnosis_context *context, const uint64_t *id)
+{
+    context->diagnosis.item =
+        (struct item_id){MAX(context->launch.dimensions, 1), id[0], id[1], id[2]};
+}
+
+/* With the lines that continue it, as one. */
+static const char *definition_phrase(struct diagnosis_context *context, int line)
+{
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (bool goes_on = true; goes_on && whole->len < LONGEST_LINE; line++) {
+        g_autofree char *text = source_line(&context->source, line);
+        goes_on = text && g_str_has_suffix(text, "\\");
+        if (goes_on)
+            text[strlen(text) - 1] = '\0';
+        g_string_append_printf(whole, " %s", text ? g_strchomp(text) : "");
+    }
+    return phrase(context, "%.*s", LONGEST_LINE, g_strstrip(whole->str));
+}
+
+static void cite_macros(struct diagnosis_context *context, int line)
+{
+    const struct source_facts *facts = program_facts(context->reader, context->launch.program);
+    int cited = 0;
+    for (size_t i = 0; facts && i < facts->expansions.count && cited < MOST_MACROS; i++) {
+        const struct source_expansion *macro = &facts->expansions.items[i];
+        if (macro->line != line || !macro->definition_line)
+            continue;
+
+        cited++;
+        add_evidence(context, "The macro %s is defined at %s: %s", macro->name,
+                     line_phrase(context, macro->definition_line),
+                     definition_phrase(context, macro->definition_line));
+    }
+}
+
 void cite_line(struct diagnosis_context *context, int line)
 {
     g_autofree char *text = source_line(&context->source, line);
@@ -165,4 +202,5 @@ void cite_line(struct diagnosis_context *context, int line)
     context->diagnosis.line = line;
     add_evidence(context, "%s: %.*s", capitalized(context, line_phrase(context, line)),
                  LONGEST_LINE, text);
+    cite_macros(context, line);
 }

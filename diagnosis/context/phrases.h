@@ -43,7 +43,10 @@ const char *capitalized(struct diagnosis_context *context, const char *text);
 /* These add to the evidence: "Made by CALL(...) in main at app.c:12." */
 void cite_call(struct diagnosis_context *context, const char *label, const struct call *call);
 
-/* The line with its text. It also becomes the diagnosis's faulting line. */
+/* Makes it the diagnosis's faulting work-item. */
+void cite_work_item(struct diagnosis_context *context, const uint64_t *id);
+
+/* The line with its text and its macros. It also becomes the diagnosis's faulting line. */
 void cite_line(struct diagnosis_context *context, int line);
 
 /* "`mass`", or "argument 2" for one of the launch at fault that has no name. */

@@ -44,6 +44,8 @@ static const char *actor_phrase(struct diagnosis_context *context)
     SCOPED(part) part = context->row ? narrow_launch(context, 1) : (struct part){0};
     if (!part.faults || part.needs_group)
         return "";
+
+    cite_work_item(context, part.first);
     return phrase(context, ", %s", work_item_phrase(context, part.first));
 }
 

@@ -3,6 +3,7 @@ import csv
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -164,8 +165,23 @@ def test_every_output_has_the_line_that_a_line_directive_gives(crashed):
     statement = "out[i] = gains[i] * PICK(levels, bank + i % 4);"
     assert f"Line 6 of levels.cl: {statement}" in found["evidence"]
     assert any("line 6 of levels.cl" in (row["detail"] or "") for row in found["replays"])
+    macro = "The macro PICK is defined at line 1 of levels.cl: #define PICK(table, at) table[at]"
+    assert macro in found["evidence"]
+
+    shown = tool.json("show", "last")
+    assert (shown["api"], shown["work_item"]) == ("opencl", [0])
+    assert shown["location"] == {"file": "levels.cl", "line": 6, "statement": statement}
+    assert shown["caller"]["function"] == "launch" and shown["caller"]["file"].endswith("host.h")
     for text in [tool.run("show", "last"), tool.run("export", "last", "--format", "markdown")]:
         assert re.search(r"> +6 +out\[i\] = gains", text.stdout)
+
+
+def test_the_caller_is_the_users_own_line_behind_a_library(crashed):
+    shown = crashed("array-take-wild-index").json("show", "last")
+    caller = shown["caller"]
+    assert caller["file"].endswith("array-take-wild-index.py")
+    assert "take(" in Path(caller["file"]).read_text().splitlines()[caller["line"] - 1]
+    assert (shown["location"], shown["work_item"]) == (None, None)
 
 
 def test_the_whole_pipeline_keeps_the_cause(crashed):
