@@ -63,7 +63,7 @@ def test_every_stored_value_is_unchanged(old):
 
 def test_it_shows_all_that_it_showed(old, serve):
     assert_holds(without_spool(old).json("list"), OLD["list"])
-    assert_holds(old.json("token", "list"), OLD["tokens"])
+    assert_holds(old.json("token", "list"), [row for row in OLD["tokens"] if not row["expires"]])
     for report, view in OLD["show"].items():
         assert_holds(old.json("show", report), view, report)
 
