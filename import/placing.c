@@ -36,7 +36,7 @@ static bool waits_for_program(const struct stack *stack)
            (touches_opencl(stack) && has_owner(stack, OWNER_APPLICATION));
 }
 
-static void disown_first_thread(struct report *report)
+static void put_empty_thread_first(struct report *report)
 {
     list_add(&report->threads);
     struct stack *threads = report->threads.items;
@@ -76,7 +76,7 @@ void placing_settle_thread(struct report *report, const struct crash *crash)
     }
 
     if (crash->threads.count && !shows_faulting_thread(crash, fault, is_waiting))
-        disown_first_thread(report);
+        put_empty_thread_first(report);
 }
 
 /* A library that nobody knows may be a driver, and the loader's frame is often gone. */

@@ -1,5 +1,4 @@
-/* Where a pasted crash lies. A text is often a fragment, so a place needs more proof than in a
- * capture. */
+/* Where a pasted crash lies. A text is often a fragment, so it needs more proof than a capture. */
 #pragma once
 
 #include "import/crashes.h"

@@ -7,8 +7,7 @@
 /* Strips the report to what the consent allows, and gives what is sent first. */
 struct crash_summary delivery_prepare(struct report *report, enum consent consent);
 
-/* Makes one attempt and notes its result in the ticket, which it does not save. Says whether the
- * server answered at all. */
+/* Notes the result in the ticket, which it does not save. Says whether the server answered. */
 bool delivery_attempt(struct ticket *ticket, struct report *report);
 
 /* How long to wait after that many failures. `chance`, from 0 to 1, keeps clients out of step. */

@@ -92,7 +92,7 @@ static void share_retry_after(struct tickets *tickets, struct ticket *ticket)
 
 /*
  * `silent` is the last ticket of this round whose server did not answer. Others for that server
- * share its fate, rather than each wait for the same time-out.
+ * take its result, rather than each wait for the same time-out.
  */
 static void attempt(struct db *db, struct ticket *ticket, const struct ticket **silent)
 {

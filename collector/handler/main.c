@@ -24,7 +24,7 @@ enum {
 };
 
 /* Every signal arrives blocked, and stays so: neither Ctrl-C nor a closed pipe loses a report. */
-static void settle(const struct journal_crash *crash)
+static void prepare_process(const struct journal_crash *crash)
 {
     sigset_t alarm_only;
     sigemptyset(&alarm_only);
@@ -105,7 +105,7 @@ int main(void)
     }
 
     const struct journal_crash *crash = &file->journal->crash;
-    settle(crash);
+    prepare_process(crash);
 
     SCOPED(stopped_threads) stopped = {0};
     if (!crash->cautious)

@@ -31,8 +31,7 @@ struct api_capture {
 
     /* Attaches what an argument points to, where only the API knows its form. */
     void (*attach)(struct pending_record *pending, int position);
-    /* The bytes behind the call's pointer, whose length no parameter gives; SIZE_MAX if that
-     * overflows. */
+    /* The size behind the call's pointer, where no parameter gives it; SIZE_MAX on overflow. */
     size_t (*extent)(const struct journal_record *record);
     /* Replaces the callback at `position` of `words`, and its user data: see objects/callbacks.h.
      */

@@ -23,8 +23,7 @@ bool recorded_process_find_status(const struct recorded_process *recorded, int *
 
 /*
  * Each of these gives the notice of a report, once for a process; else NULL. The caller frees it.
- * recorded_process_check_hang() is told how many seconds have passed, and kills a process that
- * hangs.
+ * The check for a hang is told how many seconds have passed, and kills a process that hangs.
  */
 char *recorded_process_check_handler(struct recorded_process *recorded);
 char *recorded_process_check_hang(struct recorded_process *recorded, double elapsed,

@@ -99,7 +99,7 @@ static void drop_process(struct supervisor *supervisor, guint index)
     g_ptr_array_remove_index(supervisor->processes, index);
 }
 
-static void admit_processes(struct supervisor *supervisor)
+static void accept_processes(struct supervisor *supervisor)
 {
     for (;;) {
         AUTO_FD connection = accept4(supervisor->listener, NULL, NULL, SOCK_CLOEXEC);
@@ -184,7 +184,7 @@ static void watch(struct supervisor *supervisor)
         await_event(supervisor);
         pass_signals(supervisor);
         reap(supervisor);
-        admit_processes(supervisor);
+        accept_processes(supervisor);
 
         int64_t now = g_get_monotonic_time();
         double elapsed = (double)MIN(now - last_tick, LONGEST_TICK_US) / G_USEC_PER_SEC;

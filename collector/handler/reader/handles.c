@@ -78,7 +78,7 @@ uint32_t handles_make(struct reading *reading, const struct journal_record *reco
 
     /* Each query gives the same platforms and devices again. */
     const struct handle *known = newest_at(reading, address);
-    if (known && known->kind == kind && (api_calls[record->call].effects & EFFECT_QUERY))
+    if (known && known->kind == kind && record_has(record, EFFECT_QUERY))
         return known->object;
 
     struct handle handle = {.kind = kind, .began = record->began, .ended = record->ended};

@@ -11,7 +11,7 @@ enum {
     LARGE_INPUTS_LIMIT = 64 << 20,
 };
 
-struct rescue {
+struct late_inputs {
     struct reading *reading;
     GHashTable *contents; /* a struct value for each object that was tried; NULL for a failure */
     uint64_t small_bytes;
@@ -39,10 +39,10 @@ static uint64_t address_of(const struct reading *reading, const struct object *m
 }
 
 /* Each size has its own limit, so that large inputs never crowd out small ones. */
-static bool take_room(struct rescue *rescue, uint64_t size)
+static bool take_room(struct late_inputs *inputs, uint64_t size)
 {
     bool is_small = size <= LARGEST_SMALL_INPUT;
-    uint64_t *used = is_small ? &rescue->small_bytes : &rescue->large_bytes;
+    uint64_t *used = is_small ? &inputs->small_bytes : &inputs->large_bytes;
     if (size > (is_small ? SMALL_INPUTS_LIMIT : LARGE_INPUTS_LIMIT) - *used)
         return false;
 
@@ -50,13 +50,13 @@ static bool take_room(struct rescue *rescue, uint64_t size)
     return true;
 }
 
-static struct value *read_memory(struct rescue *rescue, uint32_t id)
+static struct value *read_memory(struct late_inputs *inputs, uint32_t id)
 {
-    struct reading *reading = rescue->reading;
+    struct reading *reading = inputs->reading;
     const struct object *memory = trace_object(reading->trace, id);
     uint64_t address = address_of(reading, memory);
     uint64_t size = memory->size;
-    if (!address || size == 0 || !take_room(rescue, size))
+    if (!address || size == 0 || !take_room(inputs, size))
         return NULL;
 
     g_autofree char *bytes = g_malloc(size);
@@ -69,12 +69,12 @@ static struct value *read_memory(struct rescue *rescue, uint32_t id)
     return g_memdup2(&pointer, sizeof pointer);
 }
 
-static const struct value *contents_of(struct rescue *rescue, uint32_t id)
+static const struct value *contents_of(struct late_inputs *inputs, uint32_t id)
 {
     void *key = GUINT_TO_POINTER(id);
-    if (!g_hash_table_contains(rescue->contents, key))
-        g_hash_table_insert(rescue->contents, key, read_memory(rescue, id));
-    return g_hash_table_lookup(rescue->contents, key);
+    if (!g_hash_table_contains(inputs->contents, key))
+        g_hash_table_insert(inputs->contents, key, read_memory(inputs, id));
+    return g_hash_table_lookup(inputs->contents, key);
 }
 
 static void add_upload(struct reading *reading, const struct call *launch, uint32_t memory,
@@ -92,15 +92,15 @@ static void add_upload(struct reading *reading, const struct call *launch, uint3
                           "hold them.");
 }
 
-static void rescue_inputs(struct rescue *rescue, struct exactness_flow *flow,
-                          const struct call *launch)
+static void upload_lost_inputs(struct late_inputs *inputs, struct exactness_flow *flow,
+                               const struct call *launch)
 {
-    struct reading *reading = rescue->reading;
+    struct reading *reading = inputs->reading;
     struct id_list lost = exactness_flow_lost_inputs(flow, launch);
     FOR_EACH (memory, lost) {
         /* An upload must not name a buffer that only the kernel still holds. */
         bool is_live = model_is_live(reading->model, *memory, launch->began);
-        const struct value *contents = is_live ? contents_of(rescue, *memory) : NULL;
+        const struct value *contents = is_live ? contents_of(inputs, *memory) : NULL;
         if (contents)
             add_upload(reading, launch, *memory, contents);
     }
@@ -141,12 +141,12 @@ void late_inputs_add(struct reading *reading, const struct stack *stack)
     g_autofree char *kernel = running_kernel(stack);
     g_autoptr(GHashTable) contents = g_hash_table_new_full(NULL, NULL, NULL, free_value);
     AUTO(exactness_flow) flow = exactness_flow_new(reading->model);
-    struct rescue rescue = {.reading = reading, .contents = contents};
+    struct late_inputs inputs = {.reading = reading, .contents = contents};
 
     for (size_t i = 0, count = reading->steps.count; i < count; i++) {
         struct step step = reading->steps.items[i];
         if (step.may_be_running && launches(reading->trace, step.call, kernel))
-            rescue_inputs(&rescue, flow, step.call);
+            upload_lost_inputs(&inputs, flow, step.call);
         exactness_flow_add(flow, step.call);
     }
 }

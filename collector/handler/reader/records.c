@@ -158,7 +158,7 @@ static void read_stage(struct records *records, const struct journal_thread *thr
     for (const struct journal_record *record; (record = take_record(&rest));) {
         if (record->call >= api_call_count || is_logged(records, record))
             continue;
-        if (!(api_calls[record->call].effects & EFFECT_QUERY) || (chosen && !polls))
+        if (!record_has(record, EFFECT_QUERY) || (chosen && !polls))
             add_in_flight(records, (struct journal_record *)record, chosen);
     }
 
@@ -263,8 +263,7 @@ static enum blocking blocking_of(struct records *scratch, const struct journal_t
     for (const struct journal_record *record; (record = take_record(&rest));) {
         if (record->call >= api_call_count)
             continue;
-        bool waits =
-            (api_calls[record->call].effects & EFFECT_WAIT) || record_word(record, MEANS_BLOCKING);
+        bool waits = record_has(record, EFFECT_WAIT) || record_word(record, MEANS_BLOCKING);
         blocking = MAX(blocking, waits ? WAITING : IN_A_CALL);
     }
     return blocking;

@@ -43,7 +43,7 @@ static bool is_gone(const struct reading *reading, const struct value *pointer)
         region->kind != OBJECT_HOST || !region->address)
         return false;
 
-    uint64_t start = region->address + pointer->number;
+    uint64_t start = reading_address(reading, pointer);
     return reading_is_unmapped(reading, start) ||
            reading_is_unmapped(reading, start + pointer->size - 1);
 }

@@ -22,7 +22,7 @@
 PER_JOURNAL atomic_bool calls_have_launched;
 static PER_JOURNAL atomic_bool has_awaited_launch;
 
-struct course {
+struct call_state {
     const struct invocation *call;
     const struct layout *layout;
     unsigned effects;
@@ -65,56 +65,56 @@ static uint64_t forward_unrecorded(struct thread *thread, const struct invocatio
 
 /* ---- Before the call */
 
-static void lend_if_null(uint64_t *words, int position, void *ours)
+static void supply_if_null(uint64_t *words, int position, void *ours)
 {
     if (position != API_NONE && !words[position])
         words[position] = (uint64_t)ours;
 }
 
-static void prepare_words(struct course *course)
+static void prepare_words(struct call_state *state)
 {
-    const struct layout *layout = course->layout;
-    uint64_t *words = course->call->words;
+    const struct layout *layout = state->layout;
+    uint64_t *words = state->call->words;
 
-    lend_if_null(words, layout->status, &course->status);
+    supply_if_null(words, layout->status, &state->status);
     if (layout->new_handles != API_NONE && words[layout->new_handles])
-        lend_if_null(words, layout->new_handles + 1, &course->count);
+        supply_if_null(words, layout->new_handles + 1, &state->count);
     if (layout->callback != API_NONE && words[layout->callback])
-        capture_of(course->pending.record)
-            ->interpose(course->pending.record, layout->callback, words);
+        capture_of(state->pending.record)
+            ->interpose(state->pending.record, layout->callback, words);
 
-    course->watched = layout->event != API_NONE && !course->waits &&
-                      (words[layout->event] || !layout->needs_event) &&
-                      watch_is_due(course->pending.thread, words[layout->queue]);
-    if (course->watched)
-        lend_if_null(words, layout->event, &course->event);
+    state->watched = layout->event != API_NONE && !state->waits &&
+                     (words[layout->event] || !layout->needs_event) &&
+                     watch_is_due(state->pending.thread, words[layout->queue]);
+    if (state->watched)
+        supply_if_null(words, layout->event, &state->event);
 }
 
 /* Some drivers start their workers only when they first have work. */
-static bool may_set_up(const struct course *course)
+static bool may_set_up(const struct call_state *state)
 {
-    if (course->effects & EFFECT_LAUNCH)
+    if (state->effects & EFFECT_LAUNCH)
         return !calls_have_launched;
-    if (course->waits && calls_have_launched && !has_awaited_launch)
+    if (state->waits && calls_have_launched && !has_awaited_launch)
         return !atomic_exchange(&has_awaited_launch, true);
-    return course->layout->sets_up;
+    return state->layout->sets_up;
 }
 
-static void begin(struct course *course)
+static void begin(struct call_state *state)
 {
-    struct pending_record *pending = &course->pending;
+    struct pending_record *pending = &state->pending;
     arguments_attach_inputs(pending);
-    if ((course->effects & EFFECT_BUILD) && !(course->effects & EFFECT_CREATE))
+    if ((state->effects & EFFECT_BUILD) && !(state->effects & EFFECT_CREATE))
         programs_attach_inputs(pending);
 
     /* Arguments are set too often for a walk of Python's stack. */
-    if (course->layout->binds_bytes)
-        pending->record->site = sites_native(pending->thread, course->call->caller);
+    if (state->layout->binds_bytes)
+        pending->record->site = sites_native(pending->thread, state->call->caller);
     else
-        calls_locate(pending, course->call->caller);
+        calls_locate(pending, state->call->caller);
     pending_publish(pending);
 
-    if (course->effects & EFFECT_WAIT)
+    if (state->effects & EFFECT_WAIT)
         pending_begin(pending);
     else
         pause_enter(pending);
@@ -124,23 +124,23 @@ static void begin(struct course *course)
         tracking_before(pending->record);
     }
 
-    prepare_words(course);
-    if (course->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
+    prepare_words(state);
+    if (state->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_begins();
 
-    course->sets_up = may_set_up(course);
-    host_changes_look(pending, course->sets_up);
-    if (course->sets_up)
+    state->sets_up = may_set_up(state);
+    host_changes_look(pending, state->sets_up);
+    if (state->sets_up)
         crash_before_setup();
 }
 
 /* ---- After it */
 
-static void note_result(struct course *course, uint64_t result)
+static void note_result(struct call_state *state, uint64_t result)
 {
-    struct journal_record *record = course->pending.record;
+    struct journal_record *record = state->pending.record;
     enum api_result kind = api_calls[record->call].result;
-    int position = course->layout->status;
+    int position = state->layout->status;
 
     if (kind == RESULT_STATUS)
         record->status = (int32_t)result;
@@ -148,102 +148,102 @@ static void note_result(struct course *course, uint64_t result)
         record->result = result;
 
     /* A link alone can fail and yet give an object. */
-    if (position != API_NONE && (!result || (course->effects & EFFECT_BUILD)))
-        peek(&record->status, (const void *)course->call->words[position], sizeof record->status);
+    if (position != API_NONE && (!result || (state->effects & EFFECT_BUILD)))
+        peek(&record->status, (const void *)state->call->words[position], sizeof record->status);
 }
 
-static void note_success(struct course *course)
+static void note_success(struct call_state *state)
 {
-    arguments_attach_outputs(&course->pending, course->call->words);
-    if (course->effects & EFFECT_LAUNCH)
+    arguments_attach_outputs(&state->pending, state->call->words);
+    if (state->effects & EFFECT_LAUNCH)
         calls_have_launched = true;
-    else if (course->effects & (EFFECT_QUERY | EFFECT_CREATE | EFFECT_SIGNAL))
-        capture_of(course->pending.record)->note_results(&course->pending);
+    else if (state->effects & (EFFECT_QUERY | EFFECT_CREATE | EFFECT_SIGNAL))
+        capture_of(state->pending.record)->note_results(&state->pending);
 }
 
-static void commit(struct course *course)
+static void commit(struct call_state *state)
 {
     LOCK_SCOPE;
-    struct journal_record *record = course->pending.record;
+    struct journal_record *record = state->pending.record;
     bool succeeded = record->status == 0;
 
-    if (succeeded && (course->effects & EFFECT_BIND) && !bindings_set(&course->pending))
+    if (succeeded && (state->effects & EFFECT_BIND) && !bindings_set(&state->pending))
         return;
     if (succeeded || record->result)
-        tracking_after(&course->pending, course->call->words);
+        tracking_after(&state->pending, state->call->words);
 
-    if (succeeded && (course->effects & EFFECT_ENQUEUE)) {
-        int position = course->layout->event;
+    if (succeeded && (state->effects & EFFECT_ENQUEUE)) {
+        int position = state->layout->event;
         const uint64_t *event = position == API_NONE ? NULL : (void *)record->words[position];
         const struct live_object *queue = queues_note_command(record, event ? *event : 0);
-        if (course->watched) {
+        if (state->watched) {
             record->flags |= RECORD_WATCHED;
-            course->watch_slot = watch_slot(queue);
+            state->watch_slot = watch_slot(queue);
         }
     }
 
-    if (succeeded && course->waits) {
+    if (succeeded && state->waits) {
         queues_note_wait(record);
         host_writes_after_wait();
         log_wants_tending = true;
     }
-    pending_commit(&course->pending);
+    pending_commit(&state->pending);
 }
 
-static void end(struct course *course, uint64_t result)
+static void end(struct call_state *state, uint64_t result)
 {
-    struct pending_record *pending = &course->pending;
+    struct pending_record *pending = &state->pending;
     pending_end(pending);
-    note_result(course, result);
+    note_result(state, result);
 
-    if (course->sets_up)
+    if (state->sets_up)
         crash_after_setup();
     if (pending->record->status == 0)
-        note_success(course);
+        note_success(state);
 
-    commit(course);
+    commit(state);
     pending_publish(pending);
     if (pending->record->flags & RECORD_WATCHED)
-        watch_command(pending->record, course->call->words, course->layout->event,
-                      course->watch_slot);
-    else if (course->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
+        watch_command(pending->record, state->call->words, state->layout->event, state->watch_slot);
+    else if (state->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_ends();
-    if (!(course->effects & EFFECT_WAIT))
+    if (!(state->effects & EFFECT_WAIT))
         pause_leave(pending->thread);
 
     thread_leave(pending->thread);
     if (pending->record->status != 0)
-        calls_check_failure(pending->record, course->waits);
+        calls_check_failure(pending->record, state->waits);
 }
 
 uint64_t calls_record(struct thread *thread, const struct invocation *call)
 {
     const struct layout *layout = &layouts[call->id];
-    struct course course = {.call = call, .layout = layout, .effects = api_calls[call->id].effects};
-    course.waits = (course.effects & EFFECT_WAIT) ||
-                   (layout->blocking != API_NONE && call->words[layout->blocking]);
+    struct call_state state = {
+        .call = call, .layout = layout, .effects = api_calls[call->id].effects};
+    state.waits = (state.effects & EFFECT_WAIT) ||
+                  (layout->blocking != API_NONE && call->words[layout->blocking]);
     int error_number = errno;
 
-    if (course.effects & EFFECT_ENQUEUE) {
+    if (state.effects & EFFECT_ENQUEUE) {
         if (log_wants_tending)
             checkpoints_tend(call->words[layout->queue]);
         host_writes_before_command(thread, call->id, call->words);
     } else if (log_wants_tending) {
         checkpoints_make_room();
     }
-    if (course.effects & EFFECT_SIGNAL)
+    if (state.effects & EFFECT_SIGNAL)
         host_writes_before_user_event(thread);
 
-    if (!pending_open(&course.pending, thread, call->id, call->words))
+    if (!pending_open(&state.pending, thread, call->id, call->words))
         return forward_unrecorded(thread, call);
-    begin(&course);
+    begin(&state);
 
     errno = error_number;
     uint64_t result = call->forward(call->words);
     error_number = errno;
 
     if (thread_is_current(thread))
-        end(&course, result);
+        end(&state, result);
     errno = error_number;
     return result;
 }

@@ -1,4 +1,4 @@
-/* The course of one recorded call: stage it, forward it, note what it did, and log it. */
+/* The steps of one recorded call: stage it, forward it, note what it did, and log it. */
 #pragma once
 
 #include "collector/recorder/journal/pending_record.h"

@@ -14,7 +14,7 @@ static void leave_journal_to_parent(void)
 {
     is_forked = true;
     session_forget();
-    threads_forget();
+    this_thread = NULL;
     inheritance_keep();
 }
 

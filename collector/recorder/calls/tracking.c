@@ -227,7 +227,7 @@ static void remember_setting(struct pending_record *pending)
     if (!remember(object, record, &pending->details))
         return;
 
-    bool is_build = api_calls[record->call].effects & EFFECT_BUILD;
+    bool is_build = record_has(record, EFFECT_BUILD);
     for (struct saved_call **link = &object->calls->next; *link; link = &(*link)->next) {
         struct saved_call *earlier = *link;
         if (earlier->record.call == record->call &&

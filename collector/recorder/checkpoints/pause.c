@@ -12,7 +12,7 @@ PER_JOURNAL atomic_bool pause_is_on;
 static PER_JOURNAL atomic_bool broken;
 static PER_THREAD bool is_pausing;
 
-void pause_sit_out(void)
+void pause_await_end(void)
 {
     uint64_t limit = session_time() + PATIENCE_NANOSECONDS;
     while (pause_is_on && !broken) {

@@ -7,7 +7,7 @@
 #include "collector/recorder/journal/pending_record.h"
 
 extern atomic_bool pause_is_on;
-void pause_sit_out(void);
+void pause_await_end(void);
 
 /* Begins a call. The step of the clock is also the fence between the two flags. */
 static inline void pause_enter(const struct pending_record *pending)
@@ -16,7 +16,7 @@ static inline void pause_enter(const struct pending_record *pending)
     atomic_store_explicit(busy, *busy + 1, memory_order_relaxed);
     pending_begin(pending);
     if (pause_is_on)
-        pause_sit_out();
+        pause_await_end();
 }
 
 static inline void pause_leave(struct thread *thread)

@@ -197,6 +197,8 @@ static void handle(int link, int signal, siginfo_t *info, void *context)
     errno = errno_before;
 }
 
+typedef void signal_entry(int signal, siginfo_t *info, void *context);
+
 /* clang-format off */
 #define EACH_LINK(macro) \
     macro(0) macro(1) macro(2) macro(3) macro(4) macro(5) macro(6) macro(7) \
@@ -210,7 +212,7 @@ static void handle(int link, int signal, siginfo_t *info, void *context)
 #define NAME_ENTRY(link) enter_##link,
 
 EACH_LINK(DEFINE_ENTRY)
-signal_entry *const signal_entries[SIGNAL_LINK_COUNT] = {EACH_LINK(NAME_ENTRY)};
+static signal_entry *const signal_entries[SIGNAL_LINK_COUNT] = {EACH_LINK(NAME_ENTRY)};
 /* clang-format on */
 
 bool signal_action_is_ours(const struct sigaction *action)

@@ -17,11 +17,8 @@ struct signal_link {
     bool keep_blocked; /* although the earlier handler asked for SA_NODEFER */
 };
 
-typedef void signal_entry(int signal, siginfo_t *info, void *context);
-
 /* Link 0 stands for the default action. */
 extern struct signal_link signal_links[NSIG][SIGNAL_LINK_COUNT];
-extern signal_entry *const signal_entries[SIGNAL_LINK_COUNT];
 
 /* These three are SIGNAL-SAFE. */
 bool signal_action_is_ours(const struct sigaction *action);

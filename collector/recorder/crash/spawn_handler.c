@@ -180,7 +180,7 @@ static bool run_handler(struct journal_crash *crash, long deadline)
     return await_handler(handler, crash, deadline);
 }
 
-static void admit_failure(void)
+static void print_failure(void)
 {
     const char *parts[] = {"crashtool: this fault has no report, as the handler failed: check ",
                            watched.handler, "\n"};
@@ -201,5 +201,5 @@ void spawn_handler(void)
 
     /* A supervisor makes the report itself from what was saved. */
     if (crash->state != CRASH_REPORTED && !crash->supervisor)
-        admit_failure();
+        print_failure();
 }

@@ -14,6 +14,7 @@ void layouts_fill(void)
 {
     for (int id = 0; id < api_call_count; id++) {
         const struct api_call *api = &api_calls[id];
+        int new_handles = api_find_role(id, ROLE_NEW_HANDLES);
         layouts[id] = (struct layout){
             .queue = api_find_meaning(id, MEANS_QUEUE),
             .kernel = api_find_meaning(id, MEANS_KERNEL),
@@ -24,12 +25,12 @@ void layouts_fill(void)
             .event = api_find_meaning(id, MEANS_NEW_EVENT),
             .blocking = api_find_meaning(id, MEANS_BLOCKING),
             .callback = api_find_role(id, ROLE_CALLBACK),
-            .new_handles = api_find_role(id, ROLE_NEW_HANDLES),
+            .new_handles = new_handles,
             .binds_bytes = api_find_role(id, ROLE_KERNEL_ARGUMENT) != API_NONE,
             .writes_pointer = api_find_role(id, ROLE_WRITE_POINTER) != API_NONE,
             .needs_event =
                 (api->effects & EFFECT_MARK) && api_find_meaning(id, MEANS_WAIT_LIST) == API_NONE,
-            .sets_up = sets_up(api, api_find_role(id, ROLE_NEW_HANDLES)),
+            .sets_up = sets_up(api, new_handles),
         };
     }
 }

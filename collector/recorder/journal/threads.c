@@ -94,11 +94,6 @@ struct thread *threads_add(struct journal *journal)
     return thread;
 }
 
-void threads_forget(void)
-{
-    this_thread = NULL;
-}
-
 bool threads_are_busy(void)
 {
     const struct journal *journal = session.journal;

@@ -48,9 +48,6 @@ extern PER_THREAD struct thread *this_thread;
 /* Sets `this_thread` up. NULL where there is no room. */
 struct thread *threads_add(struct journal *journal);
 
-/* In a forked child. */
-void threads_forget(void);
-
 /*
  * On entering a wrapper. NULL where the call is not to be recorded: a driver or a loader makes it
  * on behalf of another, or a fault is being reported.

@@ -4,10 +4,7 @@
 #include "collector/recorder/journal/pending_record.h"
 #include "collector/recorder/objects/objects.h"
 
-/*
- * After a call that binds an argument has succeeded. False where it has changed
- * nothing, so that no trace needs it.
- */
+/* After a call has bound an argument. False where it changed nothing, and no trace needs it. */
 bool bindings_set(struct pending_record *pending);
 
 void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick);
