@@ -88,9 +88,9 @@ void account_for_source(struct document *document, const struct trace *trace,
     AUTO(model) model = model_new(trace);
     AUTO(source_reader) reader = source_reader_new(model);
     uint32_t kernel = call_value(call, MEANS_KERNEL)->object;
-    uint32_t program =
-        model_object(model, kernel)->parent ?: call_value(call, MEANS_PROGRAM)->object;
-    const struct source_function *function = kernel_function(reader, kernel, &program);
+    uint32_t program = call_value(call, MEANS_PROGRAM)->object;
+    const struct source_function *function =
+        kernel ? kernel_function(reader, kernel, &program) : NULL;
     SCOPED(source) source = program_source(trace, program);
     if (!source.text)
         return;
