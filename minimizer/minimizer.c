@@ -5,7 +5,7 @@
 #include "minimizer/search/search.h"
 
 enum {
-    DRIFTS_PER_RIGOUR = 2
+    DRIFTS_PER_LEVEL = 2
 };
 
 void minimized_clear(struct minimized *minimized)
@@ -74,7 +74,7 @@ static bool recover_from_drift(struct search *search, int drifts)
 {
     search_undo(search, find_drift(search));
 
-    enum check_level level = search->job->test->level + drifts / DRIFTS_PER_RIGOUR;
+    enum check_level level = search->job->test->level + drifts / DRIFTS_PER_LEVEL;
     if (level > LEVEL_FRESH)
         return true;
 

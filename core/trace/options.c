@@ -49,6 +49,18 @@ const char *option_value(const char *option)
     return scan(option).value;
 }
 
+char *options_without(const char *text, const char *letters)
+{
+    SCOPED(string_list) options = options_split(text);
+    SCOPED(string_list) kept = {0};
+    FOR_EACH (option, options) {
+        char letter = option_letter(*option);
+        if (!letter || !strchr(letters, letter))
+            string_list_add(&kept, "%s", *option);
+    }
+    return options_join(&kept);
+}
+
 struct string_list options_macro_arguments(const char *text)
 {
     SCOPED(string_list) options = options_split(text);

@@ -15,5 +15,8 @@ char option_letter(const char *option);
 /* What follows that letter, as written. It points into the option. */
 const char *option_value(const char *option);
 
+/* The options but for those with one of these letters. The caller frees them. */
+char *options_without(const char *text, const char *letters);
+
 /* Each -D and -U, without its quotes, as one argument for a compiler. */
 struct string_list options_macro_arguments(const char *text);

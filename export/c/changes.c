@@ -4,12 +4,6 @@
 #include "export/c/data.h"
 #include "export/c/helpers.h"
 
-static const char *literal(struct listing *listing, const char *text)
-{
-    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
-    return c_string(listing, "setting", bytes);
-}
-
 static void write_traps(struct listing *listing, const char *function, uint32_t traps)
 {
     static const struct {
@@ -60,9 +54,9 @@ void c_write_change(struct listing *listing, const struct host_change *change)
         listing->needs |= C_FORK;
         listing_line(listing, "go_on_in_child();");
     } else if (change->value) {
-        listing_line(listing, "setenv(%s, %s, 1);", literal(listing, change->name),
-                     literal(listing, change->value));
+        listing_line(listing, "setenv(%s, %s, 1);", c_setting(listing, change->name),
+                     c_setting(listing, change->value));
     } else {
-        listing_line(listing, "unsetenv(%s);", literal(listing, change->name));
+        listing_line(listing, "unsetenv(%s);", c_setting(listing, change->name));
     }
 }

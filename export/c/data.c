@@ -104,6 +104,12 @@ const char *c_string(struct listing *listing, const char *stem, GBytes *bytes)
     return strlen(quoted) <= LONGEST_INLINE_STRING ? quoted : c_named_string(listing, stem, bytes);
 }
 
+const char *c_setting(struct listing *listing, const char *text)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+    return c_string(listing, "setting", bytes);
+}
+
 /* ---- Host memory */
 
 const char *c_allocation(struct listing *listing, const struct variable *region)

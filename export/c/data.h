@@ -22,6 +22,9 @@ const char *c_numbers(struct listing *listing, const char *stem, const struct el
 /* A literal, or the name of a constant if it is long. `bytes` may be NULL. */
 const char *c_string(struct listing *listing, const char *stem, GBytes *bytes);
 
+/* The same for the name or the value of a variable of the environment. */
+const char *c_setting(struct listing *listing, const char *text);
+
 /* Always the name of a constant. */
 const char *c_named_string(struct listing *listing, const char *stem, GBytes *bytes);
 

@@ -133,12 +133,9 @@ static void append_other_routines(struct listing *listing, GString *code)
 
 static void write_settings(struct listing *listing)
 {
-    FOR_EACH (setting, listing->trace->environment) {
-        g_autoptr(GBytes) name = g_bytes_new(setting->name, strlen(setting->name));
-        g_autoptr(GBytes) value = g_bytes_new(setting->value, strlen(setting->value));
-        listing_line(listing, "setenv(%s, %s, 0);", c_string(listing, "setting", name),
-                     c_string(listing, "setting", value));
-    }
+    FOR_EACH (setting, listing->trace->environment)
+        listing_line(listing, "setenv(%s, %s, 0);", c_setting(listing, setting->name),
+                     c_setting(listing, setting->value));
 }
 
 static void write_chosen(struct listing *listing, enum object_kind kind, const char *value)

@@ -132,8 +132,7 @@ char *element_text(const struct elements *elements, size_t index)
     if (!elements->type.is_float && bits == (uint64_t)INT64_MIN)
         return g_strdup_printf("-%" PRId64 " - 1", INT64_MAX);
 
-    g_autofree void *aligned = g_memdup2(element_at(elements, index), elements->type.size);
-    g_autofree char *digits = number_text(&elements->type, aligned);
+    g_autofree char *digits = number_text(&elements->type, element_at(elements, index));
     bool lacks_point = elements->type.is_float && !strpbrk(digits, ".e");
     return g_strconcat(digits, lacks_point ? ".0" : "", NULL);
 }

@@ -1,5 +1,6 @@
 #include "export/listing/preparation.h"
 
+#include "core/edit/calls.h"
 #include "core/edit/portable.h"
 #include "core/report/anonymous_trace.h"
 #include "core/trace/options.h"
@@ -8,8 +9,7 @@
 
 static struct value *edit_value(struct trace *trace, size_t index, enum api_meaning meaning)
 {
-    struct call *call = trace_edit_call(trace, index);
-    return &call->arguments[api_find_meaning(call->id, meaning)];
+    return call_edit_value(trace_edit_call(trace, index), meaning);
 }
 
 /* ---- Private paths */
@@ -31,22 +31,11 @@ static bool hide_in_sources(struct value *strings, const struct privacy *privacy
     return includes_files;
 }
 
-static char *without_include_folders(const char *text)
-{
-    SCOPED(string_list) options = options_split(text);
-    SCOPED(string_list) kept = {0};
-    FOR_EACH (option, options) {
-        if (option_letter(*option) != 'I')
-            string_list_add(&kept, "%s", *option);
-    }
-    return options_join(&kept);
-}
-
 static void hide_in_options(struct value *options, const struct privacy *privacy,
                             bool needs_folders)
 {
     g_autofree char *text = value_text(options);
-    g_autofree char *needed = needs_folders ? g_strdup(text) : without_include_folders(text);
+    g_autofree char *needed = needs_folders ? g_strdup(text) : options_without(text, "I");
     g_autofree char *hidden = privacy_hide(privacy, needed);
     value_replace(options, value_string(hidden));
 }
@@ -83,7 +72,7 @@ static void guard_buffer(struct trace *trace, size_t index, const struct new_mem
 
     struct call *maker = trace_edit_call(trace, index);
     if (!ends_with_region) {
-        struct value *pointer = &maker->arguments[api_find_meaning(maker->id, MEANS_FROM)];
+        struct value *pointer = call_edit_value(maker, MEANS_FROM);
         region = trace_add_object(trace, OBJECT_HOST);
         region->size = memory->size;
         value_replace(pointer, value_pointer(region->id, 0, memory->size, pointer->bytes));

@@ -22,7 +22,7 @@ const char *callback_name(enum api_callback callback)
 
 /* ---- Who makes each call */
 
-struct dealer {
+struct assignment {
     const struct trace *trace;
     struct routines *routines;
     GHashTable *registrations;    /* a callback's id to the place of its call in the trace */
@@ -37,27 +37,27 @@ static size_t add_routine(struct routines *routines, struct routine routine)
     return routines->all.count - 1;
 }
 
-static size_t deal_to_thread(struct dealer *dealer, uint32_t thread)
+static size_t routine_of_thread(struct assignment *assignment, uint32_t thread)
 {
-    if (thread == dealer->trace->calls.items[0]->thread)
+    if (thread == assignment->trace->calls.items[0]->thread)
         return 0;
 
-    size_t *routine = &dealer->threads[thread % MOST_THREADS];
+    size_t *routine = &assignment->threads[thread % MOST_THREADS];
     if (*routine == 0) {
-        char *name = g_strdup_printf("thread%u", ++dealer->thread_count);
-        *routine = add_routine(dealer->routines, (struct routine){.name = name});
+        char *name = g_strdup_printf("thread%u", ++assignment->thread_count);
+        *routine = add_routine(assignment->routines, (struct routine){.name = name});
     }
     return *routine;
 }
 
-static size_t deal(struct dealer *dealer, const struct call *call)
+static size_t routine_of_call(struct assignment *assignment, const struct call *call)
 {
     gpointer callback = GUINT_TO_POINTER(call->callback);
-    const struct call **registration = g_hash_table_lookup(dealer->registrations, callback);
+    const struct call **registration = g_hash_table_lookup(assignment->registrations, callback);
     if (!registration)
-        return deal_to_thread(dealer, call->thread);
+        return routine_of_thread(assignment, call->thread);
 
-    GHashTable *known = dealer->routines->by_callback;
+    GHashTable *known = assignment->routines->by_callback;
     if (!g_hash_table_contains(known, callback)) {
         int position = api_find_role((*registration)->id, ROLE_CALLBACK);
         enum api_callback shape = call_api(*registration)->parameters[position].callback;
@@ -65,21 +65,22 @@ static size_t deal(struct dealer *dealer, const struct call *call)
         struct routine routine = {
             .name = g_strdup_printf("%s%u", callback_name(shape), g_hash_table_size(known) + 1),
             .callback = shape,
-            .registered_at = registration - dealer->trace->calls.items,
+            .registered_at = registration - assignment->trace->calls.items,
         };
         g_hash_table_insert(known, callback,
-                            GSIZE_TO_POINTER(add_routine(dealer->routines, routine)));
+                            GSIZE_TO_POINTER(add_routine(assignment->routines, routine)));
     }
     return GPOINTER_TO_SIZE(g_hash_table_lookup(known, callback));
 }
 
-static void deal_calls(const struct trace *trace, struct routines *routines)
+static void assign_calls(const struct trace *trace, struct routines *routines)
 {
     g_autoptr(GHashTable) registrations = g_hash_table_new(NULL, NULL);
-    struct dealer dealer = {.trace = trace, .routines = routines, .registrations = registrations};
+    struct assignment assignment = {
+        .trace = trace, .routines = routines, .registrations = registrations};
 
     FOR_EACH (call, trace->calls) {
-        routines->places[call - trace->calls.items].routine = deal(&dealer, *call);
+        routines->places[call - trace->calls.items].routine = routine_of_call(&assignment, *call);
 
         int position = api_find_role((*call)->id, ROLE_CALLBACK);
         uint32_t callback = position == API_NONE ? 0 : (*call)->arguments[position].object;
@@ -185,7 +186,7 @@ struct routines routines_plan(const struct trace *trace)
     };
     add_routine(&routines, (struct routine){.name = g_strdup("main")});
 
-    deal_calls(trace, &routines);
+    assign_calls(trace, &routines);
     if (routines.all.count > 1)
         order_calls(trace, &routines);
     return routines;

@@ -1,4 +1,4 @@
-/* Deals a trace's calls out to main, threads and callbacks, and keeps their order across those. */
+/* Assigns a trace's calls to main, threads and callbacks, and keeps their order across those. */
 #pragma once
 
 #include "core/trace/trace.h"

@@ -26,8 +26,7 @@ struct variable *variable_of(const struct variables *variables, uint32_t object)
 
 bool variable_is_region(const struct variable *variable)
 {
-    enum object_kind kind = variable->object->kind;
-    return kind == OBJECT_HOST || kind == OBJECT_MAPPING || kind == OBJECT_SVM;
+    return variable->facts->form == FORM_REGION;
 }
 
 unsigned variable_page_offset(const struct variable *region)

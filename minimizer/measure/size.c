@@ -39,13 +39,13 @@ static uint64_t volume(const struct value *sizes)
 static void measure_call(const struct call *call, struct size *size)
 {
     size->of[MEASURE_CALLS] += 1 + call->repeats;
-    size->of[MEASURE_TANGLES] += call->thread != 0;
-    size->of[MEASURE_TANGLES] += call_kernel_list(call) != NULL;
-    size->of[MEASURE_TANGLES] += api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
+    size->of[MEASURE_COMPLEXITY] += call->thread != 0;
+    size->of[MEASURE_COMPLEXITY] += call_kernel_list(call) != NULL;
+    size->of[MEASURE_COMPLEXITY] += api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
 
     if (call_has(call, EFFECT_ENQUEUE)) {
-        size->of[MEASURE_TANGLES] += call_value(call, MEANS_WAIT_LIST)->list.count;
-        size->of[MEASURE_TANGLES] += call_value(call, MEANS_NEW_EVENT)->kind != VALUE_NULL;
+        size->of[MEASURE_COMPLEXITY] += call_value(call, MEANS_WAIT_LIST)->list.count;
+        size->of[MEASURE_COMPLEXITY] += call_value(call, MEANS_NEW_EVENT)->kind != VALUE_NULL;
     }
     if (call_has(call, EFFECT_LAUNCH)) {
         size->of[MEASURE_WORK_ITEMS] += volume(call_value(call, MEANS_RANGE));
@@ -58,7 +58,7 @@ static void measure_call(const struct call *call, struct size *size)
     if (call_makes_buffer(call)) {
         uint64_t room = UINT64_MAX - size->of[MEASURE_MEMORY];
         size->of[MEASURE_MEMORY] += MIN(call_value(call, MEANS_SIZE)->number, room);
-        size->of[MEASURE_TANGLES] += call_uses_host_memory(call);
+        size->of[MEASURE_COMPLEXITY] += call_uses_host_memory(call);
     }
 
     size->of[MEASURE_SETTINGS] += call_count_queue_settings(call);

@@ -6,7 +6,7 @@
 /* In order of weight: the first measure that differs decides which trace is smaller. */
 enum measure {
     MEASURE_CALLS,      /* entries of every kind, with their repeats */
-    MEASURE_TANGLES,    /* calls off the first thread, events, reads, memory used in place */
+    MEASURE_COMPLEXITY, /* calls off the first thread, events, reads, memory used in place */
     MEASURE_DIRECTIVES, /* preprocessor lines besides pragmas */
     MEASURE_SETTINGS,   /* build options, variables of the environment, and flags of queues */
     MEASURE_TOKENS,

@@ -1,6 +1,6 @@
 #include "minimizer/search/search.h"
 
-/* One candidate, from its proposal until its verdict counts. */
+/* One candidate, from its proposal until its result counts. */
 struct attempt {
     struct parsed_trace *base;
     struct trace *candidate;
@@ -9,7 +9,7 @@ struct attempt {
 
     bool is_judged;
     bool is_void; /* an earlier attempt won meanwhile */
-    enum candidate_result verdict;
+    enum candidate_result result;
     struct parsed_trace *parsed; /* of a candidate that shows the bug */
 };
 
@@ -32,11 +32,11 @@ struct error *search_new(const struct trace *start, const struct minimizer_job *
     search->level = job->test->level;
     search->history = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
     search->offers = offers_new();
-    search->verdicts = g_hash_table_new(NULL, NULL);
+    search->results = g_hash_table_new(NULL, NULL);
 
     search->parsers = g_new0(struct parser *, thread_pool_size(job->pool));
-    for (int thread_index = 0; thread_index < thread_pool_size(job->pool); thread_index++)
-        TRY(parser_open(job->test->target, &search->parsers[thread_index]));
+    for (int i = 0; i < thread_pool_size(job->pool); i++)
+        TRY(parser_open(job->test->target, &search->parsers[i]));
 
     search_adopt(search, trace_copy(start));
     *made = g_steal_pointer(&search);
@@ -45,13 +45,13 @@ struct error *search_new(const struct trace *start, const struct minimizer_job *
 
 void search_free(struct search *search)
 {
-    for (int thread_index = 0; thread_index < thread_pool_size(search->job->pool); thread_index++)
-        g_clear_pointer(&search->parsers[thread_index], parser_free);
+    for (int i = 0; i < thread_pool_size(search->job->pool); i++)
+        g_clear_pointer(&search->parsers[i], parser_free);
     g_free(search->parsers);
     g_clear_pointer(&search->best, parsed_trace_free);
     g_ptr_array_unref(search->history);
     offers_free(search->offers);
-    g_hash_table_unref(search->verdicts);
+    g_hash_table_unref(search->results);
     g_free(search);
 }
 
@@ -67,14 +67,14 @@ void search_adopt(struct search *search, struct trace *trace)
     make_best(search, parsed_trace_new(trace, search->best, search->parsers[0]));
 }
 
-static void *verdict_key(const struct trace *trace)
+static void *result_key(const struct trace *trace)
 {
     return GSIZE_TO_POINTER(trace_hash(trace));
 }
 
 void search_undo(struct search *search, size_t step)
 {
-    g_hash_table_insert(search->verdicts, verdict_key(search->history->pdata[step]),
+    g_hash_table_insert(search->results, result_key(search->history->pdata[step]),
                         GINT_TO_POINTER(CANDIDATE_GONE));
 
     struct trace *earlier = trace_copy(search->history->pdata[step - 1]);
@@ -112,26 +112,26 @@ static enum candidate_result ask_test(struct round *round, const struct trace *c
                                       int thread_index)
 {
     struct search *search = round->search;
-    void *key = verdict_key(candidate);
+    void *key = result_key(candidate);
 
     g_mutex_lock(&round->lock);
-    enum candidate_result verdict = GPOINTER_TO_INT(g_hash_table_lookup(search->verdicts, key));
+    enum candidate_result result = GPOINTER_TO_INT(g_hash_table_lookup(search->results, key));
     g_mutex_unlock(&round->lock);
-    if (verdict != CANDIDATE_SHOWN)
-        return verdict;
+    if (result != CANDIDATE_SHOWN)
+        return result;
 
     const struct bug_test *test = search->job->test;
-    verdict = test->judge(test->context, candidate, search->level, thread_index);
+    result = test->judge(test->context, candidate, search->level, thread_index);
 
     LOCK_SCOPE(&round->lock);
-    g_hash_table_insert(search->verdicts, key, GINT_TO_POINTER(verdict));
-    return verdict;
+    g_hash_table_insert(search->results, key, GINT_TO_POINTER(result));
+    return result;
 }
 
 static void judge(struct round *round, struct attempt *attempt, int thread_index)
 {
     struct parser *parser = round->search->parsers[thread_index];
-    attempt->verdict = CANDIDATE_INVALID;
+    attempt->result = CANDIDATE_INVALID;
     if (!parsed_trace_prepare(attempt->base, attempt->candidate, parser))
         return;
 
@@ -139,8 +139,8 @@ static void judge(struct round *round, struct attempt *attempt, int thread_index
     if (size_compare(&size, &attempt->base->size) >= 0)
         return;
 
-    attempt->verdict = ask_test(round, attempt->candidate, thread_index);
-    if (attempt->verdict == CANDIDATE_SHOWN)
+    attempt->result = ask_test(round, attempt->candidate, thread_index);
+    if (attempt->result == CANDIDATE_SHOWN)
         attempt->parsed =
             parsed_trace_new(g_steal_pointer(&attempt->candidate), attempt->base, parser);
 }
@@ -207,9 +207,9 @@ static void settle(struct round *round)
         search->candidates++;
 
         /* The same edit to the same code would most likely fail again, at the device's price. */
-        if (first->verdict == CANDIDATE_GONE && passes[first->pass].scope == SCOPE_NODE)
+        if (first->result == CANDIDATE_GONE && passes[first->pass].scope == SCOPE_NODE)
             offers_retire(search->offers, first->offer);
-        if (first->verdict == CANDIDATE_SHOWN)
+        if (first->result == CANDIDATE_SHOWN)
             accept(round, first);
 
         search_report(search, passes[first->pass].name, false);
@@ -223,7 +223,7 @@ static bool has_waiting_winner(const struct round *round)
 {
     for (const GList *link = round->attempts.head; link; link = link->next) {
         const struct attempt *attempt = link->data;
-        if (attempt->is_judged && attempt->verdict == CANDIDATE_SHOWN)
+        if (attempt->is_judged && attempt->result == CANDIDATE_SHOWN)
             return true;
     }
     return false;

@@ -1,6 +1,6 @@
 /*
  * The engine: it runs the passes round after round, and judges their candidates on all threads at
- * once. Verdicts count in the order of proposal, so the result is the same for any number of
+ * once. Results count in the order of proposal, so the result is the same for any number of
  * threads.
  */
 #pragma once
@@ -18,7 +18,7 @@ struct search {
     GPtrArray *history; /* every trace that has been the best, the first one too */
 
     struct offers *offers;
-    GHashTable *verdicts; /* by trace_hash() */
+    GHashTable *results; /* by trace_hash() */
 };
 
 MUST_CHECK struct error *search_new(const struct trace *start, const struct minimizer_job *job,

@@ -145,18 +145,6 @@ static void ask_device(struct source_target *target, const struct unit *unit, co
                              g_strdup(is_whole ? lines[i] : ""));
 }
 
-/* Macros and folders change nothing that the compiler predefines. */
-static char *options_for_probe(const struct unit *unit)
-{
-    SCOPED(string_list) options = options_split(unit->options);
-    SCOPED(string_list) kept = {0};
-    FOR_EACH (option, options) {
-        if (!option_letter(*option))
-            string_list_add(&kept, "%s", *option);
-    }
-    return options_join(&kept);
-}
-
 static const char *find_answer(const struct source_target *target, const char *options,
                                const char *name)
 {
@@ -172,7 +160,8 @@ static bool add_answers(struct source_target *target, const struct unit *unit,
     if (!target->answers)
         target->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
-    g_autofree char *options = options_for_probe(unit);
+    /* Macros and folders change nothing that the compiler predefines. */
+    g_autofree char *options = options_without(unit->options, "DUI");
     bool is_new = false;
     FOR_EACH (name, *names)
         is_new |= !find_answer(target, options, *name);

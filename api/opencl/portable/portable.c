@@ -70,7 +70,7 @@ static void port_context(struct porting *porting, const struct call *original)
 /* ---- Programs and kernels */
 
 /* PoCL writes each header to a file of its name. */
-static void tame_header_names(struct value *names)
+static void confine_header_names(struct value *names)
 {
     FOR_EACH (name, names->list) {
         g_autofree char *text = value_text(name);
@@ -84,7 +84,7 @@ static void port_program(struct porting *porting, const struct call *original)
     struct call *call = porting_add(porting, original, original->id);
     merge_devices(porting, call);
     if (call->id == CALL_clCompileProgram)
-        tame_header_names(&call->arguments[clCompileProgram_header_names]);
+        confine_header_names(&call->arguments[clCompileProgram_header_names]);
 }
 
 /* Drivers return a program's kernels in different orders, so each is asked for by name. */

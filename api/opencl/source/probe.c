@@ -14,21 +14,20 @@ static struct trace *probe_trace(const char *source, const char *options, size_t
 
     struct trace *trace = trace_new();
     struct value device = value_object(trace_add_object(trace, OBJECT_DEVICE)->id);
-    struct value made_context =
+    struct value context =
         TRACE_APPEND(trace, clCreateContext, none, one, value_list_of(device))->result;
-    struct value queue =
-        TRACE_APPEND(trace, clCreateCommandQueue, made_context, device, zero)->result;
+    struct value queue = TRACE_APPEND(trace, clCreateCommandQueue, context, device, zero)->result;
 
     struct value sources = value_list_of(value_string(source));
     struct value program =
-        TRACE_APPEND(trace, clCreateProgramWithSource, made_context, one, sources)->result;
+        TRACE_APPEND(trace, clCreateProgramWithSource, context, one, sources)->result;
     TRACE_APPEND(trace, clBuildProgram, program, one, value_list_of(device), value_string(options));
     struct value kernel =
         TRACE_APPEND(trace, clCreateKernel, program, value_string(PROBE_KERNEL))->result;
 
     struct value flags = value_number(CL_MEM_READ_WRITE);
     struct value buffer =
-        TRACE_APPEND(trace, clCreateBuffer, made_context, flags, value_number(size))->result;
+        TRACE_APPEND(trace, clCreateBuffer, context, flags, value_number(size))->result;
     TRACE_APPEND(trace, clSetKernelArg, kernel, zero, value_number(sizeof(cl_mem)),
                  value_handle_argument(buffer.object));
 
