@@ -50,11 +50,8 @@ struct error *blob_use(struct db *db, struct blob_user user, const char *digest,
     TRY(sql_run(db, "INSERT OR IGNORE INTO blob_uses VALUES (?1, ?2, ?3)",
                 VALUES(INTEGER(user.report), TEXT(user.role), TEXT(digest))));
 
-    int64_t exists = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM blobs WHERE digest = ?1 LIMIT 1", VALUES(TEXT(digest)),
-                    &exists));
-    *is_stored = exists;
-    return NULL;
+    return sql_bool(db, "SELECT 1 FROM blobs WHERE digest = ?1 LIMIT 1", VALUES(TEXT(digest)),
+                    is_stored);
 }
 
 struct error *blob_store(struct db *db, struct blob_user user, const char *digest, GBytes *bytes)

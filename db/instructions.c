@@ -103,9 +103,9 @@ struct error *db_likeness_to_founder(struct db *db, const char *bucket, const st
 
 static struct error *add_instruction(struct db *db, const struct report_entry *entry)
 {
-    int64_t is_known = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM instructions WHERE id = ?1",
-                    VALUES(TEXT(entry->instruction)), &is_known));
+    bool is_known = false;
+    TRY(sql_bool(db, "SELECT 1 FROM instructions WHERE id = ?1", VALUES(TEXT(entry->instruction)),
+                 &is_known));
     if (is_known)
         return NULL;
 
@@ -160,22 +160,16 @@ struct error *db_confirm_instruction(struct db *db, const char *key, const char 
 struct error *db_is_confirmed(struct db *db, const char *key, const char *instruction,
                               const char *bucket, bool *is_confirmed)
 {
-    int64_t answer = 0;
-    TRY(sql_integer(db,
+    return sql_bool(db,
                     "SELECT iif(?2 IS NULL,"
                     " NOT EXISTS (SELECT 1 FROM instructions"
                     "             WHERE key_digest = key_digest(?1) AND bucket != ?3),"
                     " (SELECT is_confirmed FROM instructions WHERE id = ?2))",
-                    VALUES(TEXT(key), TEXT(instruction), TEXT(bucket)), &answer));
-    *is_confirmed = answer;
-    return NULL;
+                    VALUES(TEXT(key), TEXT(instruction), TEXT(bucket)), is_confirmed);
 }
 
 struct error *db_has_sample(struct db *db, const char *instruction, int worth, bool *has_sample)
 {
-    int64_t answer = 0;
-    TRY(sql_integer(db, "SELECT 1 FROM reports WHERE instruction = ?1 AND worth >= ?2 LIMIT 1",
-                    VALUES(TEXT(instruction), INTEGER(worth)), &answer));
-    *has_sample = answer;
-    return NULL;
+    return sql_bool(db, "SELECT 1 FROM reports WHERE instruction = ?1 AND worth >= ?2 LIMIT 1",
+                    VALUES(TEXT(instruction), INTEGER(worth)), has_sample);
 }

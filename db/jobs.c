@@ -90,8 +90,8 @@ static struct error *queue_new_buckets(struct db *db, void *context G_GNUC_UNUSE
 /* This runs several times a second, so it looks before it takes the write lock. */
 struct error *db_queue_new_buckets(struct db *db)
 {
-    int64_t any = 0;
-    TRY(sql_integer(db, "SELECT EXISTS (" REPORTS_TO_TRIAGE ")", NULL, &any));
+    bool any = false;
+    TRY(sql_bool(db, "SELECT EXISTS (" REPORTS_TO_TRIAGE ")", NULL, &any));
     return any ? db_transact(db, queue_new_buckets, NULL) : NULL;
 }
 
@@ -112,9 +112,9 @@ static struct error *queue_new_device(struct db *db, void *device)
 struct error *db_queue_new_devices(struct db *db, const struct string_list *devices)
 {
     FOR_EACH (device, *devices) {
-        int64_t is_known = 0;
-        TRY(sql_integer(db, "SELECT 1 FROM known_devices WHERE name = ?1", VALUES(TEXT(*device)),
-                        &is_known));
+        bool is_known = false;
+        TRY(sql_bool(db, "SELECT 1 FROM known_devices WHERE name = ?1", VALUES(TEXT(*device)),
+                     &is_known));
         if (!is_known)
             TRY(db_transact(db, queue_new_device, *device));
     }

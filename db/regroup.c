@@ -104,7 +104,6 @@ static struct error *identify_site(struct db *db, struct member *member)
 
     /* That may have given the bucket a fuller site. */
     standing_clear(&member->standing);
-    member->standing = (struct standing){0};
     return load_standing(db, member->report->id, &member->standing);
 }
 
@@ -114,12 +113,12 @@ static struct error *identify_site(struct db *db, struct member *member)
 static struct error *speaks_for_instruction(struct db *db, const struct member *member,
                                             bool *speaks)
 {
-    int64_t is_disputed = 0;
-    TRY(sql_integer(db,
-                    "SELECT 1 FROM reports WHERE instruction = ?1 AND id != ?2 AND site NOT NULL"
-                    " AND site IS NOT ?3 LIMIT 1",
-                    VALUES(TEXT(member->instruction), TEXT(member->report->id), TEXT(member->site)),
-                    &is_disputed));
+    bool is_disputed = false;
+    TRY(sql_bool(db,
+                 "SELECT 1 FROM reports WHERE instruction = ?1 AND id != ?2 AND site NOT NULL"
+                 " AND site IS NOT ?3 LIMIT 1",
+                 VALUES(TEXT(member->instruction), TEXT(member->report->id), TEXT(member->site)),
+                 &is_disputed));
     *speaks = member->instruction && member->report->fault.place == PLACE_KERNEL && !is_disputed;
     return NULL;
 }

@@ -39,9 +39,9 @@ static struct error *find_cutoff(struct db *db, struct round *round)
 static struct error *remove_if_due(struct db *db, struct round *round, const char *id)
 {
     TRY(find_cutoff(db, round));
-    int64_t is_due = 0;
-    TRY(sql_integer(db, "SELECT received <= ?2 FROM reports WHERE id = ?1",
-                    VALUES(TEXT(id), INTEGER(round->cutoff)), &is_due));
+    bool is_due = false;
+    TRY(sql_bool(db, "SELECT received <= ?2 FROM reports WHERE id = ?1",
+                 VALUES(TEXT(id), INTEGER(round->cutoff)), &is_due));
     if (!is_due)
         return NULL;
 

@@ -82,6 +82,14 @@ struct error *sql_integer(struct db *db, const char *sql, const struct sql_value
     return sql_query(db, sql, values, read_integer, integer);
 }
 
+struct error *sql_bool(struct db *db, const char *sql, const struct sql_value *values, bool *answer)
+{
+    int64_t integer = 0;
+    TRY(sql_integer(db, sql, values, &integer));
+    *answer = integer != 0;
+    return NULL;
+}
+
 struct error *sql_text(struct db *db, const char *sql, const struct sql_value *values, char **text)
 {
     return sql_query(db, sql, values, read_text, text);

@@ -45,6 +45,10 @@ MUST_CHECK struct error *sql_integer(struct db *db, const char *sql, const struc
 MUST_CHECK struct error *sql_text(struct db *db, const char *sql, const struct sql_value *values,
                                   char **text);
 
+/* Whether there is a row, and its first column is true. */
+MUST_CHECK struct error *sql_bool(struct db *db, const char *sql, const struct sql_value *values,
+                                  bool *answer);
+
 /* Appends the first column of every row. */
 MUST_CHECK struct error *sql_texts(struct db *db, const char *sql, const struct sql_value *values,
                                    struct string_list *texts);

@@ -184,12 +184,12 @@ static struct error *decide_on_report(struct db *db, const struct crash_summary 
                                       const char *instruction, int samples, struct receipt *receipt)
 {
     int worth = worth_of(ORIGIN_CAPTURED, summary->content);
-    int64_t has_enough = 0;
-    TRY(sql_integer(db,
-                    "SELECT worth >= ?2 AND EXISTS (SELECT 1 FROM reports WHERE bucket = ?1"
-                    "                               LIMIT 1 OFFSET ?3 - 1)"
-                    " FROM reports WHERE id = (SELECT report FROM buckets WHERE id = ?1)",
-                    VALUES(TEXT(receipt->bucket), INTEGER(worth), INTEGER(samples)), &has_enough));
+    bool has_enough = false;
+    TRY(sql_bool(db,
+                 "SELECT worth >= ?2 AND EXISTS (SELECT 1 FROM reports WHERE bucket = ?1"
+                 "                               LIMIT 1 OFFSET ?3 - 1)"
+                 " FROM reports WHERE id = (SELECT report FROM buckets WHERE id = ?1)",
+                 VALUES(TEXT(receipt->bucket), INTEGER(worth), INTEGER(samples)), &has_enough));
 
     bool is_confirmed = false;
     bool has_sample = false;

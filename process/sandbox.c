@@ -123,24 +123,24 @@ static void set_limit(int resource, uint64_t value, bool for_good)
 /* Between fork and exec, so SIGNAL-SAFE. */
 static void prepare_child(void *context)
 {
-    const struct child_setup *child_setup = context;
+    const struct child_setup *setup = context;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
     /* A session of its own would also be scheduled on its own, whatever our niceness. */
-    if (child_setup->confined)
+    if (setup->confined)
         setsid();
-    else if (!child_setup->job->interactive)
+    else if (!setup->job->interactive)
         setpgid(0, 0);
 
-    uint64_t stack = child_setup->job->stack_limit;
+    uint64_t stack = setup->job->stack_limit;
     if (stack >= LEAST_STACK_LIMIT)
         set_limit(RLIMIT_STACK, stack <= MOST_STACK_LIMIT ? stack : RLIM_INFINITY, false);
 
     set_limit(RLIMIT_CORE, 0, true);
-    if (child_setup->confined)
+    if (setup->confined)
         set_limit(RLIMIT_FSIZE, SANDBOX_FILE_LIMIT, true);
-    if (child_setup->confined && SANDBOX_LIMITS_DATA)
-        set_limit(RLIMIT_DATA, child_setup->memory_limit, true);
+    if (setup->confined && SANDBOX_LIMITS_DATA)
+        set_limit(RLIMIT_DATA, setup->memory_limit, true);
 }
 
 /* `output` is -1 for our own streams. */
@@ -164,11 +164,11 @@ static struct error *spawn(const struct sandbox_job *job, bool confined, int out
 
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |
                         (job->interactive ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
-    struct child_setup child_setup = {job, confined, sandbox_memory_limit()};
+    struct child_setup setup = {job, confined, sandbox_memory_limit()};
     GError *failure = NULL;
     if (!g_spawn_async_with_pipes_and_fds(job->folder, (const char *const *)words.items,
                                           (const char *const *)settings, flags, prepare_child,
-                                          &child_setup, -1, output, output, sources, targets, count,
+                                          &setup, -1, output, output, sources, targets, count,
                                           process, NULL, NULL, NULL, &failure))
         return error_from_glib(failure);
     return NULL;
@@ -191,13 +191,12 @@ static struct error *launch(const struct sandbox_job *job, bool confined, struct
     **started = (struct sandbox){
         .process = process,
         .exit_notice = (int)syscall(SYS_pidfd_open, process, 0),
-        .output_pipe = reader,
+        .output_pipe = g_steal_fd(&reader),
         .output = g_string_new(NULL),
         .folder = g_strdup(job->folder),
         .confined = confined,
         .next_limit_check = g_get_monotonic_time() + LIMIT_CHECK_MICROSECONDS,
     };
-    reader = -1;
     return NULL;
 }
 

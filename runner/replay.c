@@ -20,6 +20,15 @@ struct attempt {
     double seconds;
 };
 
+struct replay replay_row_for(const struct device *device)
+{
+    return (struct replay){
+        .device = g_strdup(device->name),
+        .driver = g_strdup(driver_name(&device->info)),
+        .version = driver_release(&device->info),
+    };
+}
+
 struct error *replay_check(const struct report *report)
 {
     if (report->origin == ORIGIN_PASTED)
@@ -252,9 +261,7 @@ struct replay replay_on_device(const struct replay_request *request, const struc
         .trace = request->trace ?: request->report->trace,
         .device = device,
         .options = request->options ? *request->options : replay_options_for(request->report),
-        .row.device = g_strdup(device->name),
-        .row.driver = g_strdup(driver_name(&device->info)),
-        .row.version = driver_release(&device->info),
+        .row = replay_row_for(device),
     };
 
     if (!device->problem && has_foreign_binary(&attempt)) {

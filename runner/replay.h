@@ -12,6 +12,9 @@ struct replay_request {
     enum proof proof;
 };
 
+/* A row that names the device, with no run in it yet. */
+struct replay replay_row_for(const struct device *device);
+
 /* Fails where the report has nothing to replay, or needs a sandbox that cannot be had. */
 MUST_CHECK struct error *replay_check(const struct report *report);
 

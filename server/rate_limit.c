@@ -10,7 +10,7 @@ struct client {
 struct rate_limit {
     GMutex lock;
     gint64 interval;
-    gint64 next_sweep;
+    gint64 next_cleanup;
     GHashTable *clients;
 };
 
@@ -37,9 +37,9 @@ static gboolean owes_nothing(void *client, void *value G_GNUC_UNUSED, void *now)
 
 static struct client *find_client(struct rate_limit *limit, uint64_t key, gint64 now)
 {
-    if (now >= limit->next_sweep) {
+    if (now >= limit->next_cleanup) {
         g_hash_table_foreach_remove(limit->clients, owes_nothing, &now);
-        limit->next_sweep = now + MINUTE;
+        limit->next_cleanup = now + MINUTE;
     }
 
     struct client *client = g_hash_table_lookup(limit->clients, &key);

@@ -148,7 +148,7 @@ void server_free(struct server *server)
     g_clear_pointer(&server->connections, db_pool_free);
     g_clear_pointer(&server->quick_connections, db_pool_free);
     g_clear_pointer(&server->rate_limit, rate_limit_free);
-    unpackers_free(server->unpackers);
+    g_thread_pool_free(server->unpackers, FALSE, TRUE);
     deadlines_free(server->deadlines);
     g_bytes_unref(server->tls_certificate);
     g_bytes_unref(server->tls_key);

@@ -26,7 +26,7 @@ struct server {
     struct rate_limit *rate_limit;
     struct deadlines *deadlines;
     struct queue *queue;
-    struct unpackers *unpackers;
+    GThreadPool *unpackers;
 
     atomic_int open_connections;
     atomic_int open_requests;

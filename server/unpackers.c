@@ -8,10 +8,6 @@ enum {
     THREADS_PER_CORE = 2 /* so that a large upload, or the disk, holds up no small one */
 };
 
-struct unpackers {
-    GThreadPool *threads;
-};
-
 struct turn {
     unpacking *work;
     void *context;
@@ -26,26 +22,18 @@ static void take_turn(void *waiting, void *unused G_GNUC_UNUSED)
     sem_post(&turn->done);
 }
 
-struct unpackers *unpackers_new(void)
+GThreadPool *unpackers_new(void)
 {
     int count = THREADS_PER_CORE * (int)g_get_num_processors();
-    struct unpackers *unpackers = g_new0(struct unpackers, 1);
-    unpackers->threads = g_thread_pool_new(take_turn, NULL, count, TRUE, NULL);
-    return unpackers;
+    return g_thread_pool_new(take_turn, NULL, count, TRUE, NULL);
 }
 
-void unpackers_free(struct unpackers *unpackers)
-{
-    g_thread_pool_free(unpackers->threads, FALSE, TRUE);
-    g_free(unpackers);
-}
-
-struct error *unpackers_run(struct unpackers *unpackers, unpacking *work, void *context)
+struct error *unpackers_run(GThreadPool *unpackers, unpacking *work, void *context)
 {
     struct turn turn = {.work = work, .context = context};
     sem_init(&turn.done, 0, 0);
 
-    g_thread_pool_push(unpackers->threads, &turn, NULL);
+    g_thread_pool_push(unpackers, &turn, NULL);
     TEMP_FAILURE_RETRY(sem_wait(&turn.done));
 
     sem_destroy(&turn.done);

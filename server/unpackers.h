@@ -6,13 +6,9 @@
 
 #include "core/base/error.h"
 
-struct unpackers;
-
-struct unpackers *unpackers_new(void);
-
-/* Nobody may still be in unpackers_run(). */
-void unpackers_free(struct unpackers *unpackers);
+/* The caller frees the pool, once nobody is in unpackers_run(). */
+GThreadPool *unpackers_new(void);
 
 /* Waits its turn, and gives the work's result. */
 typedef struct error *unpacking(void *context);
-MUST_CHECK struct error *unpackers_run(struct unpackers *unpackers, unpacking *work, void *context);
+MUST_CHECK struct error *unpackers_run(GThreadPool *unpackers, unpacking *work, void *context);

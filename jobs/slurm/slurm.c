@@ -46,15 +46,15 @@ static struct error *run(char **command, const char *input, char **output)
 
     g_auto(GStrv) settings = command_environment();
     g_autofree char *printed = NULL;
-    g_autofree char *finding = NULL;
+    g_autofree char *errors = NULL;
     GError *failure = NULL;
     int status = 0;
     if (!g_spawn_sync(NULL, command, settings, G_SPAWN_SEARCH_PATH, take_input, &file, &printed,
-                      &finding, &status, &failure))
+                      &errors, &status, &failure))
         return error_from_glib(failure);
     if (status != 0)
         return error_new(ERROR_FAILED, "%s failed: %s", command[0],
-                         g_strdelimit(g_strchomp(finding), "\n", ' '));
+                         g_strdelimit(g_strchomp(errors), "\n", ' '));
 
     *output = g_steal_pointer(&printed);
     return NULL;

@@ -32,7 +32,7 @@ struct bug_test {
     struct clues clues;
     struct source_target *target; /* the device that its sources are read for */
 
-    /* Called from all threads of the pool at once, each with its number. */
+    /* Called from all threads of the pool at once, each with its index. */
     enum candidate_result (*judge)(void *context, const struct trace *trace, enum check_level level,
                                    int thread_index);
 

@@ -50,7 +50,7 @@ struct confirmation {
 };
 
 /* Job 0 is the reference device's. */
-static void replay_step(void *context, int job, int thread_index)
+static void replay_job(void *context, int job, int thread_index)
 {
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
@@ -89,16 +89,11 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
 /* Fills the confirmation, and tells whether the trace passes on the reference device. */
 static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int runs)
 {
-    const struct device *device = &bug->testbed->device;
     struct confirmation confirmation = {.bug = bug, .trace = trace};
-    thread_pool_run(bug->testbed->pool, 1 + runs, replay_step, &confirmation);
+    thread_pool_run(bug->testbed->pool, 1 + runs, replay_job, &confirmation);
 
     replay_clear(&bug->confirmation);
-    bug->confirmation = (struct replay){
-        .device = g_strdup(device->name),
-        .driver = g_strdup(driver_name(&device->info)),
-        .version = driver_release(&device->info),
-    };
+    bug->confirmation = replay_row_for(&bug->testbed->device);
     for (int run = 0; run < runs; run++) {
         count_run(bug, trace, &confirmation.results[run]);
         replay_result_clear(&confirmation.results[run]);

@@ -13,12 +13,15 @@ void dependency_list_clear(struct dependency_list *dependencies)
     *dependencies = (struct dependency_list){0};
 }
 
+static uint64_t upload_size(const struct trace *trace, const struct input_dependency *dependency)
+{
+    return call_upload(trace_call(trace, dependency->call_number))->size;
+}
+
 static int larger_buffer_first(const void *a, const void *b, void *trace)
 {
-    uint64_t first =
-        call_upload(trace_call(trace, ((const struct input_dependency *)a)->call_number))->size;
-    uint64_t second =
-        call_upload(trace_call(trace, ((const struct input_dependency *)b)->call_number))->size;
+    uint64_t first = upload_size(trace, a);
+    uint64_t second = upload_size(trace, b);
     return (first < second) - (first > second);
 }
 

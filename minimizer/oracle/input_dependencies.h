@@ -45,9 +45,8 @@ struct dependency_list dependencies_to_try(const struct trace *trace, uint64_t l
 struct dependency_list dependencies_that_matter(const struct dependency_list *tried);
 
 /*
- * The uploads and arguments that may hold the value at fault, with no `word` yet. Those
- * that `zeroing` names come first, then the larger buffers, then arguments that are 0 or not
- * finite.
+ * The uploads and arguments that may hold the value at fault, with no `word` yet. Those that
+ * `zeroing` names come first, then the larger buffers, then arguments that are 0 or not finite.
  */
 struct dependency_list inputs_to_make_ordinary(const struct trace *trace,
                                                const struct dependency_list *zeroing);

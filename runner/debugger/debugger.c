@@ -84,7 +84,8 @@ static char *caveat_on_groups(const struct debug_plan *plan)
  * PoCL shows a debugger each variable as an array over the work-group, unless the group is one
  * work-item. A kernel that never asks about its group computes the same in groups of one.
  */
-static struct trace *trace_ungroup(const struct debug_plan *plan, const struct trace *trace)
+static struct trace *trace_with_groups_of_one(const struct debug_plan *plan,
+                                              const struct trace *trace)
 {
     AUTO(model) model = model_new(trace);
     SCOPED(source_target) target = source_target_for(plan->device, NULL, plan->report->trusted);
@@ -114,7 +115,8 @@ static struct error *choose_build(struct debug_plan *plan, const struct trace *t
 
     for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
         trace_free(plan->trace);
-        plan->trace = builds[i].ungroups ? trace_ungroup(plan, trace) : trace_copy(trace);
+        plan->trace =
+            builds[i].ungroups ? trace_with_groups_of_one(plan, trace) : trace_copy(trace);
         plan->options.debug_info = true;
         plan->options.unoptimized = builds[i].unoptimized;
 

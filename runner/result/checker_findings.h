@@ -41,4 +41,4 @@ struct checker_finding_list {
     size_t count;
 };
 
-void checker_finding_list_clear(struct checker_finding_list *checker_findings);
+void checker_finding_list_clear(struct checker_finding_list *findings);

@@ -145,12 +145,11 @@ static struct source source_of_kernel(const struct script_builder *builder,
     return (struct source){0};
 }
 
-static void find_places(const struct script_builder *builder,
-                        struct checker_finding_list *checker_findings)
+static void find_places(const struct script_builder *builder, struct checker_finding_list *findings)
 {
     SCOPED(source) source = {0};
     const char *kernel = NULL;
-    FOR_EACH (finding, *checker_findings) {
+    FOR_EACH (finding, *findings) {
         if (!finding->line || !finding->kernel)
             continue;
 

@@ -56,7 +56,7 @@ struct operand {
     uint64_t number;
 };
 
-/* What a step does, where it is not an enum call_id. */
+/* What a step does, where it is not a call of the table. */
 enum action {
     ACTION_COPY = CALL_LIMIT, /* to, from, count, size: zeros fill up the size */
     ACTION_STORE,             /* to, word */

@@ -4,6 +4,7 @@
 
 #include "core/report/signature.h"
 #include "db/findings.h"
+#include "runner/replay.h"
 #include "triage/export_check/trial.h"
 
 enum {
@@ -129,9 +130,7 @@ static struct error *try_program(const struct runnable *runnable, struct replay 
     SCOPED(device) device = {0};
     TRY(sandbox_check(runnable->report->trusted));
     TRY(device_choose(NULL, &runnable->report->device, &device));
-    tally->device = g_strdup(device.name);
-    tally->driver = g_strdup(driver_name(&device.info));
-    tally->version = driver_release(&device.info);
+    *tally = replay_row_for(&device);
 
     SCOPED(export_trial) trial = {0};
     TRY(export_trial_build(runnable, &device, &trial));

@@ -71,9 +71,9 @@ static struct error *compile(struct export_trial *trial)
     if (result.timed_out)
         return error_new(ERROR_FAILED, "it did not compile within %d seconds", BUILD_SECONDS);
     if (!succeeded(&result)) {
-        const char *finding = strstr(result.output, "error") ?: result.output;
+        const char *first_error = strstr(result.output, "error") ?: result.output;
         return error_new(ERROR_FAILED, "it did not compile here (%.*s)",
-                         (int)strcspn(finding, "\n"), finding);
+                         (int)strcspn(first_error, "\n"), first_error);
     }
 
     *list_add(&trial->command) = path_in(trial->folder, "repro");

@@ -25,7 +25,7 @@ struct storing {
     struct imported imported;
 };
 
-/* The same backtrace after other last words is another report, or those would be lost. */
+/* The same backtrace after other messages is another report, or those would be lost. */
 static struct error *settle_id(struct db *db, struct report *report)
 {
     while (report->origin == ORIGIN_PASTED) {
