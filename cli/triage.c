@@ -113,10 +113,11 @@ const struct verb verb_triage = {
     .name = "triage",
     .arguments = "ID",
     .summary = "replay on all devices, name the cause and the blame, and minimize",
-    .details = "Each result is stored as it comes, so a triage that was cut off goes on where it "
-               "stopped, and a second one only replays on devices that are new. The blame is "
-               "`application` only with a shown violation of OpenCL's rules, `driver` only with "
-               "evidence that points at it while another implementation passes, and else `unknown`.",
+    .details =
+        "Each result is stored as it comes, so a triage that was cut off goes on where it "
+        "stopped, and a second one only replays on devices that are new. The blame is "
+        "`application` only with a shown violation of OpenCL's rules, `driver` only with "
+        "evidence that points at it while another implementation passes, and else `unknown`.",
     .example = "crashtool triage last",
     .options = options,
     .least_arguments = 1,

@@ -31,7 +31,8 @@ char *message_essence(const char *message)
         return NULL;
 
     message += strspn(message, " \n");
-    char *text = g_utf8_make_valid(message, (gssize)MIN(strcspn(message, "\n"), MESSAGE_BYTES_COMPARED));
+    char *text =
+        g_utf8_make_valid(message, (gssize)MIN(strcspn(message, "\n"), MESSAGE_BYTES_COMPARED));
     for (size_t i = 0; i < G_N_ELEMENTS(message_edits); i++) {
         g_autofree char *before = text;
         text = g_regex_replace(message_patterns()[i], before, -1, 0, message_edits[i].replacement,
