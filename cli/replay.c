@@ -122,7 +122,7 @@ const struct verb verb_replay = {
         "Exits with 1 if any device reproduced the fault, 0 if all passed, and 125 otherwise, "
         "so that `git bisect run` can drive it. A fault that may depend on timing is tried "
         "several times. The outcomes are stored with the report, unless an option changed "
-        "what was played.",
+        "what was replayed.",
     .example = "crashtool replay last --all-devices",
     .options = options,
     .least_arguments = 1,

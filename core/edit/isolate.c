@@ -24,11 +24,11 @@ static bool owns_its_memory(const struct call *maker)
            !call_api_model(maker)->new_memory(maker).parent;
 }
 
-static void make_with_contents(struct trace *trace, const struct contents *contents)
+bool trace_set_first_contents(struct trace *trace, const struct contents *contents)
 {
     size_t index = trace_maker_index(trace, contents->object);
     if (index == trace->calls.count || !owns_its_memory(trace->calls.items[index]))
-        return;
+        return false;
 
     struct call *maker = trace_edit_call(trace, index);
     struct value *pointer = call_edit_upload(maker);
@@ -41,6 +41,7 @@ static void make_with_contents(struct trace *trace, const struct contents *conte
     }
     call_edits(maker)->pack_contents(maker);
     call_set_upload(maker, contents->bytes);
+    return true;
 }
 
 struct trace *trace_of_launch(const struct trace *trace, uint64_t number,
@@ -60,6 +61,6 @@ struct trace *trace_of_launch(const struct trace *trace, uint64_t number,
     trace_add_finish(isolated, launch);
     trace_use_one_thread(isolated);
     for (size_t i = 0; before && i < before->contents.count; i++)
-        make_with_contents(isolated, &before->contents.items[i]);
+        trace_set_first_contents(isolated, &before->contents.items[i]);
     return g_steal_pointer(&isolated);
 }

@@ -7,6 +7,9 @@
 /* Whether anything before the call `number` may have changed what its buffers were made with. */
 bool launch_follows_writes(const struct trace *trace, uint64_t number);
 
+/* Has the buffer or image made with these contents. False where its maker takes none. */
+bool trace_set_first_contents(struct trace *trace, const struct contents *contents);
+
 /*
  * The launch `number` with only the calls that it needs, on one thread, and a wait for it. Objects
  * and calls keep their numbers. Earlier kernels and transfers give way to the contents in `before`,

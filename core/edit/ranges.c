@@ -71,7 +71,7 @@ bool launch_can_split(const struct launch *launch)
     if (!launch_get_range(launch->call, &range))
         return false;
 
-    for (int i = 0; i < launch->dimensions; i++) {
+    for (int i = 0; i < MIN(launch->dimensions, MAX_DIMENSIONS); i++) {
         if (range.global[i] == 0 || range.global[i] % MAX(range.local[i], 1) != 0)
             return false;
         range.offset[i]++;

@@ -82,7 +82,7 @@ bool model_launch(const struct model *model, const struct call *call, struct lau
 {
     uint32_t id = call ? call_value(call, MEANS_KERNEL)->object : 0;
     const struct object_facts *kernel = model_find_object(model, id);
-    if (!kernel)
+    if (!call || !kernel)
         return false;
 
     *launch = (struct launch){

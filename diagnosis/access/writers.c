@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/edit/isolate.h"
 #include "diagnosis/context/phrases.h"
 #include "diagnosis/runs/narrow.h"
 
@@ -41,36 +42,58 @@ enum comparison {
     VALUE_OTHER,
 };
 
-static const char *element_before(struct diagnosis_context *context, const struct element *element,
-                                  const struct call *call)
+struct search {
+    struct diagnosis_context *context;
+    const struct element *element;
+    const char *found; /* the element's bytes at the fault */
+    struct trace *trace;
+    const char *remark;
+};
+
+static const char *bytes_of(const struct element *element, const struct replay_result *result)
 {
-    GBytes *contents = replay_contents(contents_before(context, call), element->memory);
+    GBytes *contents = replay_contents(result, element->memory);
     return contents ? g_bytes_get_region(contents, 1, element->offset, element->size) : NULL;
 }
 
-static enum comparison compare_before(struct diagnosis_context *context,
-                                      const struct element *element, const struct call *call)
+static enum comparison compare_before(const struct search *search, const struct call *call)
 {
-    if (call->result.object == element->memory)
+    if (call->result.object == search->element->memory)
         return VALUE_OTHER;
 
-    const char *found = element_before(context, element, context->call);
-    const char *earlier = element_before(context, element, call);
-    if (!found || !earlier)
+    const char *earlier = bytes_of(
+        search->element, contents_before_in(search->context, search->trace, search->remark, call));
+    if (!earlier)
         return VALUE_UNKNOWN;
-    return memcmp(found, earlier, element->size) == 0 ? VALUE_SAME : VALUE_OTHER;
+    return memcmp(search->found, earlier, search->element->size) == 0 ? VALUE_SAME : VALUE_OTHER;
 }
 
-const struct call *find_writer(struct diagnosis_context *context, const struct element *element)
+/* Memory that starts with no contents may hold the value by chance, so it is given another. */
+static bool start_with_other_value(struct search *search)
 {
-    g_autoptr(GPtrArray) calls = possible_writers(context, element->memory);
+    const struct element *element = search->element;
+    size_t size = memory_size(search->context, element->memory);
+    if (size < element->offset + element->size)
+        return false;
 
+    char *data = g_malloc0(size);
+    for (size_t i = 0; i < element->size; i++)
+        data[element->offset + i] = (char)~search->found[i];
+
+    g_autoptr(GBytes) bytes = g_bytes_new_take(data, size);
+    search->remark = phrase(search->context, ", with byte %" PRIu64 " of %s set,", element->offset,
+                            object_phrase(search->context, element->memory));
+    return trace_set_first_contents(search->trace, &(struct contents){element->memory, bytes});
+}
+
+static const struct call *find_change(const struct search *search, const GPtrArray *calls)
+{
     /* The value is there after the call at `low`. The latest are tried first, in growing steps. */
     unsigned low = 0;
     unsigned high = calls->len;
     while (low < high) {
         unsigned tried = MIN(2 * low, low + (high - low) / 2);
-        enum comparison comparison = compare_before(context, element, calls->pdata[tried]);
+        enum comparison comparison = compare_before(search, calls->pdata[tried]);
         if (comparison == VALUE_UNKNOWN)
             return NULL;
 
@@ -82,6 +105,28 @@ const struct call *find_writer(struct diagnosis_context *context, const struct e
     return low < calls->len ? calls->pdata[low] : NULL;
 }
 
+static bool makes_without_contents(const struct call *call, uint32_t memory)
+{
+    return call->result.object == memory && call_value(call, MEANS_FROM)->kind == VALUE_NULL;
+}
+
+const struct call *find_writer(struct diagnosis_context *context, const struct element *element)
+{
+    g_autoptr(GPtrArray) calls = possible_writers(context, element->memory);
+    AUTO(trace) trace = trace_copy(context->replayed);
+    struct search search = {context, element,
+                            bytes_of(element, contents_before(context, context->call)), trace, ""};
+    const struct call *writer = search.found ? find_change(&search, calls) : NULL;
+    if (!writer || calls->len == 1 || !makes_without_contents(writer, element->memory))
+        return writer;
+
+    enum comparison at_fault =
+        start_with_other_value(&search) ? compare_before(&search, context->call) : VALUE_UNKNOWN;
+    if (at_fault == VALUE_UNKNOWN)
+        return NULL;
+    return at_fault == VALUE_SAME ? find_change(&search, calls) : writer;
+}
+
 const char *writer_phrase(struct diagnosis_context *context, const struct element *element)
 {
     const struct call *writer = find_writer(context, element);
@@ -90,9 +135,8 @@ const char *writer_phrase(struct diagnosis_context *context, const struct elemen
     if (writer->id == CALL_hostWrite)
         return ", written by the host's own stores";
 
-    bool is_maker = writer->result.object == element->memory;
-    if (is_maker && call_value(writer, MEANS_FROM)->kind == VALUE_NULL)
-        return phrase(context, ", which has not changed since %s", call_phrase(context, writer));
+    if (makes_without_contents(writer, element->memory))
+        return phrase(context, ", which nothing has set since %s", call_phrase(context, writer));
 
     bool is_mapping = call_has(writer, EFFECT_MAP);
     return phrase(context, ", written %s %s", is_mapping ? "through the mapping of" : "by",

@@ -20,17 +20,25 @@ void part_clear(struct part *part)
     g_clear_pointer(&part->trace, trace_free);
 }
 
-const struct replay_result *contents_before(struct diagnosis_context *context,
-                                            const struct call *call)
+const struct replay_result *contents_before_in(struct diagnosis_context *context,
+                                               const struct trace *trace, const char *remark,
+                                               const struct call *call)
 {
     struct replay_options options = plain_options(context);
     options.read_before = call->began;
 
     /* Not on the checker, whose results may differ in just the way that makes the fault. */
-    const char *step = phrase(context, "reading the buffers before call %" PRIu64, call->began);
+    const char *step =
+        phrase(context, "reading the buffers before call %" PRIu64 "%s", call->began, remark);
     const struct replay_result *result =
-        warm_replay_step(context, step, context->replayed, context->device, &options);
+        warm_replay_step(context, step, trace, context->device, &options);
     return result && result->ending == ENDING_FINISHED ? result : NULL;
+}
+
+const struct replay_result *contents_before(struct diagnosis_context *context,
+                                            const struct call *call)
+{
+    return contents_before_in(context, context->replayed, "", call);
 }
 
 bool launch_needs_group(const struct diagnosis_context *context)

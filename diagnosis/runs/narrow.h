@@ -34,6 +34,11 @@ struct trace *trace_with_work_item(const struct diagnosis_context *context,
 const struct replay_result *contents_before(struct diagnosis_context *context,
                                             const struct call *call);
 
+/* Likewise for a changed trace, which `remark` tells from any other. */
+const struct replay_result *contents_before_in(struct diagnosis_context *context,
+                                               const struct trace *trace, const char *remark,
+                                               const struct call *call);
+
 /*
  * Whether the launch at fault, alone, faults in its own work-groups, and runs to its end where each
  * work-item is a group by itself but sees the same ids. The optimizer has the same code both times.

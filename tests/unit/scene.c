@@ -78,7 +78,7 @@ void scene_fault(struct scene *scene, enum fault_place place, struct call *call)
 {
     scene->report->fault.place = place;
     scene->report->fault.call_number = call ? call->began : 0;
-    if (place == PLACE_CALL)
+    if (call && place == PLACE_CALL)
         call->ended = 0;
 }
 
