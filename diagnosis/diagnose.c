@@ -84,9 +84,9 @@ bool diagnose_further(const struct diagnosis_request *request, struct diagnosis 
     return run_next_experiment(&context, diagnosis);
 }
 
-struct string_list diagnose_misuses(const struct report *report)
+struct string_list diagnose_misuses(const struct report *report, bool reads_tokens_only)
 {
-    struct diagnosis_request request = {report, .reads_tokens_only = true};
+    struct diagnosis_request request = {report, .reads_tokens_only = reads_tokens_only};
     SCOPED(diagnosis_context) context = diagnosis_context_new(&request);
     context.wants_all = true;
     apply_rules(&context);

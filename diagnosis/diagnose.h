@@ -10,4 +10,4 @@ struct diagnosis diagnose(const struct diagnosis_request *request);
 bool diagnose_further(const struct diagnosis_request *request, struct diagnosis *diagnosis);
 
 /* For each violation that the calls or the source show with nothing run, the rule that finds it. */
-struct string_list diagnose_misuses(const struct report *report);
+struct string_list diagnose_misuses(const struct report *report, bool reads_tokens_only);

@@ -4,12 +4,14 @@
 #include "core/report/report.h"
 
 struct misuse {
-    struct string_list rules; /* of the diagnosis, one for each violation */
-    GHashTable *stale;        /* the objects that it uses after their release */
+    struct string_list rules; /* of the diagnosis, one for each violation that tokens show */
+    struct string_list compiled_rules; /* of an original: with those that macros hide from tokens */
+    GHashTable *stale;                 /* the objects that it uses after their release */
 };
 
 /* Of `trace`, taken to end in the report's fault. */
 struct misuse misuse_of(const struct report *report, const struct trace *trace);
+struct misuse misuse_of_original(const struct report *report, const struct trace *trace);
 void misuse_clear(struct misuse *misuse);
 
 bool misuse_has_stale_objects(const struct misuse *misuse);

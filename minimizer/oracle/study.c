@@ -233,7 +233,7 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
     bug->replays = replays;
     bug->report = report_as_replayed(report, telling);
     bug->trials = trials_for(replay->hits, replay->runs);
-    bug->misuse = misuse_of(bug->report, report->trace);
+    bug->misuse = misuse_of_original(bug->report, report->trace);
     bug->device_seconds = working_seconds(&testbed->device, telling);
 
     bug->test = (struct bug_test){bug, .judge = same_bug_judge, .study = study,

@@ -300,7 +300,7 @@ TEST(a_rule_gives_a_finding_for_each_violation)
         ADD(scene, clSetKernelArg, scene.kernel, N(i), N(8), value_bytes("12345678", 8));
     scene_fault(&scene, PLACE_KERNEL, scene_launch(&scene, 1, 1));
 
-    SCOPED(string_list) rules = diagnose_misuses(scene.report);
+    SCOPED(string_list) rules = diagnose_misuses(scene.report, true);
     g_autofree char *text = string_list_in_prose(&rules);
     assert_string_equal(text, "bad-argument, bad-argument and recursion");
 }
