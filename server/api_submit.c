@@ -56,14 +56,19 @@ static struct error *submit_report(struct db *db, void *context)
     return db_submit_report(db, submission->staged, &submission->receipt, &submission->is_new);
 }
 
-static struct error *check_trace_if_needed(struct server *server,
-                                           const struct staged_report *staged)
+static struct error *check_trace(void *staged)
+{
+    return staged_report_check_trace(staged);
+}
+
+/* The question may wait for a commit, so it is not asked on one of the few unpacking threads. */
+static struct error *check_trace_if_needed(struct server *server, struct staged_report *staged)
 {
     bool would_be_best = false;
     struct db *db = db_pool_take(server->quick_connections);
     AUTO(error) error = db_would_be_best(db, staged, &would_be_best);
     db_pool_give_back(server->quick_connections, db);
-    return error || would_be_best ? staged_report_check_trace(staged) : NULL;
+    return error || would_be_best ? unpackers_run(server->unpackers, check_trace, staged) : NULL;
 }
 
 static struct error *stage(void *context)
@@ -77,15 +82,15 @@ static struct error *stage(void *context)
     else
         lseek(body->file, 0, SEEK_SET);
 
-    TRY(report_stage(file, body->file, request->server->options->most_unpacked,
-                     &submission->staged));
-    return check_trace_if_needed(request->server, submission->staged);
+    return report_stage(file, body->file, request->server->options->most_unpacked,
+                        &submission->staged);
 }
 
 struct error *post_report(struct request *request)
 {
     SCOPED(submission) submission = {.request = request};
     TRY(unpackers_run(request->server->unpackers, stage, &submission));
+    TRY(check_trace_if_needed(request->server, submission.staged));
     TRY(commit(request, submit_report, &submission));
 
     request->reply.status = submission.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;
