@@ -1,6 +1,10 @@
 /* Changes the original's inputs, to learn the dependencies that every candidate must keep. */
 #include "minimizer/oracle/same_bug.h"
 
+enum {
+    FRESH_TRIALS = 2
+};
+
 struct dependency_trials {
     const struct same_bug *bug;
     const struct trace *trace;
@@ -11,8 +15,16 @@ static void try_dependency(void *context, int job, int thread_index)
 {
     struct dependency_trials *trials = context;
     struct input_dependency *dependency = &trials->dependencies[job];
-    dependency->influence = same_bug_try_dependency(trials->bug, trials->trace, dependency,
-                                                    trials->bug->test.level, thread_index);
+    const struct same_bug *bug = trials->bug;
+    dependency->influence =
+        same_bug_try_dependency(bug, trials->trace, dependency, bug->test.level, thread_index);
+    if (bug->view == VIEW_BAD_ACCESS || bug->report->fault.kind == FAULT_HANG)
+        return;
+
+    /* A flaky crash also stays away by chance, and no candidate could keep that dependency. */
+    for (int i = 0; i < FRESH_TRIALS && dependency->influence != INFLUENCE_NONE; i++)
+        dependency->influence =
+            same_bug_try_dependency(bug, trials->trace, dependency, LEVEL_FRESH, thread_index);
 }
 
 static void try_dependencies(const struct same_bug *bug, const struct trace *trace,
