@@ -75,13 +75,3 @@ void access_list_clear(struct access_list *accesses)
     g_free(accesses->items);
     *accesses = (struct access_list){0};
 }
-
-bool model_may_write(const struct model *model, const struct call *call, uint32_t whole)
-{
-    SCOPED(access_list) accesses = model_accesses(model, call);
-    FOR_EACH (access, accesses) {
-        if (access->writes && access->whole == whole)
-            return true;
-    }
-    return false;
-}

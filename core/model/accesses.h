@@ -26,6 +26,3 @@ struct access_list {
  */
 struct access_list model_accesses(const struct model *model, const struct call *call);
 void access_list_clear(struct access_list *accesses);
-
-/* Whether the call may write any byte of that allocation. */
-bool model_may_write(const struct model *model, const struct call *call, uint32_t whole);

@@ -282,6 +282,16 @@ TEST(a_linked_function_is_found_in_its_unit)
     assert_int_equal(model_defining_unit(model, linked, "other"), linked);
 }
 
+static bool may_write(const struct model *model, const struct call *call, uint32_t whole)
+{
+    SCOPED(access_list) accesses = model_accesses(model, call);
+    FOR_EACH (access, accesses) {
+        if (access->writes && access->whole == whole)
+            return true;
+    }
+    return false;
+}
+
 TEST(accesses_are_placed_in_the_whole_buffer)
 {
     SCOPED(scene) scene = scene_new(SOURCE);
@@ -308,8 +318,8 @@ TEST(accesses_are_placed_in_the_whole_buffer)
     SCOPED(access_list) stored = model_accesses(model, store);
     assert_int_equal(stored.items[0].whole, whole.object);
     assert_int_equal(stored.items[0].offset, 256 + 8 + 2);
-    assert_false(model_may_write(model, map, whole.object));
-    assert_false(model_may_write(model, launch, whole.object));
+    assert_false(may_write(model, map, whole.object));
+    assert_false(may_write(model, launch, whole.object));
     assert_int_equal(model_object(model, part.object)->context, scene.context.object);
 }
 
