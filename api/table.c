@@ -1,5 +1,5 @@
 /* The one table of calls, from each API's list. */
-#include "api/opencl/table/calls.h"
+#include "api/cuda/table/calls.h"
 
 /* clang-format off */
 #define QUOTED(...) #__VA_ARGS__
@@ -26,6 +26,11 @@ const struct api_call api_calls[] = {
 
 #define API_CALL(...) ROW(API_OPENCL, __VA_ARGS__)
 #include "api/opencl/table/calls.def"
+#define API_CALL(...) ROW(API_OPENCL, __VA_ARGS__)
+#include "api/opencl/table/usm_calls.def"
+
+#define API_CALL(...) ROW(API_CUDA, __VA_ARGS__)
+#include "api/cuda/table/calls.def"
 };
 /* clang-format on */
 

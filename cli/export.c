@@ -59,22 +59,25 @@ static struct error *save(const char *path, GBytes *bytes)
     return file_replace(path, data, size);
 }
 
-static struct error *save_data(const struct exported *exported)
+static struct error *save_beside(const struct side_file *file, const char *what)
 {
     bool has_folder = writes_to_file() && !g_str_has_prefix(output, "/dev/");
     g_autofree char *folder = g_path_get_dirname(has_folder ? output : "");
-    g_autofree char *path = g_build_filename(folder, exported->data_name, NULL);
-    TRY(save(path, exported->data));
+    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    TRY(save(path, file->contents));
 
-    print_notice("wrote %s, the data that is too large to inline; keep it beside the program",
-                 path);
+    print_notice("wrote %s, %s; keep it beside the program", path, what);
     return NULL;
 }
 
 static struct error *deliver(const struct exported *exported)
 {
-    if (exported->data)
-        TRY(save_data(exported));
+    static const char *const purposes[SIDE_FILE_KINDS] = {
+        [SIDE_DATA] = "the data that is too large to inline",
+        [SIDE_MODULE] = "the kernel's binary",
+    };
+    FOR_EACH_SIDE_FILE (file, exported->beside)
+        TRY(save_beside(file, purposes[file - exported->beside.of]));
     if (writes_to_file())
         return save(output, exported->contents);
 
@@ -90,14 +93,15 @@ static struct error *run_export(struct invocation *invocation)
     SCOPED(findings) findings = {0};
     TRY(choose_format(&format));
     TRY(invocation_load_report(invocation, &report));
-    TRY(db_load_findings(invocation->db, report->id, &findings));
+    TRY(db_load_known_findings(invocation->db, report, &findings));
 
     const struct export_request request = {report, &findings, to, from, in_reply_to};
     TRY(export_request_check(&request));
     if (format->program && !skips_check) {
         if (isatty(STDERR_FILENO) && report->trace->calls.count > 0 && !findings.checks.rows.count)
             print_notice("checking the program; --no-check skips that");
-        TRY(triage_check_export(invocation->db, report, &findings, format->program));
+        TRY(triage_check_export(invocation->db, findings.twin ?: report, &findings,
+                                format->program));
     }
 
     SCOPED(exported) exported = {0};

@@ -58,7 +58,7 @@ char *option_usage(const GOptionEntry *option)
 
 void help_print_overview(void)
 {
-    print_line("crashtool turns an OpenCL crash into a small reproducer and a mail.\n");
+    print_line("crashtool turns a GPU program's crash into a small reproducer and a mail.\n");
     print_line("Usage: crashtool VERB [OPTION...] [ARGUMENT...]\n");
     for (size_t i = 0; verbs[i]; i++) {
         if (!verbs[i]->hidden)

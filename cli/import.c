@@ -7,18 +7,27 @@
 #include "triage/intake/paste.h"
 #include "triage/intake/pruning.h"
 
+static char *executable;
+
+static const GOptionEntry options[] = {
+    OPTION_TEXT("executable", 0, &executable, "FILE",
+                "a core file's program, if it is not where it ran"),
+    OPTIONS_END,
+};
+
 static struct error *import_file(struct db *db, const char *path, struct imported *imported)
 {
     if (strcmp(path, "-") == 0) {
         if (isatty(STDIN_FILENO))
             print_notice("paste the text, then press Ctrl-D on a line of its own");
-        return error_wrap(paste_store_from(db, STDIN_FILENO, imported), "standard input");
+        return error_wrap(paste_store_from(db, STDIN_FILENO, executable, imported),
+                          "standard input");
     }
 
     AUTO_FD file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return error_from_errno("cannot open %s", path);
-    return error_wrap(paste_store_from(db, file, imported), "%s", path);
+    return error_wrap(paste_store_from(db, file, executable, imported), "%s", path);
 }
 
 static void print_imported(const struct imported *imported, bool as_json)
@@ -42,6 +51,8 @@ static void print_imported(const struct imported *imported, bool as_json)
 
 static struct error *run_import(struct invocation *invocation)
 {
+    if (executable && access(executable, R_OK) != 0)
+        return error_from_errno("cannot open %s", executable);
     TRY(invocation_open_db(invocation));
 
     char *standard_input[] = {"-", NULL};
@@ -65,12 +76,15 @@ static struct error *run_import(struct invocation *invocation)
 const struct verb verb_import = {
     .name = "import",
     .arguments = "[FILE...]",
-    .summary = "store a report file, or the crashes in a pasted backtrace or mail",
-    .details = "Reads what gdb, lldb, cuda-gdb, valgrind, AddressSanitizer, eu-stack, LLVM and\n"
-               "Python's faulthandler print: bare, quoted or wrapped, or in an .eml or mbox file.\n"
-               "With no FILE, or for -, it reads standard input. A file that is refused makes the\n"
-               "exit status 1; the others are still stored.",
+    .summary = "store a report file, a core file, or the crashes in a pasted backtrace or mail",
+    .details =
+        "Reads what debuggers, sanitizers, GPU runtimes, shells, the journal, Open MPI,\n"
+        "Python, Java, Rust and macOS print: bare, quoted or wrapped, or in an .eml or mbox\n"
+        "file. A core file, also a GPU's, may be compressed with zstd, lz4, xz or gzip.\n"
+        "With no FILE, or for -, it reads standard input. A file that is refused makes the\n"
+        "exit status 1; the others are still stored.",
     .example = "crashtool import backtrace.txt",
+    .options = options,
     .most_arguments = ANY_NUMBER,
     .has_json = true,
     .run = run_import,

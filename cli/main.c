@@ -3,6 +3,7 @@
 
 #include "cli/help.h"
 #include "cli/output.h"
+#include "cli/spellings.h"
 #include "process/cleaner.h"
 
 enum {
@@ -47,6 +48,7 @@ static struct error *parse_options(const struct verb *verb, int count, char **wo
     if (verb->options)
         g_option_context_add_main_entries(parser, verb->options, NULL);
 
+    bool has_command = g_strv_contains((const char *const *)words, "--");
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse(parser, &count, &words, &failure)) {
         g_autofree char *problem = g_str_to_ascii(failure->message, "C");
@@ -55,13 +57,18 @@ static struct error *parse_options(const struct verb *verb, int count, char **wo
 
     words[count] = NULL;
     *invocation = (struct invocation){.arguments = words + 1, .count = count - 1, .json = json};
+    invocation->has_command = has_command;
     drop_separator(invocation, verb);
     return NULL;
 }
 
-static struct error *run_verb(const struct verb *verb, int count, char **words,
-                              struct invocation *invocation)
+static struct error *run_verb(const struct verb *verb, char **given, struct invocation *invocation)
 {
+    /* Parsing takes words out of the array. */
+    g_auto(GStrv) expanded = spellings_expand(verb, given);
+    int count = (int)g_strv_length(expanded);
+    g_autofree char **words = g_memdup2(expanded, (count + 1) * sizeof *words);
+
     gboolean wants_help = FALSE;
     TRY(parse_options(verb, count, words, invocation, &wants_help));
     if (wants_help) {
@@ -99,7 +106,7 @@ int main(int argc, char **argv)
     if (!error)
         error = cleaner_start(&cleaner);
     if (!error)
-        error = run_verb(verb, argc - 1, argv + 1, &invocation);
+        error = run_verb(verb, argv + 1, &invocation);
     db_free(invocation.db);
     cleaner_dismiss(cleaner);
     if (!error)

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -64,7 +65,12 @@ void print_notice(const char *format, ...)
 
 void print_json(json_t *json)
 {
-    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    print_json_with_digits(json, FLT_DIG);
+}
+
+void print_json_with_digits(json_t *json, int digits)
+{
+    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits));
     putchar('\n');
     json_decref(json);
 }

@@ -16,6 +16,9 @@ void print_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Takes over the value. */
 void print_json(json_t *json);
 
+/* Likewise, where reals need more than six. */
+void print_json_with_digits(json_t *json, int digits);
+
 /* Aligned columns. Cells fill row by row; the first row is the heading. */
 struct table {
     size_t columns;

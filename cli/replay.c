@@ -2,6 +2,7 @@
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/sandbox_option.h"
+#include "core/trace/api_model.h"
 #include "triage/device_table.h"
 
 enum {
@@ -42,7 +43,7 @@ static struct error *find_devices(const struct report *report, struct device_lis
         return device_choose(device_name, &report->device, list_add(&list->devices));
 
     SCOPED(device_list) all = {0};
-    TRY(devices_find(false, &all));
+    TRY(devices_for(report, &all));
     FOR_EACH (device, all.devices) {
         if (device->problem)
             print_notice("leaving out %s: %s", device->name, device->problem);
@@ -50,8 +51,8 @@ static struct error *find_devices(const struct report *report, struct device_lis
             *list_add(&list->devices) = TAKE(*device);
     }
     if (list->devices.count == 0)
-        return error_new(ERROR_NOT_FOUND,
-                         "no OpenCL driver here has a device; see `crashtool devices`");
+        return error_new(ERROR_NOT_FOUND, "no %s driver here has a device; see `crashtool devices`",
+                         api_models[report->device.api]->name);
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/verb.h"
 #include "core/model/program.h"
 #include "core/outbox/outbox.h"
+#include "core/report/focus.h"
 #include "core/report/frames.h"
 #include "view/view.h"
 
@@ -46,14 +47,19 @@ static void print_fault(const struct view *view)
     print_line("%s\n", view->title);
     print_fact("Cause", view->cause);
     print_fact("Blame", view->blame);
+    if (view->cause_from)
+        print_line("%-9s report %s, which is the same crash", "From", view->cause_from);
     print_fact("Fault", view->summary);
     print_fact("", view->place);
     print_fact("Message", fault->message);
     print_facts("Null", &view->null_arguments);
     print_fact("Call", view->call_at_fault.text ? view->call_at_fault.text : view->call);
     print_fact("Made in", view->call_at_fault.site);
-    if (fault->earliest_call_number)
+    if (fault->earliest_call_number && !view->findings.diagnosis.line)
         print_fact("", "Or an earlier launch that was still outstanding; a replay tells which.");
+    if (focus_would_help(view->report))
+        print_line("%-9s were not all kept; to take them: crashtool run --focus %s -- COMMAND",
+                   "Inputs", view->report->id);
 }
 
 static void print_upload(const struct report *report)
@@ -140,7 +146,7 @@ static void print_threads(const struct view *view)
     }
 }
 
-static void print_source(const struct trace *trace, const struct view_program *program)
+static void print_source(const struct view *view, const struct view_program *program)
 {
     bool has_options = program->options && *program->options;
     print_heading("Source of program%" PRIu32 "%s%s", program->program,
@@ -155,7 +161,7 @@ static void print_source(const struct trace *trace, const struct view_program *p
                                            : program->kernel_line);
     int last = everything ? count : MIN(count, first + SOURCE_LINES - 1);
 
-    SCOPED(source) source = program_source(trace, program->program);
+    SCOPED(source) source = view_source(view, program->program);
     SCOPED(string_list) listing = source_listing(&source, first, last, program->fault_line);
     FOR_EACH (line, listing)
         print_line("%s", *line);
@@ -234,7 +240,7 @@ static void print_view(const struct view *view)
     FOR_EACH (program, view->programs) {
         if (everything ||
             (program == view->programs.items && (source_matters || program->fault_line)))
-            print_source(view->report->trace, program);
+            print_source(view, program);
     }
 
     print_calls(view);

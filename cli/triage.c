@@ -67,6 +67,8 @@ static void print_findings(const char *id, const struct findings *findings)
 {
     print_line("Cause  %s", findings->diagnosis.cause);
     print_line("Blame  %s", blame_names[findings->diagnosis.blame]);
+    if (findings->twin)
+        print_line("From   report %s, which is the same crash", findings->twin->id);
     print_evidence(&findings->diagnosis);
 
     if (findings->replays.rows.count > 0) {
@@ -99,7 +101,7 @@ static struct error *run_triage(struct invocation *invocation)
             .make_stop_flag = stop_on_interrupt,
         };
         TRY(triage_run(invocation->db, report, &chosen));
-        TRY(db_load_findings(invocation->db, report->id, &findings));
+        TRY(db_load_known_findings(invocation->db, report, &findings));
     }
 
     if (invocation->json)

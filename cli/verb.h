@@ -15,8 +15,9 @@ struct invocation {
     char **arguments; /* what is left after the options, ending with NULL */
     int count;
     bool json;
-    int exit_status; /* for a verb that succeeds to set */
-    struct db *db;   /* see invocation_open_db() */
+    bool has_command; /* the arguments came after "--" */
+    int exit_status;  /* for a verb that succeeds to set */
+    struct db *db;    /* see invocation_open_db() */
 };
 
 struct verb {

@@ -53,6 +53,7 @@ struct error *db_make_bucket(struct db *db, const struct report *report,
 {
     /* The id is taken where this key's bucket was taken over; that one is then the best guess. */
     *bucket = signature_key_digest(signature->key);
+    TRY(sql_run(db, "DELETE FROM merged_buckets WHERE id = ?1", VALUES(TEXT(*bucket))));
     return sql_run(db,
                    "INSERT OR IGNORE INTO buckets"
                    " (id, key, hint, signature_version, title, kind, first_seen, last_seen,"

@@ -133,7 +133,7 @@ struct error *db_open_home(struct db **db)
     g_autofree char *path = path_in_home("crashtool.db");
 
     struct error *error = folder_make(home);
-    if (!error && access(home, R_OK | W_OK | X_OK) < 0)
+    if (!error && access(home, R_OK | X_OK) < 0)
         error = error_from_errno("cannot use the folder %s", home);
     if (error) {
         AUTO(error) cause = error;

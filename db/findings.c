@@ -2,7 +2,10 @@
 
 #include "db/blobs.h"
 #include "db/buckets.h"
+#include "db/connection.h"
+#include "db/found_launch.h"
 #include "db/regroup.h"
+#include "db/reports.h"
 #include "db/statement.h"
 
 static char *encode(const struct shape *shape, const void *value)
@@ -35,11 +38,13 @@ struct saving {
     const char *id;
     const char *json;
     const char *blame;
+    uint64_t call_number;
 };
 
 static struct error *save_diagnosis(struct db *db, void *context)
 {
     const struct saving *saving = context;
+    TRY(db_name_found_launch(db, saving->id, saving->call_number));
     TRY(sql_run(db, "INSERT OR REPLACE INTO diagnoses (report, json) VALUES (?1, ?2)",
                 VALUES(TEXT(saving->id), TEXT(saving->json))));
     TRY(sql_run(
@@ -54,7 +59,7 @@ static struct error *save_diagnosis(struct db *db, void *context)
 struct error *db_save_diagnosis(struct db *db, const char *id, const struct diagnosis *diagnosis)
 {
     g_autofree char *json = encode(&diagnosis_shape, diagnosis);
-    struct saving saving = {.id = id, .json = json, .blame = blame_names[diagnosis->blame]};
+    struct saving saving = {id, json, blame_names[diagnosis->blame], diagnosis->call_number};
     return db_transact(db, save_diagnosis, &saving);
 }
 
@@ -107,6 +112,8 @@ static struct error *save_reproducer(struct db *db, void *context)
 
     if (!is_same_trace(stored.reproducer, offered->trace))
         TRY(sql_run(db, "DELETE FROM export_checks WHERE report = ?1", VALUES(TEXT(offered->id))));
+    if (!offered->reduction->fault.earliest_call_number)
+        TRY(db_name_found_launch(db, offered->id, offered->reduction->fault.call_number));
     return write_reproducer(db, offered);
 }
 
@@ -146,6 +153,9 @@ static struct error *save_export_check(struct db *db, void *context)
 struct error *db_save_export_check(struct db *db, const char *id, const struct export_check *check,
                                    const struct trace *reproducer)
 {
+    /* It only spares a later export the check. */
+    if (sqlite3_db_readonly(db->sqlite, "main"))
+        return NULL;
     return db_transact(db, save_export_check, &(struct new_check){id, check, reproducer});
 }
 
@@ -223,6 +233,34 @@ struct error *db_load_findings(struct db *db, const char *id, struct findings *f
 {
     SCOPED(findings) loaded = {0};
     TRY(error_wrap(load_findings(db, id, &loaded), "cannot load the findings of report %s", id));
+    *findings = TAKE(loaded);
+    return NULL;
+}
+
+static struct error *find_twin(struct db *db, const char *id, char **twin)
+{
+    return sql_text(
+        db,
+        "SELECT (SELECT id FROM reports JOIN diagnoses ON diagnoses.report = id"
+        "  WHERE bucket = (SELECT bucket FROM reports WHERE id = ?1)"
+        "  AND EXISTS (SELECT 1 FROM replays WHERE replays.report = id)"
+        "  ORDER BY EXISTS (SELECT 1 FROM reproducers WHERE reproducers.report = id) DESC,"
+        "  worth DESC, number DESC LIMIT 1)",
+        VALUES(TEXT(id)), twin);
+}
+
+struct error *db_load_known_findings(struct db *db, const struct report *report,
+                                     struct findings *findings)
+{
+    g_autofree char *twin = NULL;
+    if (report->trace->calls.count == 0)
+        TRY(find_twin(db, report->id, &twin));
+    if (!twin)
+        return db_load_findings(db, report->id, findings);
+
+    SCOPED(findings) loaded = {0};
+    TRY(db_load_findings(db, twin, &loaded));
+    TRY(db_load_report(db, twin, &loaded.twin));
     *findings = TAKE(loaded);
     return NULL;
 }

@@ -34,6 +34,11 @@ MUST_CHECK struct error *db_save_findings(struct db *db, const char *id,
 
 MUST_CHECK struct error *db_load_findings(struct db *db, const char *id, struct findings *findings);
 
+/* For a reader: as above, but a report with no calls takes those of its bucket's best triaged one.
+ */
+MUST_CHECK struct error *db_load_known_findings(struct db *db, const struct report *report,
+                                                struct findings *findings);
+
 /* The other buckets that have a reproducer like this report's. */
 MUST_CHECK struct error *db_likely_duplicates(struct db *db, const char *id,
                                               struct string_list *buckets);

@@ -7,11 +7,6 @@
 #include "db/sites.h"
 #include "db/statement.h"
 
-/* Nobody has decided anything about it, so nothing is lost if it is merged into another. */
-#define IS_UNTOUCHED                                                                               \
-    "NOT is_inherited AND state = 'open' AND coalesce(note, link, fixed_in, reopened_by) IS NULL"  \
-    " AND NOT EXISTS (SELECT 1 FROM buckets AS copy WHERE copy.duplicate_of = buckets.id)"
-
 /* What the database has on a diagnosed report and its bucket. */
 struct standing {
     char *bucket;
@@ -181,7 +176,7 @@ static struct error *merge_with_equal(struct db *db, const char *bucket, const c
         return NULL;
 
     TRY(sql_text(db,
-                 "SELECT id FROM buckets WHERE id IN (?1, ?2) AND " IS_UNTOUCHED
+                 "SELECT id FROM buckets WHERE id IN (?1, ?2) AND " BUCKET_IS_UNTOUCHED
                  " ORDER BY rowid DESC LIMIT 1",
                  VALUES(TEXT(bucket), TEXT(equal)), &spare));
     if (!spare)

@@ -17,14 +17,15 @@ static struct error *write_program(const struct export_request *request, const c
                                    struct exported *exported)
 {
     SCOPED(runnable) runnable = {0};
-    TRY(runnable_new(request->report, request->findings, format, &runnable));
+    TRY(runnable_new(request->findings->twin ?: request->report, request->findings, format,
+                     &runnable));
 
     char *file = runnable_file(&runnable);
     *exported = (struct exported){
         .contents = g_bytes_new_take(file, strlen(file)),
         .verdict = runnable_verdict(&runnable),
-        .data = g_steal_pointer(&runnable.text.data),
-        .data_name = g_steal_pointer(&runnable.text.data_name),
+        .file_name = runnable_file_name(&runnable),
+        .beside = TAKE(runnable.text.beside),
     };
     return NULL;
 }

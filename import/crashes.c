@@ -3,9 +3,11 @@
 #include <signal.h>
 
 #include "import/threads.h"
+#include "import/traceback.h"
 
 enum {
-    UNNUMBERED_THREADS = 1 << 30 /* above any number that is read from text */
+    UNNUMBERED_THREADS = 1 << 30, /* above any number that is read from text */
+    NOTE_LIMIT = 16,
 };
 
 static void crash_clear(struct crash *crash)
@@ -13,7 +15,10 @@ static void crash_clear(struct crash *crash)
     FOR_EACH (thread, crash->threads)
         thread_clear(thread);
     g_free(crash->threads.items);
-    g_free(crash->program);
+    g_free(crash->device_thread);
+    g_free(crash->detail);
+    circumstances_clear(&crash->circumstances);
+    traceback_clear(&crash->traceback);
     fault_clear(&crash->fault);
     string_list_clear(&crash->notes);
     printed_clear(&crash->printed);
@@ -40,15 +45,26 @@ static bool is_another_run(const struct crash *a, const struct crash *b)
            printed_texts_differ(a->printed.finding, b->printed.finding);
 }
 
+static bool shows_only_abort(const struct crash *crash)
+{
+    return crash->fault.kind == FAULT_SIGNAL && crash->fault.signal == SIGABRT &&
+           crash->threads.count && !crash->fault.message;
+}
+
 static bool crashes_agree(const struct crash *a, const struct crash *b)
 {
     if (is_another_run(a, b))
         return false;
+    if (a->is_api_error && !a->threads.count && shows_only_abort(b))
+        return true;
     if (b->fault.kind != a->fault.kind && (b->fault.signal || b->fault.kind != FAULT_SIGNAL))
         return false;
     if (a->fault.signal && b->fault.signal && a->fault.signal != b->fault.signal)
         return false;
     if (a->fault.message && b->fault.message && strcmp(a->fault.message, b->fault.message) != 0)
+        return false;
+    if (a->is_api_error && b->is_api_error &&
+        (a->fault.status != b->fault.status || !tracebacks_agree(&a->traceback, &b->traceback)))
         return false;
     if (!a->threads.count || !b->threads.count)
         return true;
@@ -74,6 +90,8 @@ static void fault_absorb(struct fault *fault, struct fault *other)
         fault->has_address = other->has_address;
         fault->address = other->address;
     }
+    if (!fault->access)
+        fault->access = other->access;
 }
 
 /* What is known of another's threads comes with them. */
@@ -93,8 +111,9 @@ static void adopt_listing(struct crash *crash, struct crash *other)
 static void crash_absorb(struct crash *crash, struct crash *other)
 {
     fault_absorb(&crash->fault, &other->fault);
-    if (!crash->program)
-        crash->program = g_steal_pointer(&other->program);
+    circumstances_absorb(&crash->circumstances, &other->circumstances);
+    FOR_EACH (note, other->notes)
+        crash_note(crash, "%s", *note);
     crash->was_shortened |= other->was_shortened;
     crash->is_over |= other->is_over;
     if (!crash->threads.count && other->threads.count)
@@ -116,7 +135,7 @@ enum rank {
 static enum rank fallback_rank(const struct crash *crash)
 {
     if (!crash->threads.count)
-        return crash->fault.signal ? RANK_SIGNAL : RANK_NOTHING;
+        return crash->fault.signal || crash->fault.status ? RANK_SIGNAL : RANK_NOTHING;
 
     FOR_EACH (entry, crash->threads.items[0].frames) {
         if (entry->frame.function && g_str_has_prefix(entry->frame.function, "_dl_"))
@@ -133,8 +152,8 @@ void crashes_end(struct crashes *crashes)
     size_t count = crashes->gathered.count;
     struct crash *previous = count ? &crashes->gathered.items[count - 1] : NULL;
     bool is_whole_run = crash.is_over && (crash.printed.follows_prompt || crash.printed.finding);
-    bool is_minor =
-        crash.was_survived || (!crash.threads.count && !crash.fault.message && !is_whole_run);
+    bool has_substance = crash.threads.count || crash.fault.message || crash.is_api_error;
+    bool is_minor = crash.was_survived || (!has_substance && !is_whole_run);
 
     if (previous && !crash.was_survived && crashes_agree(previous, &crash)) {
         crash_absorb(previous, &crash);
@@ -146,10 +165,24 @@ void crashes_end(struct crashes *crashes)
     }
 }
 
+/* A journal's heading has no signal. */
+static bool follows_from_error(const struct crash *crash, int signal)
+{
+    return crash->is_api_error && !crash->was_survived && !crash->is_over &&
+           (signal == SIGABRT || (signal == 0 && crash->fault.signal));
+}
+
 struct crash *crashes_begin(struct crashes *crashes, const struct match *record, int signal)
 {
     struct crash *crash = &crashes->current;
-    bool is_another = crash->fault.signal && crash->fault.signal != signal;
+    if (follows_from_error(crash, signal)) {
+        crash->fault.signal = SIGABRT;
+        if (crash_has_frames(crash))
+            crashes_enter_thread(crashes, UNNUMBERED);
+        return crash;
+    }
+
+    bool is_another = crash->is_api_error || (crash->fault.signal && crash->fault.signal != signal);
     if (is_another || crash->was_survived || crash->is_over || crash_has_frames(crash))
         crashes_end(crashes);
 
@@ -164,20 +197,65 @@ struct crash *crashes_begin(struct crashes *crashes, const struct match *record,
 struct crash *crashes_begin_abort(struct crashes *crashes, const struct match *record,
                                   char *message)
 {
-    if (crashes->current.fault.message)
+    if (crashes->current.fault.message && !follows_from_error(&crashes->current, SIGABRT))
         crashes_end(crashes);
 
+    g_autofree char *words = message;
     struct crash *crash = crashes_begin(crashes, record, SIGABRT);
-    crash->fault.message = message;
+    if (crash->is_api_error)
+        crash_note(crash, "The program then gave up: %s", words);
+    else
+        crash->fault.message = g_steal_pointer(&words);
     return crash;
+}
+
+struct crash *crashes_begin_api_error(struct crashes *crashes, const struct match *record,
+                                      enum fault_kind kind)
+{
+    struct crash *crash = &crashes->current;
+    bool goes_on = kind == FAULT_DEVICE && crash->fault.kind == FAULT_DEVICE && !crash->is_over &&
+                   !crash_has_frames(crash);
+    if (!goes_on && (crash->is_api_error || crash->fault.signal || crash->threads.count))
+        crashes_end(crashes);
+
+    crash->fault.kind = kind;
+    crash->is_api_error = true;
+    traceback_take(&crash->traceback, &crashes->traceback, record);
+    return crash;
+}
+
+struct circumstances *crashes_begin_heading(struct crashes *crashes)
+{
+    if (crashes->current.is_over || crash_has_frames(&crashes->current))
+        crashes_end(crashes);
+    return &crashes->current.circumstances;
+}
+
+void crashes_note_gap(struct crashes *crashes, struct span gap)
+{
+    if (crashes->current.is_api_error && printed_has_prompt(gap))
+        crashes_end(crashes);
+}
+
+void crash_note(struct crash *crash, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    if (crash->notes.count < NOTE_LIMIT && !string_list_has(&crash->notes, note))
+        *list_add(&crash->notes) = g_steal_pointer(&note);
 }
 
 bool crashes_note_text(struct crashes *crashes, struct span before)
 {
     struct crash *crash = &crashes->current;
     bool has_content = crash->fault.signal || crash->fault.kind != FAULT_SIGNAL ||
-                       crash->threads.count || crash->names_process;
+                       crash->threads.count || crash->names_process || crash->fault.message;
     if (has_content && !crash->has_begun) {
+        if (crash->traceback.frames.count && crash->traceback.start >= before.text)
+            before = span_part(before, 0, crash->traceback.start - before.text);
         crash->printed = printed_in(before);
         crash->has_begun = true;
         if (!crash->said_before.text)
@@ -259,4 +337,5 @@ void crashes_clear(struct crashes *crashes)
     g_free(crashes->gathered.items);
     crash_clear(&crashes->current);
     crash_clear(&crashes->fallback);
+    traceback_clear(&crashes->traceback);
 }

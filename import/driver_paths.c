@@ -9,13 +9,13 @@ static const struct {
      "/pocl[-_](\\d+\\.\\d+)|libpocl|/pocl/kcache/|/lib/CL/devices/"},
     {"Intel(R) OpenCL",
      "/intel/oneapi/compiler/(\\d{4}\\.\\d+).*libintelocl|libintelocl|libcpu_device"},
-    {"Intel(R) OpenCL Graphics", "libigdrcl|libigc\\."},
+    {"Intel(R) OpenCL Graphics", "libigdrcl|libigc\\.|igdrcl(?:64|32)\\.dll"},
     {"NVIDIA CUDA", "lib(?:nvidia-[a-z]+|cuda)\\.so(?:\\.(\\d{3}(?:\\.\\d+)+))?"},
     {"AMD Accelerated Parallel Processing", "/rocm-(\\d+(?:\\.\\d+)+)/.*libamdocl|libamdocl"},
     {"rusticl", "/mesa-(\\d+(?:\\.\\d+)+).*/rusticl/|libRusticlOpenCL"},
     {"Clover", "libMesaOpenCL"},
     {"Oclgrind", "liboclgrind(?:-(\\d+\\.\\d+))?"},
-    {"Apple", "OpenCL\\.framework"},
+    {"Apple", "OpenCL\\.framework|^(?:com\\.apple\\.opencl|OpenCL)$|\\bopencl_runtime$"},
 };
 
 /* libpocl.so.2.N belongs to the release at index N. */
@@ -45,22 +45,23 @@ static char *pocl_release(const char *path)
 
 static void read_path(struct device_info *device, const char *path)
 {
-    for (size_t i = 0; path && !device->driver_version && i < G_N_ELEMENTS(driver_paths); i++) {
+    for (size_t i = 0; path && i < G_N_ELEMENTS(driver_paths); i++) {
         if (device->platform && strcmp(device->platform, driver_paths[i].platform) != 0)
             continue;
 
         bool matches = false;
-        char *version = first_group(driver_paths[i].pattern, path, &matches);
+        g_autofree char *version = first_group(driver_paths[i].pattern, path, &matches);
         if (matches && !device->platform)
             device->platform = g_strdup(driver_paths[i].platform);
-        if (matches)
-            device->driver_version = version ? version : pocl_release(path);
+        if (matches && !device->driver_version)
+            device->driver_version = version ? g_steal_pointer(&version) : pocl_release(path);
     }
 }
 
 /* Other threads may belong to drivers that were only loaded, so the faulting one alone counts. */
 void evidence_find_driver(struct report *report)
 {
+    read_path(&report->device, report_stack(report)->thread_name);
     FOR_EACH (frame, report_stack(report)->frames) {
         read_path(&report->device, frame->module);
         read_path(&report->device, frame->file);

@@ -3,96 +3,33 @@
 #include <signal.h>
 
 #include "core/report/frames.h"
-#include "core/trace/api_model.h"
+#include "import/api_import.h"
 
 enum {
-    NEARBY = 600,        /* characters around a message */
-    LOWEST_STATUS = -72, /* of those that OpenCL's core defines */
+    MOST_HANDLER_FRAMES = 8,
+    FUNCTION_ALIGNMENT = 16,
 };
 
 /* ---- The error code */
 
-/* With no white space, a name runs on into the next word; the longest that fits is the one. */
-static const char *call_at(struct span text)
+bool evidence_mentions_api(struct span before)
 {
-    const char *longest = NULL;
-    for (int id = 0; id < api_call_count; id++) {
-        const char *name = api_calls[id].name;
-        if (span_starts(text, name) && (!longest || strlen(name) > strlen(longest)))
-            longest = name;
+    for (int api = 0; api < API_ID_COUNT; api++) {
+        if (api_imports[api]->is_mentioned(span_last(before, ERROR_NEARNESS)))
+            return true;
     }
-    return longest;
+    return false;
 }
 
-static const char *find_call(struct span text, bool wants_last)
+enum api_id evidence_find_error(struct fault *fault, struct span before, struct span after)
 {
-    const char *call = NULL;
-    for (size_t at = 0; at < text.length && (wants_last || !call); at++) {
-        struct span rest = span_from(text, at);
-        if (span_starts(rest, "cl") && g_ascii_isupper(span_at(rest, 2)) && call_at(rest))
-            call = call_at(rest);
+    before = span_last(before, ERROR_NEARNESS);
+    after = span_part(after, 0, ERROR_NEARNESS);
+    for (enum api_id api = 0; api < API_ID_COUNT; api++) {
+        if (api_imports[api]->find_error(before, after, fault))
+            return api;
     }
-    return call;
-}
-
-static int status_named_at(struct span text)
-{
-    int longest = 0;
-    size_t length = 0;
-    for (int status = -1; status >= LOWEST_STATUS; status--) {
-        const char *name = status_name(status);
-        if (name && strlen(name) > length && span_starts(text, name)) {
-            longest = status;
-            length = strlen(name);
-        }
-    }
-    return longest;
-}
-
-static int status_at(struct span text)
-{
-    int number = 0;
-    if (!span_take(&text, "-"))
-        return status_named_at(text);
-
-    span_take_number(&text, &number);
-    return status_name(-number) ? -number : 0;
-}
-
-static int find_last_status(struct span text)
-{
-    static const char sign[] =
-        "(?=CL_[A-Z])|(?:\\(|[Ee]rr(?:or)?|ERROR|code|status|returned|failed|"
-        "with)[:=#]?(?=-\\d)|cl[A-Z][A-Za-z]{3,40}(?:\\(\\))?[:=](?=-\\d)";
-    int status = 0;
-    struct match match = {.after = text};
-    while (span_find(match.after, sign, &match)) {
-        if (status_at(match.after))
-            status = status_at(match.after);
-        match.after = span_from(match.after, 1);
-    }
-    return status;
-}
-
-bool evidence_mentions_opencl(struct span before)
-{
-    before = span_last(before, NEARBY);
-    return find_call(before, false) || span_find(before, "(?i:opencl)|OCL|CL_?[A-Ze]", NULL);
-}
-
-void evidence_find_error(struct fault *fault, struct span before, struct span after)
-{
-    before = span_last(before, NEARBY);
-    fault->status = find_last_status(before);
-    if (!fault->status)
-        return;
-
-    const char *call = find_call(before, true);
-    fault->call = g_strdup(call ? call : find_call(span_part(after, 0, NEARBY), false));
-
-    /* Any library has negative codes. */
-    if (!fault->call && !evidence_mentions_opencl(before))
-        fault->status = 0;
+    return 0;
 }
 
 /* ---- What the frames show */
@@ -178,13 +115,39 @@ int evidence_named_signal(const char *words)
     return count == 1 ? signal : 0;
 }
 
+/*
+ * backtrace_symbols() has no name for the kernel's return from a handler. Unlike most places that a
+ * call returns to, it is aligned as a function is. So is, in some builds, the caller of main().
+ */
+static bool is_return_from_handler(const struct stack *stack, size_t index)
+{
+    const struct frame *frame = &stack->frames.items[index];
+    if (index > MOST_HANDLER_FRAMES || index + 2 >= stack->frames.count)
+        return false;
+
+    /* With debug symbols it gets the name of the function before it. */
+    if (index == 0 && is_named(frame, "^_*(?:funlockfile|killpg|(?:GI___)?sigaction)$"))
+        return true;
+
+    bool is_in_libc = frame->module &&
+                      g_regex_match(pattern_of("\\blib(?:c|pthread)[.-]"), frame->module, 0, NULL);
+    return is_in_libc && frame->address % FUNCTION_ALIGNMENT == 0 &&
+           (!frame->function || is_named(frame, "^killpg$")) &&
+           (index == 0 || frame_owner(frame - 1) != OWNER_SYSTEM) &&
+           !is_named(frame + 1, "^__libc_start_main");
+}
+
 /* LLVM shows the kernel's return from its handler as a nameless place in the C library. */
-static size_t handler_length(const struct stack *stack)
+static size_t handler_length(const struct stack *stack, bool is_from_handler)
 {
     bool in_llvm_handler = false;
     for (size_t i = 0; i < stack->frames.count; i++) {
         const struct frame *frame = &stack->frames.items[i];
-        if (is_named(frame, "^(?:<signal handler called>|__restore_rt|_sigtramp)$"))
+        if (is_named(
+                frame,
+                "^(?:<signal handler "
+                "called>|__restore_rt|_sigtramp|__kernel_rt_sigreturn|.*rust_begin_unwind)$") ||
+            (is_from_handler && is_return_from_handler(stack, i)))
             return i + 1;
         if (in_llvm_handler && frame_owner(frame) == OWNER_SYSTEM)
             return i + 1;
@@ -193,9 +156,9 @@ static size_t handler_length(const struct stack *stack)
     return 0;
 }
 
-bool evidence_drop_handler(struct stack *stack)
+bool evidence_drop_handler(struct stack *stack, bool is_from_handler)
 {
-    size_t length = handler_length(stack);
+    size_t length = handler_length(stack, is_from_handler);
     if (length == stack->frames.count)
         return length > 0;
 

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "core/base/paths.h"
 #include "stack/scopes.h"
 
 enum {
@@ -194,8 +195,64 @@ void field_set_function(struct frame *frame, struct span name)
     if (!name.length || span_starts(name, "??") || span_starts(name, "___lldb_unnamed_symbol"))
         return;
 
+    /* nvcc makes the name of a static function unique. */
+    struct match match;
+    if (span_find(name, "^__nv_static_\\w+?_(?=_Z)", &match))
+        name = match.after;
+
     g_autofree char *text = span_name(name);
     frame->function = is_modest_symbol(text) ? demangle(text) : g_steal_pointer(&text);
+}
+
+/* Without its result and its parameters. */
+static char *declared_name(const char *text)
+{
+    const char *start = text;
+    const char *end = NULL;
+    int depth = 0;
+    for (const char *at = text; *at; at++) {
+        if (depth == 0 && *at == '(' && !g_str_has_prefix(at, "()("))
+            end = at;
+        else if (depth == 0 && *at == ':')
+            end = NULL;
+        else if (depth == 0 && *at == ' ' && !end)
+            start = at + 1;
+        depth += (strchr("(<[{", *at) != NULL) - (depth > 0 && strchr(")>]}", *at));
+    }
+    start += strspn(start, "*&");
+    return g_strndup(start, end && end > start ? (size_t)(end - start) : strlen(start));
+}
+
+void field_shorten_function(struct frame *frame)
+{
+    if (!frame->function || strchr("-+", frame->function[0]))
+        return;
+
+    g_autofree char *declared = frame->function;
+    g_autofree char *bare = declared_name(declared);
+    GString *name = g_string_new(*bare ? bare : declared);
+    g_string_replace(name, "(bool)0", "false", 0);
+    g_string_replace(name, "(bool)1", "true", 0);
+    g_string_replace(name, "(int)", "", 0);
+    g_string_replace(name, "<unnamed>", "(anonymous namespace)", 0);
+    frame->function = g_string_free(name, FALSE);
+}
+
+void field_set_declared_function(struct frame *frame, struct span declaration)
+{
+    field_set_function(frame, declaration);
+    field_shorten_function(frame);
+}
+
+char *field_program(struct span command)
+{
+    struct span word = field_take_word(&command);
+    while (command.length && memchr(word.text, '=', word.length))
+        word = field_take_word(&command);
+
+    g_autofree char *path = span_solid(word);
+    bool is_plain = path && g_regex_match(pattern_of("^[\\w./~+-]*\\w$"), path, 0, NULL);
+    return is_plain ? g_strdup(path_last_name(path)) : NULL;
 }
 
 int field_signal(struct span rest)
@@ -216,6 +273,7 @@ int field_signal(struct span rest)
         {"EXC_BAD_ACCESS", SIGSEGV},
         {"EXC_ARITHMETIC", SIGFPE},
         {"EXC_BAD_INSTRUCTION", SIGILL},
+        {"EXC_BREAKPOINT", SIGTRAP},
         {"Segmentationfault", SIGSEGV},
         {"Abort", SIGABRT},
         {"Buserror", SIGBUS},

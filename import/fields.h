@@ -26,5 +26,14 @@ bool field_read_symbolized(struct span rest, struct frame *frame);
 /* Demangles the name, and leaves it out where it only says that there is none. */
 void field_set_function(struct frame *frame, struct span name);
 
+/* Of a declaration it keeps the name, as the demangler would write it. */
+void field_shorten_function(struct frame *frame);
+
+/* Both of those. */
+void field_set_declared_function(struct frame *frame, struct span declaration);
+
+/* The name of the program that a command line starts, or NULL. The caller frees it. */
+char *field_program(struct span command);
+
 /* The number of a signal in any of a tool's spellings: "SIGSEGV", "SEGV", "EXC_BAD_ACCESS". */
 int field_signal(struct span rest);

@@ -14,7 +14,7 @@ bool pasted_is_telling(const struct report *report)
         if (frame_owner(frame) != OWNER_SYSTEM)
             return true;
     }
-    return report->fault.message || stack->python_frames.count > 0;
+    return report->fault.message || report->fault.kernel || stack->python_frames.count > 0;
 }
 
 /* Without spaces, quote marks and the program's name, which mail can run into its neighbours. */
@@ -26,6 +26,8 @@ char *pasted_id(const struct report *report)
     g_autoptr(GString) text =
         g_string_new(names_program ? fault->message + strlen(program) : fault->message);
     g_string_append_printf(text, "|%s|%d", fault_name(fault), fault->status);
+    if (fault->kind == FAULT_DEVICE && !report_stack(report)->frames.count)
+        g_string_append(text, fault->kernel ?: "");
 
     const struct stack *stack = report_stack(report);
     bool is_python = stack->python_frames.count > 0;

@@ -8,8 +8,11 @@
 #include "core/report/frames.h"
 #include "core/report/locate.h"
 #include "core/report/prior_output.h"
+#include "core/trace/call_text.h"
 #include "import/evidence.h"
+#include "import/giving_up.h"
 #include "import/identity.h"
+#include "import/ips.h"
 #include "import/placing.h"
 #include "import/records.h"
 #include "import/text/mail.h"
@@ -82,6 +85,10 @@ static void take_stacks(struct report *report, struct crash *crash)
         if (spent <= FRAME_BUDGET)
             *list_add(&report->threads) = take_stack(thread, &spent);
     }
+    if (crash->traceback.frames.count && !report->threads.count)
+        list_add(&report->threads);
+    for (size_t i = crash->traceback.frames.count; i-- > 0;)
+        *list_add(&report->threads.items->python_frames) = TAKE(crash->traceback.frames.items[i]);
     if (crash->was_shortened || spent > FRAME_BUDGET)
         string_list_add(&report->notes, "The backtraces were too long to keep whole.");
 }
@@ -89,8 +96,9 @@ static void take_stacks(struct report *report, struct crash *crash)
 /* A handler's backtrace does not show the signal, but the handler mostly names it first. */
 static void drop_handler(struct report *report, const struct crash *crash)
 {
-    bool has_handler = report->threads.count && evidence_drop_handler(report->threads.items);
-    if (has_handler && !report->fault.signal)
+    bool has_handler = report->threads.count &&
+                       evidence_drop_handler(report->threads.items, crash->is_from_handler);
+    if ((has_handler || crash->is_from_handler) && !report->fault.signal)
         report->fault.signal = evidence_named_signal(crash->printed.text);
 }
 
@@ -101,28 +109,29 @@ static void locate(struct report *report, const struct crash *crash)
     placing_settle_thread(report, crash);
     evidence_find_driver(report);
 
+    if (fault->kind != FAULT_SIGNAL) {
+        fault_locate(fault, report_stack(report), &(struct inflight_calls){0});
+        placing_keep_proven(report, crash, !leaves_out_frames(crash));
+        return;
+    }
+
     /* An error code explains the fault only where the application gave up of its own accord. */
     SCOPED(fault) rejected = fault_copy(fault);
-    evidence_find_error(&rejected, crash->said_before, crash->said_after);
+    enum api_id api = evidence_find_error(&rejected, crash->said_before, crash->said_after);
     fault_locate(&rejected, report_stack(report), &(struct inflight_calls){0});
     if (fault_is_failed_call(&rejected) && fault->signal == SIGABRT) {
         fault_clear(fault);
         *fault = TAKE(rejected);
+        report->device.api = api;
         return;
     }
 
     fault_locate(fault, report_stack(report), &(struct inflight_calls){0});
     placing_keep_proven(report, crash, !leaves_out_frames(crash));
-    if (rejected.status)
-        string_list_add(&report->notes, "Before the crash the text mentions error %d.",
-                        rejected.status);
-}
-
-static void annotate(struct report *report, const char *name, const char *value)
-{
-    if (value)
-        *list_add(&report->application.annotations) =
-            (struct pair){g_strdup(name), g_strdup(value)};
+    g_autofree char *status = rejected.status ? status_text(rejected.status) : NULL;
+    if (status)
+        string_list_add(&report->notes, "Before the crash the text mentions %s%s%s.", status,
+                        rejected.call ? " from " : "", rejected.call ?: "");
 }
 
 /*
@@ -135,10 +144,21 @@ static void keep_prior_output(struct report *report, const struct printed *print
     const struct stack *stack = report_stack(report);
     const struct frame *caller = stack_user_frame(stack);
     bool is_unplaced = fault->place == PLACE_UNKNOWN || fault_is_failed_call(fault);
-    if (fault->signal == SIGABRT && !fault->message && is_unplaced && !(caller && caller->function))
+    bool gave_up = fault->signal == SIGABRT || fault_is_failed_call(fault);
+    if (gave_up && !fault->message && is_unplaced && !(caller && caller->function))
         fault->message = g_strdup(printed->finding);
     if (printed->text)
         string_list_add(&report->notes, PRIOR_OUTPUT_NOTE "%s", printed->text);
+}
+
+static void complete_message(struct fault *fault, const struct crash *crash)
+{
+    if (!fault->message)
+        return;
+
+    g_autofree char *bare = fault->message;
+    fault->message = g_strconcat(crash->device_thread ?: "", crash->device_thread ? ": " : "", bare,
+                                 crash->detail ? "; " : "", crash->detail, NULL);
 }
 
 /* `origin` tells this crash of this text from all others. */
@@ -151,12 +171,11 @@ static struct report *report_of(struct crash *crash, const struct letter *letter
     if (letter->time > 0 && letter->time < report->time)
         report->time = letter->time;
 
-    report->application.name = g_steal_pointer(&crash->program);
-    annotate(report, ANNOTATION_SUBJECT, letter->subject);
-    annotate(report, ANNOTATION_MESSAGE_ID, letter->message_id);
-    report->device.platform = g_strdup(crash->platform);
     report->notes = TAKE(crash->notes);
     take_stacks(report, crash);
+    circumstances_move(&crash->circumstances, report);
+    report_annotate(report, ANNOTATION_SUBJECT, letter->subject);
+    report_annotate(report, ANNOTATION_MESSAGE_ID, letter->message_id);
     report->fault = TAKE(crash->fault);
     drop_handler(report, crash);
     locate(report, crash);
@@ -164,6 +183,7 @@ static struct report *report_of(struct crash *crash, const struct letter *letter
     g_free(report->id);
     report->id = pasted_is_telling(report) ? pasted_id(report) : id_from_text(origin);
     keep_prior_output(report, &crash->printed);
+    complete_message(&report->fault, crash);
     return report;
 }
 
@@ -186,11 +206,26 @@ static struct error *too_many_crashes(void)
                      IMPORT_CRASH_LIMIT);
 }
 
+/* What JSON holds is no record, whatever it looks like. */
+static void read_crashes(struct span text, struct crashes *crashes)
+{
+    for (struct span rest = text; rest.length && crashes->gathered.count <= IMPORT_CRASH_LIMIT;) {
+        struct span json = ips_find(rest);
+        records_read(span_part(rest, 0, json.text - rest.text), IMPORT_CRASH_LIMIT, crashes);
+        ips_read(json, crashes);
+        rest = span_from(rest, json.text + json.length - rest.text);
+    }
+
+    crashes_finish(crashes);
+    if (crashes->gathered.count == 0)
+        giving_up_read(text, crashes);
+}
+
 static struct error *read_letter(const struct letter *letter, struct report_list *reports)
 {
     SCOPED(normalized_text) normalized = normalized_text_new(letter->text);
     SCOPED(crashes) crashes = {0};
-    records_read(normalized_text_span(&normalized), IMPORT_CRASH_LIMIT, &crashes);
+    read_crashes(normalized_text_span(&normalized), &crashes);
 
     if (crashes.gathered.count > IMPORT_CRASH_LIMIT)
         return too_many_crashes();
@@ -255,8 +290,9 @@ struct error *import_text(GBytes *input, struct report_list *reports)
     if (found.count == 0)
         TRY(read_as_text(input, &found));
     if (found.count == 0)
-        return error_new(ERROR_INVALID, "there is no crash in the text: no backtrace, fatal signal "
-                                        "or failed assertion; include what the debugger printed");
+        return error_new(ERROR_INVALID,
+                         "there is no crash in the text: no backtrace, fatal signal, "
+                         "failed assertion or error code; include what the debugger printed");
 
     *reports = TAKE(found);
     return NULL;

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "core/report/driver_message.h"
 #include "core/report/frames.h"
 #include "import/evidence.h"
 
@@ -23,17 +24,17 @@ static bool has_owner(const struct stack *stack, enum frame_owner owner)
     return false;
 }
 
-static bool touches_opencl(const struct stack *stack)
+static bool touches_api(const struct stack *stack)
 {
     return has_owner(stack, OWNER_DRIVER) || has_owner(stack, OWNER_COMPILER) ||
            has_owner(stack, OWNER_PLUMBING) || has_owner(stack, OWNER_BINDING);
 }
 
-/* Workers wait all the time. It tells something only of the main thread, or in an OpenCL call. */
+/* Workers wait all the time. It tells something only of the main thread, or in an API's call. */
 static bool waits_for_program(const struct stack *stack)
 {
     return has_function(stack, "^(?:main|_start|__libc_start_main.*)$") ||
-           (touches_opencl(stack) && has_owner(stack, OWNER_APPLICATION));
+           (touches_api(stack) && has_owner(stack, OWNER_APPLICATION));
 }
 
 static void put_empty_thread_first(struct report *report)
@@ -95,20 +96,20 @@ static bool proves_application(const struct report *report, const struct crash *
 {
     const struct stack *stack = report_stack(report);
     bool reaches_start = has_function(stack, "^(?:main|_start|start_thread|_*clone3?)$");
-    bool mentions_opencl = evidence_mentions_opencl(crash->said_before);
-    return reaches_start && stopped_in_own_code(stack) && !touches_opencl(stack) &&
+    bool mentions_api = evidence_mentions_api(crash->said_before);
+    return reaches_start && stopped_in_own_code(stack) && !touches_api(stack) &&
            !has_owner(stack, OWNER_NOBODY) && !evidence_is_waiting(stack) &&
-           report->fault.kind == FAULT_SIGNAL &&
-           !(report->fault.signal == SIGABRT && mentions_opencl);
+           report->fault.kind == FAULT_SIGNAL && !(report->fault.signal == SIGABRT && mentions_api);
 }
 
 void placing_keep_proven(struct report *report, const struct crash *crash, bool is_stack_whole)
 {
     struct fault *fault = &report->fault;
-    if (fault->kind == FAULT_DEVICE && !fault->kernel)
-        fault->place = PLACE_UNKNOWN;
+    if (fault->kind == FAULT_DEVICE || fault->kind == FAULT_VIOLATION)
+        fault->place = fault->kernel ? PLACE_KERNEL : PLACE_UNKNOWN;
     if (fault->place == PLACE_APPLICATION && !(is_stack_whole && proves_application(report, crash)))
         fault->place = PLACE_UNKNOWN;
-    if (fault->place == PLACE_UNKNOWN && crash->is_drivers_abort)
+    if (fault->place == PLACE_UNKNOWN && fault->kind == FAULT_SIGNAL &&
+        driver_message_is_abort(fault->message))
         fault->place = PLACE_DRIVER;
 }

@@ -15,7 +15,13 @@ static const char tools_words[] =
     "[^]]{0,100}\\]|Usinghostlibthread_dblibrary\"[^\"]{0,200}\"\\.|==\\d{1,9}==|={20,}|```"
     "|AddressSanitizer:DEADLYSIGNAL|Program(?:received|terminatedwith)$|\\[[\\w.-]{1,64}:\\d+\\]"
     "|systemd-coredump\\[\\d+\\]:(?:\\[[^]]{0,8}\\])?$|\\*\\*\\*Processreceivedsignal\\*\\*\\*"
+    "|={9}(?:COMPUTE-SANITIZER|CUDA-MEMCHECK)?|#?AfatalerrorhasbeendetectedbytheJava.*"
     "|\\((?:gdb|lldb)\\)(?:bt|where|backtrace)$";
+
+/* The start of the line in which a shell or a launcher names the signal. */
+static const char shells_words[] =
+    "^(?:zsh:|\\[\\d+\\][+-]? ?\\d*|\\S+: (?:line |Zeile |ligne )?\\d+ ?: ?\\d*|srun: error: .*|"
+    "\\S*make\\S*: \\*\\*\\* .*|\\w+ noticed that process .*|error: process didn't exit .*)$";
 
 /* A line that starts a run, or a quotation. */
 static bool is_prompt(struct span line)
@@ -27,19 +33,11 @@ static bool is_prompt(struct span line)
                                 NULL);
 }
 
-static struct span take_line(struct span *rest)
-{
-    const char *gap = rest->length > 1 ? memchr(rest->gaps + 1, GAP_LINE, rest->length - 1) : NULL;
-    struct span line = span_part(*rest, 0, gap ? (size_t)(gap - rest->gaps) : rest->length);
-    *rest = span_from(*rest, line.length);
-    return line;
-}
-
 /* Where the crash starts in the prompt's own line, the lines were joined and all of it stays. */
 static struct span after_last_prompt(struct span text, bool *has_prompt)
 {
     for (struct span rest = text; rest.length;) {
-        if (is_prompt(take_line(&rest)) && rest.gaps[0] == GAP_LINE) {
+        if (is_prompt(span_take_line(&rest)) && rest.gaps[0] == GAP_LINE) {
             text = rest;
             *has_prompt = true;
         }
@@ -47,10 +45,17 @@ static struct span after_last_prompt(struct span text, bool *has_prompt)
     return text;
 }
 
+bool printed_has_prompt(struct span text)
+{
+    bool has_prompt = false;
+    after_last_prompt(text, &has_prompt);
+    return has_prompt;
+}
+
 static void add_lines(struct string_list *lines, struct span text)
 {
     while (text.length)
-        *list_add(lines) = span_prose(span_last(take_line(&text), KEPT_LENGTH));
+        *list_add(lines) = span_prose(span_last(span_take_line(&text), KEPT_LENGTH));
 }
 
 static struct string_list programs_lines(struct span text)
@@ -60,6 +65,10 @@ static struct string_list programs_lines(struct span text)
     while (span_find(match.after, tools_words, &match))
         add_lines(&lines, match.before);
     add_lines(&lines, match.after);
+
+    if (lines.count &&
+        g_regex_match(pattern_of(shells_words), lines.items[lines.count - 1], 0, NULL))
+        g_free(lines.items[--lines.count]);
     return lines;
 }
 
@@ -113,7 +122,7 @@ struct printed printed_in(struct span before)
 
     /* That is the rest of an earlier record's line. */
     if (before.length && before.gaps[0] != GAP_LINE && span_has_gap(before, GAP_LINE))
-        take_line(&before);
+        span_take_line(&before);
     SCOPED(string_list) lines = programs_lines(after_last_prompt(before, &printed.follows_prompt));
 
     size_t first = lines.count;

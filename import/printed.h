@@ -13,6 +13,9 @@ struct printed {
 struct printed printed_in(struct span before);
 void printed_clear(struct printed *printed);
 
+/* Whether another run starts in the text. */
+bool printed_has_prompt(struct span text);
+
 /*
  * Whether two such texts, of which either may be NULL, come from different runs. Mail adds prose
  * before a text and breaks its lines, so only their ends count, without blanks.

@@ -1,7 +1,8 @@
 /*
  * Cuts text into records and hands each to its reader. A record starts where a rule's pattern
  * matches and runs to the next such place, so it may end in prose, which its reader must ignore.
- * To read another tool's output, add a file of rules to formats/ and list it in records.c.
+ * To read another tool's output, add a file of rules to formats/ and list it in records.c, or
+ * in an API's struct api_import.
  */
 #pragma once
 
@@ -15,6 +16,8 @@ struct rule {
      * that matches at the same place. NULL is for a pattern that only ends the record before it.
      */
     bool (*read)(struct crashes *crashes, const struct match *record);
+    /* Optional. False for a match that is none after all, and so ends no other record. */
+    bool (*applies)(const struct match *match);
 };
 
 /* "#12" and the start of a frame, as two groups; not the "#1" of a lambda's name. */
@@ -31,6 +34,15 @@ extern const struct rule valgrind_rules[];
 extern const struct rule python_rules[];
 extern const struct rule libc_message_rules[];
 extern const struct rule runtime_rules[];
+extern const struct rule backtrace_rules[];
+extern const struct rule java_rules[];
+extern const struct rule kernel_log_rules[];
+extern const struct rule macos_rules[];
+extern const struct rule rust_rules[];
+extern const struct rule shell_rules[];
+
+/* The frame that follows a signal in gdb, which has no number. */
+void gdb_read_stop_frame(struct crashes *crashes, struct span rest);
 
 /* From the start of one of its pattern's groups to the record's end. */
 struct span record_from(const struct match *record, int group);

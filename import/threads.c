@@ -43,8 +43,11 @@ void thread_absorb(struct thread *thread, struct thread *other)
         if (own == INT_MAX && others == INT_MAX)
             break;
 
+        bool takes_own =
+            own < others || (own == others && (thread->frames.items[i].frame.function ||
+                                               !other->frames.items[j].frame.function));
         struct numbered_frame *next =
-            own <= others ? &thread->frames.items[i] : &other->frames.items[j];
+            takes_own ? &thread->frames.items[i] : &other->frames.items[j];
         *list_add(&merged.frames) = TAKE(*next);
         i += own <= others;
         j += others <= own;

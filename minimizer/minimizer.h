@@ -14,8 +14,8 @@ struct minimized {
 void minimized_clear(struct minimized *minimized);
 
 /*
- * `start` must show the bug. The test's `confirm` was last called on the result, and it said yes
- * unless the result is `start` itself.
+ * `start` must show the bug. The result is the last trace that the test confirmed. Where there was
+ * none it is `start`, on which `confirm` was last called; or NULL, if the time ran out first.
  */
 MUST_CHECK struct error *minimize(const struct trace *start, const struct minimizer_job *job,
-                                  struct minimized *result);
+                                  struct minimized *minimized);

@@ -4,8 +4,9 @@ PREFIX ?= /usr/local
 
 # Files, by their paths below both $(BUILD) and the prefix.
 built = $(patsubst $(BUILD)/%,%,$(1))
-RECORDER_FILES := $(call built,$(RECORDER) $(AUDIT) $(HANDLER) $(SDK)) share/man/man3/crashtool.3
-TOOL_FILES     := $(call built,$(TOOL) $(WORKER) $(INSPECTOR) $(SYNTAX)) \
+RECORDER_FILES := $(call built,$(RECORDER) $(AUDIT) $(CUDA_STAND_IN) $(HANDLER) $(SENDER) $(SDK)) \
+                  share/man/man3/crashtool.3
+TOOL_FILES     := $(call built,$(TOOL) $(WORKER) $(INSPECTOR) $(SYNTAX) $(PTX_DRIVER)) \
                   share/man/man1/crashtool.1 share/bash-completion/completions/crashtool \
                   lib/systemd/system/crashtool.service \
                   $(addprefix share/doc/crashtool/,README.md $(wildcard docs/*))

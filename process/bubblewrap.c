@@ -93,13 +93,20 @@ struct string_list bubblewrap_words(const struct sandbox_job *job, const char *p
 
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
         show_system_path(&words, system_paths[i]);
-    FOR_EACH (path, job->readable)
+
+    bool is_shown = lies_in(program, job->folder) || lies_in(program, "/usr");
+    FOR_EACH (path, job->readable) {
         show(&words, *path);
-    if (!lies_in(program, job->folder) && !lies_in(program, "/usr"))
+        is_shown |= g_str_has_prefix(program, *path) && lies_in(program, *path) &&
+                    g_file_test(program, G_FILE_TEST_IS_SYMLINK);
+    }
+    if (!is_shown)
         show(&words, program);
     FOR_EACH (node, job->device_nodes)
         add_words(&words, "--dev-bind-try", *node, *node, NULL);
 
+    if (job->shared_folder)
+        add_words(&words, "--bind", job->shared_folder, job->shared_folder, NULL);
     add_words(&words, "--bind", job->folder, job->folder, "--chdir", job->folder, NULL);
     add_words(&words, "--remount-ro", "/dev", "--remount-ro", "/", "--", NULL);
 
@@ -117,10 +124,9 @@ uint64_t sandbox_memory_limit(void)
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize() / 2;
 }
 
-static bool folder_is_too_large(const char *folder)
+static bool folders_are_too_large(char *const *folders)
 {
-    char *roots[] = {(char *)folder, NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+    FTS *walk = fts_open(folders, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     if (!walk)
         return false;
 
@@ -134,7 +140,7 @@ static bool folder_is_too_large(const char *folder)
 }
 
 /* The kernel's own limits hold for one process or file each, and none on processes for root. */
-const char *sandbox_passed_limit(pid_t process, const char *folder)
+const char *sandbox_passed_limit(pid_t process, char *const *folders)
 {
     uint64_t tasks = 0;
     uint64_t memory = 0;
@@ -148,5 +154,5 @@ const char *sandbox_passed_limit(pid_t process, const char *folder)
         return "processes";
     if (memory > sandbox_memory_limit())
         return "memory";
-    return folder_is_too_large(folder) ? "files" : NULL;
+    return folders_are_too_large(folders) ? "files" : NULL;
 }

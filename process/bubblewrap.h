@@ -20,5 +20,8 @@ struct string_list bubblewrap_words(const struct sandbox_job *job, const char *p
 /* In bytes: half of the machine's memory. */
 uint64_t sandbox_memory_limit(void);
 
-/* The limit that the job, started as `process`, has passed: "memory", and so on; or NULL. */
-const char *sandbox_passed_limit(pid_t process, const char *folder);
+/*
+ * The limit that the job, started as `process`, has passed: "memory", and so on; or NULL. NULL ends
+ * the folders that it can write.
+ */
+const char *sandbox_passed_limit(pid_t process, char *const *folders);

@@ -13,6 +13,7 @@
 #include "core/base/files.h"
 #include "core/base/scratch.h"
 #include "process/bubblewrap.h"
+#include "process/obstacles.h"
 #include "process/processes.h"
 #include "process/system_calls.h"
 
@@ -36,7 +37,7 @@ struct sandbox {
     int exit_notice; /* readable once the process has ended; -1 on old kernels */
     int output_pipe; /* -1 once closed */
     GString *output;
-    char *folder;
+    GStrv folders; /* that it can write */
     bool confined;
     const char *passed_limit;
     int64_t next_limit_check;
@@ -44,6 +45,7 @@ struct sandbox {
 
 void sandbox_job_clear(struct sandbox_job *job)
 {
+    g_clear_pointer(&job->shared_folder, g_free);
     string_list_clear(&job->command);
     string_list_clear(&job->environment);
     string_list_clear(&job->readable);
@@ -193,7 +195,7 @@ static struct error *launch(const struct sandbox_job *job, bool confined, struct
         .exit_notice = (int)syscall(SYS_pidfd_open, process, 0),
         .output_pipe = g_steal_fd(&reader),
         .output = g_string_new(NULL),
-        .folder = g_strdup(job->folder),
+        .folders = g_strdupv((char *[]){(char *)job->folder, job->shared_folder, NULL}),
         .confined = confined,
         .next_limit_check = g_get_monotonic_time() + LIMIT_CHECK_MICROSECONDS,
     };
@@ -250,7 +252,7 @@ static bool enforce_limits(struct sandbox *sandbox)
     if (!sandbox->confined || g_get_monotonic_time() < sandbox->next_limit_check)
         return true;
 
-    sandbox->passed_limit = sandbox_passed_limit(sandbox->process, sandbox->folder);
+    sandbox->passed_limit = sandbox_passed_limit(sandbox->process, sandbox->folders);
     sandbox->next_limit_check = g_get_monotonic_time() + LIMIT_CHECK_MICROSECONDS;
     if (!sandbox->passed_limit)
         return true;
@@ -307,7 +309,7 @@ void sandbox_free(struct sandbox *sandbox)
     descriptor_close(&sandbox->exit_notice);
     descriptor_close(&sandbox->output_pipe);
     g_string_free(sandbox->output, TRUE);
-    g_free(sandbox->folder);
+    g_strfreev(sandbox->folders);
     g_free(sandbox);
 }
 
@@ -390,12 +392,9 @@ struct error *sandbox_run(const struct sandbox_job *job, struct sandbox_result *
     return run(job, needs_confinement(job->trusted), result);
 }
 
-static struct error *try_bubblewrap(void)
+/* Leaves `complaint` alone where it works. */
+static struct error *try_bubblewrap(char **complaint)
 {
-    g_autofree char *bubblewrap = g_find_program_in_path("bwrap");
-    if (!bubblewrap)
-        return error_new(ERROR_NOT_FOUND, "bwrap is not on PATH");
-
     AUTO(scratch) scratch = NULL;
     TRY(scratch_new(&scratch));
     SCOPED(sandbox_job) job = {.folder = scratch->path};
@@ -403,11 +402,26 @@ static struct error *try_bubblewrap(void)
 
     SCOPED(sandbox_result) result = {0};
     TRY(run(&job, true, &result));
-    if (result.signal || result.status) {
-        result.output[strcspn(result.output, "\n")] = '\0';
-        return error_new(ERROR_FAILED, "%s", *result.output ? result.output : "bwrap failed");
-    }
+    if (result.signal || result.status)
+        *complaint = *result.output ? g_strndup(result.output, strcspn(result.output, "\n"))
+                                    : g_strdup("bwrap failed");
     return NULL;
+}
+
+struct error *sandbox_try(const char **remedy)
+{
+    g_autofree char *bubblewrap = g_find_program_in_path("bwrap");
+    g_autofree char *complaint = NULL;
+    if (bubblewrap)
+        TRY(try_bubblewrap(&complaint));
+    if (bubblewrap && !complaint)
+        return NULL;
+
+    struct obstacle obstacle = obstacle_of(complaint, KERNEL_SETTINGS);
+    *remedy = obstacle.remedy;
+    if (obstacle.reason && complaint)
+        return error_new(ERROR_FAILED, "%s (%s)", obstacle.reason, complaint);
+    return error_new(ERROR_FAILED, "%s", obstacle.reason ?: complaint);
 }
 
 struct error *sandbox_check(bool trusted)
@@ -416,13 +430,13 @@ struct error *sandbox_check(bool trusted)
     if (works || !needs_confinement(trusted))
         return NULL;
 
-    AUTO(error) problem = try_bubblewrap();
+    const char *remedy = "mend that";
+    AUTO(error) problem = sandbox_try(&remedy);
     works = !problem;
     if (works)
         return NULL;
     return error_new(ERROR_FAILED,
-                     "this report came from outside, and there is no sandbox to run it in (%s); "
-                     "install bubblewrap and allow user namespaces, or pass --no-sandbox if you "
-                     "trust its sender",
-                     problem->message);
+                     "this report came from outside, and there is no sandbox to run it in: %s; %s, "
+                     "or pass --no-sandbox if you trust its sender",
+                     problem->message, remedy);
 }

@@ -40,6 +40,9 @@ char *output_last_line(const char *output);
 /* Runs the job to its end, and leaves no child behind. Passing a limit but time is an error. */
 MUST_CHECK struct error *sandbox_run(const struct sandbox_job *job, struct sandbox_result *result);
 
+/* Fails, saying why, where no sandbox can be had. It then sets `remedy`, if it knows one. */
+MUST_CHECK struct error *sandbox_try(const char **remedy);
+
 /* Fails, saying what to do, where such a report needs a sandbox and none can be had. */
 MUST_CHECK struct error *sandbox_check(bool trusted);
 

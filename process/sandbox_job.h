@@ -12,9 +12,10 @@ enum {
 
 struct sandbox_job {
     struct string_list command; /* the program, by path or found on PATH, and its arguments */
-    /* The working folder, and the only one that it can write. It has the same path inside. */
+    /* The working folder, which it can write. It has the same path inside. */
     const char *folder;
-    bool trusted; /* report->trusted: it runs without bubblewrap */
+    char *shared_folder; /* the only other one, which other jobs write too; or NULL */
+    bool trusted;        /* report->trusted: it runs without bubblewrap */
 
     /* NAME=VALUE, later ones winning, beside PATH, and a HOME and TMPDIR in `folder`. */
     struct string_list environment;

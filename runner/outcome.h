@@ -19,3 +19,9 @@ enum outcome replay_outcome(const struct report *report, const struct trace *tra
 /* What the replay came to, for fault_is_shown(). It points into the result. */
 struct run_ending replay_observe(const struct fault *expected, const struct trace *trace,
                                  const struct replay_result *result);
+
+/* The access that met a guard page, which points into the result; else all zero. */
+struct fault replay_guard_violation(const struct replay_result *result);
+
+/* False where a replay that shows the fault goes on, and so has no `fault` of its own. */
+bool fault_ends_replay(const struct fault *fault);

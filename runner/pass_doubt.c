@@ -23,7 +23,7 @@ static char *doubt_from_place(const struct fault *fault, const struct trace *tra
     const char *api = api_models[trace_api(trace)]->name;
     if (fault->place == PLACE_APPLICATION)
         return g_strdup_printf("the crash lies outside %s", api);
-    if (proof != PROOF_NONE)
+    if (proof != PROOF_NONE || fault->kind == FAULT_REQUESTED)
         return NULL;
 
     if (fault->place == PLACE_HEAP || fault->place == PLACE_UNKNOWN)

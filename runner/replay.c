@@ -1,6 +1,7 @@
 #include "runner/replay.h"
 
 #include "core/model/program.h"
+#include "runner/apis/replay.h"
 
 enum {
     RUNS_TO_CONFIRM = 3, /* of a fault that depends on timing */
@@ -169,19 +170,21 @@ static void restart_count(struct attempt *attempt)
 static void narrow(struct attempt *attempt)
 {
     const struct fault *fault = &attempt->request->report->fault;
-    if (fault->place != PLACE_KERNEL || !fault->earliest_call_number || fault->kind == FAULT_HANG ||
-        attempt->options.finish_from)
+    bool comes_late = api_models[trace_api(attempt->trace)]->has_late_faults;
+    if (fault->place != PLACE_KERNEL || !(fault->earliest_call_number || comes_late) ||
+        fault->kind == FAULT_HANG || attempt->options.finish_from)
         return;
 
     struct replay_options options = attempt->options;
-    options.finish_from = fault->earliest_call_number;
+    options.finish_from = comes_late ? 1 : fault->earliest_call_number;
     run_once(attempt, &options);
 
     struct replay *row = &attempt->row;
     const struct fault *seen = &attempt->telling.fault;
     if (row->outcome == OUTCOME_PASSED || row->outcome == OUTCOME_DIFFERENT) {
         restart_count(attempt);
-    } else if (row->hits && seen->call_number && !seen->earliest_call_number) {
+    } else if (row->hits && fault->earliest_call_number && seen->call_number &&
+               !seen->earliest_call_number) {
         g_autofree char *detail = row->detail;
         row->detail =
             g_strdup_printf("%s, narrowed to call %" G_GUINT64_FORMAT, detail, seen->call_number);
@@ -223,6 +226,25 @@ static void try_guard_pages(struct attempt *attempt)
     }
     replay_clear(&guarded.row);
     replay_result_clear(&guarded.telling);
+}
+
+/* The dump takes the place of the error, so it needs a run of its own. */
+static void add_dumped_place(struct attempt *attempt)
+{
+    struct replay_options options = attempt->options;
+    options.environment = api_replays[attempt->device->api]->dump_settings;
+    if (!options.environment || device_is_processor(attempt->device) || is_changed(attempt) ||
+        attempt->row.hits == 0 || attempt->telling.fault.kind != FAULT_DEVICE)
+        return;
+
+    options.debug_info = true;
+    SCOPED(replay_result) result = {0};
+    AUTO(error) error = replay_once(attempt->trace, attempt->device, &options, &result);
+    if (!result.dumped_place)
+        return;
+
+    g_autofree char *detail = attempt->row.detail;
+    attempt->row.detail = g_strdup_printf("%s: %s", detail, result.dumped_place);
 }
 
 static bool reproduces_unchanged(const struct attempt *attempt)
@@ -277,6 +299,7 @@ struct replay replay_on_device(const struct replay_request *request, const struc
         while (is_worth_another_run(&attempt))
             run_once(&attempt, &attempt.options);
         question_pass(&attempt);
+        add_dumped_place(&attempt);
     }
 
     if (telling)

@@ -145,6 +145,8 @@ static struct error *run_script(struct warm_worker *worker, const struct script_
     result->seconds = g_timer_elapsed(timer, NULL);
     result->output = sandbox_take_output(worker->sandbox);
     TRY(result_read(builder, &worker->files, result));
+    if (device_replay(&worker->device)->describe_dump)
+        result->dumped_place = device_replay(&worker->device)->describe_dump(worker->scratch->path);
     if (result->ending == ENDING_CANCELLED && timed_out)
         result->ending = ENDING_TIMED_OUT;
     if (result->ending == ENDING_TIMED_OUT)

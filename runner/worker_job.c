@@ -15,10 +15,8 @@ struct string_list worker_settings(const struct device *device,
     struct string_list settings = {0};
     if (options->one_thread)
         add_settings(&settings, device_one_thread(device));
-    if (options->checks_uninitialized && device_is_checker(device))
-        string_list_add(&settings, "%s", api_checkers[device->api]->uninitialized_setting);
-    if (options->checks_races && device_is_checker(device))
-        string_list_add(&settings, "%s", api_checkers[device->api]->races_setting);
+    if (device_is_checker(device))
+        api_checkers[device->api]->add_settings(options, &settings);
     add_settings(&settings, options->environment);
     return settings;
 }

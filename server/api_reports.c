@@ -58,7 +58,7 @@ static struct error *make_export(const struct request *request, const struct exp
     SCOPED(findings) findings = {0};
     TRY(export_format_find(request->parts[1], format));
     TRY(load_report(request, &report));
-    TRY(db_load_findings(request->db, report->id, &findings));
+    TRY(db_load_known_findings(request->db, report, &findings));
 
     struct export_request wanted = {.report = report, .findings = &findings};
     return (*format)->write(&wanted, exported);
@@ -70,22 +70,39 @@ struct error *get_export(struct request *request)
     SCOPED(exported) exported = {0};
     TRY(make_export(request, &format, &exported));
 
-    if (exported.data)
-        reply_header(request, "Crashtool-Data-File", "%s", exported.data_name);
-    reply_download(request, format->file_name, format->media_type, exported.contents);
+    static const char *const headers[SIDE_FILE_KINDS] = {
+        [SIDE_DATA] = "Crashtool-Data-File",
+        [SIDE_MODULE] = "Crashtool-Module-File",
+    };
+    FOR_EACH_SIDE_FILE (file, exported.beside)
+        reply_header(request, headers[file - exported.beside.of], "%s", file->name);
+    reply_download(request, exported.file_name ?: format->file_name, format->media_type,
+                   exported.contents);
+    return NULL;
+}
+
+static struct error *get_side_file(struct request *request, enum side_file_kind kind,
+                                   const char *word)
+{
+    const struct export_format *format = NULL;
+    SCOPED(exported) exported = {0};
+    TRY(make_export(request, &format, &exported));
+    const struct side_file *file = &exported.beside.of[kind];
+    if (!file->name)
+        return error_new(ERROR_NOT_FOUND, "this export needs no %s file", word);
+
+    reply_download(request, file->name, "application/octet-stream", file->contents);
     return NULL;
 }
 
 struct error *get_export_data(struct request *request)
 {
-    const struct export_format *format = NULL;
-    SCOPED(exported) exported = {0};
-    TRY(make_export(request, &format, &exported));
-    if (!exported.data)
-        return error_new(ERROR_NOT_FOUND, "this export needs no data file");
+    return get_side_file(request, SIDE_DATA, "data");
+}
 
-    reply_download(request, exported.data_name, "application/octet-stream", exported.data);
-    return NULL;
+struct error *get_export_module(struct request *request)
+{
+    return get_side_file(request, SIDE_MODULE, "module");
 }
 
 struct error *get_formats(struct request *request)

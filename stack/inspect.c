@@ -169,7 +169,8 @@ void inspect_process(const struct inspection_request *request, struct report *re
     g_autofree char *maps = request->symbols ? NULL : maps_text_of(request->process);
     AUTO(symbols) own_symbols = request->symbols ? NULL : symbols_new(maps, request->detail);
     struct symbols *symbols = request->symbols ? request->symbols : own_symbols;
-    AUTO(memory) memory = memory_new(request->process, symbols_maps(symbols), snapshot);
+    AUTO(memory) memory =
+        memory_new(request->process, request->core, symbols_maps(symbols), snapshot);
     AUTO(unwinder) unwinder = unwinder_new(memory, symbols_maps(symbols));
     SCOPED(python_stacks) python = python_stacks_parse(request->python);
     struct inspection inspection = {request, report, symbols, memory, unwinder, &python};

@@ -11,6 +11,8 @@
 struct inspection_request {
     /* Not traced by the caller; its threads are stopped meanwhile. 0 for one that has died. */
     pid_t process;
+    const struct core_file
+        *core; /* of one that has died, or NULL; it needs `symbols` and `stopped` */
     /* What the faulting thread saved; it waits in its signal handler. NULL for a hang. */
     const struct thread_snapshot *snapshot;
     pid_t first_thread;      /* for a hang: goes first unless another runs a kernel; or 0 */

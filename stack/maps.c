@@ -1,9 +1,11 @@
 #include "stack/maps.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#define DELETED_MARK " (deleted)"
+#include "core/base/files.h"
 
 static void add_mapping(struct maps *maps, const char *line)
 {
@@ -100,6 +102,18 @@ bool maps_is_code(const struct maps *maps, uint64_t address)
 {
     const struct mapping *mapping = maps_mapping_at(maps, address);
     return mapping && mapping->executable;
+}
+
+bool maps_read_file(const struct maps *maps, uint64_t address, void *target, size_t size)
+{
+    const struct mapping *mapping = maps_mapping_at(maps, address);
+    if (!mapping || mapping->writable || mapping->deleted || size > mapping->end - address ||
+        !maps_image_at(maps, address))
+        return false;
+
+    AUTO_FD file = open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    off_t offset = (off_t)(mapping->offset + (address - mapping->start));
+    return file >= 0 && pread(file, target, size, offset) > 0;
 }
 
 char *maps_text_of(int process)

@@ -3,6 +3,8 @@
 
 #include "core/base/list.h"
 
+#define DELETED_MARK " (deleted)"
+
 struct mapping {
     uint64_t start;
     uint64_t end;
@@ -33,6 +35,9 @@ const struct mapping *maps_mapping_at(const struct maps *maps, uint64_t address)
 const struct image *maps_image_at(const struct maps *maps, uint64_t address);
 
 bool maps_is_code(const struct maps *maps, uint64_t address);
+
+/* Bytes of an executable or a library that the process cannot have changed, from its file. */
+bool maps_read_file(const struct maps *maps, uint64_t address, void *target, size_t size);
 
 /* The text for a live process, or NULL where it cannot be read. The caller frees it. */
 char *maps_text_of(int process);

@@ -1,9 +1,6 @@
 #include "stack/memory.h"
 
-#include <fcntl.h>
 #include <sys/uio.h>
-
-#include "core/base/files.h"
 
 struct page {
     uint64_t address;
@@ -13,16 +10,17 @@ struct page {
 
 struct memory {
     int process;
+    const struct core_file *core;
     const struct maps *maps;
     const struct thread_snapshot *snapshot;
     GHashTable *pages; /* the unwinder reads word by word */
 };
 
-struct memory *memory_new(int process, const struct maps *maps,
+struct memory *memory_new(int process, const struct core_file *core, const struct maps *maps,
                           const struct thread_snapshot *snapshot)
 {
     struct memory *memory = g_new(struct memory, 1);
-    *memory = (struct memory){process, maps, snapshot,
+    *memory = (struct memory){process, core, maps, snapshot,
                               g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
     return memory;
 }
@@ -35,6 +33,9 @@ void memory_free(struct memory *memory)
 
 static bool read_from_process(const struct memory *memory, struct page *page)
 {
+    if (memory->core)
+        return core_read(memory->core, page->address, page->bytes, sizeof page->bytes);
+
     struct iovec here = {page->bytes, sizeof page->bytes};
     struct iovec there = {(void *)(uintptr_t)page->address, sizeof page->bytes};
     return memory->process > 0 &&
@@ -54,17 +55,6 @@ static bool read_from_snapshot(const struct thread_snapshot *snapshot, struct pa
     return true;
 }
 
-static bool read_from_file(const struct maps *maps, struct page *page)
-{
-    const struct mapping *mapping = maps_mapping_at(maps, page->address);
-    if (!mapping || mapping->writable || mapping->deleted || !maps_image_at(maps, page->address))
-        return false;
-
-    AUTO_FD file = open(mapping->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    off_t offset = mapping->offset + (page->address - mapping->start);
-    return file >= 0 && pread(file, page->bytes, sizeof page->bytes, offset) > 0;
-}
-
 static const struct page *page_at(struct memory *memory, uint64_t address)
 {
     struct page *page = g_hash_table_lookup(memory->pages, &address);
@@ -74,7 +64,8 @@ static const struct page *page_at(struct memory *memory, uint64_t address)
     page = g_new0(struct page, 1);
     page->address = address;
     page->readable = read_from_snapshot(memory->snapshot, page) ||
-                     read_from_process(memory, page) || read_from_file(memory->maps, page);
+                     read_from_process(memory, page) ||
+                     maps_read_file(memory->maps, address, page->bytes, sizeof page->bytes);
     g_hash_table_insert(memory->pages, &page->address, page);
     return page;
 }

@@ -1,16 +1,16 @@
 /*
- * Another process's memory. Where the process is closed to us or gone, the stack that its faulting
- * thread saved and the files that it mapped stand in.
+ * Another process's memory, or a core file's. Where the process is closed to us or gone, the stack
+ * that its faulting thread saved and the files that it mapped stand in.
  */
 #pragma once
 
-#include "core/journal/thread_snapshot.h"
+#include "stack/core_file.h"
 #include "stack/maps.h"
 
 struct memory;
 
-/* `maps` and `snapshot`, which may be NULL, must outlive it. */
-struct memory *memory_new(int process, const struct maps *maps,
+/* All must outlive it. `core` and `snapshot` may be NULL. */
+struct memory *memory_new(int process, const struct core_file *core, const struct maps *maps,
                           const struct thread_snapshot *snapshot);
 void memory_free(struct memory *memory);
 DEFINE_AUTO(memory)

@@ -1,10 +1,13 @@
 """Fixtures that every test may use, and the closing count."""
+import inspect
 import shutil
 import signal
 
 import pytest
 
 from support.crashes import RACY, Crashes
+from support.cuda import cuda_toolkit
+from support.drivers import EXTRA_DRIVERS, HAS_OCLGRIND
 from support.service import Server
 from support.tool import Tool
 
@@ -17,6 +20,16 @@ def tool(tmp_path):
 
     # That ends a process which still tries to upload.
     shutil.rmtree(tool.home / "outbox", ignore_errors=True)
+
+
+@pytest.fixture
+def pycuda(tool):
+    """A Python that has PyCUDA; and `tool` finds nvcc, which that compiles with."""
+    python = EXTRA_DRIVERS / "envs/cuda/bin/python"
+    if not python.exists():
+        pytest.skip("PyCUDA is not installed; run scripts/extra-drivers")
+    tool.env["PATH"] += f":{cuda_toolkit() / 'bin'}"
+    return python
 
 
 @pytest.fixture(scope="session")
@@ -83,8 +96,15 @@ def pytest_configure(config):
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def needs_oclgrind(item):
+    source = inspect.getsource(item.function) if hasattr(item, "function") else ""
+    return item.get_closest_marker("oclgrind") or "oclgrind" in (item.name + source).lower()
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
+        if not HAS_OCLGRIND and needs_oclgrind(item):
+            item.add_marker(pytest.mark.skip(reason="Oclgrind is not installed"))
         if any(program in item.name for program in RACY):
             item.add_marker(pytest.mark.flaky(reruns=1))
 

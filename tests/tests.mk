@@ -5,14 +5,15 @@ SUPPORT_SOURCES := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
 UNIT_TESTS      := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 SANITIZERS      := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-PYTEST = CRASHTOOL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -n $(JOBS)
+# One more than there are cores, as many tests wait for a hang or a server.
+PYTEST = CRASHTOOL_BUILD=$(abspath $(BUILD)) $(PYTHON) -B -m pytest -q -n $$(($(JOBS) + 1))
 QUICK  := -m 'not slow and not exhaustive'
 
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/unit/%_test.o $(call objects_of,$(SUPPORT_SOURCES)) \
                        $(ARCHIVE)
 	$(call step,LD) $(LINK) $(LIBS) -lcmocka
 
-.PHONY: test-programs check test test-full test-exhaustive test-sanitized bench lint lint-web format tidy
+.PHONY: test-programs check test test-full test-exhaustive test-sanitized test-aarch64 bench lint lint-web format tidy
 
 test-programs: all $(UNIT_TESTS)
 
@@ -26,6 +27,7 @@ test: ## install what is missing, then `make check`
 
 test-full: MARK := slow
 test-exhaustive: MARK := exhaustive
+test-exhaustive: export WITH_SYCL := 1
 
 test-full: ## run the slower suites, which `make test` leaves out
 test-exhaustive: ## minimize and export every crashing program
@@ -47,6 +49,11 @@ test-sanitized: ## run the unit tests and the main job under ASan and UBSan
 	@G_SLICE=always-malloc CRASHTOOL_BUILD=$(abspath $(SANITIZED)) \
 	    $(PYTHON) -B -m pytest -q -n $(JOBS) $(QUICK) $(SANITIZED_TESTS)
 
+test-aarch64: ## cross-build for aarch64, and run what can run under qemu-user
+	@scripts/install-packages build aarch64
+	@$(MAKE) -j$(JOBS) all
+	@scripts/test-aarch64 $(BUILD) $(JOBS)
+
 # Each tests/bench/bench_NAME.py prints one table; `make bench BENCH=NAME` runs that one.
 BENCH ?= $(patsubst tests/bench/bench_%.py,%,$(wildcard tests/bench/bench_*.py))
 
@@ -62,6 +69,9 @@ C_FILES = $(shell find $(SOURCE_FOLDERS) tests examples -name '*.[ch]' 2>/dev/nu
 SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples tests packaging \
               --exclude='*.py' 2>/dev/null)
 
+# Warnings show only as files are compiled, so this is a folder of its own, or one that is still empty.
+LINT_BUILD ?= $(BUILD)/lint
+
 lint: ## check formatting, warnings and what the linters find
 	@scripts/install-packages build test lint
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -69,7 +79,7 @@ lint: ## check formatting, warnings and what the linters find
 	@scripts/check-layout
 	@shellcheck $(SCRIPTS)
 	@$(MAKE) lint-web
-	@$(MAKE) -j$(JOBS) BUILD=$(BUILD)/lint WERROR=-Werror test-programs
+	@$(MAKE) -j$(JOBS) BUILD=$(LINT_BUILD) WERROR=-Werror test-programs
 	@$(MAKE) -j$(JOBS) -k tidy
 
 # A Node.js other than Debian's does not look for modules where Debian's eslint has its own.

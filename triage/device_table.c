@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "core/model/model.h"
 #include "db/findings.h"
+#include "db/found_launch.h"
 #include "runner/devices/drivers.h"
 
 enum {
@@ -120,9 +121,16 @@ struct error *device_table_add(struct db *db, const struct replay_plan *plan,
     TRY(find_proof(db, plan, &request.proof));
 
     struct replay *row = list_add(&table->rows);
-    *row = replay_on_device(&request, device, NULL);
+    SCOPED(replay_result) telling = {0};
+    *row = replay_on_device(&request, device, &telling);
 
     if (plan->options.cancel && *plan->options.cancel)
         return error_new(ERROR_FAILED, "the replay was interrupted");
-    return plan->is_changed ? NULL : db_save_replay(db, plan->report->id, row);
+    if (plan->is_changed)
+        return NULL;
+
+    bool has_found_launch = row->hits > 0 && !plan->trace && !telling.fault.earliest_call_number;
+    if (has_found_launch)
+        TRY(db_name_found_launch(db, plan->report->id, telling.fault.call_number));
+    return db_save_replay(db, plan->report->id, row);
 }

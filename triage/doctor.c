@@ -106,7 +106,7 @@ static void check_loader(struct checkup *checkup)
 static void check_drivers(struct checkup *checkup)
 {
     SCOPED(device_list) list = {0};
-    AUTO(error) error = devices_find(true, &list);
+    AUTO(error) error = devices_of(API_OPENCL, true, &list);
 
     SCOPED(string_list) usable = {0};
     FOR_EACH (device, list.devices) {
@@ -129,7 +129,8 @@ static void check_drivers(struct checkup *checkup)
     if (devices_checker(&list))
         note(checkup, "checker", HEALTH_OK, NULL, "Oclgrind");
     else
-        note(checkup, "checker", HEALTH_WARNING, "install oclgrind",
+        note(checkup, "checker", HEALTH_WARNING,
+             "install oclgrind, which Debian 13 lacks, or build it from its source",
              "without Oclgrind, triage says less and minimizing is slower");
 }
 
@@ -162,13 +163,14 @@ static void check_ptrace(struct checkup *checkup)
 static void check_sandbox(struct checkup *checkup)
 {
     const char *setting = g_getenv(SANDBOX_SETTING);
-    AUTO(error) error = sandbox_check(false);
+    const char *remedy = NULL;
+    AUTO(error) error = sandbox_try(&remedy);
     if (g_strcmp0(setting, "off") == 0)
         note(checkup, "sandbox", HEALTH_WARNING, "unset " SANDBOX_SETTING,
              "switched off, so reports from other machines run unconfined");
     else if (error)
-        note(checkup, "sandbox", HEALTH_WARNING, "install bubblewrap, and allow user namespaces",
-             "%s", error->message);
+        note(checkup, "sandbox", HEALTH_WARNING, remedy,
+             "%s, so reports from other machines cannot be run", error->message);
     else
         note(checkup, "sandbox", HEALTH_OK, NULL,
              "bubblewrap confines reports from other machines");

@@ -2,15 +2,17 @@
 
 #include <inttypes.h>
 
+#include "core/trace/api_model.h"
 #include "db/findings.h"
+#include "db/reports.h"
+#include "runner/devices/shared_builds.h"
 #include "triage/device_table.h"
 #include "triage/export_check/check.h"
 #include "triage/minimize.h"
+#include "triage/rows.h"
 
 enum {
-    SECONDS_BETWEEN_LINES = 5, /* of the minimizer's progress */
-    RACE_SECONDS = 20,
-    RACE_RUNS = 30,
+    SECONDS_BETWEEN_LINES = 5 /* of the minimizer's progress */
 };
 
 struct triage {
@@ -20,13 +22,16 @@ struct triage {
     struct findings findings;
     struct device_list devices;
     bool can_run;
-    bool has_new_rows;
+    struct rows rows;
+    char *told_cause;
     const atomic_bool *stop;
 };
 
 static void triage_clear(struct triage *triage)
 {
     findings_clear(&triage->findings);
+    rows_clear(&triage->rows);
+    g_free(triage->told_cause);
     device_list_clear(&triage->devices);
 }
 
@@ -55,7 +60,7 @@ static struct error *find_devices(struct triage *triage)
         return NULL;
     }
 
-    TRY(devices_find(false, &triage->devices));
+    TRY(devices_for(triage->report, &triage->devices));
     FOR_EACH (device, triage->devices.devices) {
         if (device->problem)
             tell(listener, "leaving out %s: %s", device->name, device->problem);
@@ -64,65 +69,9 @@ static struct error *find_devices(struct triage *triage)
     }
 
     if (!triage->can_run)
-        tell(listener, "no OpenCL driver here has a device, so nothing is replayed");
+        tell(listener, "no %s driver here has a device, so nothing is replayed",
+             api_models[triage->report->device.api]->name);
     return NULL;
-}
-
-/* A row holds only for the version that it was made with. */
-static bool has_row(const struct replay_table *replays, const struct device *device)
-{
-    g_autofree char *version = driver_release(&device->info);
-    FOR_EACH (row, replays->rows) {
-        if (g_strcmp0(row->device, device->name) == 0 && g_strcmp0(row->version, version) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool has_several_threads(const struct trace *trace)
-{
-    FOR_EACH (call, trace->calls) {
-        if ((*call)->thread != trace->calls.items[0]->thread && !(*call)->callback)
-            return true;
-    }
-    return false;
-}
-
-/* No driver is blamed for a race that does not come back, so quick replays of one are repeated. */
-static struct error *replay_on(struct triage *triage, const struct device *device)
-{
-    const struct report *report = triage->report;
-    struct replay_plan plan = {report, .options = replay_options_for(report)};
-    SCOPED(replay_table) added = {0};
-
-    tell(triage->options->listener, "replaying on %s", device->name);
-    g_autoptr(GTimer) timer = g_timer_new();
-    TRY(device_table_add(triage->db, &plan, device, 0, &added));
-
-    const struct replay *row = &added.rows.items[0];
-    int runs = (int)MIN(RACE_SECONDS * row->runs / g_timer_elapsed(timer, NULL), RACE_RUNS);
-    bool has_run = row->outcome == OUTCOME_PASSED || row->outcome == OUTCOME_INCONCLUSIVE;
-    if (!has_run || runs <= row->runs || !device_has_driver(device, &report->device) ||
-        report->fault.place == PLACE_APPLICATION || !has_several_threads(report->trace))
-        return NULL;
-
-    tell(triage->options->listener, "replaying on %s %d more times", device->name, runs);
-    return device_table_add(triage->db, &plan, device, runs, &added);
-}
-
-static struct error *replay_everywhere(struct triage *triage)
-{
-    FOR_EACH (device, triage->devices.devices) {
-        if (device->problem ||
-            (!triage->options->again && has_row(&triage->findings.replays, device)))
-            continue;
-
-        TRY(replay_on(triage, device));
-        triage->has_new_rows = true;
-    }
-
-    findings_clear(&triage->findings);
-    return db_load_findings(triage->db, triage->report->id, &triage->findings);
 }
 
 static bool is_reproduced(const struct replay_table *replays)
@@ -136,29 +85,84 @@ static bool is_reproduced(const struct replay_table *replays)
 
 /* ---- Diagnosing */
 
+static struct diagnosis_request request_for(const struct triage *triage)
+{
+    return (struct diagnosis_request){
+        .report = triage->report,
+        .replays = &triage->rows.table,
+        .devices = triage->can_run ? &triage->devices : NULL,
+        .listener = triage->options->listener,
+    };
+}
+
 static struct error *store_diagnosis(struct triage *triage)
 {
     const struct triage_options *options = triage->options;
     struct diagnosis *diagnosis = &triage->findings.diagnosis;
-    struct diagnosis_request request = {
-        .report = triage->report,
-        .replays = &triage->findings.replays,
-        .devices = triage->can_run ? &triage->devices : NULL,
-        .listener = options->listener,
-    };
+    struct diagnosis_request request = request_for(triage);
 
-    if (!diagnosis->cause || triage->has_new_rows || options->again) {
-        tell(options->listener, "diagnosing");
-        diagnosis_clear(diagnosis);
-        *diagnosis = diagnose(&request);
-        TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
-        if (!options->skip_experiments || !options->skip_minimizing)
-            tell(options->listener, "the cause: %s", diagnosis->cause);
-    }
+    tell(options->listener, "diagnosing");
+    diagnosis_clear(diagnosis);
+    *diagnosis = diagnose(&request);
+    TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
 
-    while (!options->skip_experiments && diagnose_further(&request, diagnosis))
-        TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
+    if (g_strcmp0(triage->told_cause, diagnosis->cause) != 0)
+        tell(options->listener, "the cause: %s", diagnosis->cause);
+    g_free(triage->told_cause);
+    triage->told_cause = g_strdup(diagnosis->cause);
     return NULL;
+}
+
+/* A kernel that faults on its own driver is mostly shown to be wrong with no other's help. */
+static bool may_need_no_other_driver(const struct triage *triage)
+{
+    const struct rows *rows = &triage->rows;
+    const struct replay *own = rows->own_device ? rows_find(rows, rows->own_device) : NULL;
+    return own && own->hits > 0 && triage->report->fault.place == PLACE_KERNEL;
+}
+
+static struct error *replay_and_diagnose(struct triage *triage)
+{
+    struct rows *rows = &triage->rows;
+    struct diagnosis *diagnosis = &triage->findings.diagnosis;
+    TRY(rows_add_first(rows));
+    if (rows->added > 0 || triage->options->again)
+        diagnosis_clear(diagnosis);
+    if (!diagnosis->cause && may_need_no_other_driver(triage))
+        TRY(store_diagnosis(triage));
+
+    size_t added = rows->added;
+    bool is_settled = diagnosis->blame == BLAME_APPLICATION && may_need_no_other_driver(triage);
+    TRY(rows_add_rest(rows, diagnosis));
+    if (!diagnosis->cause || (rows->added > added && !is_settled))
+        TRY(store_diagnosis(triage));
+
+    /* No setting of a driver ends an endless loop, and each try would have to be waited out. */
+    bool is_endless = is_settled && triage->report->fault.kind == FAULT_HANG;
+    struct diagnosis_request request = request_for(triage);
+    while (!triage->options->skip_experiments && !is_endless &&
+           diagnose_further(&request, diagnosis))
+        TRY(db_save_diagnosis(triage->db, triage->report->id, diagnosis));
+
+    findings_clear(&triage->findings);
+    return db_load_findings(triage->db, triage->report->id, &triage->findings);
+}
+
+/* To replay again is to forget the rows of the devices that are here, but not those of a farm. */
+static void start_rows(struct triage *triage)
+{
+    triage->rows =
+        (struct rows){triage->db, triage->report, &triage->devices, triage->options->listener,
+                      .table = TAKE(triage->findings.replays)};
+
+    struct rows *rows = &triage->rows;
+    FOR_EACH (device, triage->devices.devices) {
+        struct replay *row = (struct replay *)rows_find(rows, device);
+        if (row && triage->options->again) {
+            replay_clear(row);
+            list_remove(&rows->table.rows, row - rows->table.rows.items);
+        }
+    }
 }
 
 /* ---- Minimizing */
@@ -187,6 +191,10 @@ static struct error *store_reproducer(struct triage *triage)
         .listener = tell_minimize_steps,
         .context = &steps,
     };
+    if (triage->rows.own_telling.ending == ENDING_FAULT) {
+        options.shown_in = rows_find(&triage->rows, triage->rows.own_device);
+        options.shown_by = &triage->rows.own_telling;
+    }
 
     tell(triage->options->listener, "minimizing");
     struct error *error = triage_minimize(triage->db, triage->report, &triage->findings, &options);
@@ -204,10 +212,20 @@ struct error *triage_run(struct db *db, const struct report *report,
     SCOPED(triage) triage = {.db = db, .report = report, .options = options};
     TRY(db_load_findings(db, report->id, &triage.findings));
     TRY(find_devices(&triage));
-    TRY(replay_everywhere(&triage));
-    TRY(store_diagnosis(&triage));
+
+    AUTO(shared_builds) builds = shared_builds_open(report);
+    start_rows(&triage);
+    TRY(replay_and_diagnose(&triage));
     if (!triage.can_run || options->skip_minimizing)
         return NULL;
+
+    /* The stored report may name another launch by now, and exports are made from that. */
+    AUTO(report) stored = NULL;
+    if (report->fault.kind == FAULT_DEVICE && report->fault.earliest_call_number) {
+        TRY(db_load_report(db, report->id, &stored));
+        stored->trusted = report->trusted;
+        report = triage.report = stored;
+    }
 
     if (!is_reproduced(&triage.findings.replays)) {
         tell(options->listener, "not minimized: no device reproduces the fault");
@@ -251,8 +269,9 @@ struct error *triage_reproducer(struct db *db, const struct report *report, step
     SCOPED(replay_plan) plan = {0};
     TRY(replay_plan_make(db, report, &(struct replay_changes){.use_reproducer = true}, &plan));
     SCOPED(device_list) devices = {0};
-    TRY(devices_find(false, &devices));
+    TRY(devices_for(report, &devices));
 
+    AUTO(shared_builds) builds = shared_builds_open(report);
     AUTO(report) small = report_copy(report);
     trace_free(small->trace);
     small->trace = trace_copy(plan.trace);

@@ -1,6 +1,7 @@
 /*
- * Triage from end to end: replay on every device, diagnose, minimize, check the export. Each result
- * is stored as it comes and is not worked out again, so a triage that was cut off goes on.
+ * Triage from end to end: replay, diagnose, replay on every other device, minimize, check the
+ * export. Each result is stored as it comes and is not worked out again, so a triage that was cut
+ * off goes on.
  */
 #pragma once
 

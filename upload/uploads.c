@@ -26,12 +26,24 @@ enum {
     LOOK_MICROSECONDS = G_USEC_PER_SEC / 2,
 };
 
+static char *spool_file_of(const char *report)
+{
+    g_autofree char *spool = path_of_spool();
+    return g_strconcat(spool, "/", report, REPORT_FILE_SUFFIX, NULL);
+}
+
 /* By its name, as this host's listing of the spool may lag behind another host's crash. */
 static bool is_in_spool(const char *report)
 {
-    g_autofree char *spool = path_of_spool();
-    g_autofree char *path = g_strconcat(spool, "/", report, REPORT_FILE_SUFFIX, NULL);
+    g_autofree char *path = spool_file_of(report);
     return access(path, F_OK) == 0;
+}
+
+static struct error *load_report(struct db *db, const char *id, struct report **report)
+{
+    g_autofree char *path = spool_file_of(id);
+    return db ? db_load_report(db, id, report)
+              : report_file_load(path, REPORT_UNPACKED_LIMIT, report);
 }
 
 /* Many hosts can crash before the first attempt, which the outbox's bounds must not forestall. */
@@ -58,6 +70,12 @@ struct error *uploads_list_waiting(struct db *db, struct tickets *waiting)
 
     FOR_EACH (ticket, all.rows) {
         bool was_in_spool = is_in_spool(ticket->report);
+        if (!db) {
+            if (was_in_spool && ticket->state == TICKET_WAITING)
+                *list_add(&waiting->rows) = ticket_copy(ticket);
+            continue;
+        }
+
         SCOPED(report_row) row = {0};
         AUTO(error) error = db_report_row(db, ticket->report, &row);
         if (error && error->kind != ERROR_NOT_FOUND)
@@ -103,7 +121,11 @@ static void attempt(struct db *db, struct ticket *ticket, const struct ticket **
     }
 
     AUTO(report) report = NULL;
-    AUTO(error) unreadable = db_load_report(db, ticket->report, &report);
+    AUTO(error) unreadable = load_report(db, ticket->report, &report);
+
+    /* A host with the whole tool may share the home, and have stored it just now. */
+    if (!db && unreadable && !is_in_spool(ticket->report))
+        return;
     if (unreadable) {
         ticket->state = TICKET_REFUSED;
         ticket_set_problem(ticket, unreadable->message);
@@ -148,7 +170,8 @@ static struct error *send_what_is_due(struct db *db, spool_drainer *drain, bool 
     SCOPED(tickets) waiting = {0};
     SCOPED(upload_settings) user = {0};
     SCOPED(string_list) problems = {0};
-    TRY(drain(db, &problems));
+    if (drain)
+        TRY(drain(db, &problems));
     TRY(uploads_list_waiting(db, &waiting));
     TRY(upload_settings_fill_from_user(&user));
 
@@ -178,7 +201,8 @@ static struct error *keep_sending(spool_drainer *drain, int *first_round)
 {
     AUTO(db) db = NULL;
     bool is_any_left = false;
-    TRY(db_open_home(&db));
+    if (drain)
+        TRY(db_open_home(&db));
     TRY(send_what_is_due(db, drain, &is_any_left));
     descriptor_close(first_round);
 
@@ -220,15 +244,27 @@ struct error *uploads_send_in_background(spool_drainer *drain)
     return NULL;
 }
 
+static bool was_shown_for_job(const struct tickets *all, const struct ticket *ticket)
+{
+    FOR_EACH (other, all->rows) {
+        if (ticket->job && other->known_was_shown && g_strcmp0(other->job, ticket->job) == 0 &&
+            g_strcmp0(other->known, ticket->known) == 0)
+            return true;
+    }
+    return false;
+}
+
 struct error *uploads_take_news(struct tickets *news)
 {
     SCOPED(tickets) all = {0};
     TRY(outbox_list(&all));
     FOR_EACH (ticket, all.rows) {
         if (ticket->known && !ticket->known_was_shown) {
+            bool is_news = !was_shown_for_job(&all, ticket);
             ticket->known_was_shown = true;
             TRY(outbox_save(ticket));
-            *list_add(&news->rows) = ticket_copy(ticket);
+            if (is_news)
+                *list_add(&news->rows) = ticket_copy(ticket);
         }
     }
     return NULL;

@@ -9,7 +9,7 @@
 
 /*
  * Those whose reports are stored, oldest first. It also holds the outbox to its bounds, and to the
- * reports that still exist.
+ * reports that still exist. With no `db`, it gives those whose reports lie in the spool.
  */
 MUST_CHECK struct error *uploads_list_waiting(struct db *db, struct tickets *waiting);
 
@@ -22,6 +22,7 @@ typedef struct error *spool_drainer(struct db *db, struct string_list *problems)
 /*
  * Leaves a process behind that sends what waits, and keeps trying for a quarter of an hour. Returns
  * after its first attempt, or after a moment. The caller must have no database open and no threads.
+ * With no `drain`, reports are sent from the spool, and stay there.
  */
 MUST_CHECK struct error *uploads_send_in_background(spool_drainer *drain);
 

@@ -15,6 +15,8 @@ static bool is_others_message(const struct report *report)
     const char *message = report->fault.message;
     if (report->origin == ORIGIN_PASTED)
         return false;
+    if (report->fault.kind == FAULT_DEVICE && report->fault.signal)
+        return true;
     if (is_heap_message(message) || g_str_has_prefix(message, "*** "))
         return true;
 

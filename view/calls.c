@@ -1,12 +1,12 @@
 #include "view/calls.h"
 
 #include "core/report/frames.h"
-#include "core/trace/call_text.h"
 #include "source/text/arguments.h"
 #include "source/text/reader.h"
+#include "source/text/typed_values.h"
 
 enum {
-    PREVIEW_ELEMENTS = 6
+    PREVIEW_NUMBERS = 6
 };
 
 /* clang-format off */
@@ -35,7 +35,8 @@ SHAPE(view_data,
       FIELD(view_data, missing));
 /* clang-format on */
 
-struct view_call view_call_of(const struct trace *trace, const struct call *call)
+struct view_call view_call_of(const struct trace *trace, struct source_reader *reader,
+                              const struct call *call)
 {
     if (!call)
         return (struct view_call){0};
@@ -43,7 +44,7 @@ struct view_call view_call_of(const struct trace *trace, const struct call *call
     return (struct view_call){
         .number = call->began,
         .thread = call->thread,
-        .text = call_text(trace, call),
+        .text = typed_call_text(reader, trace, call),
         .site = site_text(trace_site(trace, call)),
         .in_flight = call->ended == 0,
     };
@@ -69,23 +70,31 @@ static const struct value *last_upload(const struct trace *trace, const struct c
     return NULL;
 }
 
-static char *preview(const struct value *upload, const struct number_type *type)
+/* A vector or a struct is shown whole, however many numbers it has. */
+static size_t preview_count(const struct source_type *type)
+{
+    struct number_type number;
+    size_t numbers = type_number(type, &number) ? (size_t)number.width : type->members.count;
+    return numbers > 0 && numbers < PREVIEW_NUMBERS ? PREVIEW_NUMBERS / numbers : 1;
+}
+
+static char *preview(const struct value *upload, const struct source_type *type)
 {
     if (upload->exactness == DATA_MISSING)
         return g_strdup("not recorded");
 
-    uint64_t start[PREVIEW_ELEMENTS] = {0};
+    size_t count = MIN(upload->size / type->size, preview_count(type));
+    g_autofree char *start = g_malloc0(count * type->size + 1);
     if (value_byte_count(upload) > 0)
         memcpy(start, g_bytes_get_data(upload->bytes, NULL),
-               MIN(value_byte_count(upload), sizeof start));
+               MIN(value_byte_count(upload), count * type->size));
 
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(upload->size / type->size, PREVIEW_ELEMENTS); i++) {
-        g_autofree char *element = number_text(type, (char *)start + i * type->size);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *element = value_in_type(type, start + i * type->size);
         g_string_append_printf(text, "%s%s", i ? ", " : "", element);
     }
-
-    if (upload->size / type->size > PREVIEW_ELEMENTS)
+    if (upload->size / type->size > count)
         g_string_append(text, ", ...");
     if (upload->exactness != DATA_EXACT)
         g_string_append_printf(text, " (%s)", exactness_names[upload->exactness]);
@@ -103,16 +112,16 @@ static char *contents_text(const struct trace *trace, const struct launch *launc
     if (!upload)
         return NULL;
 
-    struct number_type type;
-    if (parameter && type_number(&parameter->type, &type))
-        return preview(upload, &type);
+    if (parameter && type_has_values(&parameter->type) && upload->size >= parameter->type.size)
+        return preview(upload, &parameter->type);
 
-    static const struct number_type byte = {"uchar", .size = 1, .width = 1};
+    static const struct source_type byte = {.number = "uchar", .size = 1};
     g_autofree char *bytes = preview(upload, &byte);
     return g_strconcat(upload->exactness == DATA_MISSING ? "" : "bytes ", bytes, NULL);
 }
 
-struct view_launch view_launch_of(const struct model *model, const struct call *call)
+struct view_launch view_launch_of(const struct model *model, struct source_reader *reader,
+                                  const struct call *call)
 {
     struct view_launch view = {0};
     SCOPED(launch) launch = {0};
@@ -123,7 +132,6 @@ struct view_launch view_launch_of(const struct model *model, const struct call *
     if (call_has(call, EFFECT_LAUNCH))
         view.range = launch_range_text(&launch);
 
-    AUTO(source_reader) reader = source_reader_new(model);
     const struct source_function *function = kernel_function(reader, launch.kernel, NULL);
     size_t count = MAX(launch.arguments.count, function ? function->parameters.count : 0);
     for (size_t i = 0; i < count; i++) {

@@ -4,6 +4,7 @@
 #include "core/trace/trace.h"
 
 struct model;
+struct source_reader;
 
 struct view_call {
     uint64_t number;
@@ -39,6 +40,8 @@ struct view_data {
 DECLARE_SHAPE(view_data)
 
 /* Each is empty for a NULL call, and the launch for a call without a kernel. */
-struct view_call view_call_of(const struct trace *trace, const struct call *call);
-struct view_launch view_launch_of(const struct model *model, const struct call *call);
+struct view_call view_call_of(const struct trace *trace, struct source_reader *reader,
+                              const struct call *call);
+struct view_launch view_launch_of(const struct model *model, struct source_reader *reader,
+                                  const struct call *call);
 struct view_data view_data_of(const struct trace *trace);

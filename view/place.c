@@ -14,9 +14,9 @@ static json_t *api_to_json(const struct trace *trace)
 
 static json_t *location_to_json(const struct trace *trace, const struct diagnosis *diagnosis)
 {
-    SCOPED(source) source = program_source(trace, diagnosis->program);
+    SCOPED(source) source = source_of_place(trace, diagnosis->program, diagnosis->file);
     g_autofree char *statement = source_line(&source, diagnosis->line);
-    if (!statement)
+    if (!statement && !diagnosis->file)
         return json_null();
 
     const char *path = NULL;
@@ -40,8 +40,7 @@ static json_t *work_item_to_json(const struct item_id *item)
 /* Where the call at fault was made; with no such call, where the application itself was. */
 static json_t *caller_to_json(const struct report *report, const struct diagnosis *diagnosis)
 {
-    const struct call *call =
-        trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
+    const struct call *call = diagnosed_call(report, diagnosis);
     const struct frame *frame =
         stack_own_frame(trace_site(report->trace, call) ?: report_stack(report));
     if (!frame)

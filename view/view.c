@@ -1,13 +1,14 @@
 #include "view/view.h"
 
 #include "core/base/definitions.h"
+#include "core/edit/shrinking.h"
 #include "core/model/model.h"
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
-#include "core/trace/call_text.h"
 #include "db/findings.h"
 #include "db/reports.h"
+#include "source/text/arguments.h"
 #include "view/place.h"
 
 enum {
@@ -17,13 +18,19 @@ enum {
 };
 
 /* clang-format off */
+SHAPE(view_span,
+      FIELD(view_span, first_line),
+      FIELD(view_span, file),
+      FIELD(view_span, line));
+
 SHAPE(view_program,
       FIELD(view_program, program),
       FIELD(view_program, options),
       FIELD(view_program, source),
       FIELD(view_program, kernel_line),
       FIELD(view_program, fault_line),
-      FIELD(view_program, fault_place));
+      FIELD(view_program, fault_place),
+      LIST_FIELD(view_program, spans, view_span));
 
 SHAPE(view_reproducer,
       FIELD(view_reproducer, source),
@@ -37,6 +44,7 @@ static SHAPE(view,
              FIELD(view, call),
              FIELD(view, cause),
              FIELD(view, blame),
+             FIELD(view, cause_from),
              FIELD(view, summary),
              FIELD(view, place),
              FIELD(view, driver),
@@ -53,6 +61,13 @@ static SHAPE(view,
              FIELD(view, likely_duplicates));
 /* clang-format on */
 
+struct source view_source(const struct view *view, uint32_t program)
+{
+    const struct diagnosis *diagnosis = &view->findings.diagnosis;
+    return source_of_place(view->report->trace, program,
+                           diagnosis->program == program ? diagnosis->file : NULL);
+}
+
 static void add_program(struct view *view, const struct model *model, uint32_t program)
 {
     FOR_EACH (added, view->programs) {
@@ -62,15 +77,15 @@ static void add_program(struct view *view, const struct model *model, uint32_t p
     if (view->programs.count == MOST_PROGRAMS)
         return;
 
-    const struct trace *trace = view->report->trace;
-    SCOPED(source) source = program_source(trace, program);
+    SCOPED(source) source = view_source(view, program);
     if (!source.text)
         return;
 
     int kernel_line = definition_line(source.text, view->kernel);
     const struct diagnosis *diagnosis = &view->findings.diagnosis;
     int fault_line = diagnosis->program == program ? diagnosis->line : 0;
-    *list_add(&view->programs) = (struct view_program){
+    struct view_program *added = list_add(&view->programs);
+    *added = (struct view_program){
         .program = program,
         .options = model_options(model, program),
         .source = g_steal_pointer(&source.text),
@@ -78,6 +93,9 @@ static void add_program(struct view *view, const struct model *model, uint32_t p
         .fault_line = fault_line,
         .fault_place = fault_line ? source_place(&source, fault_line) : NULL,
     };
+    FOR_EACH (span, source.spans)
+        *list_add(&added->spans) =
+            (struct view_span){span->first_line, g_strdup(span->path), span->line};
 }
 
 static uint32_t program_at_fault(const struct model *model, const struct call *call)
@@ -104,27 +122,31 @@ static void add_programs(struct view *view, const struct model *model)
 }
 
 /* Up to the call at fault where many were queued behind it, else up to the end. */
-static void add_last_calls(struct view *view)
+static void add_last_calls(struct view *view, struct source_reader *reader,
+                           const struct call *at_fault)
 {
     const struct trace *trace = view->report->trace;
-    const struct call *at_fault = report_call(view->report);
+
     size_t end = trace->calls.count;
     if (at_fault)
         end = MIN(end, trace_call_index(trace, at_fault->began) + LAST_CALLS / 4);
 
     for (size_t i = end - MIN(end, LAST_CALLS); i < end; i++)
-        *list_add(&view->last_calls) = view_call_of(trace, trace->calls.items[i]);
+        *list_add(&view->last_calls) = view_call_of(trace, reader, trace->calls.items[i]);
 }
 
 static void describe_trace(struct view *view)
 {
     const struct trace *trace = view->report->trace;
     AUTO(model) model = model_new(trace);
-    view->call_at_fault = view_call_of(trace, report_call(view->report));
-    view->launch = view_launch_of(model, report_call(view->report));
+    AUTO(source_reader) reader = source_reader_new(model);
+    const struct call *at_fault = diagnosed_call(view->report, &view->findings.diagnosis);
+
+    view->call_at_fault = view_call_of(trace, reader, at_fault);
+    view->launch = view_launch_of(model, reader, at_fault);
     view->call_count = trace_count_calls(trace);
     view->data = view_data_of(trace);
-    add_last_calls(view);
+    add_last_calls(view, reader, at_fault);
     add_programs(view, model);
 }
 
@@ -134,25 +156,38 @@ static void describe_fault(struct view *view)
     view->kernel = g_strdup(report->fault.kernel);
     view->call = g_strdup(report->fault.call);
     view->summary = fault_text(&report->fault);
-    view->place = fault_place_text(&report->fault);
+    view->place = fault_place_text(&report->fault, report->device.api);
     view->driver = driver_label(&report->device);
     view->backtrace = stack_lines(report_stack(report), true);
     view->missing = report_gaps(report);
     view->null_arguments = report_null_arguments(report);
 }
 
+/* A program's source, or a module that is its own listing; else NULL. */
+static char *code_made_by(const struct trace *trace, const struct call *call)
+{
+    if (call_takes_source(call) && call->result.object) {
+        SCOPED(source) source = program_source(trace, call->result.object);
+        return g_steal_pointer(&source.text);
+    }
+
+    bool is_listing = call_module(call) && !call_shrinking(call)->modules->command;
+    return is_listing ? value_text(call_value(call, MEANS_BINARY)) : NULL;
+}
+
 static struct view_reproducer describe_reproducer(const struct trace *trace)
 {
+    AUTO(model) model = model_new(trace);
+    AUTO(source_reader) reader = source_reader_new(model);
     struct view_reproducer view = {0};
     for (size_t i = 0; i < MIN(trace->calls.count, MOST_REPRODUCER_CALLS); i++)
-        *list_add(&view.calls) = call_text(trace, trace->calls.items[i]);
+        *list_add(&view.calls) = typed_call_text(reader, trace, trace->calls.items[i]);
 
     GString *sources = g_string_new(NULL);
-    SCOPED(program_list) programs = trace_source_programs(trace);
-    FOR_EACH (program, programs) {
-        SCOPED(source) source = program_source(trace, *program);
-        g_string_append_printf(sources, "%s%s", sources->len ? "\n" : "",
-                               source.text ? source.text : "");
+    FOR_EACH (call, trace->calls) {
+        g_autofree char *code = code_made_by(trace, *call);
+        if (code)
+            g_string_append_printf(sources, "%s%s", sources->len ? "\n" : "", code);
     }
     view.source = g_string_free(sources, sources->len == 0);
     return view;
@@ -166,6 +201,10 @@ static void describe_findings(struct view *view)
         view->cause = g_strdup(findings->diagnosis.cause);
         view->blame = g_strdup(blame_names[findings->diagnosis.blame]);
     }
+    if (findings->twin) {
+        view->cause_from = g_strdup(findings->twin->id);
+        string_list_clear(&view->missing);
+    }
     if (findings->reproducer)
         view->reproducer = describe_reproducer(findings->reproducer);
 }
@@ -175,7 +214,7 @@ struct error *view_load(struct db *db, const struct report *report, struct view 
     SCOPED(view) view = {.report = report};
     SCOPED(report_row) row = {0};
     TRY(db_report_row(db, report->id, &row));
-    TRY(db_load_findings(db, report->id, &view.findings));
+    TRY(db_load_known_findings(db, report, &view.findings));
     TRY(db_likely_duplicates(db, report->id, &view.likely_duplicates));
 
     view.bucket = g_steal_pointer(&row.bucket);
@@ -219,7 +258,7 @@ json_t *view_to_json(const struct view *view)
 
     json_t *json = json_pack("{ss}", "id", report->id);
     json_object_update_new(json, shape_to_json(&view_shape, view, EVERY_FIELD));
-    json_object_update_new(json, place_to_json(report, &findings->diagnosis));
+    json_object_update_new(json, place_to_json(findings->twin ?: report, &findings->diagnosis));
     set_list(json, "frames", &frame_shape, &report_stack(report)->frames);
     set_list(json, "python_frames", &frame_shape, &report_stack(report)->python_frames);
     set_list(json, "replays", &replay_shape, &findings->replays.rows);

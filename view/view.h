@@ -4,9 +4,18 @@
  */
 #pragma once
 
+#include "core/model/source.h"
 #include "core/report/findings.h"
 #include "db/db.h"
 #include "view/calls.h"
+
+/* From `first_line` on, a source's lines are those of `file`, starting at its `line`. */
+struct view_span {
+    int first_line;
+    char *file; /* NULL for the program's own text */
+    int line;
+};
+DECLARE_SHAPE(view_span)
 
 struct view_program {
     uint32_t program;
@@ -15,6 +24,7 @@ struct view_program {
     int kernel_line;   /* where the kernel at fault is defined, or 0 */
     int fault_line;    /* the line at fault, once triage has found it, or 0 */
     char *fault_place; /* that line as the user knows it: "line 9 of tone.cl" */
+    LIST_OF(struct view_span) spans;
 };
 DECLARE_SHAPE(view_program)
 
@@ -32,8 +42,9 @@ struct view {
     char *call;
     char *cause; /* this and `blame` are NULL before triage */
     char *blame;
-    char *summary; /* what was seen */
-    char *place;   /* where it lies, as a sentence */
+    char *cause_from; /* the id of the report in its bucket that all findings are of, if another */
+    char *summary;    /* what was seen */
+    char *place;      /* where it lies, as a sentence */
     char *driver;
     struct string_list backtrace; /* folded */
     struct string_list missing;
@@ -56,6 +67,9 @@ struct view {
 
 MUST_CHECK struct error *view_load(struct db *db, const struct report *report, struct view *view);
 void view_clear(struct view *view);
+
+/* The text that is shown for one of its programs. */
+struct source view_source(const struct view *view, uint32_t program);
 
 /* One object with the fields of the view, of the report and of the findings. */
 json_t *view_to_json(const struct view *view);

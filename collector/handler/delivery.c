@@ -4,12 +4,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collector/handler/parallel_job.h"
 #include "collector/handler/reader/journal_file.h"
 #include "collector/handler/report_quota.h"
+#include "core/base/digest.h"
 #include "core/base/files.h"
 #include "core/base/paths.h"
 #include "core/outbox/outbox.h"
 #include "core/report/file.h"
+#include "core/report/focus.h"
 #include "core/report/signature.h"
 
 enum {
@@ -79,16 +82,16 @@ static struct error *save(struct report *report, const char *key)
     return report_file_save(report, path);
 }
 
-static struct error *offer(const struct report *report, const struct crash_application *application)
+static struct error *offer(const struct report *report, const struct parallel_job *job,
+                           const struct crash_application *application)
 {
     g_autofree char *server = JOURNAL_TEXT(application->server);
     g_autofree char *token = JOURNAL_TEXT(application->token);
     g_autofree char *consent = JOURNAL_TEXT(application->consent);
-    return outbox_offer(report->id, server, token, consent);
+    return outbox_offer(report->id, job->launch, server, token, consent);
 }
 
-/* As the user can type it; NULL where only the recorder is installed. */
-static char *tool_command(void)
+char *tool_command(void)
 {
     g_autofree char *on_path = g_find_program_in_path("crashtool");
     if (on_path)
@@ -103,6 +106,10 @@ static char *tool_command(void)
 static char *next_step(const struct report *report)
 {
     g_autofree char *tool = tool_command();
+    if (tool && focus_would_help(report))
+        return g_strdup_printf("Next: %s show %s. The kernel's inputs were not all kept; to take "
+                               "them: %s run --focus %s -- COMMAND",
+                               tool, report->id, tool, report->id);
     if (tool)
         return g_strdup_printf("Next: %s show %s", tool, report->id);
 
@@ -110,21 +117,49 @@ static char *next_step(const struct report *report)
     return g_strdup_printf("Its file is %s", file);
 }
 
-char *report_deliver(struct report *report, const struct crash_application *application)
+static char *what_happened(const struct signature *signature, const struct parallel_job *job)
+{
+    if (!job->name)
+        return g_strdup(signature->title);
+    return g_strdup_printf("%s on rank %s of job %s (not said again for other ranks)",
+                           signature->title, job->rank, job->name);
+}
+
+static void set_topic(struct journal_crash *crash, const char *key, bool is_saved)
+{
+    g_autofree char *digest = id_from_text(key);
+    g_snprintf(crash->topic, sizeof crash->topic, "%s %s", is_saved ? "saved" : "unsaved", digest);
+}
+
+char *report_deliver(struct report *report, struct journal_crash *crash)
 {
     SCOPED(signature) signature = report_signature(report);
-    /* A loop at one instruction must not use up the quota of another bug in that kernel. */
-    g_autofree char *crash = g_strconcat(signature.key, report->fault.instruction, NULL);
-    AUTO(error) unsaved = save(report, crash);
-    if (unsaved)
-        return g_strdup_printf("%s; no report: %s", signature.title, unsaved->message);
+    SCOPED(parallel_job) job = parallel_job_of(crash);
+    g_autofree char *event = what_happened(&signature, &job);
+    if (report->fault.kind != FAULT_REQUESTED)
+        parallel_job_note_crash(&job);
 
-    AUTO(error) unsent = offer(report, application);
+    /* A loop at one instruction must not use up the quota of another bug in that kernel. */
+    g_autofree char *quota_key = g_strconcat(signature.key, report->fault.instruction, NULL);
+    AUTO(error) unsaved = save(report, quota_key);
+    set_topic(crash, signature.key, !unsaved);
+    if (unsaved)
+        return g_strdup_printf("%s; no report: %s", event, unsaved->message);
+
+    if (report->fault.kind != FAULT_REQUESTED)
+        g_strlcpy(crash->report_id, report->id, sizeof crash->report_id);
+    AUTO(error) unsent = offer(report, &job, &crash->application);
     g_autofree char *remark =
         unsent ? g_strdup_printf(" (not to be sent: %s)", unsent->message) : g_strdup("");
     g_autofree char *next = next_step(report);
-    return g_strdup_printf("%s; saved as report %s%s. %s", signature.title, report->id, remark,
-                           next);
+    return g_strdup_printf("%s; saved as report %s%s. %s", event, report->id, remark, next);
+}
+
+bool notice_claim(const struct journal_crash *crash)
+{
+    SCOPED(parallel_job) job = parallel_job_of(crash);
+    g_autofree char *topic = JOURNAL_TEXT(crash->topic);
+    return parallel_job_claim(&job, topic);
 }
 
 static bool spool_is_empty(void)
@@ -146,13 +181,16 @@ static void detach(void *unused G_GNUC_UNUSED)
 void spool_collect(double seconds)
 {
     g_autofree char *tool = path_of_part("bin/crashtool");
+    g_autofree char *sender = path_of_helper("sender");
+    char **command =
+        access(tool, X_OK) == 0 ? (char *[]){tool, "collect", NULL} : (char *[]){sender, NULL};
     GPid collector;
     GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
 
     /* Where it cannot be started, the next verb drains the spool. */
-    if (spool_is_empty() || !g_spawn_async(NULL, (char *[]){tool, "collect", NULL}, NULL, flags,
-                                           detach, NULL, &collector, NULL))
+    if (spool_is_empty() ||
+        !g_spawn_async(NULL, command, NULL, flags, detach, NULL, &collector, NULL))
         return;
 
     int64_t limit = seconds * G_USEC_PER_SEC;

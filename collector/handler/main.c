@@ -46,8 +46,11 @@ static void prepare_process(const struct journal_crash *crash)
 }
 
 /* Test runners point standard error at a nameless file, which dies with the process. */
-static void print_notice(const char *notice)
+static void print_notice(const struct journal_crash *crash, const char *notice)
 {
+    if (!notice_claim(crash))
+        return;
+
     struct stat errors;
     bool is_captured =
         fstat(STDERR_FILENO, &errors) == 0 && S_ISREG(errors.st_mode) && errors.st_nlink == 0;
@@ -61,13 +64,13 @@ static void report_fault(struct journal_file *file, const struct stopped_threads
 {
     struct journal_crash *crash = &file->journal->crash;
     AUTO(report) report = assemble_fault(file, stopped);
-    g_autofree char *notice = report_deliver(report, &crash->application);
+    g_autofree char *notice = report_deliver(report, crash);
 
     int supervisor = crash->supervisor;
     if (supervisor <= 0 || kill(supervisor, 0) != 0) {
         crash->supervisor = 0;
         crash->state = CRASH_REPORTED;
-        print_notice(notice);
+        print_notice(crash, notice);
         spool_collect(COLLECT_SECONDS);
     }
 
@@ -75,6 +78,21 @@ static void report_fault(struct journal_file *file, const struct stopped_threads
     g_strlcpy(crash->notice + 1, notice + 1, sizeof crash->notice - 1);
     crash->state = CRASH_REPORTED;
     crash->notice[0] = notice[0];
+}
+
+/* The process goes on and may yet fault, so no supervisor is told. */
+static void report_as_asked(struct journal_file *file, const struct stopped_threads *stopped)
+{
+    struct journal_crash *crash = &file->journal->crash;
+    AUTO(report) report = crash->is_requested
+                              ? assemble_request(file, stopped)
+                              : assemble_failure(file, crash->process_id, crash->exit_status);
+    g_autofree char *notice = report ? report_deliver(report, crash) : NULL;
+    crash->state = CRASH_REPORTED;
+    if (notice) {
+        print_notice(crash, notice);
+        spool_collect(COLLECT_SECONDS);
+    }
 }
 
 /* Were the other threads let go first, one of them could end the process in another way. */
@@ -110,7 +128,10 @@ int main(void)
     SCOPED(stopped_threads) stopped = {0};
     if (!crash->cautious)
         stopped = threads_stop(crash->process_id, crash->thread.thread_id);
-    report_fault(file, &stopped);
+    if (crash->state == CRASH_ASKED)
+        report_as_asked(file, &stopped);
+    else
+        report_fault(file, &stopped);
     if (!crash->goes_on)
         await_death(&stopped, crash->process_id);
     return EXIT_SUCCESS;

@@ -16,6 +16,7 @@ struct readback_queue {
     uint64_t handle;
     uint64_t context;
     bool out_of_order;
+    bool blocks;   /* the host waits in each of its reads */
     bool finishes; /* the recorder waits for its reads, as nothing of the application's is ahead */
 };
 
@@ -28,6 +29,11 @@ struct api_capture {
 
     /* Has the API's calls come to the recorder, in a process that has linked or preloaded it. */
     void (*install)(void);
+
+    /* Where programs find its functions with dlsym(): which those are, and what to give. Or NULL.
+     */
+    bool (*has_function)(const char *name);
+    void *(*stand_in)(const char *name, void *real);
 
     /* Attaches what an argument points to, where only the API knows its form. */
     void (*attach)(struct pending_record *pending, int position);
@@ -48,7 +54,8 @@ struct api_capture {
     /* Under the lock. Logs the host's stores to a mapping, unless its plain bytes will do. */
     bool (*log_mapping)(struct thread *thread, const struct live_object *mapping, uint64_t queue);
 
-    /* Has watch_note_end() get the ticket, and then releases the event if it is the recorder's. */
+    /* Has watch_note_end() get the ticket, and then releases the event if it is the recorder's. Or
+     * NULL. */
     bool (*watch)(uint64_t event, uint64_t ticket, bool is_ours);
 
     /* Makes later commands of the queue wait for earlier ones. */
@@ -61,8 +68,11 @@ struct api_capture {
     /* Where a CPU device keeps the buffer, or NULL. */
     void *(*find_storage)(uint64_t queue, const struct live_object *buffer);
 
+    /* After a build has failed: as much of the compiler's log as fits, or NULL for none. */
+    void (*read_build_log)(const struct journal_record *record, char *text, size_t size);
+
     /* For a failed call with live handles, after a launch. `waited`: for commands to complete. */
-    bool (*is_device_fault)(int status, bool waited);
+    bool (*is_device_fault)(const struct journal_record *record, bool waited);
 };
 
 extern const struct api_capture *const api_captures[API_ID_COUNT];

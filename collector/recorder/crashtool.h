@@ -53,6 +53,14 @@ CRASHTOOL_API int crashtool_set_server(const char *url, const char *token);
  */
 CRASHTOOL_API int crashtool_set_consent(enum crashtool_consent consent);
 
+/*
+ * Makes a report of the calls so far, as when the program finds a result wrong, and goes on. The
+ * reason, which may be NULL, becomes the annotation "reason". A later fault is still reported.
+ *
+ * Returns 0, or -1 where nothing is recorded or the process has already had a fault.
+ */
+CRASHTOOL_API int crashtool_report(const char *reason);
+
 #ifdef __cplusplus
 }
 #endif

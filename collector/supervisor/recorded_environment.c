@@ -5,6 +5,9 @@
 #include "core/journal/budget.h"
 #include "core/journal/crash.h"
 
+/* Pages that are never written cost nothing. */
+#define WHOLE_RUN_BUDGET "2G"
+
 /* In front, as ocl-icd shows a program's children only the first of several layers. */
 static struct error *prepend_library(GStrv *environment, const char *variable, const char *library)
 {
@@ -72,11 +75,19 @@ struct error *recorded_environment(const struct supervision *supervision, const 
     made = g_environ_setenv(made, SUPERVISOR_VARIABLE, socket_name, TRUE);
     if (supervision->exact)
         made = g_environ_setenv(made, "CRASHTOOL_EXACT", "1", TRUE);
+    if (supervision->keep_run) {
+        made = g_environ_setenv(made, WHOLE_RUN_VARIABLE, "1", TRUE);
+        made = g_environ_setenv(made, "CRASHTOOL_BUDGET", WHOLE_RUN_BUDGET, FALSE);
+    }
     if (supervision->no_data)
         made = g_environ_setenv(made, "CRASHTOOL_NO_DATA", "1", TRUE);
     if (supervision->hang_timeout > 0) {
         g_autofree char *seconds = g_strdup_printf("%g", supervision->hang_timeout);
         made = g_environ_setenv(made, "CRASHTOOL_HANG_TIMEOUT", seconds, TRUE);
+    }
+    FOR_EACH (setting, supervision->settings) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        made = g_environ_setenv(made, parts[0], parts[1], TRUE);
     }
 
     *environment = g_steal_pointer(&made);

@@ -9,12 +9,15 @@
 
 #include "collector/handler/assemble.h"
 #include "collector/handler/delivery.h"
+#include "collector/handler/parallel_job.h"
 #include "core/base/files.h"
 
 enum {
     RECEIVE_LIMIT_SECONDS = 5,
     PATIENCE_US = G_USEC_PER_SEC,
     PATIENCE_POLL_US = 1000,
+    HANDLER_WAIT_US = 100 * G_USEC_PER_SEC,
+    HANDLER_POLL_US = 10000,
     /* In /proc/PID/stat, counted from the field after the name. */
     STAT_STATE = 0,
     STAT_EXIT_CODE = 49,
@@ -105,17 +108,32 @@ static bool status_of_zombie(int process, int *status)
     return true;
 }
 
-bool recorded_process_find_status(const struct recorded_process *recorded, int *status)
+int recorded_process_status(const struct recorded_process *recorded)
 {
-    if (status_of_zombie(recorded->process, status))
-        return true;
+    int status;
+    if (status_of_zombie(recorded->process, &status))
+        return status;
 
     struct process_information information = {.mask = INFORMATION_ON_EXIT};
-    if (ioctl(recorded->handle, GET_PROCESS_INFORMATION, &information) != 0 ||
-        !(information.mask & INFORMATION_ON_EXIT))
-        return false;
-    *status = information.exit_code;
-    return true;
+    if (ioctl(recorded->handle, GET_PROCESS_INFORMATION, &information) == 0 &&
+        (information.mask & INFORMATION_ON_EXIT))
+        return information.exit_code;
+    return W_EXITCODE(recorded->file->journal->crash.exit_status & UINT8_MAX, 0);
+}
+
+static bool is_running(int process)
+{
+    int status;
+    return process > 0 && kill(process, 0) == 0 && !status_of_zombie(process, &status);
+}
+
+void recorded_process_await_handler(const struct recorded_process *recorded)
+{
+    const volatile struct journal_crash *crash = &recorded->file->journal->crash;
+    int64_t deadline = g_get_monotonic_time() + HANDLER_WAIT_US;
+    while (crash->state >= CRASH_SAVED && !crash->notice[0] && is_running(crash->handler) &&
+           g_get_monotonic_time() < deadline)
+        g_usleep(HANDLER_POLL_US);
 }
 
 char *recorded_process_check_handler(struct recorded_process *recorded)
@@ -133,8 +151,11 @@ char *recorded_process_check_handler(struct recorded_process *recorded)
 static char *deliver(struct recorded_process *recorded, struct report *made)
 {
     AUTO(report) report = made;
+    if (!report)
+        return NULL;
+
     recorded->is_settled = true;
-    return report_deliver(report, &recorded->file->journal->crash.application);
+    return report_deliver(report, &recorded->file->journal->crash);
 }
 
 static void request_python_stacks(const struct recorded_process *recorded)
@@ -166,6 +187,7 @@ char *recorded_process_check_hang(struct recorded_process *recorded, double elap
     if (recorded->seconds_stalled < timeout || recorded->file->journal->crash.state == CRASH_SAVED)
         return NULL;
 
+    g_strlcpy(recorded->file->journal->crash.topic, "hung", CRASH_TEXT_SIZE);
     char *notice = recorded->is_settled
                        ? g_strdup("the program hung after its fault, and was killed")
                        : report_hang(recorded, timeout);
@@ -174,25 +196,42 @@ char *recorded_process_check_hang(struct recorded_process *recorded, double elap
     return notice;
 }
 
-static bool is_fault_signal(int signal)
-{
-    static const int faults[] = {FAULT_SIGNALS, SIGKILL};
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
-        if (faults[i] == signal)
-            return true;
-    }
-    return false;
-}
-
-char *recorded_process_check_death(struct recorded_process *recorded, int status)
+char *recorded_process_check_death(struct recorded_process *recorded)
 {
     const struct journal_crash *crash = &recorded->file->journal->crash;
     if (recorded->is_settled || crash->state == CRASH_REPORTED)
         return NULL;
 
+    int status = recorded->status;
     bool handler_gave_up = crash->state == CRASH_SUSPECTED && !crash->exiting && status != 0;
-    bool is_fault = WIFSIGNALED(status) ? is_fault_signal(WTERMSIG(status)) : handler_gave_up;
+    SCOPED(parallel_job) job = parallel_job_of(crash);
+    bool is_killed = WTERMSIG(status) == SIGKILL && !parallel_job_has_crashed(&job);
+    bool is_fault =
+        WIFSIGNALED(status) ? is_fault_signal(WTERMSIG(status)) || is_killed : handler_gave_up;
     if (!is_fault && crash->state != CRASH_SAVED)
         return NULL;
     return deliver(recorded, assemble_death(recorded->file, status));
+}
+
+static int exit_status_of(const struct recorded_process *recorded)
+{
+    return WIFEXITED(recorded->status) ? WEXITSTATUS(recorded->status) : 0;
+}
+
+char *recorded_process_check_failure(struct recorded_process *recorded)
+{
+    if (recorded->is_settled)
+        return NULL;
+    return deliver(recorded, assemble_failure(recorded->file, 0, exit_status_of(recorded)));
+}
+
+char *recorded_process_report_run(struct recorded_process *recorded)
+{
+    return recorded->is_settled ? NULL : deliver(recorded, recorded_process_run(recorded));
+}
+
+struct report *recorded_process_run(const struct recorded_process *recorded)
+{
+    bool has_called = journal_file_progress(recorded->file).called;
+    return has_called ? assemble_run(recorded->file, exit_status_of(recorded)) : NULL;
 }

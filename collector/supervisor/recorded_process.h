@@ -8,6 +8,7 @@ struct recorded_process {
     int handle; /* a pidfd, or -1 on a kernel without them */
     struct journal_file *file;
     bool is_settled; /* its one report is dealt with */
+    int status;      /* its wait status, once it has ended */
     uint64_t completed;
     double seconds_stalled;
 };
@@ -18,8 +19,8 @@ void recorded_process_free(struct recorded_process *recorded);
 
 bool recorded_process_has_ended(const struct recorded_process *recorded);
 
-/* The wait status of an ended process that is not our child. False where the kernel cannot say. */
-bool recorded_process_find_status(const struct recorded_process *recorded, int *status);
+/* The wait status of an ended process that is not our child; 0 where it is not known. */
+int recorded_process_status(const struct recorded_process *recorded);
 
 /*
  * Each of these gives the notice of a report, once for a process; else NULL. The caller frees it.
@@ -28,4 +29,12 @@ bool recorded_process_find_status(const struct recorded_process *recorded, int *
 char *recorded_process_check_handler(struct recorded_process *recorded);
 char *recorded_process_check_hang(struct recorded_process *recorded, double elapsed,
                                   double timeout);
-char *recorded_process_check_death(struct recorded_process *recorded, int status);
+char *recorded_process_check_death(struct recorded_process *recorded);
+char *recorded_process_check_failure(struct recorded_process *recorded);
+char *recorded_process_report_run(struct recorded_process *recorded);
+
+/* The run so far as an unsaved report; NULL where the process made no call. */
+struct report *recorded_process_run(const struct recorded_process *recorded);
+
+/* For one that has ended: its handler outlives it if it was killed meanwhile. */
+void recorded_process_await_handler(const struct recorded_process *recorded);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "collector/handler/delivery.h"
+#include "collector/handler/parallel_job.h"
 #include "collector/supervisor/recorded_environment.h"
 #include "collector/supervisor/recorded_process.h"
 #include "core/base/digest.h"
@@ -37,6 +38,9 @@ struct supervisor {
     bool has_ended;
     bool has_hung;
     bool saw_call;
+    bool has_reported;
+    struct parallel_job job; /* of the program itself */
+    sigset_t signals_before;
     int status;
 };
 
@@ -56,12 +60,11 @@ static struct error *listen_for_journals(const char *name, int *listener)
 static struct error *start_child(struct supervisor *supervisor, char **environment)
 {
     sigset_t watched;
-    sigset_t before;
     sigemptyset(&watched);
     sigaddset(&watched, SIGCHLD);
     for (size_t i = 0; i < G_N_ELEMENTS(passed_signals); i++)
         sigaddset(&watched, passed_signals[i]);
-    sigprocmask(SIG_BLOCK, &watched, &before);
+    sigprocmask(SIG_BLOCK, &watched, &supervisor->signals_before);
     void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
 
     supervisor->signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -72,7 +75,9 @@ static struct error *start_child(struct supervisor *supervisor, char **environme
     char **command = supervisor->supervision->command;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &supervisor->signals_before, NULL);
+    if (supervisor->supervision->output_to_stderr)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     execvpe(command[0], command, environment);
 
     int exit_status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -81,21 +86,34 @@ static struct error *start_child(struct supervisor *supervisor, char **environme
 }
 
 /* Takes over the notice, which may be NULL. */
-static void announce(const struct supervisor *supervisor, char *notice)
+static void announce(struct supervisor *supervisor, const struct recorded_process *recorded,
+                     char *notice)
 {
     if (!notice)
         return;
 
+    supervisor->has_reported = true;
     spool_collect(COLLECT_SECONDS);
-    supervisor->supervision->tell(notice);
+    if (notice_claim(&recorded->file->journal->crash))
+        supervisor->supervision->tell(notice);
     g_free(notice);
 }
 
 static void drop_process(struct supervisor *supervisor, guint index)
 {
+    const struct supervision *supervision = supervisor->supervision;
     struct recorded_process *recorded = supervisor->processes->pdata[index];
     supervisor->saw_call |= journal_file_progress(recorded->file).called;
-    announce(supervisor, recorded_process_check_handler(recorded));
+    if (recorded->process == supervisor->child && !supervisor->job.rank)
+        supervisor->job = parallel_job_of(&recorded->file->journal->crash);
+    announce(supervisor, recorded, recorded_process_check_handler(recorded));
+
+    if (supervision->always)
+        announce(supervisor, recorded, recorded_process_report_run(recorded));
+    struct report *run = supervision->keep_run ? recorded_process_run(recorded) : NULL;
+    g_autofree char *crash = JOURNAL_TEXT(recorded->file->journal->crash.report_id);
+    if (run)
+        supervision->keep_run(run, crash, supervision->context);
     g_ptr_array_remove_index(supervisor->processes, index);
 }
 
@@ -148,18 +166,20 @@ static bool check_process(struct supervisor *supervisor, struct recorded_process
 {
     bool is_child = recorded->process == supervisor->child;
     bool has_ended = is_child ? supervisor->has_ended : recorded_process_has_ended(recorded);
-    announce(supervisor, recorded_process_check_handler(recorded));
+    if (has_ended)
+        recorded_process_await_handler(recorded);
+    announce(supervisor, recorded, recorded_process_check_handler(recorded));
 
     if (has_ended) {
-        int status = is_child ? supervisor->status : 0;
-        if (!is_child)
-            recorded_process_find_status(recorded, &status);
-        announce(supervisor, recorded_process_check_death(recorded, status));
+        recorded->status = is_child ? supervisor->status : recorded_process_status(recorded);
+        announce(supervisor, recorded, recorded_process_check_death(recorded));
+        if (!supervisor->supervision->keep_run)
+            announce(supervisor, recorded, recorded_process_check_failure(recorded));
     } else if (supervisor->supervision->hang_timeout > 0) {
         char *notice =
             recorded_process_check_hang(recorded, elapsed, supervisor->supervision->hang_timeout);
         supervisor->has_hung |= notice && is_child;
-        announce(supervisor, notice);
+        announce(supervisor, recorded, notice);
     }
     return has_ended;
 }
@@ -207,9 +227,28 @@ static void explain_silence(const struct supervisor *supervisor)
     if (supervisor->saw_call || never_ran)
         return;
 
-    g_autofree char *notice = g_strdup_printf("saw no OpenCL call from %s, so nothing was recorded",
-                                              supervisor->supervision->command[0]);
+    g_autofree char *notice =
+        g_strdup_printf("saw no OpenCL or CUDA call from %s, so nothing was recorded",
+                        supervisor->supervision->command[0]);
     supervisor->supervision->tell(notice);
+}
+
+static void point_to_check(const struct supervisor *supervisor)
+{
+    const struct supervision *supervision = supervisor->supervision;
+    if (!supervisor->saw_call || supervisor->has_reported || supervision->keep_run ||
+        !WIFEXITED(supervisor->status) || WEXITSTATUS(supervisor->status) == 0)
+        return;
+    if (parallel_job_has_crashed(&supervisor->job) ||
+        !parallel_job_claim(&supervisor->job, "failed"))
+        return;
+
+    g_autofree char *tool = tool_command();
+    g_autofree char *notice = g_strdup_printf(
+        "the program failed with no crash or failed call to blame. To look for overruns and races, "
+        "run it with `%s check`",
+        tool);
+    supervision->tell(notice);
 }
 
 static void supervisor_clear(struct supervisor *supervisor)
@@ -217,6 +256,7 @@ static void supervisor_clear(struct supervisor *supervisor)
     descriptor_close(&supervisor->listener);
     descriptor_close(&supervisor->signals);
     g_ptr_array_unref(supervisor->processes);
+    parallel_job_clear(&supervisor->job);
 }
 
 struct error *supervise(const struct supervision *supervision, int *status)
@@ -238,6 +278,11 @@ struct error *supervise(const struct supervision *supervision, int *status)
     signal(SIGPIPE, SIG_IGN);
     watch(&supervisor);
     explain_silence(&supervisor);
+    point_to_check(&supervisor);
+
+    /* The caller has more to do, and must be open to Ctrl-C. */
+    if (supervision->keep_run)
+        sigprocmask(SIG_SETMASK, &supervisor.signals_before, NULL);
     *status = supervisor.has_hung ? W_EXITCODE(EXIT_STATUS_HANG, 0) : supervisor.status;
     return NULL;
 }

@@ -49,3 +49,22 @@ int definition_line(const char *source, const char *name)
     struct definition_tokens found;
     return definition_find(&tokens, name, &found) ? tokens.items[found.name].line : 0;
 }
+
+char *name_in_source(const char *kernel)
+{
+    const char *end = strchrnul(kernel, '<');
+    const char *colon = memrchr(kernel, ':', end - kernel);
+    const char *start = colon ? colon + 1 : kernel;
+    return g_strndup(start, end - start);
+}
+
+bool kernel_names_agree(const char *first, const char *second)
+{
+    if (!first || !second)
+        return first == second;
+
+    g_autofree char *plain_first = name_in_source(first);
+    g_autofree char *plain_second = name_in_source(second);
+    return strcmp(first, second) == 0 || strcmp(plain_first, second) == 0 ||
+           strcmp(first, plain_second) == 0;
+}

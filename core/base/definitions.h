@@ -24,3 +24,9 @@ char *definition_digest(const char *source, const char *name);
 
 /* The line of its name, or 0. */
 int definition_line(const char *source, const char *name);
+
+/* "blur" for a kernel that is called "image::blur<float>". The caller frees it. */
+char *name_in_source(const char *kernel);
+
+/* Whether they are equal, or one is the other as its source calls it. Either may be NULL. */
+bool kernel_names_agree(const char *first, const char *second);

@@ -11,7 +11,7 @@ char *path_of_spool(void);
 /* A file of this build or installation, such as "lib/libcrashtool.so" or "bin/crashtool". */
 char *path_of_part(const char *relative);
 
-/* The executable crashtool-NAME: "handler", "worker", "inspector" or "syntax". */
+/* The executable crashtool-NAME: "handler", "sender", "worker", "inspector" or "syntax". */
 char *path_of_helper(const char *name);
 
 /* What follows the last slash, inside `path`; "" for NULL. */

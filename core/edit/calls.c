@@ -13,6 +13,14 @@ bool call_makes_buffer(const struct call *call)
     return memory.form == FORM_BUFFER && call_value(call, MEANS_SIZE)->kind == VALUE_NUMBER;
 }
 
+bool call_makes_memory(const struct call *call)
+{
+    bool allocates = call_api(call)->result_kind == OBJECT_SVM && call->result.object &&
+                     call_api_model(call)->has_one_address_space &&
+                     api_find_meaning(call->id, MEANS_PROGRAM) == API_NONE;
+    return allocates || call_makes_buffer(call);
+}
+
 bool call_uses_host_memory(const struct call *call)
 {
     return call_makes_buffer(call) && call_api_model(call)->new_memory(call).host;
@@ -102,6 +110,24 @@ void call_zero_scalar(struct call *call)
     size_t size = value_byte_count(call_scalar(call));
     g_autofree void *zeros = g_malloc0(size);
     call_set_scalar(call, zeros, size);
+}
+
+void launch_fill_argument(struct call *launch, size_t index, size_t offset, size_t size,
+                          uint32_t word)
+{
+    if (index >= call_value(launch, MEANS_ARGUMENTS)->list.count)
+        return;
+
+    struct value *argument = &call_edit_value(launch, MEANS_ARGUMENTS)->list.items[index];
+    size_t whole = argument->kind == VALUE_BYTES ? value_byte_count(argument) : sizeof(uint64_t);
+    g_autofree char *bytes = g_malloc0(whole + 1);
+    if (value_byte_count(argument) > 0)
+        memcpy(bytes, g_bytes_get_data(argument->bytes, NULL),
+               MIN(value_byte_count(argument), whole));
+
+    for (size_t at = offset; at < whole && at - offset < size; at++)
+        bytes[at] = ((const char *)&word)[at % sizeof word];
+    value_replace(argument, value_bytes(bytes, whole));
 }
 
 void call_set_wait_list(struct call *call, struct value events)

@@ -6,6 +6,9 @@
 /* One with memory of its own, not a part of another. */
 bool call_makes_buffer(const struct call *call);
 
+/* Such a buffer, or an allocation that is only the device's: memory whose size can be changed. */
+bool call_makes_memory(const struct call *call);
+
 /* Whether it makes a buffer that lies in the application's own memory. */
 bool call_uses_host_memory(const struct call *call);
 
@@ -29,6 +32,11 @@ void call_set_upload(struct call *call, GBytes *contents);
 
 void call_set_scalar(struct call *call, const void *data, size_t size);
 void call_zero_scalar(struct call *call);
+
+/* Repeats a word over some bytes of an argument that comes with the launch. A pointer is its bytes.
+ */
+void launch_fill_argument(struct call *launch, size_t index, size_t offset, size_t size,
+                          uint32_t word);
 
 /* Takes over the list of events. */
 void call_set_wait_list(struct call *call, struct value events);

@@ -37,6 +37,13 @@ void trace_drop_releases(struct trace *trace, uint32_t object)
     trace_keep_calls(trace, keep);
 }
 
+static void drop_from_launch(struct call *launch, size_t index)
+{
+    struct value *arguments = call_edit_value(launch, MEANS_ARGUMENTS);
+    value_clear(&arguments->list.items[index]);
+    list_remove(&arguments->list, index);
+}
+
 void trace_drop_argument(struct trace *trace, uint32_t kernel, uint64_t index)
 {
     g_autofree bool *keep = g_new(bool, trace->calls.count + 1);
@@ -45,6 +52,10 @@ void trace_drop_argument(struct trace *trace, uint32_t kernel, uint64_t index)
         bool binds =
             call_has(call, EFFECT_BIND) && call_value(call, MEANS_KERNEL)->object == kernel;
         uint64_t bound = call_value(call, MEANS_ARGUMENT_INDEX)->number;
+
+        if (call_value(call, MEANS_KERNEL)->object == kernel &&
+            index < call_value(call, MEANS_ARGUMENTS)->list.count)
+            drop_from_launch(trace_edit_call(trace, i), index);
 
         keep[i] = !binds || bound != index;
         if (binds && bound > index)
@@ -56,7 +67,7 @@ void trace_drop_argument(struct trace *trace, uint32_t kernel, uint64_t index)
 /* ---- Buffers */
 
 /* Cuts a region of the host's memory back to what the calls touch. */
-static void fit_region(struct trace *trace, uint32_t id)
+void trace_fit_region(struct trace *trace, uint32_t id)
 {
     struct object *region = trace_object(trace, id);
     if (!region || region->kind != OBJECT_HOST)
@@ -86,7 +97,7 @@ static void set_size(struct trace *trace, size_t index, uint64_t size)
         pointer->size = size;
         if (pointer == call_upload(call) && pointer->bytes)
             call_set_upload(call, pointer->bytes);
-        fit_region(trace, pointer->object);
+        trace_fit_region(trace, pointer->object);
     }
 }
 
@@ -95,8 +106,10 @@ static void cut_transfer(struct trace *trace, size_t index, enum api_meaning sid
                          enum api_meaning side_offset, const struct object *buffer)
 {
     const struct call *call = trace->calls.items[index];
-    uint64_t offset = call_value(call, side_offset)->number;
-    if (call_value(call, side)->object == buffer->id && offset < buffer->size &&
+    const struct value *memory = call_value(call, side);
+    uint64_t offset =
+        (memory->kind == VALUE_POINTER ? memory : call_value(call, side_offset))->number;
+    if (memory->object == buffer->id && offset < buffer->size &&
         call_value(call, MEANS_SIZE)->number > buffer->size - offset)
         set_size(trace, index, buffer->size - offset);
 }

@@ -15,6 +15,9 @@ void trace_drop_releases(struct trace *trace, uint32_t object);
 /* Takes out the kernel's argument `index`; the later ones move up. */
 void trace_drop_argument(struct trace *trace, uint32_t kernel, uint64_t index);
 
+/* Makes the host region no longer than the calls need it. */
+void trace_fit_region(struct trace *trace, uint32_t region);
+
 /* Gives the buffer that the call at `index` makes another size, cutting its contents to fit. */
 void trace_resize_buffer(struct trace *trace, size_t index, uint64_t size);
 

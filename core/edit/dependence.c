@@ -2,6 +2,7 @@
 
 #include "core/edit/calls.h"
 #include "core/model/model.h"
+#include "core/model/stored_pointers.h"
 
 struct object_search {
     GHashTable *objects;
@@ -40,18 +41,27 @@ static void collect_objects(const struct call *call, GHashTable *objects, bool m
     call_visit_objects(call, collect_mention, &search);
 }
 
-static void mark_setters(const struct trace *trace, const struct call *goal, bool *needed)
+static void mark_setters(const struct model *model, const struct call *goal, bool *needed)
 {
-    if (!call_has(goal, EFFECT_LAUNCH))
-        return;
-
-    AUTO(model) model = model_new(trace);
     SCOPED(launch) launch = {0};
     model_launch(model, goal, &launch);
     FOR_EACH (argument, launch.arguments) {
         if (argument->setter)
-            needed[trace_call_index(trace, argument->setter->began)] = true;
+            needed[trace_call_index(model->trace, argument->setter->began)] = true;
     }
+}
+
+/* A build, or a setting such as a specialization constant. */
+static bool prepares_any(const struct call *call, GHashTable *objects)
+{
+    bool sets_nothing = call_has(call, EFFECT_CONFIGURE) &&
+                        api_find_role(call->id, ROLE_BYTES) == API_NONE &&
+                        !call_value(call, MEANS_KERNEL)->object;
+    if (!call_has(call, EFFECT_BUILD | EFFECT_CONFIGURE) || sets_nothing)
+        return false;
+
+    return set_has(objects, call_value(call, MEANS_PROGRAM)->object) ||
+           set_has(objects, call_value(call, MEANS_KERNEL)->object);
 }
 
 /* A command needs none of its wait list, as it can do without a lost event. */
@@ -66,22 +76,66 @@ static void collect_needs(const struct call *call, GHashTable *objects)
         g_hash_table_add(objects, GUINT_TO_POINTER(call->callback));
 }
 
+/* Its pointers may lie anywhere, so it needs all memory that there is. */
+static void collect_reach(const struct model *model, const struct call *launch, GHashTable *objects)
+{
+    FOR_EACH (object, model->trace->objects) {
+        if (object->kind == OBJECT_SVM && model_is_live(model, object->id, launch->began))
+            g_hash_table_add(objects, GUINT_TO_POINTER(object->id));
+    }
+}
+
+static void collect_pointed(const struct region_set *regions, const struct call *call,
+                            GHashTable *objects)
+{
+    SCOPED(id_list) pointed = region_set_pointed_to(regions, call);
+    FOR_EACH (id, pointed)
+        g_hash_table_add(objects, GUINT_TO_POINTER(*id));
+}
+
+/* Later memory may have the address of memory that was freed. */
+static void mark_frees(const struct trace *trace, GHashTable *objects, bool *needed)
+{
+    bool is_before_last = false;
+    for (size_t i = trace->calls.count; i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        needed[i] |= is_before_last && call_has(call, EFFECT_FREE) &&
+                     set_has(objects, call_value(call, MEANS_MEMORY)->object);
+        is_before_last |= needed[i];
+    }
+}
+
+void trace_mark_needed_calls(const struct trace *trace, bool *needed)
+{
+    AUTO(model) model = NULL;
+    bool has_one_space = api_models[trace_api(trace)]->has_one_address_space;
+    SCOPED(region_set) regions = region_set_of(trace);
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    for (size_t i = trace->calls.count; i-- > 0;) {
+        const struct call *call = trace->calls.items[i];
+        if (needed[i] && call_has(call, EFFECT_LAUNCH)) {
+            model = model ?: model_new(trace);
+            mark_setters(model, call, needed);
+            if (has_one_space)
+                collect_reach(model, call, objects);
+        }
+
+        needed[i] |= prepares_any(call, objects) || mentions_any(call, objects, true);
+        if (needed[i])
+            collect_needs(call, objects);
+        if (needed[i] && !has_one_space)
+            collect_pointed(&regions, call, objects);
+    }
+    if (has_one_space)
+        mark_frees(trace, objects, needed);
+}
+
 bool *trace_needed_calls(const struct trace *trace, uint64_t number)
 {
     bool *needed = g_new0(bool, trace->calls.count + 1);
-    const struct call *goal = trace_call(trace, number);
-    if (!goal)
-        return needed;
-
-    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-    mark_setters(trace, goal, needed);
-    for (size_t i = trace_call_index(trace, number) + 1; i-- > 0;) {
-        const struct call *call = trace->calls.items[i];
-        bool builds = call_has(call, EFFECT_BUILD) &&
-                      set_has(objects, call_value(call, MEANS_PROGRAM)->object);
-        needed[i] |= call == goal || builds || mentions_any(call, objects, true);
-        if (needed[i])
-            collect_needs(call, objects);
+    if (trace_call(trace, number)) {
+        needed[trace_call_index(trace, number)] = true;
+        trace_mark_needed_calls(trace, needed);
     }
     return needed;
 }

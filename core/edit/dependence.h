@@ -9,6 +9,9 @@
  */
 bool *trace_needed_calls(const struct trace *trace, uint64_t number);
 
+/* Likewise for all the calls that are marked in `needed`, which gets the further marks. */
+void trace_mark_needed_calls(const struct trace *trace, bool *needed);
+
 /*
  * A copy without the calls for which `keep` is false, and without those that depend on an object of
  * theirs; a lost event only leaves the wait lists.

@@ -14,11 +14,15 @@ struct api_edits {
     /* These make a call that has no place in a trace yet. */
     struct call *(*wait_for_queue)(const struct value *queue);
     struct call *(*copy_to_region)(const struct value *queue, struct value to,
-                                   struct value from); /* blocks */
+                                   struct value from);          /* blocks */
+    struct call *(*make_plain_queue)(const struct call *maker); /* in a way that all drivers know */
     struct call *(*make_kernel)(const struct value *program, const char *name);
 
     /* Has the maker of memory copy what its ROLE_READ_POINTER points to, not use it in place. */
     void (*copy_host_memory)(struct call *maker);
+
+    /* The maker of a sub-buffer as that of a buffer of its own; `whole` made its parent. */
+    struct call *(*detach_sub_buffer)(const struct call *maker, const struct call *whole);
 
     /* Has the maker of an image take its contents with no padding between rows. */
     void (*pack_contents)(struct call *maker);

@@ -23,3 +23,17 @@ bool launch_can_split(const struct launch *launch);
 
 /* Has the kernels of `program` see the ids and sizes of this launch, whatever range they run on. */
 void trace_keep_range_ids(struct trace *trace, const struct launch *launch, uint32_t program);
+
+/* Gives that launch, in a copy of the trace that it is from, another range. */
+void trace_set_range(struct trace *trace, const struct launch *launch, const struct range *range);
+
+/* The work-group that holds that work-item; the work-item alone where the driver chooses groups. */
+struct range launch_group_around(const struct launch *launch, const uint64_t *work_item);
+
+/*
+ * Halves a range of whole groups until no more than `most_items` work-items are left. Where the
+ * first half does not fault, the second is taken to. True if what is left does.
+ */
+typedef bool range_test(void *context, const struct range *range);
+bool range_halve(struct range *range, int dimensions, uint64_t most_items, range_test *faults,
+                 void *context);

@@ -11,3 +11,6 @@
  */
 bool trace_fill_shared_memory(struct trace *isolated, const struct trace *whole,
                               const struct call *launch, const struct snapshot *before);
+
+/* Whether any aligned word is an address that the replay had given to memory. */
+bool contents_hold_pointers(const struct snapshot *before, GBytes *contents);

@@ -11,7 +11,11 @@
 #include "core/journal/crash.h"
 #include "core/journal/record.h"
 
-#define JOURNAL_MAGIC UINT64_C(0x316c616e72756f6a)
+#define JOURNAL_NAME "crashtool-journal"
+
+/* Only a core file brings a journal of another build, and this tells it apart. */
+#define JOURNAL_MAGIC                                                                              \
+    (journal_hash(sizeof(struct journal) * CALL_LIMIT, CRASHTOOL_VERSION, sizeof CRASHTOOL_VERSION))
 
 enum {
     JOURNAL_THREADS = 1024,
@@ -24,8 +28,8 @@ enum {
     JOURNAL_COMPLETIONS = 2048,
     JOURNAL_CHUNK_SIZE = 64 << 10,
     JOURNAL_STAGE_SIZE = 16 << 10,
-    JOURNAL_SITE_DEPTH = 12,
-    JOURNAL_PYTHON_DEPTH = 12,
+    JOURNAL_SITE_DEPTH = 32,
+    JOURNAL_PYTHON_DEPTH = 24,
 };
 
 /* A piece of a log: whole records, back to back. */
@@ -65,8 +69,10 @@ struct journal_device {
     uint64_t local_memory_size;
     uint64_t max_work_group_size;
     uint64_t max_allocation_size;
+    uint8_t api; /* enum api_id */
     uint8_t is_cpu;
     uint8_t calls_back_at_once;  /* so a watched command with no callback yet has not finished */
+    uint8_t marks_progress;      /* itself, in the journal, which no fault can make it misstate */
     uint8_t takes_extra_options; /* those of ABOUT_EXTRA_OPTIONS */
     char type[16];
     char platform[256];
@@ -86,11 +92,20 @@ struct journal_change {
     char setting[128]; /* NAME=VALUE, or the name alone where it is unset */
 };
 
+/* The test that runs from a tick on. An empty id stands for none. */
+struct journal_test {
+    uint64_t previous;
+    uint64_t tick;
+    uint64_t length;
+    char id[];
+};
+
 enum journal_flag {
     JOURNAL_NO_DATA = 1 << 0,
     JOURNAL_FORKED = 1 << 1,             /* objects may have been made by the parent */
     JOURNAL_HOST_WRITES_MISSED = 1 << 2, /* it cost too much to look for them */
     JOURNAL_CHANGES_MISSED = 1 << 3,
+    JOURNAL_PROGRESS_MISSED = 1 << 4, /* a watched command may have ended unnoted */
 };
 
 struct journal {
@@ -107,6 +122,8 @@ struct journal {
     /* In a forked child: the first chunk of the records that rebuild its parent's objects. */
     uint64_t inheritance;
 
+    _Atomic uint64_t latest_test;
+
     uint32_t first_float_mode; /* in which the driver started */
     _Atomic uint32_t change_count;
     struct journal_change changes[JOURNAL_CHANGES];
@@ -120,9 +137,10 @@ struct journal {
 
     /*
      * The `began` of watched commands that have completed: the latest of each in-order queue in
-     * the first JOURNAL_QUEUE_SLOTS, then a ring for the other queues.
+     * the first JOURNAL_QUEUE_SLOTS, then a ring for the other queues. A GPU may be given these
+     * pages.
      */
-    _Atomic uint64_t completions[JOURNAL_COMPLETIONS];
+    _Alignas(4096) _Atomic uint64_t completions[JOURNAL_COMPLETIONS];
 
     _Atomic uint32_t thread_count;
     _Atomic uint32_t site_count;

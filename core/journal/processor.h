@@ -20,6 +20,13 @@ enum memory_operation {
 
 #if defined(__x86_64__)
 
+#define PROCESSOR_ELF_MACHINE EM_X86_64
+
+/* Calls the function with two arguments, then jumps to its result with the same two. */
+#define PROCESSOR_JUMP_TO_RESULT_OF(function)                                                      \
+    "endbr64; push %rdi; push %rsi; push %rax; .cfi_adjust_cfa_offset 24\n"                        \
+    "call " function "; pop %rsi; pop %rsi; pop %rdi; .cfi_adjust_cfa_offset -24; jmp *%rax\n"
+
 enum {
     REGISTER_SP = 7,
     REGISTER_PC = 16,
@@ -100,6 +107,12 @@ static inline void registers_undo_call(uint64_t *registers, uint64_t top)
 }
 
 #elif defined(__aarch64__)
+
+#define PROCESSOR_ELF_MACHINE EM_AARCH64
+
+#define PROCESSOR_JUMP_TO_RESULT_OF(function)                                                      \
+    "stp x0, x1, [sp, -32]!; str x30, [sp, 16]; bl " function "; mov x16, x0\n"                    \
+    "ldr x30, [sp, 16]; ldp x0, x1, [sp], 32; br x16\n"
 
 enum {
     REGISTER_LINK = 30,

@@ -12,6 +12,7 @@ enum record_flag {
     RECORD_WATCHED = 1 << 0,  /* its completion will show in the journal's `completions` */
     RECORD_EXITING = 1 << 1,  /* it began after exit() had */
     RECORD_STAND_IN = 1 << 2, /* the recorder's own, for something that the host did */
+    RECORD_RESULTS = 1 << 3,  /* and that is what it got from the read that began at `result` */
 };
 
 /* Records that are no calls. */

@@ -44,8 +44,25 @@ void model_index_bindings(struct model *model)
 
 /* ---- Launches */
 
+/* It has as many dimensions as are used. */
+static void read_groups(const struct call *call, struct launch *launch)
+{
+    launch->dimensions = 1;
+    for (int i = 0; i < MAX_DIMENSIONS; i++) {
+        launch->local[i] = value_item(call_value(call, MEANS_GROUP), i)->number;
+        launch->global[i] =
+            value_item(call_value(call, MEANS_GROUP_COUNT), i)->number * launch->local[i];
+        if (launch->global[i] != 1)
+            launch->dimensions = i + 1;
+    }
+    for (int i = launch->dimensions; i < MAX_DIMENSIONS; i++)
+        launch->global[i] = launch->local[i] = 0;
+}
+
 static void read_ranges(const struct call *call, struct launch *launch)
 {
+    if (api_find_meaning(call->id, MEANS_GROUP_COUNT) != API_NONE)
+        return read_groups(call, launch);
     if (api_find_meaning(call->id, MEANS_RANGE) == API_NONE) {
         launch->dimensions = 1;
         launch->global[0] = 1;
@@ -94,6 +111,10 @@ bool model_launch(const struct model *model, const struct call *call, struct lau
     if (call_has(call, EFFECT_LAUNCH))
         read_ranges(call, launch);
 
+    FOR_EACH (value, call_value(call, MEANS_ARGUMENTS)->list) {
+        uint64_t size = value->kind == VALUE_BYTES ? value_byte_count(value) : sizeof(uint64_t);
+        *list_add(&launch->arguments) = (struct launch_argument){true, value, size, call};
+    }
     FOR_EACH (argument, kernel->arguments)
         read_argument(history_at(&argument->setters, call->began), launch);
     if (call_has(call, EFFECT_BIND))
@@ -125,6 +146,15 @@ static void append_range(GString *text, const char *label, const uint64_t *sizes
 char *launch_range_text(const struct launch *launch)
 {
     GString *text = g_string_new(NULL);
+    if (api_find_meaning(launch->call->id, MEANS_GROUP_COUNT) != API_NONE) {
+        uint64_t groups[MAX_DIMENSIONS] = {0};
+        for (int i = 0; i < launch->dimensions; i++)
+            groups[i] = launch->local[i] ? launch->global[i] / launch->local[i] : 0;
+        append_range(text, "grid ", groups, launch->dimensions);
+        append_range(text, ", block ", launch->local, launch->dimensions);
+        return g_string_free(text, FALSE);
+    }
+
     append_range(text, "global ", launch->global, launch->dimensions);
     if (launch->local[0])
         append_range(text, ", local ", launch->local, launch->dimensions);

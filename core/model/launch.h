@@ -12,7 +12,7 @@ struct launch_argument {
     bool is_set;
     const struct value *value; /* never NULL; the trace owns it */
     uint64_t size;             /* in bytes; all that local memory has */
-    const struct call *setter; /* the call that bound it, where that is not the launch itself */
+    const struct call *setter; /* the call that bound it, which may be the launch itself */
 };
 
 struct launch {

@@ -35,6 +35,7 @@ struct awaited {
 struct walk {
     const struct model *model;
     struct awaited *objects; /* in the trace's order */
+    struct wait *everything; /* for all earlier commands of all queues */
 };
 
 static struct awaited *awaited(const struct walk *walk, uint32_t id)
@@ -68,6 +69,8 @@ static void take_waits_for(const struct walk *walk, const struct call *call, str
     const struct awaited *queue = call_has(call, EFFECT_ENQUEUE) ? awaited(walk, id) : NULL;
     if (queue)
         keep_sooner(wait, queue->all);
+    if (queue)
+        keep_sooner(wait, *walk->everything);
     if (queue &&
         (call_has(call, EFFECT_BARRIER) || model_is_in_order(walk->model, id, call->began)))
         keep_sooner(wait, queue->barriers);
@@ -80,6 +83,9 @@ static void pass_wait_on(const struct walk *walk, const struct call *call, struc
     if (call_has(call, EFFECT_WAIT))
         await_object(walk, call_value(call, MEANS_EVENT)->object, wait);
 
+    if (call_has(call, EFFECT_WAIT) && call_api(call)->parameter_count == 0)
+        keep_sooner(walk->everything, wait);
+
     struct awaited *queue = awaited(walk, call_value(call, MEANS_QUEUE)->object);
     if (queue)
         keep_sooner(model_waits_for_queue(walk->model, call) ? &queue->all : &queue->barriers,
@@ -91,7 +97,7 @@ static void pass_wait_on(const struct walk *walk, const struct call *call, struc
 static void follow_waits(const struct model *model, struct wait *waits)
 {
     g_autofree struct awaited *objects = g_new0(struct awaited, model->object_count);
-    struct walk walk = {model, objects};
+    struct walk walk = {model, objects, &(struct wait){0}};
 
     for (size_t i = model->trace->calls.count; i-- > 0;) {
         const struct call *call = model->trace->calls.items[i];

@@ -27,6 +27,7 @@ void program_set_source(struct trace *trace, uint32_t program, const char *text)
         return;
 
     call_set_source(trace_edit_call(trace, index), text);
+    trace_drop_excerpts(trace, program);
     for (size_t i = trace->headers.count; i-- > 0;) {
         if (trace->headers.items[i].program == program) {
             header_clear(&trace->headers.items[i]);
@@ -45,7 +46,7 @@ struct program_list trace_source_programs(const struct trace *trace)
 {
     struct program_list programs = {0};
     FOR_EACH (call, trace->calls) {
-        if (api_find_meaning((*call)->id, MEANS_SOURCES) != API_NONE && (*call)->result.object)
+        if (call_takes_source(*call) && (*call)->result.object)
             *list_add(&programs) = (*call)->result.object;
     }
     return programs;

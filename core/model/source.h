@@ -21,10 +21,23 @@ struct source {
     LIST_OF(struct source_span) spans;
 };
 
+/* Whether the call makes a program of source, and not only of code that came compiled. */
+bool call_takes_source(const struct call *call);
+
 struct source program_source(const struct trace *trace, uint32_t program);
 void source_clear(struct source *source);
 
-/* Likewise for a text with no headers, such as a preprocessor's output with its line markers. */
+/*
+ * The text in which a diagnosis counts its line: the program's source or, where `file` is set, that
+ * file of a program which came compiled. The text is NULL where the file was not recorded.
+ */
+struct source source_of_place(const struct trace *trace, uint32_t program, const char *file);
+
+/* The strings of a call's MEANS_SOURCES as one, and otherwise unchanged. The caller frees it. */
+char *source_join_strings(const struct value *strings);
+
+/* Like program_source() for a text with no headers, such as a preprocessor's output with its line
+ * markers. */
 struct source source_from_text(const char *text);
 
 /* Ends a #line that stays in the text: it undoes the lines that a replay has put before it. */

@@ -24,6 +24,7 @@ SHAPE(ticket,
       STRUCT_FIELD(ticket, settings, upload_settings),
       FIELD(ticket, application_chose_server),
       FIELD(ticket, terminal),
+      FIELD(ticket, job),
       FIELD(ticket, attempts),
       FIELD(ticket, next_attempt),
       FIELD(ticket, not_before),
@@ -132,8 +133,8 @@ struct error *outbox_trim(struct tickets *tickets)
     return NULL;
 }
 
-struct error *outbox_offer(const char *report, const char *server, const char *token,
-                           const char *consent)
+struct error *outbox_offer(const char *report, const char *job, const char *server,
+                           const char *token, const char *consent)
 {
     SCOPED(upload_settings) application = {0};
     TRY(upload_settings_set(&application, "server", server));
@@ -150,6 +151,7 @@ struct error *outbox_offer(const char *report, const char *server, const char *t
     else if (ticket.settings.consent == CONSENT_UNSET || !ticket.settings.server)
         return NULL;
 
+    ticket.job = g_strdup(job);
     ticket.terminal = g_strdup(ttyname(STDERR_FILENO));
     return outbox_save(&ticket);
 }

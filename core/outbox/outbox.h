@@ -29,6 +29,7 @@ struct ticket {
     struct upload_settings settings;
     bool application_chose_server;
     char *terminal; /* where the application wrote, for the server's answer */
+    char *job;      /* equal for the ranks of one run, of which one is told that answer; or NULL */
 
     int attempts;
     int64_t next_attempt; /* by our own back-off */
@@ -48,12 +49,13 @@ struct tickets {
 DECLARE_SHAPE(tickets)
 
 /*
- * For whoever has just put a report in the spool, in the application's environment. The strings are
- * what the application gave through crashtool.h, or NULL; the user's own settings overrule them.
- * It uses no network, and writes nothing unless consent was given or declined.
+ * For whoever has just put a report in the spool, in the application's environment. `job` is for
+ * the ticket. The other strings are what the application gave through crashtool.h, or NULL; the
+ * user's own settings overrule them. It uses no network, and writes nothing unless consent was
+ * given or declined.
  */
-MUST_CHECK struct error *outbox_offer(const char *report, const char *server, const char *token,
-                                      const char *consent);
+MUST_CHECK struct error *outbox_offer(const char *report, const char *job, const char *server,
+                                      const char *token, const char *consent);
 
 MUST_CHECK struct error *outbox_save(const struct ticket *ticket);
 MUST_CHECK struct error *outbox_load(const char *report, struct ticket *ticket);

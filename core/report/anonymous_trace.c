@@ -1,5 +1,7 @@
 #include "core/report/anonymous_trace.h"
 
+#include "core/report/api_report.h"
+
 static void hide_in_string(char **text, void *privacy)
 {
     g_autofree char *before = *text;
@@ -81,22 +83,27 @@ static void hide_in_header(struct header *header, const struct privacy *privacy)
     header->text = hidden_in_file(text, privacy);
 }
 
+/* A binary, or the compiled text that comes beside one. */
+static bool holds_module(const struct call *call, int position)
+{
+    const struct api_parameter *parameter = &call_api(call)->parameters[position];
+    return parameter->meaning == MEANS_BINARY ||
+           (parameter->role == ROLE_STRING && parameter->meaning == MEANS_NOTHING &&
+            api_find_meaning(call->id, MEANS_BINARY) != API_NONE);
+}
+
 static bool holds_text(const struct call *call, int parameter)
 {
     enum api_role role = call_api(call)->parameters[parameter].role;
-    return role == ROLE_STRING ||
-           (role == ROLE_STRINGS && call_api(call)->parameters[parameter].meaning != MEANS_BINARY);
+    return (role == ROLE_STRING || role == ROLE_STRINGS) && !holds_module(call, parameter);
 }
 
 static void hide_in_call(struct call *call, const struct privacy *privacy)
 {
-    if (api_find_meaning(call->id, MEANS_SOURCES) != API_NONE) {
-        hide_in_program(call, privacy);
-        return;
-    }
-
     for (int i = 0; i < call_api(call)->parameter_count; i++) {
-        if (holds_text(call, i))
+        if (call_api(call)->parameters[i].meaning == MEANS_SOURCES)
+            hide_in_program(call, privacy);
+        else if (holds_text(call, i))
             hide_in_text_value(&call->arguments[i], privacy);
     }
 }
@@ -111,6 +118,8 @@ void trace_hide_names(struct trace *trace, const struct privacy *privacy)
         hide_in_string(&change->value, (void *)privacy);
     FOR_EACH (header, trace->headers)
         hide_in_header(header, privacy);
+    FOR_EACH (excerpt, trace->excerpts)
+        hide_in_string(&excerpt->path, (void *)privacy);
 
     for (size_t index = 0; index < trace->calls.count; index++)
         hide_in_call(trace_edit_call(trace, index), privacy);
@@ -119,12 +128,13 @@ void trace_hide_names(struct trace *trace, const struct privacy *privacy)
 
 /* ---- Data */
 
-static void hide_in_data_value(struct value *value, const struct privacy *privacy)
+static void hide_in_data_value(struct value *value, const struct privacy *privacy,
+                               typeof(privacy_hide_in_bytes) *hide)
 {
     FOR_EACH (item, value->list)
-        hide_in_data_value(item, privacy);
+        hide_in_data_value(item, privacy, hide);
 
-    GBytes *hidden = value->bytes ? privacy_hide_in_bytes(privacy, value->bytes) : NULL;
+    GBytes *hidden = value->bytes ? hide(privacy, value->bytes) : NULL;
     if (!hidden)
         return;
 
@@ -139,8 +149,10 @@ void trace_hide_names_in_data(struct trace *trace, const struct privacy *privacy
     for (size_t index = 0; index < trace->calls.count; index++) {
         struct call *call = trace_edit_call(trace, index);
         for (int i = 0; i < call_api(call)->parameter_count; i++) {
+            typeof(privacy_hide_in_bytes) *own =
+                holds_module(call, i) ? api_reports[call_api(call)->api]->hide_in_module : NULL;
             if (!holds_text(call, i))
-                hide_in_data_value(&call->arguments[i], privacy);
+                hide_in_data_value(&call->arguments[i], privacy, own ?: privacy_hide_in_bytes);
         }
     }
 }

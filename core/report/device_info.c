@@ -1,7 +1,10 @@
 #include "core/report/device_info.h"
 
+const char *const api_id_names[API_ID_COUNT + 1] = {[API_OPENCL] = "opencl", [API_CUDA] = "cuda"};
+
 /* clang-format off */
 SHAPE(device_info,
+      ENUM_FIELD(device_info, api, api_id_names),
       FIELD(device_info, platform),
       FIELD(device_info, platform_version),
       FIELD(device_info, name),

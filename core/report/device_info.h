@@ -3,8 +3,12 @@
 
 #include "core/base/shape.h"
 #include "core/base/versions.h"
+#include "core/trace/table.h"
+
+extern const char *const api_id_names[API_ID_COUNT + 1];
 
 struct device_info {
+    enum api_id api;
     char *platform;
     char *platform_version;
     char *name;

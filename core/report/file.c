@@ -37,9 +37,17 @@ bool report_file_has_magic(const void *start, size_t size)
 
 /* ---- report.json */
 
+/* The lowest whose readers know its kind, so that an older server takes all that it can read. */
+static int format_needed(const struct report *report)
+{
+    const struct fault *fault = &report->fault;
+    bool is_signal = strcmp(fault_kind_name(fault), fault_kind_names[FAULT_SIGNAL]) == 0;
+    return is_signal || fault->kind <= FAULT_HANG ? 1 : REPORT_FORMAT;
+}
+
 GBytes *report_to_json(const struct report *report)
 {
-    AUTO_JSON json = json_pack("{si}", "format", REPORT_FORMAT);
+    AUTO_JSON json = json_pack("{si}", "format", format_needed(report));
     json_object_update_new(json, shape_to_json(&report_shape, report, SET_FIELDS));
 
     GString *text = g_string_new(NULL);

@@ -12,7 +12,7 @@
 #define REPORT_UNPACKED_LIMIT ((size_t)2 << 30)
 
 enum {
-    REPORT_FORMAT = 1,
+    REPORT_FORMAT = 2,
     REPORT_JSON_LIMIT = 8 << 20,
     REPORT_PIECE_SIZE = 1 << 20,
 };

@@ -30,6 +30,11 @@ SHAPE(item_id,
       FIELD(item_id, y),
       FIELD(item_id, z));
 
+SHAPE(byte_range,
+      FIELD(byte_range, memory),
+      FIELD(byte_range, offset),
+      FIELD(byte_range, size));
+
 SHAPE(diagnosis,
       FIELD(diagnosis, cause),
       FIELD(diagnosis, rule),
@@ -38,9 +43,11 @@ SHAPE(diagnosis,
       LIST_FIELD(diagnosis, experiments, experiment),
       FIELD(diagnosis, program),
       FIELD(diagnosis, line),
+      FIELD(diagnosis, file),
       FIELD(diagnosis, site),
       FIELD(diagnosis, call_number),
-      STRUCT_FIELD(diagnosis, item, item_id));
+      STRUCT_FIELD(diagnosis, item, item_id),
+      STRUCT_FIELD(diagnosis, element, byte_range));
 
 SHAPE(reduction,
       FIELD(reduction, tokens_before),
@@ -72,6 +79,12 @@ void findings_clear(struct findings *findings)
     reduction_clear(&findings->reduction);
     export_checks_clear(&findings->checks);
     g_clear_pointer(&findings->reproducer, trace_free);
+    g_clear_pointer(&findings->twin, report_free);
+}
+
+const struct call *diagnosed_call(const struct report *report, const struct diagnosis *diagnosis)
+{
+    return trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
 }
 
 static bool is_no_larger(const struct reduction *first, const struct reduction *second)

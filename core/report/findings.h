@@ -56,6 +56,14 @@ struct item_id {
 };
 DECLARE_SHAPE(item_id)
 
+/* Bytes of a whole buffer. */
+struct byte_range {
+    uint32_t memory; /* 0 for none */
+    uint64_t offset;
+    uint64_t size;
+};
+DECLARE_SHAPE(byte_range)
+
 struct diagnosis {
     char *cause; /* one sentence; NULL before triage */
     char *rule;  /* the name of the rule that found it */
@@ -65,6 +73,8 @@ struct diagnosis {
     /* The faulting line, where known, in the text that program_source() gives for `program`. */
     uint32_t program;
     int line;
+    /* Where the program has no source: the file of `line`, as its debug information has it. */
+    char *file;
     /*
      * Tells the bugs of one kernel apart, alike on every driver: the rule, the faulting statement
      * and the memory that it misuses. NULL where the place in the kernel is not known.
@@ -72,9 +82,13 @@ struct diagnosis {
     char *site;
     /* Of the call at fault, which a replay may know better than the capture; or 0. */
     uint64_t call_number;
-    struct item_id item; /* that faults */
+    struct item_id item;       /* that faults */
+    struct byte_range element; /* of that launch's input, which the bad value comes from */
 };
 DECLARE_SHAPE(diagnosis)
+
+/* The call at fault as the diagnosis knows it, or else as the capture does; or NULL. */
+const struct call *diagnosed_call(const struct report *report, const struct diagnosis *diagnosis);
 
 struct reduction {
     uint64_t tokens_before;
@@ -114,6 +128,8 @@ struct findings {
     struct trace *reproducer; /* or NULL */
     struct reduction reduction;
     struct export_checks checks;
+    /* Where the report has no calls, they may be those of another in its bucket: this one. */
+    struct report *twin;
 };
 
 void findings_clear(struct findings *findings);

@@ -51,6 +51,20 @@ char *frame_text(const struct frame *frame)
     return g_string_free(text, FALSE);
 }
 
+/* Without a template's arguments, which may run to pages. */
+static void append_short_function(GString *text, const struct frame *frame)
+{
+    const char *name = frame->function ?: "??";
+    size_t end = text->len + LONGEST_FUNCTION;
+    bool has_arguments = *name != '<' && !strstr(name, ".<") && !strstr(name, "operator");
+    for (int depth = 0; *name && text->len < end; name++) {
+        depth += has_arguments && *name == '<';
+        if (depth == 0)
+            g_string_append_c(text, *name);
+        depth -= depth > 0 && *name == '>';
+    }
+}
+
 /* The innermost callers; where the user's own lies beyond those, the first and the last two. */
 static void append_callers(GString *text, const struct frame *frames, size_t count,
                            const struct frame *own)
@@ -67,10 +81,31 @@ static void append_callers(GString *text, const struct frame *frames, size_t cou
         g_ptr_array_remove_range(callers, 1, depth + 1 - SITE_FRAMES);
 
     for (unsigned i = 0; i < MIN(callers->len, SITE_FRAMES); i++) {
-        g_string_append(text, i == 0 ? "" : is_deep && i == 1 ? ", within " : ", from ");
-        append_function(text, callers->pdata[i]);
+        g_string_append(text, i == 0 ? "" : is_deep && i == 1 ? SITE_GAP : ", from ");
+        append_short_function(text, callers->pdata[i]);
         append_location(text, callers->pdata[i]);
     }
+}
+
+/* The function of a binding or a native library that the user's own Python code called, or NULL. */
+static const char *called_from_python(const struct stack *site, const struct frame *own)
+{
+    const char *called = NULL;
+    if (own == site->python_frames.items) {
+        FOR_EACH (frame, site->frames) {
+            if (frame_owner(frame) == OWNER_INTERPRETER)
+                break;
+            if (frame_owner(frame) == OWNER_APPLICATION && frame->function)
+                called = frame->function;
+        }
+    }
+    FOR_EACH (frame, site->python_frames) {
+        bool is_named = frame->function && g_ascii_isalpha(*frame->function) &&
+                        strcmp(path_last_name(frame->file), "__init__.py") != 0;
+        if (frame + 1 == own && is_named && frame_owner(frame) == OWNER_BINDING)
+            called = frame->function;
+    }
+    return called;
 }
 
 char *site_text(const struct stack *site)
@@ -80,7 +115,11 @@ char *site_text(const struct stack *site)
 
     GString *text = g_string_new(NULL);
     const struct frame *own = stack_own_frame(site);
+    const char *called = own ? called_from_python(site, own) : NULL;
+    if (called)
+        g_string_append_printf(text, "%.*s, from ", LONGEST_FUNCTION, called);
     append_callers(text, site->python_frames.items, site->python_frames.count, own);
+
     if (text->len == 0)
         append_callers(text, site->frames.items, site->frames.count, own);
     return g_string_free(text, text->len == 0);

@@ -26,6 +26,9 @@ const struct frame *stack_own_frame(const struct stack *stack);
 /* "load (options=0x0) at load.c:14", or "?? in libpocl.so.2+0x1b2c". */
 char *frame_text(const struct frame *frame);
 
+/* Stands in a site for the frames that are left out inside a library. */
+#define SITE_GAP ", within "
+
 /*
  * "launch at host.h:60, from main at app.c:51"; NULL where a call's site shows nothing.
  * A call from inside a library goes on to the function of it that the user called, and to that

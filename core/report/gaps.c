@@ -9,10 +9,17 @@ enum {
     NULL_PAGE_SIZE = 64 << 10, /* a fault below this address came through a null pointer */
 };
 
+/* The host's backtrace then shows only who was told. */
+static bool is_on_device(const struct report *report)
+{
+    return report->origin == ORIGIN_PASTED &&
+           (report->fault.kind == FAULT_DEVICE || report->fault.kind == FAULT_VIOLATION);
+}
+
 static bool lacks_backtrace(const struct report *report)
 {
     const struct stack *stack = report_stack(report);
-    return stack->frames.count + stack->python_frames.count == 0;
+    return stack->frames.count + stack->python_frames.count == 0 && !is_on_device(report);
 }
 
 /* A stop line, or that and a step or two of `up`. */
@@ -20,12 +27,20 @@ static bool lacks_outer_frames(const struct report *report)
 {
     const struct stack *stack = report_stack(report);
     return report->origin == ORIGIN_PASTED && stack->frames.count > 0 && stack->frames.count <= 2 &&
-           !stack_user_frame(stack);
+           !stack_user_frame(stack) && !is_on_device(report);
 }
 
 static bool lacks_native_frames(const struct report *report)
 {
-    return !lacks_backtrace(report) && report_stack(report)->frames.count == 0;
+    const struct stack *stack = report_stack(report);
+    bool is_exception = fault_is_failed_call(&report->fault) && !report->fault.signal;
+    return stack->python_frames.count && !stack->frames.count && !is_on_device(report) &&
+           !is_exception;
+}
+
+static bool lacks_kernel(const struct report *report)
+{
+    return is_on_device(report) && !report->fault.kernel;
 }
 
 /* The C library's symbols say nothing of the fault, so the first frame beyond it decides. */
@@ -33,14 +48,15 @@ static bool lacks_symbols(const struct report *report)
 {
     FOR_EACH (frame, report_stack(report)->frames) {
         if (frame_owner(frame) != OWNER_SYSTEM)
-            return !frame->function;
+            return !frame->function && !is_on_device(report);
     }
     return false;
 }
 
 static bool lacks_signal(const struct report *report)
 {
-    return report->fault.kind == FAULT_SIGNAL && !report->fault.signal;
+    return report->fault.kind == FAULT_SIGNAL && !report->fault.signal &&
+           !is_panic_message(report->fault.message);
 }
 
 static bool lacks_device(const struct report *report)
@@ -61,7 +77,7 @@ static bool lacks_trace(const struct report *report)
 static const struct gap {
     bool (*is_in)(const struct report *report);
     const char *phrase;
-    const char *request;
+    const char *request; /* NULL for one in the API's words */
 } gaps[] = {
     {lacks_backtrace, "no backtrace", "Could you send a backtrace (`thread apply all bt` in gdb)?"},
     {lacks_outer_frames, "no full backtrace",
@@ -71,8 +87,9 @@ static const struct gap {
     {lacks_symbols, "no symbols",
      "Could you install debug symbols? The frame that failed has no name."},
     {lacks_signal, "no signal", "How did the program end, and what did it print last?"},
-    {lacks_device, "no device", "Which device was it (`clinfo -l` lists them)?"},
-    {lacks_driver_version, "no driver version", "Which OpenCL driver was it, and which version?"},
+    {lacks_kernel, "no kernel", NULL},
+    {lacks_device, "no device", NULL},
+    {lacks_driver_version, "no driver version", NULL},
     {lacks_trace, "no calls or kernel source",
      "Could you send the kernel's source and the calls that lead to the fault?"},
 };
@@ -87,12 +104,22 @@ struct string_list report_gaps(const struct report *report)
     return phrases;
 }
 
+static const char *request_for(const struct gap *gap, const struct api_report *api)
+{
+    if (gap->is_in == lacks_kernel)
+        return api->kernel_request ?: "Which kernel faulted, or which were running?";
+    if (gap->is_in == lacks_device)
+        return api->device_request;
+    return gap->is_in == lacks_driver_version ? api->driver_request : gap->request;
+}
+
 struct string_list report_requests(const struct report *report)
 {
     struct string_list requests = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++) {
         if (gaps[i].is_in(report))
-            string_list_add(&requests, "%s", gaps[i].request);
+            string_list_add(&requests, "%s",
+                            request_for(&gaps[i], api_reports[report->device.api]));
     }
     return requests;
 }

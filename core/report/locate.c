@@ -79,8 +79,12 @@ static bool gave_up_after_error(const struct fault *fault, const struct call *pr
 static enum fault_place find_place(const struct fault *fault, const struct stack_facts *facts,
                                    const struct inflight_calls *inflight)
 {
+    if (fault_is_failed_call(fault))
+        return PLACE_CALL;
+    if (fault->kind == FAULT_DEVICE && (inflight->latest_launch || fault->kernel))
+        return PLACE_KERNEL;
     if (fault->kind == FAULT_DEVICE)
-        return inflight->latest_launch || fault->kernel ? PLACE_KERNEL : PLACE_CALL;
+        return fault->signal && inflight->trace ? PLACE_DRIVER : PLACE_CALL;
     if (runs_kernel(facts, inflight))
         return PLACE_KERNEL;
     if (facts->in_callback)
@@ -183,7 +187,7 @@ static void set_text(char **field, const char *text)
     *field = g_strdup(text);
 }
 
-static void name_call(struct fault *fault, const struct trace *trace, const struct call *call)
+void fault_name_call(struct fault *fault, const struct trace *trace, const struct call *call)
 {
     fault->call_number = call->began;
     set_text(&fault->call, call_api(call)->name);
@@ -202,12 +206,20 @@ static void name_call(struct fault *fault, const struct trace *trace, const stru
     uint32_t unit = model_defining_unit(model, launch.program, launch.name);
     SCOPED(source) source = program_source(trace, unit);
     g_autofree char *digest = definition_digest(source.text, launch.name);
+    const struct api_report *api = api_reports[call_api(call)->api];
+    const struct call *module = model_object(model, launch.program)->maker;
+    const struct call *kernel = model_object(model, call_value(call, MEANS_KERNEL)->object)->maker;
+    if (!digest && api->compiled_digest && module && kernel)
+        digest = api->compiled_digest(module, kernel);
     set_text(&fault->kernel_digest, digest);
 }
 
 void fault_locate(struct fault *fault, const struct stack *stack,
                   const struct inflight_calls *inflight)
 {
+    if (fault->kind == FAULT_REQUESTED)
+        return;
+
     SCOPED(stack_facts) facts = read_stack(stack);
     fault->place = find_place(fault, &facts, inflight);
 
@@ -225,5 +237,5 @@ void fault_locate(struct fault *fault, const struct stack *stack,
 
     const struct call *call = find_call(fault, &facts, inflight);
     if (call)
-        name_call(fault, inflight->trace, call);
+        fault_name_call(fault, inflight->trace, call);
 }

@@ -7,7 +7,7 @@
 struct inflight_calls {
     const struct trace *trace;
     const struct call *in_flight; /* on the faulting thread; for a hang, the blocked call */
-    const struct call *previous;  /* the faulting thread's last finished call */
+    const struct call *previous;  /* that thread's last finished call, or the one given up after */
     /* The launches that may have been running; both NULL where none was outstanding. */
     const struct call *earliest_launch;
     const struct call *latest_launch;
@@ -19,3 +19,6 @@ struct inflight_calls {
  */
 void fault_locate(struct fault *fault, const struct stack *stack,
                   const struct inflight_calls *inflight);
+
+/* Makes it the call at fault, with its kernel if it has one. `trace` may be NULL. */
+void fault_name_call(struct fault *fault, const struct trace *trace, const struct call *call);

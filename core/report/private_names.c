@@ -99,6 +99,8 @@ static void learn_from_report(struct search *search, const struct report *report
         learn_from_text(&setting->value, search);
     FOR_EACH (header, report->trace->headers)
         learn_from_text(&header->path, search);
+    FOR_EACH (excerpt, report->trace->excerpts)
+        learn_from_text(&excerpt->path, search);
 
     FOR_EACH (annotation, report->application.annotations) {
         if (annotation->name && g_regex_match_simple("^(user|host)_?(name)?$", annotation->name,

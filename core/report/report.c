@@ -90,3 +90,18 @@ const struct call *report_call(const struct report *report)
 {
     return trace_call(report->trace, report->fault.call_number);
 }
+
+void report_annotate(struct report *report, const char *name, const char *value)
+{
+    if (value && !report_annotation(report, name))
+        *list_add(&report->application.annotations) =
+            (struct pair){g_strdup(name), g_strdup(value)};
+}
+
+void report_name_test(struct report *report)
+{
+    const struct call *call = report_call(report);
+    const struct stack *site = call ? trace_site(report->trace, call) : NULL;
+    if (site)
+        report_annotate(report, ANNOTATION_TEST, site->test);
+}

@@ -23,6 +23,14 @@ extern const char *const report_content_names[];
 #define ANNOTATION_SUBJECT "mail.subject"
 #define ANNOTATION_MESSAGE_ID "mail.message_id"
 
+/* The id of the test in which the fault came, and why a program asked for a report. */
+#define ANNOTATION_TEST "test"
+#define ANNOTATION_REASON "reason"
+
+/* Of a process that MPI or a scheduler has started. */
+#define ANNOTATION_RANK "rank"
+#define ANNOTATION_JOB "job"
+
 struct application {
     char *name;
     char *version;
@@ -81,6 +89,12 @@ const struct stack *report_stack(const struct report *report);
 
 /* The value of an annotation, or NULL. */
 const char *report_annotation(const struct report *report, const char *name);
+
+/* Adds an annotation, unless the report has one of that name or the value is NULL. */
+void report_annotate(struct report *report, const char *name, const char *value);
+
+/* Names the test that made the call at fault, if one did. */
+void report_name_test(struct report *report);
 
 /* The call at fault in the trace, or NULL. */
 const struct call *report_call(const struct report *report);

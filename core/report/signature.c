@@ -3,6 +3,7 @@
 #include "core/base/digest.h"
 #include "core/base/paths.h"
 #include "core/report/frames.h"
+#include "core/trace/api_model.h"
 
 enum {
     KEY_FRAMES = 2,
@@ -210,6 +211,8 @@ static bool add_clues(GString *key, const struct report *report, bool has_messag
     if (place != PLACE_UNKNOWN)
         add_clue(key, "place", fault_place_names[place], SIZE_MAX);
     add_clue(key, "call", fault->call, SIZE_MAX);
+    if (report->origin == ORIGIN_PASTED && fault_is_failed_call(fault) && !fault->call)
+        add_clue(key, "status", status_name(fault->status), SIZE_MAX);
 
     const struct frame *caller = stack_user_frame(report_stack(report));
     if (caller && caller->function)
@@ -243,6 +246,10 @@ static void add_captured_facts(GString *key, const struct report *report, bool h
     add_part(key, fault->call);
     g_string_append_printf(key, "|%d", fault->status);
     add_caller(key, stack);
+
+    g_autofree char *detail = message_essence(symptom_of(fault).detail);
+    if (detail)
+        add_solid_part(key, detail);
     if (fault->place == PLACE_APPLICATION && caller && !has_message)
         g_string_append_printf(key, "|%d", caller->line);
     if (fault->place == PLACE_UNKNOWN)

@@ -7,8 +7,17 @@ static void strip_frame(struct frame *frame)
     g_free(TAKE(frame->arguments).items);
 }
 
+/* pytest writes a test's parameters in brackets after its name. */
+static void strip_test(char *id)
+{
+    char *name = id ? strstr(id, "::") : NULL;
+    if (name)
+        name[strcspn(name, "[")] = '\0';
+}
+
 static void strip_stack(struct stack *stack)
 {
+    strip_test(stack->test);
     FOR_EACH (frame, stack->frames)
         strip_frame(frame);
     FOR_EACH (frame, stack->python_frames)
@@ -45,6 +54,7 @@ static void strip_data(struct trace *trace)
 
     for (size_t index = 0; index < trace->calls.count; index++) {
         struct call *call = trace_edit_call(trace, index);
+        g_clear_pointer(&call->result.bytes, g_bytes_unref);
         for (int i = 0; i < call_api(call)->parameter_count; i++) {
             if (!holds_source(&call_api(call)->parameters[i]))
                 strip_value(&call->arguments[i]);
@@ -59,12 +69,19 @@ void report_strip(struct report *report, enum report_content content)
 
     FOR_EACH (thread, report->threads)
         strip_stack(thread);
+    FOR_EACH (annotation, report->application.annotations) {
+        if (strcmp(annotation->name, ANNOTATION_TEST) == 0)
+            strip_test(annotation->value);
+    }
+    mismatch_drop_data(&report->fault.mismatch);
 
     if (content == CONTENT_SOURCE) {
         strip_data(report->trace);
     } else {
         trace_free(report->trace);
         report->trace = trace_new();
+        g_clear_pointer(&report->fault.build_error, g_free);
+        mismatch_clear(&report->fault.mismatch);
         report->fault.call_number = 0;
         report->fault.earliest_call_number = 0;
     }

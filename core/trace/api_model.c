@@ -7,3 +7,9 @@ const char *status_name(int status)
         name = api_models[api]->constant_name(CONSTANTS_STATUS, status);
     return name;
 }
+
+const char *object_word(enum api_id api, enum object_kind kind)
+{
+    const char *const *own = api_models[api]->words.objects;
+    return (own ? own[kind] : NULL) ?: object_kind_names[kind];
+}

@@ -12,8 +12,8 @@ enum {
 
 char *object_text(const struct trace *trace, uint32_t object)
 {
-    return g_strdup_printf("%s%" PRIu32, object_kind_names[trace_object_kind(trace, object)],
-                           object);
+    return g_strdup_printf("%s%" PRIu32,
+                           object_word(trace_api(trace), trace_object_kind(trace, object)), object);
 }
 
 char *status_text(int status)
@@ -44,6 +44,13 @@ static void append_bytes(GString *text, const struct value *value, enum api_role
             g_string_append_printf(text, "%c%02x", i ? ' ' : '<', data[i]);
         g_string_append_c(text, '>');
     }
+}
+
+char *untyped_bytes_text(const struct value *value)
+{
+    GString *text = g_string_new(NULL);
+    append_bytes(text, value, ROLE_BYTES);
+    return g_string_free(text, FALSE);
 }
 
 static enum api_constants item_constants(enum api_role role, size_t index)
@@ -97,7 +104,7 @@ char *call_argument_text(const struct trace *trace, const struct call *call, int
     return g_string_free(text, FALSE);
 }
 
-char *call_text(const struct trace *trace, const struct call *call)
+char *call_text_binding(const struct trace *trace, const struct call *call, const char *bound)
 {
     const struct api_call *api = call_api(call);
     GString *text = g_string_new(api->name);
@@ -107,7 +114,10 @@ char *call_text(const struct trace *trace, const struct call *call)
         if (api->parameters[i].role == ROLE_STATUS)
             continue;
         g_string_append(text, i ? ", " : "");
-        append_owned(text, call_argument_text(trace, call, i));
+        if (bound && api->parameters[i].meaning == MEANS_ARGUMENT)
+            g_string_append(text, bound);
+        else
+            append_owned(text, call_argument_text(trace, call, i));
     }
     g_string_append_c(text, ')');
 
@@ -119,4 +129,9 @@ char *call_text(const struct trace *trace, const struct call *call)
     if (call->repeats)
         g_string_append_printf(text, ", %" PRIu64 " times", call->repeats + 1);
     return g_string_free(text, FALSE);
+}
+
+char *call_text(const struct trace *trace, const struct call *call)
+{
+    return call_text_binding(trace, call, NULL);
 }

@@ -26,6 +26,7 @@ static const struct {
     [ROLE_LENGTHS] = {KIND(OUTPUT), 0},
     [ROLE_BYTES] = {KIND(BYTES) | KIND(LIST), KIND(POINTER)},
     [ROLE_KERNEL_ARGUMENT] = {KIND(BYTES), 0},
+    [ROLE_LAUNCH_ARGUMENTS] = {KIND(LIST), KIND(BYTES) | KIND(POINTER)},
     [ROLE_READ_POINTER] = {KIND(POINTER), 0},
     [ROLE_WRITE_POINTER] = {KIND(POINTER), 0},
     [ROLE_POINTER] = {KIND(POINTER), 0},
@@ -58,6 +59,8 @@ static struct error *check_call(const struct trace *trace, const struct call *ca
 {
     if (call->began <= previous || call->began > INT64_MAX)
         return error_new(ERROR_INVALID, "it is out of order");
+    if (!call_has(call, EFFECT_HOST) && call_api(call)->api != trace_api(trace))
+        return error_new(ERROR_INVALID, "it is of another API than the calls before it");
     if (call->repeats > LARGEST_REPEAT)
         return error_new(ERROR_INVALID, "it repeats too often");
     if (call->callback && !trace_object(trace, call->callback))

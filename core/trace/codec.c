@@ -9,7 +9,8 @@
 static SHAPE(trace,
              FIELD(trace, calls_before),
              LIST_FIELD(trace, environment, pair),
-             LIST_FIELD(trace, changes, host_change));
+             LIST_FIELD(trace, changes, host_change),
+             LIST_FIELD(trace, excerpts, excerpt));
 
 static SHAPE(header,
              FIELD(header, program),
@@ -49,10 +50,21 @@ static void add_line(GString *lines, json_t *line)
     json_decref(line);
 }
 
+static int format_needed(const struct trace *trace)
+{
+    int format = 1;
+    FOR_EACH (call, trace->calls) {
+        const struct api_model *api = call_api_model(*call);
+        if (api->trace_format)
+            format = MAX(format, api->trace_format(*call));
+    }
+    return format;
+}
+
 static json_t *opening_line(const struct trace *trace)
 {
     g_autofree char *api = g_ascii_strdown(api_models[trace_api(trace)]->name, -1);
-    json_t *line = json_pack("{si ss}", "format", TRACE_FORMAT, "api", api);
+    json_t *line = json_pack("{si ss}", "format", format_needed(trace), "api", api);
     json_object_update_new(line, shape_to_json(&trace_shape, trace, SET_FIELDS));
     return line;
 }

@@ -7,7 +7,7 @@
 #include "core/trace/trace.h"
 
 enum {
-    TRACE_FORMAT = 1,
+    TRACE_FORMAT = 2,
     TRACE_LINE_LIMIT = 4 << 20,
     TRACE_ENTRY_LIMIT = 2 << 20, /* lines */
 };

@@ -18,6 +18,7 @@ SHAPE(frame,
 SHAPE(stack,
       FIELD(stack, thread_id),
       FIELD(stack, thread_name),
+      FIELD(stack, test),
       LIST_FIELD(stack, frames, frame),
       LIST_FIELD(stack, python_frames, frame));
 /* clang-format on */

@@ -26,6 +26,7 @@ DECLARE_SHAPE(frame)
 struct stack {
     int thread_id;
     char *thread_name;
+    char *test; /* of a call's site: the id of the test that ran */
     LIST_OF(struct frame) frames;
     LIST_OF(struct frame) python_frames; /* function, file and line */
 };

@@ -41,28 +41,29 @@ extern const char *const object_kind_names[];
  * handle may also be VALUE_NULL or VALUE_WILD.
  */
 enum api_role {
-    ROLE_NUMBER,          /* NUMBER */
-    ROLE_HANDLE,          /* OBJECT */
-    ROLE_HANDLES,         /* LIST of OBJECT */
-    ROLE_NEW_HANDLE,      /* where a handle is returned: its OBJECT; OUTPUT if none was */
-    ROLE_NEW_HANDLES,     /* likewise: LIST of OBJECT, or OUTPUT */
-    ROLE_SIZES,           /* an array of size_t: LIST of NUMBER */
-    ROLE_PROPERTIES,      /* 64-bit words: LIST of NUMBER or OBJECT, with the closing zero */
-    ROLE_IMAGE_FORMAT,    /* LIST by enum image_format_item */
-    ROLE_IMAGE_DESC,      /* LIST by enum image_desc_item */
-    ROLE_STRING,          /* BYTES, without the NUL */
-    ROLE_STRINGS,         /* sources, binaries or names: LIST of BYTES */
-    ROLE_LENGTHS,         /* of those strings: OUTPUT, as they follow from the BYTES */
-    ROLE_BYTES,           /* read during the call: BYTES */
-    ROLE_KERNEL_ARGUMENT, /* BYTES, with the object that they match if any */
-    ROLE_READ_POINTER,    /* memory that the driver reads or adopts: POINTER with contents */
-    ROLE_WRITE_POINTER,   /* memory that the driver writes: POINTER */
-    ROLE_POINTER,         /* an address in a known region: POINTER */
-    ROLE_POINTERS,        /* LIST of POINTER */
-    ROLE_OUTPUT,          /* an answer that is not kept: OUTPUT */
-    ROLE_STATUS,          /* where a code is returned: OUTPUT; that is the call's status */
-    ROLE_CALLBACK,        /* the OBJECT of this registration */
-    ROLE_USER_DATA,       /* NULL */
+    ROLE_NUMBER,           /* NUMBER */
+    ROLE_HANDLE,           /* OBJECT */
+    ROLE_HANDLES,          /* LIST of OBJECT */
+    ROLE_NEW_HANDLE,       /* where a handle is returned: its OBJECT; OUTPUT if none was */
+    ROLE_NEW_HANDLES,      /* likewise: LIST of OBJECT, or OUTPUT */
+    ROLE_SIZES,            /* an array of size_t: LIST of NUMBER */
+    ROLE_PROPERTIES,       /* 64-bit words: LIST of NUMBER or OBJECT, with the closing zero */
+    ROLE_IMAGE_FORMAT,     /* LIST by enum image_format_item */
+    ROLE_IMAGE_DESC,       /* LIST by enum image_desc_item */
+    ROLE_STRING,           /* BYTES, without the NUL */
+    ROLE_STRINGS,          /* sources, binaries or names: LIST of BYTES */
+    ROLE_LENGTHS,          /* of those strings: OUTPUT, as they follow from the BYTES */
+    ROLE_BYTES,            /* read during the call: BYTES */
+    ROLE_KERNEL_ARGUMENT,  /* BYTES, with the object that they match if any */
+    ROLE_LAUNCH_ARGUMENTS, /* all of a launch's: LIST of BYTES or POINTER */
+    ROLE_READ_POINTER,     /* memory that the driver reads or adopts: POINTER with contents */
+    ROLE_WRITE_POINTER,    /* memory that the driver writes: POINTER */
+    ROLE_POINTER,          /* an address in a known region: POINTER */
+    ROLE_POINTERS,         /* LIST of POINTER */
+    ROLE_OUTPUT,           /* an answer that is not kept: OUTPUT */
+    ROLE_STATUS,           /* where a code is returned: OUTPUT; that is the call's status */
+    ROLE_CALLBACK,         /* the OBJECT of this registration */
+    ROLE_USER_DATA,        /* NULL */
 };
 
 /* What a parameter is for, in words that hold for any API. Shared code asks by these alone. */
@@ -96,10 +97,12 @@ enum api_meaning {
 
     MEANS_ARGUMENT_INDEX,
     MEANS_ARGUMENT,
+    MEANS_ARGUMENTS, /* that come with the launch */
     MEANS_DIMENSIONS,
     MEANS_RANGE_OFFSET,
     MEANS_RANGE,
     MEANS_GROUP,
+    MEANS_GROUP_COUNT, /* in the place of a range */
 };
 
 enum image_format_item {
@@ -193,7 +196,7 @@ enum api_effect {
     EFFECT_MARK = 1 << 13,    /* ends with its wait list, or with the whole queue if it has none */
     EFFECT_BARRIER = 1 << 14, /* all later commands of the queue wait for it */
 
-    EFFECT_WAIT = 1 << 15, /* always blocks; others do when MEANS_BLOCKING is true */
+    EFFECT_WAIT = 1 << 15, /* blocks, with no parameters for all queues; so does MEANS_BLOCKING */
     EFFECT_SIGNAL = 1 << 16,
     EFFECT_UNREPLAYABLE = 1 << 17, /* depends on code or state that no trace holds */
     EFFECT_HOST = 1 << 18,         /* no function of an API, but something that the host did */
@@ -202,6 +205,7 @@ enum api_effect {
 /* Each has a folder in api/. */
 enum api_id {
     API_OPENCL,
+    API_CUDA,
     API_ID_COUNT,
 };
 

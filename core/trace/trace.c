@@ -9,6 +9,13 @@ SHAPE(object,
       FIELD(object, guarded),
       FIELD(object, name));
 
+SHAPE(excerpt,
+      FIELD(excerpt, program),
+      FIELD(excerpt, first_line),
+      FIELD(excerpt, count),
+      FIELD(excerpt, path),
+      FIELD(excerpt, line));
+
 static const char *const change_names[] = {"setting", "float-mode", "fork", NULL};
 
 SHAPE(host_change,
@@ -54,6 +61,8 @@ struct trace *trace_copy(const struct trace *trace)
         *list_add(&copy->objects) = object_copy(object);
     FOR_EACH (header, trace->headers)
         *list_add(&copy->headers) = header_copy(header);
+    FOR_EACH (excerpt, trace->excerpts)
+        *list_add(&copy->excerpts) = excerpt_copy(excerpt);
     FOR_EACH (site, trace->sites)
         *list_add(&copy->sites) = stack_copy(site);
     FOR_EACH (setting, trace->environment)
@@ -75,6 +84,8 @@ void trace_free(struct trace *trace)
         object_clear(object);
     FOR_EACH (header, trace->headers)
         header_clear(header);
+    FOR_EACH (excerpt, trace->excerpts)
+        excerpt_clear(excerpt);
     FOR_EACH (site, trace->sites)
         stack_clear(site);
     FOR_EACH (setting, trace->environment)
@@ -85,6 +96,7 @@ void trace_free(struct trace *trace)
     g_free(trace->calls.items);
     g_free(trace->objects.items);
     g_free(trace->headers.items);
+    g_free(trace->excerpts.items);
     g_free(trace->sites.items);
     g_free(trace->environment.items);
     g_free(trace->changes.items);
@@ -170,6 +182,20 @@ void trace_drop_unused(struct trace *trace)
             header_clear(header);
     }
     trace->headers.count = kept;
+
+    trace_drop_excerpts(trace, 0);
+}
+
+void trace_drop_excerpts(struct trace *trace, uint32_t program)
+{
+    size_t kept = 0;
+    FOR_EACH (excerpt, trace->excerpts) {
+        if (excerpt->program != program && trace_object(trace, excerpt->program))
+            trace->excerpts.items[kept++] = *excerpt;
+        else
+            excerpt_clear(excerpt);
+    }
+    trace->excerpts.count = kept;
 }
 
 void trace_drop_changes(struct trace *trace, enum host_change_kind kind)

@@ -24,7 +24,7 @@ struct object {
 };
 DECLARE_SHAPE(object)
 
-/* What one #include line of a program stood for when it was built. */
+/* What one #include line of a program stood for when it was built; or a module's source file. */
 struct header {
     uint32_t program;
     char *includer; /* the `path` of the header that has the line; NULL for the program itself */
@@ -32,6 +32,16 @@ struct header {
     char *path;
     GBytes *text;
 };
+
+/* Lines of a program's own text that the host took from a file, as when it joins several. */
+struct excerpt {
+    uint32_t program;
+    int first_line; /* in the program's strings, joined */
+    int count;
+    char *path;
+    int line; /* of the first, in that file */
+};
+DECLARE_SHAPE(excerpt)
 
 /* It is placed by a call's number, so it stays when calls are dropped. */
 struct host_change {
@@ -49,6 +59,7 @@ struct trace {
     LIST_OF(const struct call *) calls; /* by `began` */
     LIST_OF(struct object) objects;     /* by `id` */
     LIST_OF(struct header) headers;
+    LIST_OF(struct excerpt) excerpts; /* each program's by `first_line` */
     LIST_OF(struct stack) sites;
     LIST_OF(struct pair) environment;    /* the driver's settings, from an allowlist */
     LIST_OF(struct host_change) changes; /* by `from` */
@@ -75,10 +86,13 @@ struct call *trace_edit_call(struct trace *trace, size_t index);
 /* Keeps the calls for which `keep[index]` is true. */
 void trace_keep_calls(struct trace *trace, const bool *keep);
 
-/* Drops the objects and headers that no call mentions. */
+/* Drops the objects, headers and excerpts that no call mentions. */
 void trace_drop_unused(struct trace *trace);
 
 void trace_drop_changes(struct trace *trace, enum host_change_kind kind);
+
+/* Drops this program's, and those of any program that is gone. */
+void trace_drop_excerpts(struct trace *trace, uint32_t program);
 
 void header_clear(struct header *header);
 

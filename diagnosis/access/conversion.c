@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "diagnosis/access/provenance.h"
 #include "diagnosis/access/writers.h"
 #include "diagnosis/context/phrases.h"
 #include "diagnosis/runs/narrow.h"
@@ -141,18 +142,6 @@ static struct observation observe_conversion(const struct sample *sample,
     return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
 }
 
-static const char *element_value_phrase(const struct sample *sample, const struct element *element)
-{
-    struct number_type type;
-    if (!type_number(bound_type(sample->context, element->argument), &type) || type.width > 1 ||
-        type.size != element->size)
-        return "";
-
-    const char *data = g_bytes_get_data(replay_contents(sample->before, element->memory), NULL);
-    g_autofree char *number = number_text(&type, data + element->offset);
-    return phrase(sample->context, " (which is %s)", number);
-}
-
 /* For a conversion by this work-item of the launch at fault; "" where no input is shown. */
 static const char *input_phrase(struct diagnosis_context *context, const uint64_t *work_item)
 {
@@ -165,13 +154,8 @@ static const char *input_phrase(struct diagnosis_context *context, const uint64_
     if (!sample_start(&sample))
         return "";
 
-    FOR_EACH (argument, context->launch.arguments) {
-        struct element element = find_deciding_element(&sample, argument);
-        if (element.argument)
-            return phrase(context, ", from %s%s", element_phrase(context, &element),
-                          element_value_phrase(&sample, &element));
-    }
-    return "";
+    const char *input = deciding_input_phrase(&sample);
+    return input ? phrase(context, ", from %s", input) : "";
 }
 
 static const char *earlier_input_phrase(struct diagnosis_context *context,
@@ -181,16 +165,8 @@ static const char *earlier_input_phrase(struct diagnosis_context *context,
     if (!value)
         return "";
 
-    SCOPED(launch) launch = TAKE(context->launch);
-    const struct call *at_fault = context->call;
-    context_set_call(context, writer);
-    const char *input = input_phrase(context, value->work_item);
-
-    /* The caller still points to the arguments of the launch at fault. */
-    context_set_call(context, at_fault);
-    launch_clear(&context->launch);
-    context->launch = TAKE(launch);
-    return input;
+    SCOPED(detour) detour = context_detour(context, writer);
+    return input_phrase(context, value->work_item);
 }
 
 const char *site_place_phrase(struct diagnosis_context *context, const struct site *site)
@@ -218,10 +194,15 @@ const char *conversion_phrase(struct diagnosis_context *context, const struct ba
                  integer_name(&site->conversion), place);
 
     const char *input = access->has_work_item ? input_phrase(context, access->work_item) : "";
-    const struct call *writer =
-        !*input && origin->element.argument ? find_writer(context, &origin->element) : NULL;
-    if (writer && call_has(writer, EFFECT_LAUNCH))
+    const struct element *element = &origin->element;
+    const struct call *writer = element->argument ? find_writer(context, element) : NULL;
+    if (!*input && writer && call_has(writer, EFFECT_LAUNCH))
         input = earlier_input_phrase(context, writer);
+
+    if (element->moves)
+        add_evidence(context, "%s%s.", capitalized(context, origin->phrase),
+                     *input ? writer_phrase(context, element, writer)
+                            : history_phrase(context, element));
 
     return phrase(context, "%s cast to %s at %s%s", values_phrase(context_conversions(context)),
                   integer_name(&site->conversion), place, input);

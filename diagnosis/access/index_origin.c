@@ -1,17 +1,29 @@
 #include "diagnosis/access/index_origin.h"
 
 #include "core/edit/calls.h"
+#include "diagnosis/access/inputs_in_words.h"
 #include "diagnosis/access/writers.h"
 #include "diagnosis/context/phrases.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/watch.h"
+#include <math.h>
 
 enum {
     MOST_ARGUMENTS = 40, /* that are changed */
     MOST_ELEMENTS = 3,
+    NEAR_BYTES = 8 << 20,
+    ORDINARY = 1 << 16, /* a number below this is no wild one */
 };
 
 /* ---- Seeing the access again */
+
+/* A changed input may make another access fault first, which says nothing about this one. */
+static bool is_beside_other_memory(const struct replay_result *result, const struct placement *own)
+{
+    const struct placement *hit = replay_guard_hit(result);
+    return hit && hit->address != own->address &&
+           result->fault.address - (hit->address - NEAR_BYTES) < hit->size + 2 * NEAR_BYTES;
+}
 
 static struct observation observe_fault(const struct sample *sample,
                                         const struct replay_result *result,
@@ -19,7 +31,8 @@ static struct observation observe_fault(const struct sample *sample,
 {
     const struct bad_access *access = sample->sought;
     const struct placement *placement = replay_placement(result, access->object);
-    if (result->ending != ENDING_FAULT || !result->fault.has_address || !placement)
+    if (result->ending != ENDING_FAULT || !result->fault.has_address || !placement ||
+        is_beside_other_memory(result, placement))
         return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
     return (struct observation){true, true, (int64_t)(result->fault.address - placement->address)};
 }
@@ -33,8 +46,10 @@ static struct observation observe_finding(const struct sample *sample,
         if (is_invalid_access(finding) && finding->line == access->line &&
             finding->object == access->object &&
             memcmp(finding->work_item, work_item, sizeof finding->work_item) == 0)
-            return (struct observation){
-                true, true, access->object ? finding->offset : (int64_t)finding->address};
+            return (struct observation){true, true,
+                                        access->object || finding->named.is_measured
+                                            ? finding->offset
+                                            : (int64_t)finding->address};
     }
     return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
 }
@@ -63,7 +78,8 @@ static bool start_sample(struct sample *sample, const struct bad_access *access)
     sample->observe = access->array ? observe_index : observe_fault;
     if (access->array)
         return sample_start(sample);
-    if (access->object && sample_start(sample) && sample->unchanged.value == access->offset)
+    if (access->object && !standing_checker(context) && sample_start(sample) &&
+        sample->unchanged.value == access->offset)
         return true;
 
     sample->device = context->checker;
@@ -77,16 +93,6 @@ static bool start_sample(struct sample *sample, const struct bad_access *access)
 static size_t argument_count(const struct sample *sample)
 {
     return MIN(sample->context->launch.arguments.count, MOST_ARGUMENTS);
-}
-
-static const char *scalar_phrase(struct diagnosis_context *context,
-                                 const struct launch_argument *argument)
-{
-    const struct launch *launch = &context->launch;
-    size_t index = argument - launch->arguments.items;
-    g_autofree char *value =
-        argument_text(context->model, launch, index, launch_parameter(context, launch, index));
-    return phrase(context, "%s (which is %s)", argument_name_phrase(context, argument), value);
 }
 
 /* Whether an integer by itself is out of the range of any index into the access's target. */
@@ -144,12 +150,24 @@ static struct element find_element(const struct sample *sample)
 static struct index_origin from_element(struct diagnosis_context *context, const char *claim,
                                         const struct element *element)
 {
-    return (struct index_origin){phrase(context, "%s %s%s", claim, element_phrase(context, element),
-                                        writer_phrase(context, element)),
+    cite_element(context, element);
+    return (struct index_origin){phrase(context, "%s %s", claim, element_phrase(context, element)),
                                  .element = *element};
 }
 
-static struct index_origin from_inputs(const struct sample *sample, uint64_t length)
+/* An ordinary number that does not move a far index only decides whether the statement is reached.
+ */
+static bool is_mere_condition(struct diagnosis_context *context, struct element element,
+                              int64_t index, uint64_t length)
+{
+    struct number_type type = element_number(context, &element);
+    double value = number_value(&type, element_bytes(context, &element));
+    return !element.moves && !(type.is_float && value == 0) &&
+           (index < -ORDINARY || (index > 0 && (uint64_t)index > length + ORDINARY)) &&
+           fabs(value) < ORDINARY;
+}
+
+static struct index_origin from_inputs(const struct sample *sample, int64_t index, uint64_t length)
 {
     struct diagnosis_context *context = sample->context;
     SCOPED(string_list) inputs = {0};
@@ -157,7 +175,8 @@ static struct index_origin from_inputs(const struct sample *sample, uint64_t len
     if (wild) {
         add_evidence(context, "With 0 for %s, the access is within bounds.",
                      argument_name_phrase(context, wild));
-        cite_call(context, "It was set by", wild->setter);
+        if (wild->setter != context->call)
+            cite_call(context, "It was set by", wild->setter);
         return (struct index_origin){.phrase = phrase(context, "the index is computed from %s",
                                                       scalar_phrase(context, wild)),
                                      .is_hosts = true};
@@ -165,7 +184,10 @@ static struct index_origin from_inputs(const struct sample *sample, uint64_t len
 
     struct element element = find_element(sample);
     if (!element.moves && work_item_moves_value(sample))
-        string_list_add(&inputs, "the work-item's id, in a range of %s",
+        string_list_add(&inputs,
+                        api_words(context)->counts_by_group ? "the %s's id, in a launch of %s"
+                                                            : "the %s's id, in a range of %s",
+                        api_words(context)->item,
                         keep(context, launch_range_text(&context->launch)));
 
     const char *list = inputs.count ? keep(context, string_list_in_prose(&inputs)) : NULL;
@@ -173,8 +195,16 @@ static struct index_origin from_inputs(const struct sample *sample, uint64_t len
         return (struct index_origin){.phrase = phrase(context, "the index changes with %s", list)};
     if (list)
         add_evidence(context, "The index also changes with %s.", list);
+    if (element.argument && is_mere_condition(context, element, index, length)) {
+        add_evidence(context, "With another value in %s, the access is not made.",
+                     valued_element_phrase(context, &element));
+        return (struct index_origin){.phrase = "no input was seen to move the index"};
+    }
     if (!element.argument)
         return (struct index_origin){0};
+
+    add_evidence(context, "The input that decides is %s.",
+                 valued_element_phrase(context, &element));
     return from_element(context, element.moves ? "the index is computed from" : "it depends on",
                         &element);
 }
@@ -206,6 +236,7 @@ struct index_origin find_index_origin(struct diagnosis_context *context,
     }
 
     uint64_t length = access->array ? access->array->bounds.length
-                                    : memory_size(context, access->object) / MAX(element_size, 1);
-    return from_inputs(&sample, length ?: INT32_MAX);
+                                    : (memory_size(context, access->object) ?: access->named.size) /
+                                          MAX(element_size, 1);
+    return from_inputs(&sample, index, length ?: INT32_MAX);
 }

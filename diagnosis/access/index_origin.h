@@ -5,7 +5,7 @@
 #include "diagnosis/runs/inputs.h"
 
 struct index_origin {
-    const char *phrase; /* "the index was read from element 6 of `cells`, written by …", or NULL */
+    const char *phrase;     /* "the index was read from element 6 of `cells`", or NULL */
     struct element element; /* that the index comes from, if any */
     bool is_hosts;          /* the index is an integer that the host gave */
 };

@@ -10,6 +10,10 @@
 static bool may_write(const struct diagnosis_context *context, const struct call *call,
                       uint32_t buffer)
 {
+    /* Its pointers may lie inside its arguments, or in memory. */
+    if (call_has(call, EFFECT_LAUNCH) && call_api_model(call)->has_one_address_space)
+        return true;
+
     const struct source_function *kernel =
         kernel_function(context->reader, call_value(call, MEANS_KERNEL)->object, NULL);
     SCOPED(access_list) accesses = model_accesses(context->model, call);
@@ -110,6 +114,21 @@ static bool makes_without_contents(const struct call *call, uint32_t memory)
     return call->result.object == memory && call_value(call, MEANS_FROM)->kind == VALUE_NULL;
 }
 
+/* Where memory cannot start with another value, a transfer over the element has still set it. */
+static const struct call *find_covering(const struct search *search, const GPtrArray *calls)
+{
+    const struct element *element = search->element;
+    for (unsigned i = 0; i < calls->len; i++) {
+        SCOPED(access_list) accesses = model_accesses(search->context->model, calls->pdata[i]);
+        FOR_EACH (access, accesses) {
+            if (access->whole == element->memory && access->writes && access->is_exact &&
+                element->offset - access->offset < access->size)
+                return calls->pdata[i];
+        }
+    }
+    return NULL;
+}
+
 const struct call *find_writer(struct diagnosis_context *context, const struct element *element)
 {
     g_autoptr(GPtrArray) calls = possible_writers(context, element->memory);
@@ -123,13 +142,14 @@ const struct call *find_writer(struct diagnosis_context *context, const struct e
     enum comparison at_fault =
         start_with_other_value(&search) ? compare_before(&search, context->call) : VALUE_UNKNOWN;
     if (at_fault == VALUE_UNKNOWN)
-        return NULL;
+        return has_form(context, element->memory, FORM_REGION) ? find_covering(&search, calls)
+                                                               : NULL;
     return at_fault == VALUE_SAME ? find_change(&search, calls) : writer;
 }
 
-const char *writer_phrase(struct diagnosis_context *context, const struct element *element)
+const char *writer_phrase(struct diagnosis_context *context, const struct element *element,
+                          const struct call *writer)
 {
-    const struct call *writer = find_writer(context, element);
     if (!writer || writer->restores || writer->is_added)
         return "";
     if (writer->id == CALL_hostWrite)
@@ -141,18 +161,4 @@ const char *writer_phrase(struct diagnosis_context *context, const struct elemen
     bool is_mapping = call_has(writer, EFFECT_MAP);
     return phrase(context, ", written %s %s", is_mapping ? "through the mapping of" : "by",
                   command_phrase(context, writer));
-}
-
-const char *element_phrase(struct diagnosis_context *context, const struct element *element)
-{
-    const struct launch_argument *argument = element->argument;
-    uint32_t object = bound_object(context, argument);
-    const char *name = argument_name_phrase(context, argument);
-    if (has_form(context, object, FORM_IMAGE))
-        return phrase(context, "a pixel of %s", name);
-
-    uint64_t start = model_object(context->model, object)->offset;
-    uint64_t size = bound_type(context, argument)->size;
-    return phrase(context, "%s %" PRIu64 " of %s", size ? "element" : "byte",
-                  (element->offset - start) / MAX(size, 1), name);
 }

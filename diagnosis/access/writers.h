@@ -9,8 +9,6 @@
  */
 const struct call *find_writer(struct diagnosis_context *context, const struct element *element);
 
-/* ", written by the launch of locate (main at app.c:51)", or "" where that is not known. */
-const char *writer_phrase(struct diagnosis_context *context, const struct element *element);
-
-/* "element 6 of `cells`" */
-const char *element_phrase(struct diagnosis_context *context, const struct element *element);
+/* ", written by the launch of locate (main at app.c:51)"; "" for a `writer` that tells nothing. */
+const char *writer_phrase(struct diagnosis_context *context, const struct element *element,
+                          const struct call *writer);

@@ -4,6 +4,8 @@
 #include "diagnosis/context/context.h"
 #include "source/clang/node.h"
 
+struct bad_access;
+
 /* It adds any number of findings with conclude(), and gives true as soon as that does. */
 struct rule {
     const char *name;
@@ -21,7 +23,8 @@ struct value_check {
 };
 
 struct api_rules {
-    const struct rule *rules; /* up to one with no name */
+    const struct rule *rules;   /* up to one with no name */
+    const struct rule *misuses; /* likewise: those that need no fault, for `check` */
 
     /* The first condition of the specification that the call breaks, with the values; or NULL. */
     const char *(*broken_condition)(struct diagnosis_context *context, const struct call *call);
@@ -29,8 +32,24 @@ struct api_rules {
     /* Why a driver cannot be blamed for what follows from these calls, or NULL. */
     const char *(*doubt)(struct diagnosis_context *context);
 
+    /* The argument of the launch at fault that the access's pointer came from, if a run shows it.
+     */
+    const struct launch_argument *(*find_target)(struct diagnosis_context *context,
+                                                 const struct bad_access *access);
+
     /* Appends the function's definition, as one line. */
     void (*define_check)(GString *text, const struct value_check *check);
+
+    /*
+     * Source that defines, for diagnosis/loops/: crashtool_item, the work-item's place in its
+     * range as one number; crashtool_store(ADDRESS); crashtool_bits4(FLOAT) and
+     * crashtool_bits8(DOUBLE); and crashtool_print(LABEL, NUMBER, BITS), which prints a line of
+     * that label, the three ids and the two numbers.
+     */
+    const char *loop_macros;
+
+    /* Build options under which a kernel cannot print; NULL ends them. */
+    const char *const *silencing_options;
 
     /* Names for sentences. */
     const char *queue_wait;     /* the call that waits for a queue */
@@ -50,6 +69,11 @@ static inline const struct api_rules *context_rules(const struct diagnosis_conte
 static inline const char *api_title(const struct diagnosis_context *context)
 {
     return api_models[trace_api(context->trace)]->name;
+}
+
+static inline const struct api_words *api_words(const struct diagnosis_context *context)
+{
+    return &api_models[trace_api(context->trace)]->words;
 }
 
 /* Returns from the calling function if the expression gives a reason. */

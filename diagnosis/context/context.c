@@ -1,6 +1,7 @@
 #include "diagnosis/context/context.h"
 
 #include "core/model/exactness.h"
+#include "runner/apis/checker.h"
 #include "runner/source_target.h"
 #include "source/clang/reader.h"
 
@@ -30,7 +31,9 @@ static int rank_device(const struct diagnosis_request *request, const struct dev
     const struct device_info *captured = &request->report->device;
     bool is_same_driver = g_strcmp0(driver_name(&device->info), driver_name(captured)) == 0;
     bool is_default = g_strcmp0(driver_name(&device->info), "PoCL") == 0;
-    if (device->problem || (device_is_checker(device) && !is_same_driver))
+    bool only_checks =
+        device_is_checker(device) && !api_checkers[device->api]->faults_like_a_device;
+    if (device->problem || (only_checks && !is_same_driver))
         return 0;
 
     bool reproduces = reproducing_row(request->replays, device) != NULL;
@@ -51,9 +54,16 @@ static void choose_devices(struct diagnosis_context *context,
     }
 
     context->replays = request->replays;
+    context->devices = request->devices;
     context->checker = devices_checker(request->devices);
     if (context->device)
         context->row = reproducing_row(request->replays, context->device);
+}
+
+static void free_fields(void *fields)
+{
+    field_list_clear(fields);
+    g_free(fields);
 }
 
 struct diagnosis_context diagnosis_context_new(const struct diagnosis_request *request)
@@ -67,6 +77,7 @@ struct diagnosis_context diagnosis_context_new(const struct diagnosis_request *r
         .target = g_new(struct source_target, 1),
         .listener = request->listener,
         .replayed = trace_copy(report->trace),
+        .fields = g_hash_table_new_full(NULL, NULL, NULL, free_fields),
         .phrases = g_ptr_array_new_with_free_func(g_free),
     };
     if (request->devices && request->replays)
@@ -97,6 +108,7 @@ void diagnosis_context_clear(struct diagnosis_context *context)
     g_free(context->findings.items);
     diagnosis_clear(&context->diagnosis);
     g_ptr_array_unref(context->phrases);
+    g_hash_table_unref(context->fields);
 }
 
 void context_set_call(struct diagnosis_context *context, const struct call *call)
@@ -106,7 +118,46 @@ void context_set_call(struct diagnosis_context *context, const struct call *call
 
     context->call = call;
     if (context_launch(context, call, &context->launch))
-        context->source = program_source(context->trace, context->launch.program);
+        context->source =
+            source_of_place(context->trace, context->launch.program, context_file(context));
+}
+
+const char *context_file(const struct diagnosis_context *context)
+{
+    return context->file_program == context->launch.program ? context->file : NULL;
+}
+
+int context_take_line(struct diagnosis_context *context, const struct frame *frame)
+{
+    uint32_t program = context->launch.program;
+    if (model_made_with(context->model, program, MEANS_SOURCES)->kind != VALUE_NULL)
+        return frame->line;
+    if (!frame->file)
+        return 0;
+
+    context->file = phrase(context, "%s", frame->file);
+    context->file_program = program;
+    source_clear(&context->source);
+    context->source = source_of_place(context->trace, program, context->file);
+    return frame->line;
+}
+
+struct detour context_detour(struct diagnosis_context *context, const struct call *call)
+{
+    struct detour detour = {context, context->call, TAKE(context->launch), TAKE(context->source)};
+    context_set_call(context, call);
+    context->detours++;
+    return detour;
+}
+
+void detour_clear(struct detour *detour)
+{
+    struct diagnosis_context *context = detour->context;
+    context_set_call(context, NULL);
+    context->call = detour->call;
+    context->launch = detour->launch;
+    context->source = detour->source;
+    context->detours--;
 }
 
 bool is_about_launch(const struct diagnosis_context *context)
@@ -119,7 +170,40 @@ bool is_kernel_fault(const struct diagnosis_context *context)
     return context->fault->place == PLACE_KERNEL && is_about_launch(context);
 }
 
+bool another_driver_faults(const struct diagnosis_context *context)
+{
+    FOR_EACH (row, context->replays->rows) {
+        if (row->outcome == OUTCOME_REPRODUCED &&
+            g_strcmp0(row->driver, driver_name(&context->device->info)) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* ---- The model and the source together */
+
+static void split_arguments(const struct diagnosis_context *context, struct launch *launch)
+{
+    struct field_list *fields = g_hash_table_lookup(context->fields, launch->call);
+    if (!fields) {
+        fields = g_new(struct field_list, 1);
+        *fields = api_sources[trace_api(context->trace)]->find_fields(context->model, launch);
+        fields_take_values(fields, context->model, launch);
+        g_hash_table_insert(context->fields, (void *)launch->call, fields);
+    }
+
+    g_free(TAKE(launch->arguments).items);
+    FOR_EACH (field, *fields)
+        *list_add(&launch->arguments) =
+            (struct launch_argument){true, &field->value, field->size, launch->call};
+}
+
+const struct argument_field *launch_field(const struct diagnosis_context *context,
+                                          const struct launch *launch, size_t index)
+{
+    const struct field_list *fields = g_hash_table_lookup(context->fields, launch->call);
+    return fields && index < fields->count ? &fields->items[index] : NULL;
+}
 
 bool context_launch(const struct diagnosis_context *context, const struct call *call,
                     struct launch *launch)
@@ -127,6 +211,10 @@ bool context_launch(const struct diagnosis_context *context, const struct call *
     static const struct value none;
     if (!model_launch(context->model, call, launch))
         return false;
+    if (api_sources[trace_api(context->trace)]->find_fields) {
+        split_arguments(context, launch);
+        return true;
+    }
 
     const struct source_function *kernel =
         kernel_function(context->reader, launch->kernel, &launch->program);
@@ -139,6 +227,10 @@ const struct source_parameter *launch_parameter(const struct diagnosis_context *
                                                 const struct launch *launch, size_t index)
 {
     static const struct source_parameter unknown = {.name = ""};
+    const struct argument_field *field = launch_field(context, launch, index);
+    if (field)
+        return &field->parameter;
+
     const struct source_function *kernel = kernel_function(context->reader, launch->kernel, NULL);
     return function_parameter(kernel, index) ?: &unknown;
 }
@@ -156,6 +248,30 @@ uint32_t bound_object(const struct diagnosis_context *context,
     const struct launch *launch = &context->launch;
     return argument_object(argument,
                            launch_parameter(context, launch, argument - launch->arguments.items));
+}
+
+static uint64_t pointer_offset(const struct launch_argument *argument)
+{
+    return argument->value->kind == VALUE_POINTER ? argument->value->number : 0;
+}
+
+uint64_t bound_offset(const struct diagnosis_context *context,
+                      const struct launch_argument *argument)
+{
+    return model_object(context->model, bound_object(context, argument))->offset +
+           pointer_offset(argument);
+}
+
+uint64_t bound_size(const struct diagnosis_context *context, const struct launch_argument *argument)
+{
+    uint64_t size = memory_size(context, bound_object(context, argument));
+    return size - MIN(size, pointer_offset(argument));
+}
+
+const struct device *standing_checker(const struct diagnosis_context *context)
+{
+    const struct device *checker = context->checker;
+    return checker && api_checkers[checker->api]->faults_like_a_device ? checker : NULL;
 }
 
 bool facts_are_sure(const struct diagnosis_context *context, uint32_t program)

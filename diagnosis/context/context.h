@@ -35,8 +35,14 @@ struct diagnosis_context {
     struct launch launch;    /* of that call; its `call` is NULL where it names no kernel */
     struct source source;    /* that defines that kernel; empty where none does */
 
+    /* Of a module, as a frame with debug information has shown; `source` is then that file. */
+    const char *file;
+    uint32_t file_program;
+    int detours; /* that are open; then these three are of an earlier call */
+
     /* For the functions of runs/. */
     const struct replay_table *replays;
+    const struct device_list *devices;
     const struct device *device;  /* the one to try changes on; NULL where nothing can be run */
     const struct replay *row;     /* that device's, if the fault shows there; else NULL */
     const struct device *checker; /* or NULL */
@@ -51,7 +57,8 @@ struct diagnosis_context {
     const char *memory; /* that the faulting statement misuses, as the cause names it; or NULL */
 
     GPtrArray *phrases;
-    GData *kept; /* what runs/ has worked out, by name */
+    GHashTable *fields; /* of launches, by their calls */
+    GData *kept;        /* what runs/ has worked out, by name */
 };
 
 struct diagnosis_context diagnosis_context_new(const struct diagnosis_request *request);
@@ -60,11 +67,31 @@ void diagnosis_context_clear(struct diagnosis_context *context);
 /* Makes `call`, which may be NULL, the call at fault. */
 void context_set_call(struct diagnosis_context *context, const struct call *call);
 
+/* The file that the lines of the launch at fault count in, where that is not its source. */
+const char *context_file(const struct diagnosis_context *context);
+
+/* The frame's line. Where the program at fault has no source, its file becomes the one at fault. */
+int context_take_line(struct diagnosis_context *context, const struct frame *frame);
+
+/* Has an earlier call count as the one at fault, until the detour is cleared. */
+struct detour {
+    struct diagnosis_context *context;
+    const struct call *call;
+    struct launch launch; /* pointers to its arguments stay good */
+    struct source source;
+};
+
+struct detour context_detour(struct diagnosis_context *context, const struct call *call);
+void detour_clear(struct detour *detour);
+
 /* Whether the call at fault is a launch. */
 bool is_about_launch(const struct diagnosis_context *context);
 
 /* Whether the fault came while a kernel ran, and the launch is known. */
 bool is_kernel_fault(const struct diagnosis_context *context);
+
+/* Whether the device table shows the fault on another driver than that of `device`. */
+bool another_driver_faults(const struct diagnosis_context *context);
 
 /* ---- The model and the source together */
 
@@ -76,11 +103,24 @@ bool context_launch(const struct diagnosis_context *context, const struct call *
 const struct source_parameter *launch_parameter(const struct diagnosis_context *context,
                                                 const struct launch *launch, size_t index);
 
+/* NULL where the API's arguments are not taken apart. */
+const struct argument_field *launch_field(const struct diagnosis_context *context,
+                                          const struct launch *launch, size_t index);
+
 /* For an argument of the launch at fault: its parameter's type, and the object that it is, or 0. */
 const struct source_type *bound_type(const struct diagnosis_context *context,
                                      const struct launch_argument *argument);
 uint32_t bound_object(const struct diagnosis_context *context,
                       const struct launch_argument *argument);
+
+/* Where that argument starts in its whole buffer, and the bytes that it has from there on. */
+uint64_t bound_offset(const struct diagnosis_context *context,
+                      const struct launch_argument *argument);
+uint64_t bound_size(const struct diagnosis_context *context,
+                    const struct launch_argument *argument);
+
+/* The checker, if it can stand in for a device; else NULL. */
+const struct device *standing_checker(const struct diagnosis_context *context);
 
 /* Whether no conditional can have misled the reader of the program's source. */
 bool facts_are_sure(const struct diagnosis_context *context, uint32_t program);

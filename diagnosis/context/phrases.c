@@ -8,8 +8,7 @@
 enum {
     KIB = 1024,
     MIB = 1024 * KIB,
-    LONGEST_LINE = 200,
-    MOST_MACROS = 3,
+    MOST_CITED_ARGUMENTS = 24,
 };
 
 const char *kind_phrase(const struct diagnosis_context *context, uint32_t object)
@@ -22,9 +21,9 @@ const char *kind_phrase(const struct diagnosis_context *context, uint32_t object
     case OBJECT_HOST:
         return "host memory";
     case OBJECT_SVM:
-        return "SVM allocation";
+        return api_words(context)->region;
     default:
-        return object_kind_names[trace_object_kind(context->trace, object)];
+        return object_word(trace_api(context->trace), trace_object_kind(context->trace, object));
     }
 }
 
@@ -46,9 +45,17 @@ static const char *site_phrase(struct diagnosis_context *context, const struct c
     return site ? site : phrase(context, "call %" PRIu64, call->began);
 }
 
+/* Without what lies inside a library, as a cause may name many calls. */
+static const char *short_site_phrase(struct diagnosis_context *context, const struct call *call)
+{
+    const char *site = site_phrase(context, call);
+    const char *outer = strstr(site, SITE_GAP);
+    return outer ? outer + strlen(SITE_GAP) : site;
+}
+
 const char *call_phrase(struct diagnosis_context *context, const struct call *call)
 {
-    return phrase(context, "%s (%s)", call_api(call)->name, site_phrase(context, call));
+    return phrase(context, "%s (%s)", call_api(call)->name, short_site_phrase(context, call));
 }
 
 const char *command_phrase(struct diagnosis_context *context, const struct call *call)
@@ -56,13 +63,19 @@ const char *command_phrase(struct diagnosis_context *context, const struct call 
     const char *kernel = call_kernel_name(context->trace, call);
     if (!kernel || !call_has(call, EFFECT_LAUNCH))
         return call_phrase(context, call);
-    return phrase(context, "the launch of %s (%s)", kernel, site_phrase(context, call));
+    return phrase(context, "the launch of %s (%s)", kernel, short_site_phrase(context, call));
 }
 
 const char *argument_phrase(struct diagnosis_context *context, const struct launch *launch,
                             size_t index)
 {
     const char *name = launch_parameter(context, launch, index)->name;
+    const struct argument_field *field = launch_field(context, launch, index);
+    const struct argument_field *next = launch_field(context, launch, index + 1);
+    index = field ? field->index : index;
+    if (!*name && field && (field->offset || (next && next->index == index)))
+        return phrase(context, "the field at byte %" PRIu64 " of argument %zu", field->offset,
+                      index);
     if (!*name)
         return phrase(context, "argument %zu", index);
     return phrase(context, "argument %zu (`%s`)", index, name);
@@ -101,13 +114,46 @@ const char *fault_phrase(struct diagnosis_context *context)
     return fault_name(fault);
 }
 
-const char *work_item_phrase(struct diagnosis_context *context, const uint64_t *id)
+static const char *id_phrase(struct diagnosis_context *context, const char *noun,
+                             const uint64_t *id)
 {
     int dimensions = context->launch.dimensions;
     g_autoptr(GString) numbers = g_string_new(NULL);
     for (int i = 0; i < MAX(dimensions, 1); i++)
         g_string_append_printf(numbers, "%s%" PRIu64, i ? ", " : "", id[i]);
-    return phrase(context, dimensions > 1 ? "work-item (%s)" : "work-item %s", numbers->str);
+    return phrase(context, dimensions > 1 ? "%s (%s)" : "%s %s", noun, numbers->str);
+}
+
+const char *group_phrase(struct diagnosis_context *context, const uint64_t *id)
+{
+    const struct api_words *words = api_words(context);
+    if (!words->counts_by_group)
+        return phrase(context, "the group of %s", id_phrase(context, words->item, id));
+
+    uint64_t group[MAX_DIMENSIONS];
+    for (int i = 0; i < MAX_DIMENSIONS; i++)
+        group[i] = id[i] / MAX(context->launch.local[i], 1);
+    return id_phrase(context, words->group, group);
+}
+
+const char *work_item_phrase(struct diagnosis_context *context, const uint64_t *id)
+{
+    const struct api_words *words = api_words(context);
+    if (!words->counts_by_group)
+        return id_phrase(context, words->item, id);
+
+    uint64_t within[MAX_DIMENSIONS];
+    for (int i = 0; i < MAX_DIMENSIONS; i++)
+        within[i] = id[i] % MAX(context->launch.local[i], 1);
+    return phrase(context, "%s of %s", id_phrase(context, words->item, within),
+                  group_phrase(context, id));
+}
+
+const char *space_phrase(const struct diagnosis_context *context, const char *space)
+{
+    if (g_strcmp0(space, "local") == 0)
+        return api_words(context)->local;
+    return g_strcmp0(space, "private") == 0 ? api_words(context)->private : space;
 }
 
 const char *blocked_phrase(struct diagnosis_context *context, const struct call *call)
@@ -144,12 +190,37 @@ const char *capitalized(struct diagnosis_context *context, const char *text)
     return phrase(context, "%c%s", g_ascii_toupper(text[0]), text + 1);
 }
 
+/* "add(out = svm3, count = 12) on grid 4, block 256", for a launch that is taken apart by fields.
+ */
+static char *launch_text(struct diagnosis_context *context)
+{
+    const struct launch *launch = &context->launch;
+    GString *text = g_string_new(launch->name);
+    g_string_append_c(text, '(');
+    for (size_t i = 0; i < MIN(launch->arguments.count, MOST_CITED_ARGUMENTS); i++) {
+        const struct source_parameter *parameter = launch_parameter(context, launch, i);
+        const struct value *given = launch->arguments.items[i].value;
+        g_autofree char *value = argument_text(context->model, launch, i, parameter);
+        g_string_append_printf(
+            text, "%s%s%s%.*s", i ? ", " : "", parameter->name, *parameter->name ? " = " : "",
+            (int)strcspn(value, given->object || parameter->type.is_pointer ? "," : ""), value);
+    }
+
+    g_autofree char *range = launch_range_text(launch);
+    g_string_append_printf(text, "%s) with %s",
+                           launch->arguments.count > MOST_CITED_ARGUMENTS ? ", ..." : "", range);
+    return g_string_free(text, FALSE);
+}
+
 void cite_call(struct diagnosis_context *context, const char *label, const struct call *call)
 {
     if (!call)
         return;
 
-    g_autofree char *text = call_text(context->trace, call);
+    bool has_fields =
+        call == context->call && call->status == 0 && launch_field(context, &context->launch, 0);
+    g_autofree char *text =
+        has_fields ? launch_text(context) : typed_call_text(context->reader, context->trace, call);
     if (call->restores)
         add_evidence(context, "%s %s, before the trace begins.", label, text);
     else
@@ -160,47 +231,4 @@ void cite_work_item(struct diagnosis_context *context, const uint64_t *id)
 {
     context->diagnosis.item =
         (struct item_id){MAX(context->launch.dimensions, 1), id[0], id[1], id[2]};
-}
-
-/* With the lines that continue it, as one. */
-static const char *definition_phrase(struct diagnosis_context *context, int line)
-{
-    g_autoptr(GString) whole = g_string_new(NULL);
-    for (bool goes_on = true; goes_on && whole->len < LONGEST_LINE; line++) {
-        g_autofree char *text = source_line(&context->source, line);
-        goes_on = text && g_str_has_suffix(text, "\\");
-        if (goes_on)
-            text[strlen(text) - 1] = '\0';
-        g_string_append_printf(whole, " %s", text ? g_strchomp(text) : "");
-    }
-    return phrase(context, "%.*s", LONGEST_LINE, g_strstrip(whole->str));
-}
-
-static void cite_macros(struct diagnosis_context *context, int line)
-{
-    const struct source_facts *facts = program_facts(context->reader, context->launch.program);
-    int cited = 0;
-    for (size_t i = 0; facts && i < facts->expansions.count && cited < MOST_MACROS; i++) {
-        const struct source_expansion *macro = &facts->expansions.items[i];
-        if (macro->line != line || !macro->definition_line)
-            continue;
-
-        cited++;
-        add_evidence(context, "The macro %s is defined at %s: %s", macro->name,
-                     line_phrase(context, macro->definition_line),
-                     definition_phrase(context, macro->definition_line));
-    }
-}
-
-void cite_line(struct diagnosis_context *context, int line)
-{
-    g_autofree char *text = source_line(&context->source, line);
-    if (!text)
-        return;
-
-    context->diagnosis.program = context->launch.program;
-    context->diagnosis.line = line;
-    add_evidence(context, "%s: %.*s", capitalized(context, line_phrase(context, line)),
-                 LONGEST_LINE, text);
-    cite_macros(context, line);
 }

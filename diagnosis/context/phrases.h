@@ -28,8 +28,14 @@ const char *size_phrase(struct diagnosis_context *context, uint64_t bytes);
 /* "SIGSEGV at address 0xc", "SIGABRT (free(): invalid size)". */
 const char *fault_phrase(struct diagnosis_context *context);
 
-/* "work-item (3, 4)", in the launch at fault. */
+/* "work-item (3, 4)" or "thread 5 of block 2", for a global id in the launch at fault. */
 const char *work_item_phrase(struct diagnosis_context *context, const uint64_t *id);
+
+/* "the group of work-item 7" or "block 2". */
+const char *group_phrase(struct diagnosis_context *context, const uint64_t *id);
+
+/* The API's own word for "local" or "private"; any other as it is. */
+const char *space_phrase(const struct diagnosis_context *context, const char *space);
 
 /* "the blocking read of …", for a call that waits. */
 const char *blocked_phrase(struct diagnosis_context *context, const struct call *call);
@@ -48,6 +54,9 @@ void cite_work_item(struct diagnosis_context *context, const uint64_t *id);
 
 /* The line with its text and its macros. It also becomes the diagnosis's faulting line. */
 void cite_line(struct diagnosis_context *context, int line);
+
+/* Another line that bears on the fault: "`at` is set at line 4: …", with its macros. */
+void cite_other_line(struct diagnosis_context *context, const char *label, int line);
 
 /* "`mass`", or "argument 2" for one of the launch at fault that has no name. */
 const char *argument_name_phrase(struct diagnosis_context *context,

@@ -1,6 +1,7 @@
 #include "diagnosis/experiments/experiments.h"
 
 #include "core/edit/ranges.h"
+#include "diagnosis/context/api_rules.h"
 #include "diagnosis/runs/trials.h"
 
 /* Each changes the trace or the options, and gives false where it would change nothing. */
@@ -18,6 +19,10 @@ static bool disable_optimization(const struct diagnosis_context *context, struct
 static bool shrink_groups(const struct diagnosis_context *context, struct trace *trace,
                           G_GNUC_UNUSED struct replay_options *options)
 {
+    /* Other groups may rightly give other results. */
+    if (context->fault->kind == FAULT_MISMATCH)
+        return false;
+
     bool is_changed = false;
     for (size_t i = 0; i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
@@ -38,11 +43,12 @@ static bool use_one_driver_thread(const struct diagnosis_context *context, struc
 
 static const struct {
     const char *change;
+    const char *change_in_blocks; /* for an API that counts by groups, where it differs */
     experiment_setup *set_up;
 } experiments[] = {
-    {NULL, disable_optimization}, /* by the option of the device's compiler */
-    {"local size 1", shrink_groups},
-    {"one driver thread", use_one_driver_thread},
+    {NULL, NULL, disable_optimization}, /* by the option of the device's compiler */
+    {"local size 1", "block size 1", shrink_groups},
+    {"one driver thread", NULL, use_one_driver_thread},
 };
 
 static bool has_experiment(const struct diagnosis *diagnosis, const char *change)
@@ -62,8 +68,11 @@ bool run_next_experiment(struct diagnosis_context *context, struct diagnosis *di
     for (size_t i = 0; i < G_N_ELEMENTS(experiments); i++) {
         const char *change =
             experiments[i].change ?: device_replay(context->device)->unoptimized_option;
+        if (api_words(context)->counts_by_group && experiments[i].change_in_blocks)
+            change = experiments[i].change_in_blocks;
+
         AUTO(trace) trace = trace_copy(context->trace);
-        struct replay_options options = replay_options_for(context->report);
+        struct replay_options options = options_after(context->report, diagnosis);
         if (has_experiment(diagnosis, change) || !experiments[i].set_up(context, trace, &options))
             continue;
 

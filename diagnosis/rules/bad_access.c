@@ -1,6 +1,8 @@
 /* A kernel reads or writes outside the memory that it was given. */
 #include "diagnosis/access/access_phrases.h"
+#include "diagnosis/access/checked_access.h"
 #include "diagnosis/access/conversion.h"
+#include "diagnosis/access/module_access.h"
 #include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 #include "diagnosis/runs/guards.h"
@@ -8,7 +10,8 @@
 #include "runner/outcome.h"
 
 enum {
-    WIDEST_ACCESS = 128 /* bytes */
+    WIDEST_ACCESS = 128, /* bytes */
+    LONGEST_OVERRUN = 4 << 20,
 };
 
 /* ---- Choosing among the checker's findings */
@@ -19,6 +22,7 @@ enum relevance {
     RELEVANCE_ELSEWHERE, /* before the fault, which it may have led to */
     RELEVANCE_NEAR,      /* in the kernel that faults, but so near its buffer that it may pass */
     RELEVANCE_FAR,
+    RELEVANCE_FAULT, /* the checker has faulted there itself */
 };
 
 static bool is_far(const struct diagnosis_context *context, const struct checker_finding *finding)
@@ -31,7 +35,8 @@ static bool is_far(const struct diagnosis_context *context, const struct checker
 static enum relevance relevance_of(const struct diagnosis_context *context,
                                    const struct checker_finding *finding)
 {
-    if (!is_invalid_access(finding))
+    bool is_forgiven = finding->is_in_mapped_page && !finding->ends_launch;
+    if (!is_invalid_access(finding) || (is_forgiven && context->fault->kind == FAULT_DEVICE))
         return RELEVANCE_NONE;
 
     const struct fault *fault = context->fault;
@@ -39,7 +44,9 @@ static enum relevance relevance_of(const struct diagnosis_context *context,
                        fault->kind == FAULT_DEVICE;
     bool is_kernel_known = fault->kernel && !fault->earliest_call_number;
     if (may_be_here && (!is_kernel_known || g_strcmp0(finding->kernel, fault->kernel) == 0))
-        return is_far(context, finding) ? RELEVANCE_FAR : RELEVANCE_NEAR;
+        return finding->ends_launch       ? RELEVANCE_FAULT
+               : is_far(context, finding) ? RELEVANCE_FAR
+                                          : RELEVANCE_NEAR;
 
     /*
      * A program may give up on the results of a bad read. And where generated code has no names, a
@@ -67,6 +74,21 @@ static bool comes_before(const struct checker_finding *a, const struct checker_f
     return a->address == b->address && a->line == b->line && a->kind == FINDING_INVALID_WRITE;
 }
 
+/* Of an overrun that goes on until it faults, the start tells where the limit lies. */
+static const struct checker_finding *start_of_overrun(struct diagnosis_context *context,
+                                                      const struct checker_finding *fault)
+{
+    FOR_EACH (finding, *context_checker_findings(context)) {
+        if (finding->kind == fault->kind && finding->line == fault->line &&
+            finding->object == fault->object &&
+            finding_launch(context, finding) == finding_launch(context, fault) &&
+            finding->named.size == fault->named.size &&
+            (uint64_t)fault->offset - finding->offset <= LONGEST_OVERRUN)
+            return finding;
+    }
+    return fault;
+}
+
 static const struct checker_finding *choose_finding(struct diagnosis_context *context)
 {
     const struct checker_finding *best = NULL;
@@ -79,29 +101,7 @@ static const struct checker_finding *choose_finding(struct diagnosis_context *co
             highest = relevance;
         }
     }
-    return best;
-}
-
-static struct bad_access access_of(struct diagnosis_context *context,
-                                   const struct checker_finding *finding)
-{
-    bool is_global = g_strcmp0(finding->space, "global") == 0 || !finding->space;
-    bool is_buffer_space = is_global || g_strcmp0(finding->space, "constant") == 0;
-
-    struct bad_access access = {
-        .launch = finding_launch(context, finding),
-        .direction = finding->kind == FINDING_INVALID_WRITE ? ACCESS_WRITE : ACCESS_READ,
-        .space = is_global || finding->object ? NULL : finding->space,
-        .size = finding->size,
-        .object = finding->object,
-        .offset = finding->offset,
-        .is_null = is_buffer_space && !finding->object && finding->address < UINT32_MAX,
-        .line = finding->line,
-        .has_work_item = finding->has_work_item,
-        .is_checked = true,
-    };
-    memcpy(access.work_item, finding->work_item, sizeof access.work_item);
-    return access;
+    return highest == RELEVANCE_FAULT ? start_of_overrun(context, best) : best;
 }
 
 /* ---- Setting them beside the real fault */
@@ -123,7 +123,7 @@ static const struct checker_finding *match_real_fault(struct diagnosis_context *
                                                       const struct checker_finding *chosen)
 {
     bool can_compare = context->row && fault_may_be_stray_access(context->fault) &&
-                       chosen->object && !device_is_checker(context->device);
+                       chosen->object && !chosen->origin && !device_is_checker(context->device);
     const struct replay_result *real = can_compare ? fault_with_room(context) : NULL;
     if (!real || is_at_fault(chosen, real))
         return chosen;
@@ -135,28 +135,19 @@ static const struct checker_finding *match_real_fault(struct diagnosis_context *
     return NULL;
 }
 
-static bool take_finding(struct diagnosis_context *context, const struct checker_finding *finding,
-                         struct bad_access *access)
-{
-    *access = access_of(context, finding);
-    if (!access->launch)
-        return false;
-
-    context_set_call(context, access->launch);
-    add_evidence(context, "%s.", finding_phrase(context, finding));
-    if (!access->object && !access->is_null)
-        find_array(context, access);
-    return true;
-}
-
 static bool find_real_access(struct diagnosis_context *context, const struct checker_finding *other,
                              struct bad_access *access)
 {
-    if (other)
+    /* A small overrun would meet its guard page before the wild access that the device faults on.
+     */
+    bool may_hide_one = !context->checker && context->row &&
+                        fault_may_be_stray_access(context->fault) && fault_with_room(context);
+    if (other || may_hide_one)
         make_room(context);
     if (!find_guarded_access(context, access))
         return false;
 
+    place_access_in_module(context, access);
     bool is_same = other && other->line == access->line && other->object == access->object;
     if (other && !is_same)
         add_evidence(context, "Apart from the fault, %s.", finding_phrase(context, other));
@@ -183,16 +174,6 @@ static bool find_access(struct diagnosis_context *context, struct bad_access *ac
 
 /* ---- The certainty */
 
-static bool another_driver_faults(const struct diagnosis_context *context)
-{
-    FOR_EACH (row, context->replays->rows) {
-        if (row->outcome == OUTCOME_REPRODUCED &&
-            g_strcmp0(row->driver, driver_name(&context->device->info)) != 0)
-            return true;
-    }
-    return false;
-}
-
 static bool checker_passes_all(const struct diagnosis_context *context)
 {
     FOR_EACH (row, context->replays->rows) {
@@ -215,17 +196,6 @@ static bool is_programs_own(struct diagnosis_context *context, const struct bad_
     return context_conversions(context)->cause != NULL;
 }
 
-/* Zeros that stand in for lost data may lead to an access that the application never made. */
-static bool is_faithful(struct diagnosis_context *context)
-{
-    if (context->row || is_data_exact(context))
-        return true;
-
-    add_evidence(context, "Some data was not recorded exactly, so the application's own run may "
-                          "have gone otherwise.");
-    return false;
-}
-
 /* One within a live buffer is none, and a read near its buffer explains no null pointer. */
 static bool may_explain_fault(const struct diagnosis_context *context,
                               const struct bad_access *access)
@@ -240,6 +210,17 @@ static bool may_explain_fault(const struct diagnosis_context *context,
     bool is_near = access->object && access->offset >= -NULL_PAGE_SIZE &&
                    access->offset <= (int64_t)size + NULL_PAGE_SIZE;
     return !(is_at_null && is_near && access->direction == ACCESS_READ);
+}
+
+static void cite_forgiven(struct diagnosis_context *context)
+{
+    const struct checker_finding *chosen =
+        standing_checker(context) ? choose_finding(context) : NULL;
+    for (size_t i = 0; chosen && i < context_checker_findings(context)->count; i++) {
+        const struct checker_finding *finding = &context_checker_findings(context)->items[i];
+        if (is_invalid_access(finding) && finding->line != chosen->line)
+            add_evidence(context, "Apart from the fault, %s.", finding_phrase(context, finding));
+    }
 }
 
 bool rule_bad_access(struct diagnosis_context *context)
@@ -261,13 +242,15 @@ bool rule_bad_access(struct diagnosis_context *context)
         return false;
 
     const char *text = access_phrase(context, &access);
+    cite_forgiven(context);
     if (!is_shown)
         add_evidence(
             context,
             "Only %s was seen to make this access, which is not enough to blame either side.",
             context->device->name);
 
-    enum certainty certainty = is_faithful(context) && is_shown ? SHOWS_VIOLATION : BLAMES_NOBODY;
+    enum certainty certainty =
+        certainty_of_run(context) == SHOWS_VIOLATION && is_shown ? SHOWS_VIOLATION : BLAMES_NOBODY;
     if (fault->place == PLACE_KERNEL || fault->kind == FAULT_DEVICE)
         return conclude(context, certainty, "%s.", text);
 

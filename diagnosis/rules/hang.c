@@ -1,10 +1,36 @@
-/* A hang that no other rule explains: what waits on what. */
+/* A hang: the loop that a kernel stays in, or else what waits on what. */
+#include "diagnosis/loops/endless_loop.h"
 #include "diagnosis/rules/rules.h"
 #include "diagnosis/runs/checks.h"
 
 enum {
     RECENT_LAUNCHES = 8
 };
+
+static bool another_device_passes(const struct diagnosis_context *context)
+{
+    FOR_EACH (row, context->replays->rows) {
+        if (row->outcome == OUTCOME_PASSED)
+            return true;
+    }
+    return false;
+}
+
+/* A loop that ends on another device may be a driver's doing, which later rules can show. */
+bool rule_endless_loop(struct diagnosis_context *context)
+{
+    struct endless_loop loop =
+        context->fault->kind == FAULT_HANG ? find_endless_loop(context) : (struct endless_loop){0};
+    if (!loop.phrase)
+        return false;
+
+    if (!loop.is_programs_own && another_device_passes(context)) {
+        add_evidence(context, "%s.", capitalized(context, loop.phrase));
+        return false;
+    }
+    return conclude(context, loop.is_programs_own ? SHOWS_VIOLATION : BLAMES_NOBODY,
+                    "The program hangs: %s.", loop.phrase);
+}
 
 static const char *hang_advice(struct diagnosis_context *context)
 {

@@ -17,6 +17,9 @@ static const char *cite_finding(struct diagnosis_context *context, enum checker_
 
         context_set_call(context, launch);
         add_evidence(context, "%s.", finding_phrase(context, finding));
+        if (finding->file)
+            context_take_line(context,
+                              &(struct frame){.file = finding->file, .line = finding->line});
         cite_line(context, finding->line);
         return finding->line ? phrase(context, " at %s", line_phrase(context, finding->line)) : "";
     }
@@ -32,9 +35,11 @@ bool rule_divergence(struct diagnosis_context *context)
         return false;
 
     return conclude(context, SHOWS_VIOLATION,
-                    "In kernel %s, only some work-items of a group reach the barrier%s, where %s "
+                    "In kernel %s, only some %ss of a %s reach the barrier%s, where %s "
                     "needs all or none to. The %s comes after that.",
-                    context->launch.name, place, api_title(context), fault_name(context->fault));
+                    context->launch.name, api_words(context)->item,
+                    api_words(context)->counts_by_group ? api_words(context)->group : "group",
+                    place, api_title(context), fault_name(context->fault));
 }
 
 bool rule_unaligned_access(struct diagnosis_context *context)

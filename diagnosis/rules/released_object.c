@@ -70,7 +70,8 @@ static struct stale_use find_stale_use(const struct diagnosis_context *context,
 
     SCOPED(launch) launch = {0};
     bool is_launch = call_has(call, EFFECT_LAUNCH);
-    if (is_launch || (call == context->call && call_has(call, EFFECT_BIND)))
+    bool holds_arguments = is_launch && !call_api_model(call)->has_one_address_space;
+    if (holds_arguments || (call == context->call && call_has(call, EFFECT_BIND)))
         model_launch(context->model, call, &launch);
 
     for (size_t i = 0; i < launch.arguments.count; i++) {

@@ -1,8 +1,10 @@
 #include "diagnosis/runs/checks.h"
 
+#include "core/edit/isolate.h"
 #include "diagnosis/runs/guards.h"
 #include "diagnosis/runs/narrow.h"
 #include "diagnosis/runs/trials.h"
+#include "runner/apis/checker.h"
 
 /* The checker is about a hundred times slower than a driver. */
 enum {
@@ -13,8 +15,7 @@ enum {
     HANG_CHECK_SECONDS = 3 * EXPECTED_HANG_TIMEOUT, /* it may well never end there either */
 };
 
-/* In work-items; 0 for a trace with no launch. */
-static double estimate_work(const struct trace *trace)
+double trace_checker_work(const struct trace *trace)
 {
     double work = 0;
     FOR_EACH (call, trace->calls) {
@@ -35,6 +36,9 @@ static struct replay_options checker_options(const struct diagnosis_context *con
     struct replay_options options = plain_options(context);
     options.focus = checks->launch ? 0 : options.focus;
     options.finish_from = 1;
+    /* An optimizer gives a load the line of its first use. */
+    options.unoptimized = checks->launch && !standing_checker(context);
+    options.lifts_limits |= checks->launch != NULL;
     options.time_limit = CHECK_SECONDS;
     if (options.expects_hang)
         options.hang_timeout = HANG_CHECK_SECONDS;
@@ -52,6 +56,27 @@ static void check_whole(struct diagnosis_context *context, struct checks *checks
 {
     checks->trace = trace_copy(context->trace);
     run_checker(context, checks, "checking every access");
+}
+
+/* Past a kernel that the checker cannot run, the real device gives the launch at fault its inputs.
+ */
+static void check_alone(struct diagnosis_context *context, struct checks *checks)
+{
+    const struct call *launch = context->call;
+    bool can_run = is_about_launch(context) &&
+                   api_checkers[context->checker->api]->has_code(context->model, launch);
+    const struct replay_result *before = can_run ? contents_before(context, launch) : NULL;
+    struct trace *alone =
+        before ? trace_of_launch(context->trace, launch->began,
+                                 &(struct snapshot){before->placements, before->contents})
+               : NULL;
+    if (!alone)
+        return;
+
+    trace_free(checks->trace);
+    checks->trace = alone;
+    checks->launch = launch;
+    run_checker(context, checks, "checking the launch that faults");
 }
 
 static void check_part(struct diagnosis_context *context, struct checks *checks,
@@ -77,7 +102,7 @@ static void check_part(struct diagnosis_context *context, struct checks *checks,
     checks->is_complete = checks->is_complete && (part.faults || suspect == at_fault);
 }
 
-static bool ran_out_of_time(const struct replay_result *result)
+bool checker_ran_out_of_time(const struct replay_result *result)
 {
     bool is_slow = result && (result->ending == ENDING_TIMED_OUT ||
                               (result->ending == ENDING_FAULT && result->fault.kind == FAULT_HANG));
@@ -109,10 +134,18 @@ const struct checks *context_checks(struct diagnosis_context *context)
 
     struct checks *checks = g_new0(struct checks, 1);
     g_datalist_set_data_full(&context->kept, "checks", checks, checks_free);
-    double work = estimate_work(context->trace);
+    double work = trace_checker_work(context->trace);
     checks->is_complete = work == 0;
     if (work == 0 || !context->checker)
         return checks;
+
+    if (standing_checker(context)) {
+        check_whole(context, checks);
+        if (checks->result && checks->result->ending == ENDING_UNSUPPORTED &&
+            context->device != context->checker)
+            check_alone(context, checks);
+        return checks;
+    }
 
     /* Where a processor shows the fault, it finds the work-group sooner than the checker would. */
     if (context->row && is_kernel_fault(context) && fault_may_be_stray_access(context->fault) &&
@@ -123,11 +156,28 @@ const struct checks *context_checks(struct diagnosis_context *context)
 
     if (work <= QUICK_ITEMS && !is_too_slow(context))
         check_whole(context, checks);
-    if (!checks->trace || ran_out_of_time(checks->result))
+    if (!checks->trace || checker_ran_out_of_time(checks->result))
         check_part(context, checks, PART_ITEMS);
     if (!checks->trace && !is_too_slow(context))
         check_whole(context, checks);
     return checks;
+}
+
+const struct replay_result *check_again(struct diagnosis_context *context, const char *step,
+                                        const char *const *settings)
+{
+    const struct checks *checks = context_checks(context);
+    struct replay_options options = checker_options(context, checks);
+    options.environment = settings;
+    return checks->trace ? replay_step(context, step, checks->trace, context->checker, &options)
+                         : NULL;
+}
+
+const struct replay_result *check_changed(struct diagnosis_context *context, const char *step,
+                                          const struct trace *changed)
+{
+    struct replay_options options = checker_options(context, &(struct checks){0});
+    return replay_step(context, step, changed, context->checker, &options);
 }
 
 const struct checker_finding_list *context_checker_findings(struct diagnosis_context *context)
@@ -146,13 +196,14 @@ const char *finding_phrase(struct diagnosis_context *context, const struct check
 {
     SCOPED(launch) launch = {0};
     context_launch(context, finding_launch(context, finding), &launch);
-    SCOPED(source) source = program_source(context->trace, launch.program);
+    SCOPED(source) source = source_of_place(context->trace, launch.program, finding->file);
     g_autofree char *place = finding->line ? source_place(&source, finding->line) : NULL;
 
     /* The checker's addresses mean nothing outside it. */
     const char *address = strstr(finding->text, " at ");
     int length = (int)(address ? (size_t)(address - finding->text) : strlen(finding->text));
-    return phrase(context, "Oclgrind reports \"%.*s\" in kernel %s%s%s", length, finding->text,
+    return phrase(context, "%s reports \"%.*s\" in kernel %s%s%s",
+                  api_checkers[trace_api(context->trace)]->platform, length, finding->text,
                   finding->kernel ?: "?", place ? " at " : "", place ?: "");
 }
 

@@ -1,5 +1,6 @@
 #include "diagnosis/runs/guards.h"
 
+#include "core/model/device_memory.h"
 #include "core/report/frames.h"
 #include "diagnosis/runs/narrow.h"
 #include "diagnosis/runs/sample.h"
@@ -7,7 +8,8 @@
 #include "diagnosis/runs/watch.h"
 
 enum {
-    GROWTH = 128, /* bytes, which keeps a buffer aligned for any type */
+    GROWTH = 128,                         /* bytes, which keeps a buffer aligned for any type */
+    REGION_GROWTH = GROWTH + (256 << 10), /* more than the gaps in a heap, so that each moves */
     ROOM = 2 * NULL_PAGE_SIZE,
 };
 
@@ -67,8 +69,8 @@ const struct replay_result *fault_with_room(struct diagnosis_context *context)
 
     AUTO(trace) roomy = trace_copy(context->trace);
     trace_grow_buffers(roomy, ROOM, 0);
-    const struct replay_result *result = warm_replay_step(
-        context, "replaying with room after each buffer", roomy, context->device, &options);
+    const struct replay_result *result =
+        built_replay_step(context, "replaying with room after each buffer", roomy, &options);
     return result && result->ending == ENDING_FAULT && result->fault.has_address ? result : NULL;
 }
 
@@ -79,7 +81,7 @@ void make_room(struct diagnosis_context *context)
 }
 
 /* Frames of built-in functions have lines too, but of the driver's own files. */
-static int line_in_source(const struct diagnosis_context *context, const struct stack *stack)
+static int line_in_source(struct diagnosis_context *context, const struct stack *stack)
 {
     const struct source_facts *facts = program_facts(context->reader, context->launch.program);
     FOR_EACH (frame, stack->frames) {
@@ -87,7 +89,7 @@ static int line_in_source(const struct diagnosis_context *context, const struct 
         bool is_ours = frame->function && (facts_function(facts, frame->function) ||
                                            (kernel && strstr(frame->function, kernel)));
         if (is_ours && frame->line > 0)
-            return frame->line;
+            return context_take_line(context, frame);
     }
     return 0;
 }
@@ -108,23 +110,34 @@ static const struct placement *find_base(struct diagnosis_context *context,
                                          const struct replay_options *options,
                                          const struct replay_result *first)
 {
+    SCOPED(id_list) reached = model_device_memory(context->model, context->call);
+    bool has_unguarded = false;
+    FOR_EACH (object, reached) {
+        const struct placement *placement = replay_placement(first, *object);
+        has_unguarded |= placement && !placement->guarded;
+    }
+
     /* A guarded buffer ends at a page's end, so that growing it moves its start. */
     AUTO(trace) moved = trace_copy(trace);
-    trace_grow_buffers(moved, 0, GROWTH);
+    trace_grow_buffers(moved, 0, has_unguarded ? REGION_GROWTH : GROWTH);
     const struct replay_result *second =
         replay_step(context, "replaying with the buffers moved", moved, context->device, options);
     if (!faults_in_kernel(second))
         return NULL;
 
-    FOR_EACH (argument, context->launch.arguments) {
-        uint32_t object = model_object(context->model, bound_object(context, argument))->whole;
-        const struct placement *before = replay_placement(first, object);
-        const struct placement *after = replay_placement(second, object);
-        if (before && after &&
-            first->fault.address - before->address == second->fault.address - after->address)
-            return before;
+    /* Memory that the driver places may all have moved alike. */
+    const struct placement *base = NULL;
+    FOR_EACH (object, reached) {
+        const struct placement *before = replay_placement(first, *object);
+        const struct placement *after = replay_placement(second, *object);
+        if (!before || !after ||
+            first->fault.address - before->address != second->fault.address - after->address)
+            continue;
+        if (base && base != before)
+            return NULL;
+        base = before;
     }
-    return NULL;
+    return base;
 }
 
 /* Of the argument that was overrun. Host memory that a buffer uses has a placement of its own. */
@@ -139,6 +152,17 @@ static const struct placement *find_overrun(const struct diagnosis_context *cont
             return own;
     }
     return NULL;
+}
+
+static bool has_null_buffer(struct diagnosis_context *context)
+{
+    FOR_EACH (argument, context->launch.arguments) {
+        const struct source_type *type = bound_type(context, argument);
+        if (type->is_pointer && type->space != SPACE_LOCAL && argument->is_set &&
+            !bound_object(context, argument))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Which array an index was meant for */
@@ -215,6 +239,11 @@ static bool read_access(struct diagnosis_context *context, const struct part *pa
     memcpy(access->work_item, part->first, sizeof part->first);
 
     const struct placement *base = find_overrun(context, result);
+    access->is_null = !base && result->fault.has_address &&
+                      result->fault.address < NULL_PAGE_SIZE && has_null_buffer(context);
+    if (access->is_null)
+        return true;
+
     if (!base && result->fault.has_address)
         base = find_base(context, is_narrow ? part->trace : context->replayed, &options, result);
     if (!base)

@@ -92,18 +92,32 @@ struct window {
     size_t end;
 };
 
+/* Several arguments may point into one pool, and then each has the bytes up to the next. */
+static uint64_t own_size(const struct diagnosis_context *context,
+                         const struct launch_argument *argument)
+{
+    uint64_t size = bound_size(context, argument);
+    FOR_EACH (other, context->launch.arguments) {
+        if (other->value->kind == VALUE_POINTER &&
+            other->value->object == argument->value->object &&
+            other->value->number > argument->value->number)
+            size = MIN(size, other->value->number - argument->value->number);
+    }
+    return size;
+}
+
 static bool open_window(const struct sample *sample, const struct launch_argument *argument,
                         struct window *window)
 {
     uint32_t object = bound_object(sample->context, argument);
     uint32_t memory = model_object(sample->context->model, object)->whole;
-    uint64_t start = model_object(sample->context->model, object)->offset;
+    uint64_t start = bound_offset(sample->context, argument);
     GBytes *contents = replay_contents(sample->before, memory);
     if (!contents || start >= g_bytes_get_size(contents))
         return false;
 
     size_t room = g_bytes_get_size(contents) - start;
-    size_t size = MIN(memory_size(sample->context, object) ?: room, room);
+    size_t size = MIN(own_size(sample->context, argument) ?: room, room);
     *window = (struct window){
         {argument, .memory = memory},
         contents,
@@ -178,17 +192,18 @@ struct element find_index_element(const struct sample *sample, int64_t index, in
 struct filling {
     uint64_t bits;
     size_t size;
+    bool must_cure; /* it is not enough that the access moves */
 };
 
+/* These may lead to a fault of their own, so only zeros count for a moved value. */
 static struct filling ordinary_filling(const struct number_type *type)
 {
     static const uint64_t float_ones[] = {[2] = 0x3c00, [4] = 0x3f800000, [8] = 0x3ff0000000000000};
     if (!type)
-        return (struct filling){0x01010101U * ORDINARY_BYTE, sizeof(float)};
-    return (struct filling){type->is_float ? float_ones[type->size] : 1, type->size};
+        return (struct filling){0x01010101U * ORDINARY_BYTE, sizeof(float), true};
+    return (struct filling){type->is_float ? float_ones[type->size] : 1, type->size, true};
 }
 
-/* Other contents may lead to a fault of their own, so only zeros count for a moved value. */
 static bool filling_tells(const struct sample *sample, const struct window *window,
                           struct filling filling, size_t first, size_t count)
 {
@@ -204,7 +219,20 @@ static bool filling_tells(const struct sample *sample, const struct window *wind
     struct observation changed =
         sample_replay(sample, &(struct change){.memory = window->found.memory, .bytes = bytes});
     return changed.is_valid &&
-           (!changed.is_bad || (filling.bits == 0 && changed.value != sample->unchanged.value));
+           (!changed.is_bad || (!filling.must_cure && changed.value != sample->unchanged.value));
+}
+
+/* The sample's work-item's place among all `items` of the launch. */
+static uint64_t linear_id(const struct sample *sample, uint64_t *items)
+{
+    const struct launch *launch = &sample->context->launch;
+    uint64_t id = 0;
+    *items = 1;
+    for (int i = 0; i < MIN(launch->dimensions, MAX_DIMENSIONS); i++) {
+        id += (sample->work_item[i] - launch->offset[i]) * *items;
+        *items *= launch->global[i];
+    }
+    return id;
 }
 
 /* Halves the window down to one place at which the filling alone tells. */
@@ -214,6 +242,15 @@ static bool find_place(const struct sample *sample, struct window *window, struc
     size_t count = (window->end - window->start) / filling.size;
     if (!filling_tells(sample, window, filling, first, count))
         return false;
+
+    /* Mostly each work-item has a share of the buffer, in the order of their ids. */
+    uint64_t items = 0;
+    uint64_t own = linear_id(sample, &items);
+    size_t share = own < items && count % items == 0 ? count / items : count;
+    if (share < count && filling_tells(sample, window, filling, own * share, share)) {
+        first = own * share;
+        count = share;
+    }
 
     while (count > 1) {
         size_t half = count / 2;
@@ -227,6 +264,23 @@ static bool find_place(const struct sample *sample, struct window *window, struc
     return filling_tells(sample, window, filling, first, 1);
 }
 
+static bool found_moves(const struct sample *sample, const struct window *window, bool may_be_float)
+{
+    struct change change = {.memory = window->found.memory, .bytes = window->contents};
+    return nudge_moves(sample, change, window->found.offset, window->found.size, may_be_float);
+}
+
+/* Of several numbers that go into an index, the one to name is that without which it is sound. */
+static void prefer_cure(const struct sample *sample, struct window *window, bool may_be_float)
+{
+    struct filling zeros = {0, window->found.size, true};
+    struct window other = *window;
+    if (!filling_tells(sample, window, zeros, (window->found.offset - window->start) / zeros.size,
+                       1) &&
+        find_place(sample, &other, zeros) && found_moves(sample, &other, may_be_float))
+        *window = other;
+}
+
 struct element find_deciding_element(const struct sample *sample,
                                      const struct launch_argument *argument)
 {
@@ -237,12 +291,18 @@ struct element find_deciding_element(const struct sample *sample,
     struct number_type type;
     bool is_typed = type_number(bound_type(sample->context, argument), &type);
     struct filling ordinary = ordinary_filling(is_typed ? &type : NULL);
-    if (!find_place(sample, &window, (struct filling){0, ordinary.size}) &&
+    if (!find_place(sample, &window, (struct filling){0, ordinary.size, false}) &&
         !find_place(sample, &window, ordinary))
         return (struct element){0};
 
-    struct change change = {.memory = window.found.memory, .bytes = window.contents};
-    window.found.moves = nudge_moves(sample, change, window.found.offset, window.found.size,
-                                     !is_typed || type.is_float);
+    window.found.moves = found_moves(sample, &window, !is_typed || type.is_float);
+    if (window.found.moves)
+        prefer_cure(sample, &window, !is_typed || type.is_float);
+
+    /* Zeros may only have skipped the statement, and the cause be a zero, as under a logarithm. */
+    struct window other = window;
+    if (!window.found.moves && is_typed && type.is_float && find_place(sample, &other, ordinary) &&
+        number_value(&type, other.data + other.found.offset) == 0)
+        return other.found;
     return window.found;
 }

@@ -4,15 +4,24 @@
 
 #include "core/edit/isolate.h"
 #include "core/edit/ranges.h"
+#include "diagnosis/runs/box.h"
 #include "diagnosis/runs/trials.h"
+#include "source/text/modules.h"
 
 enum {
-    MOST_SECONDS = 600
+    MOST_SECONDS = 600,
+    MOST_BOX_BYTES = 256 << 20, /* of all memory, which each run of a box is given anew */
 };
 
 struct search {
     struct diagnosis_context *context;
     struct trace *trace;
+    int64_t deadline;
+
+    /* In place of a fault, what the part must leave in this memory. */
+    uint32_t output;
+    output_test *test;
+    const void *sought;
 };
 
 void part_clear(struct part *part)
@@ -26,12 +35,12 @@ const struct replay_result *contents_before_in(struct diagnosis_context *context
 {
     struct replay_options options = plain_options(context);
     options.read_before = call->began;
+    options.contents_limit = standing_checker(context) ? MOST_BOX_BYTES : 0;
 
     /* Not on the checker, whose results may differ in just the way that makes the fault. */
     const char *step =
         phrase(context, "reading the buffers before call %" PRIu64 "%s", call->began, remark);
-    const struct replay_result *result =
-        warm_replay_step(context, step, trace, context->device, &options);
+    const struct replay_result *result = built_replay_step(context, step, trace, &options);
     return result && result->ending == ENDING_FINISHED ? result : NULL;
 }
 
@@ -60,20 +69,8 @@ static struct trace *copy_for_parts(const struct diagnosis_context *context,
 {
     struct trace *copy = trace_copy(trace);
     trace_keep_range_ids(copy, &context->launch, context->launch.program);
+    module_keep_range_ids(copy, &context->launch);
     return copy;
-}
-
-static void set_range(const struct launch *launch, struct trace *trace, const struct range *range)
-{
-    launch_set_range(trace_edit_call(trace, trace_call_index(trace, launch->call->began)), range);
-}
-
-static uint64_t count_items(const struct range *range, int dimensions)
-{
-    uint64_t count = 1;
-    for (int i = 0; i < dimensions; i++)
-        count *= range->global[i];
-    return count;
 }
 
 /* The launch at fault by itself, on the contents that it had; or NULL. */
@@ -83,10 +80,13 @@ static struct trace *isolate(struct diagnosis_context *context, const struct rep
                            &(struct snapshot){before->placements, before->contents});
 }
 
-static bool range_faults(struct search *search, const struct range *range)
+static bool range_faults(void *data, const struct range *range)
 {
+    struct search *search = data;
     struct diagnosis_context *context = search->context;
-    set_range(&context->launch, search->trace, range);
+    if (g_get_monotonic_time() > search->deadline)
+        return false;
+    trace_set_range(search->trace, &context->launch, range);
 
     struct replay_options options = {
         .trusted = context->report->trusted,
@@ -94,37 +94,19 @@ static bool range_faults(struct search *search, const struct range *range)
         .skip_stack = true,
     };
 
+    struct snapshot_request request = {context->call->began, .outputs = {&search->output, 1}};
+    options.snapshots = (struct snapshot_request_list){&request, search->output != 0};
+
     SCOPED(replay_result) result = {0};
-    return try_warm_replay(context, search->trace, context->device, &options, &result) &&
-           result.ending == ENDING_FAULT && result.fault.kind != FAULT_HANG;
+    if (!try_warm_replay(context, search->trace, context->device, &options, &result))
+        return false;
+    return search->test ? search->test(&result, search->sought)
+                        : result.ending == ENDING_FAULT && result.fault.kind != FAULT_HANG;
 }
 
-/* Where the first half does not fault, the second is taken to. True if what is left does. */
-static bool halve_range(struct search *search, struct range *range, uint64_t most_items)
+static void split_part(struct search search, struct part *part, uint64_t most_items)
 {
-    int dimensions = search->context->launch.dimensions;
-    int64_t deadline = g_get_monotonic_time() + (int64_t)MOST_SECONDS * G_USEC_PER_SEC;
-
-    for (int i = dimensions; i-- > 0;) {
-        while (range->global[i] > range->local[i] && count_items(range, dimensions) > most_items) {
-            if (g_get_monotonic_time() > deadline)
-                return false;
-
-            struct range half = *range;
-            half.global[i] = range->global[i] / range->local[i] / 2 * range->local[i];
-
-            if (!range_faults(search, &half)) {
-                half.offset[i] += half.global[i];
-                half.global[i] = range->global[i] - half.global[i];
-            }
-            *range = half;
-        }
-    }
-    return range_faults(search, range);
-}
-
-static void split_part(struct diagnosis_context *context, struct part *part, uint64_t most_items)
-{
+    struct diagnosis_context *context = search.context;
     const struct launch *launch = &context->launch;
     struct range range = {0};
     for (int i = 0; i < launch->dimensions; i++) {
@@ -134,10 +116,12 @@ static void split_part(struct diagnosis_context *context, struct part *part, uin
     }
 
     AUTO(trace) trace = copy_for_parts(context, part->trace);
-    struct search search = {context, trace};
+    search.trace = trace;
+    search.deadline = g_get_monotonic_time() + (int64_t)MOST_SECONDS * G_USEC_PER_SEC;
 
-    announce(context, "searching the range of %s for the fault", launch->name);
-    if (!halve_range(&search, &range, most_items))
+    announce(context, "searching the range of %s for the %s", launch->name,
+             search.test ? "bad value" : "fault");
+    if (!range_halve(&range, launch->dimensions, most_items, range_faults, &search))
         return;
 
     trace_free(part->trace);
@@ -163,8 +147,9 @@ static struct trace *cut_after_first_launch(const struct diagnosis_context *cont
     return cut;
 }
 
-struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items)
+static struct part narrow(struct search search, uint64_t most_items)
 {
+    struct diagnosis_context *context = search.context;
     struct part part = {.needs_group = launch_needs_group(context)};
     const struct replay_result *before = contents_before(context, context->call);
     if (before)
@@ -173,8 +158,64 @@ struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items
         part.trace = cut_after_first_launch(context);
 
     if (part.trace && can_split(context))
-        split_part(context, &part, most_items);
+        split_part(search, &part, most_items);
     return part;
+}
+
+static void part_free(void *part)
+{
+    part_clear(part);
+    g_free(part);
+}
+
+/* The checks and the guards both ask for it. */
+struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items)
+{
+    const char *name = phrase(context, "part %" PRIu64 " %" PRIu64 " %d", context->call->began,
+                              most_items, context->has_room);
+    struct part *known = g_datalist_get_data(&context->kept, name);
+    if (!known) {
+        known = g_new(struct part, 1);
+        *known = narrow((struct search){.context = context}, most_items);
+        g_datalist_set_data_full(&context->kept, name, known, part_free);
+    }
+
+    struct part part = *known;
+    part.trace = known->trace ? trace_copy(known->trace) : NULL;
+    return part;
+}
+
+static bool box_passes(void *data, const struct range *box)
+{
+    const struct search *search = data;
+    struct diagnosis_context *context = search->context;
+    struct box_run run = {search->trace, contents_before(context, context->call)->contents, box,
+                          .output = search->output};
+    SCOPED(replay_result) result = {0};
+    return replay_box(context, &run, &result) && search->test(&result, search->sought);
+}
+
+static struct part narrow_by_boxes(struct search search)
+{
+    struct diagnosis_context *context = search.context;
+    struct part part = {0};
+    if (!contents_before(context, context->call))
+        return part;
+
+    struct range box = {0};
+    memcpy(box.global, context->launch.global, sizeof box.global);
+    search.trace = part.trace = trace_of_bare_launch(context, context->replayed);
+    announce(context, "searching the range of %s for the bad value", context->launch.name);
+    part.faults = range_halve(&box, context->launch.dimensions, 1, box_passes, &search);
+    memcpy(part.first, box.offset, sizeof part.first);
+    return part;
+}
+
+struct part narrow_to_writer(struct diagnosis_context *context, uint32_t output, output_test *test,
+                             const void *sought)
+{
+    struct search search = {context, .output = output, test, sought};
+    return standing_checker(context) ? narrow_by_boxes(search) : narrow(search, 1);
 }
 
 struct trace *trace_with_work_item(const struct diagnosis_context *context,
@@ -198,7 +239,7 @@ struct trace *trace_with_work_item(const struct diagnosis_context *context,
     }
 
     struct trace *trace = copy_for_parts(context, isolated);
-    set_range(launch, trace, &range);
+    trace_set_range(trace, launch, &range);
     return trace;
 }
 
@@ -225,7 +266,7 @@ bool fault_needs_groups(struct diagnosis_context *context)
     memcpy(range.global, launch->global, sizeof range.global);
 
     AUTO(trace) single = copy_for_parts(context, alone);
-    set_range(launch, single, &range);
+    trace_set_range(single, launch, &range);
     return ends_in(context, "running each work-item by itself", single, ENDING_FINISHED) &&
            ends_in(context, "running the launch alone", alone, ENDING_FAULT);
 }

@@ -18,6 +18,11 @@ struct part {
 struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items);
 void part_clear(struct part *part);
 
+/* Likewise down to the work-item after which a snapshot of the memory `output` passes the test. */
+typedef bool output_test(const struct replay_result *result, const void *sought);
+struct part narrow_to_writer(struct diagnosis_context *context, uint32_t output, output_test *test,
+                             const void *sought);
+
 /* Whether the work-items of the launch at fault work together, as at a barrier. */
 bool launch_needs_group(const struct diagnosis_context *context);
 

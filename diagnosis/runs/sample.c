@@ -2,6 +2,7 @@
 
 #include "core/edit/calls.h"
 #include "core/edit/isolate.h"
+#include "diagnosis/runs/box.h"
 #include "diagnosis/runs/narrow.h"
 #include "diagnosis/runs/trials.h"
 
@@ -11,21 +12,28 @@ enum {
     SLOWDOWN = 2, /* against the first replay, which also builds */
 };
 
-static struct trace *isolate_with_contents(const struct sample *sample, const struct change *change)
+/* It shares the bytes. */
+static struct contents_list changed_contents(const struct sample *sample,
+                                             const struct change *change)
 {
-    struct snapshot before = {sample->before->placements, sample->before->contents};
-    g_autofree struct contents *contents =
-        g_memdup2(before.contents.items, before.contents.count * sizeof *contents);
-    before.contents.items = contents;
-
-    FOR_EACH (each, before.contents) {
+    struct contents_list list = sample->before->contents;
+    list.items = g_memdup2(list.items, list.count * sizeof *list.items);
+    FOR_EACH (each, list) {
         if (each->object == change->memory)
             each->bytes = change->bytes;
     }
+    return list;
+}
+
+static struct trace *isolate_with_contents(const struct sample *sample, const struct change *change)
+{
+    struct snapshot before = {sample->before->placements, changed_contents(sample, change)};
+    g_autofree struct contents *contents = before.contents.items;
     return trace_of_launch(sample->trace, sample->context->call->began, &before);
 }
 
-static void set_scalar(struct trace *trace, const struct change *change)
+static void set_scalar(const struct diagnosis_context *context, struct trace *trace,
+                       const struct change *change)
 {
     uint64_t setter = change->scalar->setter->began;
     if (!trace_call(trace, setter))
@@ -34,7 +42,33 @@ static void set_scalar(struct trace *trace, const struct change *change)
     size_t size = 0;
     const void *data = g_bytes_get_data(change->bytes, &size);
     struct call *call = trace_edit_call(trace, trace_call_index(trace, setter));
-    call_set_scalar(call, data, size);
+    const struct argument_field *field =
+        launch_field(context, &context->launch, change->scalar - context->launch.arguments.items);
+    if (field)
+        field_set_bytes(field, call, change->bytes);
+    else
+        call_set_scalar(call, data, size);
+}
+
+static bool replay_sample_as_box(const struct sample *sample, const struct change *change,
+                                 uint64_t *work_item, struct replay_result *result)
+{
+    struct diagnosis_context *context = sample->context;
+    struct range box = {.global = {1, 1, 1}};
+    for (int i = 0; i < MAX_DIMENSIONS; i++) {
+        box.offset[i] = work_item[i] += change->steps[i];
+        if (work_item[i] >= MAX(context->launch.global[i], 1))
+            return false;
+    }
+
+    AUTO(trace) bare = trace_of_bare_launch(context, sample->trace);
+    if (change->scalar)
+        set_scalar(context, bare, change);
+
+    struct box_run run = {bare, changed_contents(sample, change), &box, sample->output,
+                          .time_limit = sample->time_limit};
+    g_autofree struct contents *contents = run.inputs.items;
+    return replay_box(context, &run, result);
 }
 
 static bool replay_sample(const struct sample *sample, const struct change *change,
@@ -45,16 +79,21 @@ static bool replay_sample(const struct sample *sample, const struct change *chan
     if (!isolated)
         return false;
     if (change->scalar)
-        set_scalar(isolated, change);
+        set_scalar(context, isolated, change);
 
     AUTO(trace) trace = trace_with_work_item(context, isolated, work_item, change->steps);
     struct replay_options options = {
         .trusted = context->report->trusted,
         .stack_limit = context->report->host.stack_limit,
         .guard_buffers = !device_is_checker(sample->device),
+        .lifts_limits = true,
         .time_limit = sample->time_limit,
         .skip_stack = true,
     };
+    uint32_t output = sample->output;
+    struct snapshot_request request = {context->call->began, .outputs = {&output, 1}};
+    options.snapshots = (struct snapshot_request_list){&request, output != 0};
+
     return trace && try_warm_replay(context, trace, sample->device, &options, result);
 }
 
@@ -65,7 +104,8 @@ static struct observation observe(const struct sample *sample, const struct chan
     memcpy(work_item, sample->work_item, sizeof work_item);
 
     SCOPED(replay_result) result = {0};
-    if (!replay_sample(sample, change, work_item, &result))
+    bool is_box = sample->device == standing_checker(sample->context);
+    if (!(is_box ? replay_sample_as_box : replay_sample)(sample, change, work_item, &result))
         return (struct observation){0};
 
     *seconds = result.seconds;

@@ -1,5 +1,6 @@
 #include "diagnosis/runs/trials.h"
 
+#include "runner/devices/shared_builds.h"
 #include "runner/replay.h"
 
 enum {
@@ -16,11 +17,21 @@ static bool has_replayed(struct diagnosis_context *context, const struct device 
     return !error;
 }
 
+/* An access before a buffer meets a guard page only where the buffer starts at one. */
+static struct replay_options with_guards_side(const struct diagnosis_context *context,
+                                              const struct replay_options *options)
+{
+    struct replay_options sided = *options;
+    sided.guards_starts = replay_options_for(context->report).guards_starts;
+    return sided;
+}
+
 bool try_replay(struct diagnosis_context *context, const struct trace *trace,
                 const struct device *device, const struct replay_options *options,
                 struct replay_result *result)
 {
-    return device && has_replayed(context, device, replay_once(trace, device, options, result));
+    struct replay_options sided = with_guards_side(context, options);
+    return device && has_replayed(context, device, replay_once(trace, device, &sided, result));
 }
 
 bool try_warm_replay(struct diagnosis_context *context, const struct trace *trace,
@@ -36,7 +47,9 @@ bool try_warm_replay(struct diagnosis_context *context, const struct trace *trac
         worker = warm_worker_new(device);
         g_datalist_set_data_full(&context->kept, name, worker, (GDestroyNotify)warm_worker_free);
     }
-    return has_replayed(context, device, warm_worker_replay(worker, trace, options, result));
+
+    struct replay_options sided = with_guards_side(context, options);
+    return has_replayed(context, device, warm_worker_replay(worker, trace, &sided, result));
 }
 
 struct step {
@@ -91,11 +104,36 @@ const struct replay_result *warm_replay_step(struct diagnosis_context *context, 
     return take_step(context, step, try_warm_replay, trace, device, options);
 }
 
+const struct replay_result *built_replay_step(struct diagnosis_context *context, const char *step,
+                                              const struct trace *trace,
+                                              const struct replay_options *options)
+{
+    if (!builds_are_shared())
+        return warm_replay_step(context, step, trace, context->device, options);
+
+    /* As in a warm worker, work-groups then run in order. */
+    struct replay_options ordered = *options;
+    ordered.one_thread = true;
+    return replay_step(context, step, trace, context->device, &ordered);
+}
+
+struct replay_options options_after(const struct report *report, const struct diagnosis *diagnosis)
+{
+    struct replay_options options = replay_options_for(report);
+    if (diagnosis->blame == BLAME_APPLICATION && report->fault.place == PLACE_KERNEL)
+        options.final_hang_timeout = KNOWN_HANG_SECONDS;
+    return options;
+}
+
 struct replay_options plain_options(const struct diagnosis_context *context)
 {
     struct replay_options options = replay_options_for(context->report);
     options.guard_buffers = false;
     options.finish_from = 0;
+
+    /* A program that ran on the checker itself was forgiven nothing. */
+    options.forgives |= !device_is_checker(
+        &(struct device){.api = context->report->device.api, .info = context->report->device});
     return options;
 }
 

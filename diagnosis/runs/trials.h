@@ -6,6 +6,10 @@
 #include "diagnosis/context/context.h"
 #include "runner/outcome.h"
 
+enum {
+    KNOWN_HANG_SECONDS = 2 /* that a replay waits for a loop which is shown to be endless */
+};
+
 /* False where `device` is NULL, or the replay could not be made; the evidence then says why. */
 bool try_replay(struct diagnosis_context *context, const struct trace *trace,
                 const struct device *device, const struct replay_options *options,
@@ -27,6 +31,15 @@ const struct replay_result *replay_step(struct diagnosis_context *context, const
 const struct replay_result *warm_replay_step(struct diagnosis_context *context, const char *step,
                                              const struct trace *trace, const struct device *device,
                                              const struct replay_options *options);
+
+/* For the report's own programs, which the driver has built already if builds are shared. */
+const struct replay_result *built_replay_step(struct diagnosis_context *context, const char *step,
+                                              const struct trace *trace,
+                                              const struct replay_options *options);
+
+/* The report's options, with less patience for a loop that the diagnosis has shown to be endless.
+ */
+struct replay_options options_after(const struct report *report, const struct diagnosis *diagnosis);
 
 /* The report's options, without those that only serve to show its own fault. */
 struct replay_options plain_options(const struct diagnosis_context *context);

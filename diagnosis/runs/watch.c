@@ -1,5 +1,6 @@
 #include "diagnosis/runs/watch.h"
 
+#include "diagnosis/context/printing.h"
 #include "source/clang/parser.h"
 
 #define VALUE_MARK "crashtool-bad-value"
@@ -64,7 +65,7 @@ static void read_program(struct diagnosis_context *context, struct parser *parse
 
     SCOPED(source) expanded = source_from_text(text);
     SCOPED(unit) unit = unit_with_text(&written, expanded.text);
-    if (!parser_parse(parser, &unit))
+    if (!parser_parse_typed(parser, &unit))
         return;
 
     FOR_EACH_NODE (node, &unit)
@@ -177,7 +178,7 @@ struct trace *trace_with_watch(const struct trace *trace, const struct watch *wa
     FOR_EACH (program, programs) {
         g_autofree char *text = watched_text(watch, *program, kind, replacement);
         if (text)
-            program_set_source(watched, *program, text);
+            program_set_printing_source(watched, *program, text);
     }
     return watched;
 }

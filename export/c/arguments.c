@@ -37,7 +37,7 @@ const char *c_handle(struct listing *listing, const struct value *value, enum ob
     return listing_format(listing, "(%s)%s", c_handle_type(listing, kind), variable->name);
 }
 
-static const char *c_pointer(struct listing *listing, const struct value *value)
+const char *c_pointer(struct listing *listing, const struct value *value)
 {
     const struct variable *region = variable_of(&listing->variables, value->object);
     bool is_anonymous = region && listing_is_anonymous(listing, region);
@@ -50,7 +50,8 @@ static const char *c_pointer(struct listing *listing, const struct value *value)
         return start;
     if (is_anonymous || !variable_is_region(region))
         return listing_format(listing, "(char *)%s + %" PRIu64, start, offset);
-    return listing_format(listing, "%s + %" PRIu64, start, offset / region->type.size);
+    return listing_format(listing, "%s + %s", start,
+                          listing_counter(listing, offset / region->type.size));
 }
 
 /* ---- Numbers and single values */
@@ -81,6 +82,8 @@ static const char *number(const struct c_argument *argument)
         return size;
 
     uint64_t value = argument->value->number;
+    if (parameter_may_count(call, argument->parameter))
+        return listing_counter(argument->listing, value);
     return listing_constant(
         argument->listing, argument->parameter->constants,
         argument->listing->api->c->is_wide(argument->parameter->type) ? value : (uint32_t)value);
@@ -145,7 +148,7 @@ static const char *handles(const struct c_argument *argument)
 
 static const char *size_item(const struct c_argument *list, size_t index)
 {
-    return listing_constant(list->listing, CONSTANTS_NONE, value_item(list->value, index)->number);
+    return listing_counter(list->listing, value_item(list->value, index)->number);
 }
 
 static const char *sizes(const struct c_argument *argument)
@@ -236,10 +239,14 @@ static const char *bytes(const struct c_argument *argument)
     if (contents_as_handle(listing, argument->call) && declared(listing, argument->value))
         return listing_format(listing, "&%s", declared(listing, argument->value)->name);
 
+    SCOPED(record) record = {0};
+    if (record_bound_by(listing, argument->call, &record))
+        return listing_format(
+            listing, "&%s",
+            c_record(listing, &record, g_bytes_get_data(argument->value->bytes, NULL)));
+
     struct elements numbers = contents_as_numbers(listing, argument->call, argument->value);
-    const char *counter = contents_as_counter(listing, &numbers);
-    if (counter)
-        return listing_format(listing, "&(%s){%s}", c_number_type(listing, &numbers.type), counter);
+
     return c_numbers(listing, "values", &numbers, argument->value->bytes);
 }
 

@@ -16,4 +16,5 @@ const char *c_handle(struct listing *listing, const struct value *value, enum ob
 const char *c_address(struct listing *listing, const char *type, const struct value *value);
 
 /* Room for what the call gives back there. */
+const char *c_pointer(struct listing *listing, const struct value *value);
 const char *c_output(const struct c_argument *argument);

@@ -23,9 +23,15 @@ static const char *remark(struct listing *listing, const struct call *call)
     return text ? listing_format(listing, " /* %s */", text) : "";
 }
 
-static void abort_if_failed(struct listing *listing, const struct call *call)
+void c_abort_if_failed(struct listing *listing, const struct call *call)
 {
     listing_line(listing, "if (status != %s) {", listing->api->c->success);
+    const struct value *program = call_value(call, MEANS_PROGRAM);
+    if (call_has(call, EFFECT_BUILD) && program->kind == VALUE_OBJECT) {
+        listing->needs |= C_BUILD_LOG;
+        listing_line(listing, "    print_build_log(%s);",
+                     c_handle(listing, program, OBJECT_PROGRAM));
+    }
     listing_line(listing, "    fprintf(stderr, \"%s returned %%d\\n\", status);",
                  call_api(call)->name);
     listing_line(listing, "    abort(); /* as the application did */");
@@ -38,7 +44,7 @@ static void write_status_call(struct listing *listing, const struct call *call)
     if (listing_is_rejected(listing, call)) {
         listing->pending.uses_status = true;
         listing_line(listing, "status = %s;%s", text, remark(listing, call));
-        abort_if_failed(listing, call);
+        c_abort_if_failed(listing, call);
     } else if (call->status == 0) {
         listing_line(listing, "CHECK(%s);%s", text, remark(listing, call));
     } else {
@@ -66,7 +72,7 @@ static void write_other_call(struct listing *listing, const struct call *call)
         return;
 
     if (listing_is_rejected(listing, call))
-        abort_if_failed(listing, call);
+        c_abort_if_failed(listing, call);
     else if (call->status == 0)
         listing_line(listing, "CHECK(status);");
     else
@@ -118,7 +124,9 @@ void c_write_call(struct listing *listing, const struct call *call)
     int handles =
         call_has(call, EFFECT_QUERY) ? API_NONE : api_find_role(call->id, ROLE_NEW_HANDLES);
 
-    if (call_has(call, EFFECT_HOST))
+    if (listing->api->c->write_call)
+        listing->api->c->write_call(listing, call);
+    else if (call_has(call, EFFECT_HOST))
         write_host_step(listing, call);
     else if (handles != API_NONE && call->arguments[handles].list.count > 0)
         write_call_with_new_handles(listing, call, handles);

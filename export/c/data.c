@@ -14,12 +14,17 @@ const char *c_handle_type(const struct listing *listing, enum object_kind kind)
 
 const char *c_number_type(struct listing *listing, const struct number_type *type)
 {
-    return listing_format(listing, "%s%s", listing->api->c->number_prefix, type->name);
+    return listing_keep(listing, listing->api->c->number_type(type->name));
+}
+
+static bool is_on_device(const struct listing *listing, const struct variable *region)
+{
+    return region->object->kind == OBJECT_SVM && c_handle_type(listing, OBJECT_SVM);
 }
 
 const char *c_type_before_name(struct listing *listing, const struct variable *variable)
 {
-    if (variable_is_region(variable))
+    if (variable_is_region(variable) && !is_on_device(listing, variable))
         return listing_format(listing, "%s *", c_number_type(listing, &variable->type));
     return listing_format(listing, "%s ", c_handle_type(listing, variable->object->kind));
 }
@@ -33,36 +38,45 @@ const char *c_target(struct listing *listing, const struct variable *variable)
 
 /* ---- Constants */
 
-static const char *suffix(const struct elements *elements)
+const char *c_literal(struct listing *listing, const struct elements *elements, size_t index)
 {
-    return elements->type.is_float && elements->type.size == sizeof(float) ? "f" : "";
+    static const struct float_words words = {"f", "INFINITY", "NAN"};
+    const char *text = listing_keep(listing, element_text(elements, index, &words));
+    if (strstr(text, words.infinity) || strstr(text, words.nan))
+        listing->needs |= C_MATH;
+    return text;
 }
 
-static const char *literal(struct listing *listing, const struct elements *elements, size_t index)
-{
-    g_autofree char *digits = element_text(elements, index);
-    return listing_format(listing, "%s%s", digits, suffix(elements));
-}
-
-static const char *table(struct listing *listing, const char *stem, const struct elements *elements,
-                         GBytes *bytes)
+const char *c_table(struct listing *listing, const char *stem, const struct elements *elements,
+                    GBytes *bytes)
 {
     size_t offset = 0;
     if (constant_goes_to_file(listing, bytes, &offset)) {
-        listing->needs |= C_DATA_FILE;
-        return offset ? listing_format(listing, "stored + %zu", offset) : "stored";
+        listing->needs |= C_DATA_FILE | C_READ_FILE;
+        return offset ? listing_format(listing, "stored + %s", listing_counter(listing, offset))
+                      : "stored";
     }
 
     bool is_new = false;
     const char *name = constant_name(listing, stem, elements->type.name, bytes, &is_new);
     if (is_new) {
-        SCOPED(string_list) items = elements_texts(elements, suffix(elements));
+        SCOPED(string_list) items = listing_literals(listing, elements);
         g_string_append_printf(listing->constants, "\nstatic const %s %s[] = {",
                                c_number_type(listing, &elements->type), name);
         constant_add_items(listing, &items);
         g_string_append(listing->constants, "};\n");
     }
     return name;
+}
+
+const char *c_table_item(struct listing *listing, const struct elements *elements, GBytes *bytes,
+                         const char *index)
+{
+    const char *name = c_table(listing, "by_round", elements, bytes);
+    if (g_str_has_prefix(name, "stored"))
+        name = listing_format(listing, "((const %s *)(%s))",
+                              c_number_type(listing, &elements->type), name);
+    return listing_format(listing, "%s[%s]", name, index);
 }
 
 const char *c_numbers(struct listing *listing, const char *stem, const struct elements *elements,
@@ -72,11 +86,11 @@ const char *c_numbers(struct listing *listing, const char *stem, const struct el
         return "\"\"";
     if (elements->count == 1)
         return listing_format(listing, "&(%s){%s}", c_number_type(listing, &elements->type),
-                              literal(listing, elements, 0));
+                              listing_number(listing, elements, 0));
     if (elements->count > MOST_LITERAL_NUMBERS)
-        return table(listing, stem, elements, bytes);
+        return c_table(listing, stem, elements, bytes);
 
-    SCOPED(string_list) items = elements_texts(elements, suffix(elements));
+    SCOPED(string_list) items = listing_numbers(listing, elements);
     return listing_format(listing, "(%s[]){%s}", c_number_type(listing, &elements->type),
                           listing_join(listing, &items));
 }
@@ -110,9 +124,50 @@ const char *c_setting(struct listing *listing, const char *text)
     return c_string(listing, "setting", bytes);
 }
 
+/* ---- Structs */
+
+static const char *struct_name(struct listing *listing, const struct record *record)
+{
+    bool is_new = false;
+    const char *name = record_name(listing, record, &is_new);
+    if (!is_new)
+        return name;
+
+    bool is_packed = false;
+    g_string_append_printf(listing->constants, "\nstruct %s {\n", name);
+    FOR_EACH (field, record->fields) {
+        is_packed |= field->offset % field->type.size || record->size % field->type.size;
+        g_string_append_printf(
+            listing->constants, "    %s %s%s;\n", c_number_type(listing, &field->type), field->name,
+            field->count > 1 ? listing_format(listing, "[%zu]", field->count) : "");
+    }
+    g_string_append(listing->constants, is_packed ? "} __attribute__((packed));\n" : "};\n");
+    return name;
+}
+
+const char *c_record(struct listing *listing, const struct record *record, const void *bytes)
+{
+    const char *fields =
+        record_fields_text(listing, record, bytes, &(struct field_words){".", " = ", "{", "}"});
+    return listing_format(listing, "(struct %s){%s}", struct_name(listing, record),
+                          *fields ? fields : "0");
+}
+
+void c_set_records(struct listing *listing, struct slice slice, const struct record *record,
+                   const void *bytes)
+{
+    bool is_run = slice.count > 1;
+    if (is_run)
+        listing_line(listing, "for (long n = 0; n < %" PRIu64 "; n++)", slice.count);
+    listing_line(listing, "%s((struct %s *)%s)[%s] = %s;", is_run ? "    " : "",
+                 struct_name(listing, record), slice.region->name,
+                 listing_keep(listing, counter_text((int64_t)slice.start, is_run, "n")),
+                 c_record(listing, record, bytes));
+}
+
 /* ---- Host memory */
 
-const char *c_allocation(struct listing *listing, const struct variable *region)
+static const char *untyped_allocation(struct listing *listing, const struct variable *region)
 {
     if (region->object->guarded) {
         listing->needs |= C_GUARD_PAGE;
@@ -125,6 +180,14 @@ const char *c_allocation(struct listing *listing, const struct variable *region)
     }
     return listing_format(listing, "calloc(%" PRIu64 ", sizeof(%s))",
                           region->size / region->type.size, c_number_type(listing, &region->type));
+}
+
+const char *c_allocation(struct listing *listing, const struct variable *region)
+{
+    const char *memory = untyped_allocation(listing, region);
+    return listing->api->c->is_also_cpp
+               ? listing_format(listing, "(%s)%s", c_type_before_name(listing, region), memory)
+               : memory;
 }
 
 void c_allocate(struct listing *listing, struct variable *region)
@@ -154,7 +217,7 @@ void c_set_run(struct listing *listing, struct slice slice, const struct element
                const struct run *run)
 {
     const char *name = slice.region->name;
-    const char *value = literal(listing, elements, run->start);
+    const char *value = listing_number(listing, elements, run->start);
     if (slice.count == 1) {
         listing_line(listing, "%s[%" PRIu64 "] = %s;", name, slice.start, value);
         return;
@@ -170,7 +233,8 @@ void c_set_run(struct listing *listing, struct slice slice, const struct element
 void c_copy(struct listing *listing, struct slice slice, GBytes *bytes)
 {
     struct elements elements = elements_of(slice.region->type, bytes);
-    const char *from = table(listing, contents_table_stem(listing, slice.region), &elements, bytes);
+    const char *from =
+        c_table(listing, contents_table_stem(listing, slice.region), &elements, bytes);
 
     listing->needs |= C_STRING;
     listing_line(listing, "memcpy(%s, %s, %zu);", slice_address(listing, slice), from,
@@ -179,10 +243,18 @@ void c_copy(struct listing *listing, struct slice slice, GBytes *bytes)
 
 void c_store_address(struct listing *listing, const struct value *place, const struct value *target)
 {
+    const char *holder = variable_of(&listing->variables, place->object)->name;
+    const struct variable *memory = variable_of(&listing->variables, target->object);
+    if (is_on_device(listing, memory)) {
+        listing_line(listing, "((%s *)%s)[%" PRIu64 "] = %s + %" PRIu64 ";",
+                     c_handle_type(listing, OBJECT_SVM), holder, place->number / sizeof(void *),
+                     memory->name, target->number);
+        return;
+    }
+
     listing->needs |= C_STRING;
     listing_line(listing,
                  "memcpy((char *)%s + %" PRIu64 ", &(char *){(char *)%s + %" PRIu64
                  "}, sizeof(char *));",
-                 variable_of(&listing->variables, place->object)->name, place->number,
-                 variable_of(&listing->variables, target->object)->name, target->number);
+                 holder, place->number, memory->name, target->number);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/c/words.h"
+#include "export/listing/records.h"
 
 const char *c_handle_type(const struct listing *listing, enum object_kind kind);
 const char *c_number_type(struct listing *listing, const struct number_type *type);
@@ -14,6 +15,10 @@ const char *c_target(struct listing *listing, const struct variable *variable);
 
 /* An expression for the region's zeroed memory. */
 const char *c_allocation(struct listing *listing, const struct variable *region);
+
+/* The name of a constant that holds these numbers, or their place in the file of data. */
+const char *c_table(struct listing *listing, const char *stem, const struct elements *elements,
+                    GBytes *bytes);
 
 /* An expression for the address of these numbers. */
 const char *c_numbers(struct listing *listing, const char *stem, const struct elements *elements,
@@ -28,7 +33,15 @@ const char *c_setting(struct listing *listing, const char *text);
 /* Always the name of a constant. */
 const char *c_named_string(struct listing *listing, const char *stem, GBytes *bytes);
 
+/* A compound literal. */
+const char *c_record(struct listing *listing, const struct record *record, const void *bytes);
+
 /* For struct language. */
+const char *c_literal(struct listing *listing, const struct elements *elements, size_t index);
+const char *c_table_item(struct listing *listing, const struct elements *elements, GBytes *bytes,
+                         const char *index);
+void c_set_records(struct listing *listing, struct slice slice, const struct record *record,
+                   const void *bytes);
 void c_allocate(struct listing *listing, struct variable *region);
 void c_clear(struct listing *listing, struct slice slice);
 void c_set_run(struct listing *listing, struct slice slice, const struct elements *elements,

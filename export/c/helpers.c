@@ -5,6 +5,7 @@ static const struct {
     unsigned needed_by;
 } headers[] = {
     {"fenv.h", C_FLOAT_MODE},
+    {"math.h", C_MATH},
     {"pthread.h", C_THREADS},
     {"sched.h", C_AWAIT},
     {"signal.h", C_FORK},
@@ -30,7 +31,7 @@ static const struct {
      "/* Zeros that start this far into a page, as the application's memory did. */\n"
      "static void *at_page_offset(size_t size, size_t offset)\n"
      "{\n"
-     "    char *pages = mmap(NULL, offset + size, " MAP_ZEROS ");\n"
+     "    char *pages = (char *)mmap(NULL, offset + size, " MAP_ZEROS ");\n"
      "    return pages + offset;\n"
      "}\n"},
     {C_GUARD_PAGE,
@@ -50,9 +51,9 @@ static const struct {
                   "    size_t offset = (size_t)memory % sysconf(_SC_PAGESIZE);\n"
                   "    mprotect((char *)memory - offset, offset + size, PROT_NONE);\n"
                   "}\n"},
-    {C_DATA_FILE, "static char *read_file(const char *name, size_t size)\n"
+    {C_READ_FILE, "static char *read_file(const char *name, size_t size)\n"
                   "{\n"
-                  "    char *contents = malloc(size);\n"
+                  "    char *contents = (char *)calloc(size + 1, 1);\n"
                   "    FILE *file = fopen(name, \"rb\");\n"
                   "    if (!file || fread(contents, 1, size, file) != size) {\n"
                   "        fprintf(stderr, \"%s must be in the current folder\\n\", name);\n"
@@ -129,6 +130,11 @@ void c_append_helpers(const struct listing *listing, GString *code)
         if (listing->needs & helpers[i].need)
             g_string_append_printf(code, "\n%s", helpers[i].text ?: of_api);
     }
+
+    if (words->append_helpers)
+        words->append_helpers(listing, code);
+    if (listing->needs & C_BUILD_LOG)
+        g_string_append_printf(code, "\n%s", words->print_build_log);
 
     for (size_t callback = 0; callback <= CALLBACK_SVM_FREE; callback++) {
         if (listing->needs & (C_IDLE_CALLBACKS << callback)) {

@@ -19,7 +19,11 @@ enum c_need {
     C_FLOAT_MODE = 1 << 11,
     C_DENORMALS = 1 << 12,
     C_FORK = 1 << 13,
-    C_IDLE_CALLBACKS = 1 << 14, /* and those above it: one for each enum api_callback */
+    C_MATH = 1 << 14,
+    C_BUILD_LOG = 1 << 15,
+    C_READ_FILE = 1 << 16,
+    C_IDLE_CALLBACKS = 1 << 17, /* and those above it: one for each enum api_callback */
+    C_OF_API = 1 << 25,         /* and those above it */
 };
 
 void c_append_includes(const struct listing *listing, GString *code);

@@ -4,6 +4,7 @@
 #include "export/c/changes.h"
 #include "export/c/data.h"
 #include "export/c/helpers.h"
+#include "export/c/results.h"
 #include "export/listing/constants.h"
 #include "export/text/quoting.h"
 
@@ -226,11 +227,15 @@ const struct language c_language = {
     .loops = LOOP_BRACES,
     .write_call = c_write_call,
     .write_change = c_write_change,
+    .literal = c_literal,
+    .table_item = c_table_item,
+    .set_records = c_set_records,
     .allocate = c_allocate,
     .clear = c_clear,
     .set_run = c_set_run,
     .copy = c_copy,
     .store_address = c_store_address,
+    .check_results = c_check_results,
     .await = await,
     .reach = reach,
     .assemble = assemble,

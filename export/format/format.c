@@ -3,8 +3,7 @@
 void exported_clear(struct exported *exported)
 {
     g_bytes_unref(exported->contents);
-    g_bytes_unref(exported->data);
-    g_free(exported->data_name);
+    side_files_clear(&exported->beside);
     g_free(exported->verdict);
     *exported = (struct exported){0};
 }

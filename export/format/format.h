@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/report/findings.h"
+#include "export/format/side_files.h"
 
 struct export_request {
     const struct report *report;
@@ -15,9 +16,8 @@ struct export_request {
 
 struct exported {
     GBytes *contents;
-    /* What a program needs but was too large to inline, and the name that it opens; or NULL. */
-    GBytes *data;
-    char *data_name;
+    const char *file_name; /* where it is not that of the format; else NULL */
+    struct side_files beside;
     char *verdict; /* of a program: the sentence on its check that it holds; else NULL */
 };
 

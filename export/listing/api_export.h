@@ -3,14 +3,32 @@
 
 #include "core/trace/trace.h"
 
+struct fault;
+
 struct api_export {
     const struct c_words *c;           /* see export/c/words.h */
     const struct python_words *python; /* see export/python/words.h */
-    const char *device_numbers;        /* the command that shows how devices are numbered */
+
+    const char *(*c_file)(const struct trace *trace);  /* "repro.c" */
+    char *(*build_command)(const struct trace *trace); /* of `repro`; the caller frees it */
+
+    /* The path of the command's compiler, or NULL where none is installed. The caller frees it. */
+    char *(*find_compiler)(void);
+
+    bool has_platforms;          /* a program takes the number of one, before that of the device */
+    const char *device_numbers;  /* the command that shows how devices are numbered */
+    const char *running_advice;  /* a sentence on those arguments */
+    const char *without_device;  /* the command that runs a program where there is none; or NULL */
+    const char *range_word;      /* the label of a launch's sizes */
+    const char *checker_command; /* that runs a program with all of the checker's checks */
 
     /* Calls whose first argument is the object, and whose others may be 0. */
     call_id finish_queue;
     call_id signal_event;
+
+    /* Puts other calls in the place of those that few devices have, in a portable trace. Or NULL.
+     */
+    void (*generalize)(struct trace *trace, const struct fault *fault);
 
     /* Makes a new buffer use this host memory in place. */
     void (*use_host_memory)(struct call *maker);

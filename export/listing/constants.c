@@ -25,6 +25,7 @@ void constants_begin(struct listing *listing)
 
 void constants_end(struct listing *listing)
 {
+    side_files_clear(&listing->beside);
     g_string_free(listing->constants, TRUE);
     g_clear_pointer(&listing->data, g_byte_array_unref);
     g_hash_table_unref(listing->constant_names);
@@ -89,6 +90,27 @@ const char *constants_file_name(struct listing *listing)
 {
     struct digest digest = digest_of(listing->data->data, listing->data->len);
     return listing_format(listing, "repro-%.*s.data", FILE_NAME_DIGITS, digest.hex);
+}
+
+const char *constant_module_file(struct listing *listing, GBytes *binary, const char *suffix)
+{
+    struct side_file *file = &listing->beside.of[SIDE_MODULE];
+    if (!file->name) {
+        file->name =
+            g_strdup_printf("repro-%.*s.%s", FILE_NAME_DIGITS, digest_of_bytes(binary).hex, suffix);
+        file->contents = g_bytes_ref(binary);
+    }
+    return g_bytes_equal(file->contents, binary) ? file->name : NULL;
+}
+
+struct side_files constants_take_files(struct listing *listing)
+{
+    struct side_file *file = &listing->beside.of[SIDE_DATA];
+    if (listing->data->len > 0) {
+        file->name = g_strdup(constants_file_name(listing));
+        file->contents = g_byte_array_free_to_bytes(g_steal_pointer(&listing->data));
+    }
+    return TAKE(listing->beside);
 }
 
 void constant_add_items(struct listing *listing, const struct string_list *items)

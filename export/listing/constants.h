@@ -25,5 +25,10 @@ bool constant_goes_to_file(struct listing *listing, GBytes *bytes, size_t *offse
 /* "repro-1f0c93aa.data": it follows from the contents, so no export overwrites another's. */
 const char *constants_file_name(struct listing *listing);
 
+/* Gives a binary a file of its own, and that file's name; NULL where another has it. */
+const char *constant_module_file(struct listing *listing, GBytes *binary, const char *suffix);
+
+struct side_files constants_take_files(struct listing *listing);
+
 /* Adds the items to listing->constants with commas, on indented lines that are filled. */
 void constant_add_items(struct listing *listing, const struct string_list *items);

@@ -1,7 +1,9 @@
 #include "export/listing/contents.h"
+#include "export/listing/records.h"
 
 enum {
     MOST_RUNS = 12,
+    MOST_RECORD_RUNS = 64,
 };
 
 static void allocate_region(const struct mention *mention, void *context)
@@ -34,35 +36,130 @@ static void copy_all_but_zeros(struct listing *listing, struct slice slice, GByt
     listing->language->copy(listing, slice, middle);
 }
 
-/* The SVM that the application had at this address, if the program has it too by now. */
-static const struct variable *svm_at(const struct listing *listing, uint64_t address)
+/* An address may be given out again after a free, so the latest memory wins. */
+struct value contents_address(const struct listing *listing, uint64_t address)
 {
+    struct value found = {0};
     FOR_EACH (svm, listing->variables.svm) {
         const struct object *object = (*svm)->object;
-        if ((*svm)->is_made && address >= object->address &&
-            address - object->address < object->size)
-            return *svm;
+        uint64_t offset = address - object->address;
+        bool is_end = offset == object->size && !found.object;
+        if (address && (*svm)->is_made && (offset < object->size || is_end))
+            found = value_pointer(object->id, offset, 0, NULL);
     }
-    return NULL;
+    return found;
+}
+
+bool contents_hold_addresses(const struct listing *listing, const struct value *value)
+{
+    if (value->kind != VALUE_BYTES || value->object || !value->bytes)
+        return false;
+
+    struct elements words = elements_of(unsigned_type(sizeof(void *)), value->bytes);
+    for (size_t i = 0; i < words.count; i++) {
+        if (contents_address(listing, element_bits(&words, i)).object)
+            return true;
+    }
+    return false;
+}
+
+/* Contents are kept less their trailing zeros, and a last address ends in some. */
+static GBytes *in_whole_words(const struct value *pointer)
+{
+    size_t size = value_byte_count(pointer);
+    size_t whole = size + -size % sizeof(void *);
+    if (whole == size || whole > pointer->size)
+        return pointer->bytes ? g_bytes_ref(pointer->bytes) : NULL;
+
+    char *padded = g_malloc0(whole);
+    memcpy(padded, g_bytes_get_data(pointer->bytes, NULL), size);
+    return g_bytes_new_take(padded, whole);
 }
 
 static void relocate_addresses(struct listing *listing, const struct value *pointer)
 {
-    struct elements words = elements_of(unsigned_type(sizeof(void *)), pointer->bytes);
+    g_autoptr(GBytes) bytes = in_whole_words(pointer);
+    struct elements words = elements_of(unsigned_type(sizeof(void *)), bytes);
     bool can_hold_addresses =
         listing->variables.svm.count > 0 && pointer->number % sizeof(void *) == 0;
 
     for (size_t i = 0; can_hold_addresses && i < words.count; i++) {
-        uint64_t address = element_bits(&words, i);
-        const struct variable *svm = address ? svm_at(listing, address) : NULL;
-        if (!svm)
+        struct value target = contents_address(listing, element_bits(&words, i));
+        if (!target.object)
             continue;
 
         struct value place = value_pointer(pointer->object, pointer->number + i * sizeof(void *),
                                            sizeof(void *), NULL);
-        struct value target =
-            value_pointer(svm->object->id, address - svm->object->address, 0, NULL);
         listing->language->store_address(listing, &place, &target);
+    }
+}
+
+/* The stretches of equal records that are not zero, up to one more than the most. */
+static struct runs record_runs(const struct record *record, const char *bytes, size_t count)
+{
+    struct runs runs = {0};
+    for (size_t start = 0, end; start < count && runs.count <= MOST_RECORD_RUNS; start = end) {
+        const char *first = bytes + start * record->size;
+        end = start + 1;
+        while (end < count && memcmp(first, bytes + end * record->size, record->size) == 0)
+            end++;
+
+        g_autoptr(GBytes) own = g_bytes_new_static(first, record->size);
+        if (!bytes_are_zeros(own))
+            *list_add(&runs) = (struct run){.start = start, .count = end - start};
+    }
+    return runs;
+}
+
+/* Sets a few structs by their fields. False where there are many, or none. */
+static bool set_records(struct listing *listing, struct slice whole, const struct value *pointer,
+                        bool clears)
+{
+    SCOPED(record) record = {0};
+    size_t size = value_byte_count(pointer);
+    if (size == 0 || !record_of(listing, whole.region->parameter, &record) ||
+        pointer->number % record.size || pointer->size % record.size ||
+        whole.region->size % record.size || size > pointer->size)
+        return false;
+
+    size_t count = (size + record.size - 1) / record.size;
+    g_autofree char *bytes = g_malloc0(count * record.size);
+    memcpy(bytes, g_bytes_get_data(pointer->bytes, NULL), size);
+    SCOPED(runs) runs = record_runs(&record, bytes, count);
+    FOR_EACH (run, runs) {
+        if (runs.count > MOST_RECORD_RUNS ||
+            !record_suits(&record, bytes + run->start * record.size))
+            return false;
+    }
+
+    if (clears)
+        listing->language->clear(listing, whole);
+    FOR_EACH (run, runs) {
+        struct slice slice = {whole.region, pointer->number / record.size + run->start, run->count};
+        listing->language->set_records(listing, slice, &record, bytes + run->start * record.size);
+    }
+    return true;
+}
+
+static void set_numbers(struct listing *listing, struct slice whole, const struct value *pointer,
+                        bool may_hold_more)
+{
+    struct elements elements = elements_of(whole.region->type, pointer->bytes);
+    SCOPED(runs) runs = elements_runs(&elements, MOST_RUNS);
+    bool is_covered = runs.count == 1 && runs.items[0].count == whole.count;
+    bool is_copied_whole = runs.count > MOST_RUNS && elements.count == whole.count &&
+                           !element_is_zero(&elements, 0) &&
+                           !element_is_zero(&elements, elements.count - 1);
+    if (may_hold_more && !is_covered && !is_copied_whole && whole.count > 0)
+        listing->language->clear(listing, whole);
+
+    if (runs.count > MOST_RUNS) {
+        copy_all_but_zeros(listing, whole, pointer->bytes, &elements);
+        return;
+    }
+    FOR_EACH (run, runs) {
+        struct slice slice = {whole.region, whole.start + run->start, run->count};
+        listing->language->set_run(listing, slice, &elements, run);
     }
 }
 
@@ -76,26 +173,12 @@ static void set_contents(struct listing *listing, struct variable *region,
     if (whole.start > region->size / size || whole.count > region->size / size - whole.start)
         return;
 
-    SCOPED(runs) runs = elements_runs(&elements, MOST_RUNS);
-    bool is_covered = runs.count == 1 && runs.items[0].count == whole.count;
-    bool is_copied_whole = runs.count > MOST_RUNS && elements.count == whole.count &&
-                           !element_is_zero(&elements, 0) &&
-                           !element_is_zero(&elements, elements.count - 1);
     bool may_hold_more = region->is_dirty || region->object->kind != OBJECT_HOST;
-    if (may_hold_more && !is_covered && !is_copied_whole && whole.count > 0)
-        listing->language->clear(listing, whole);
-
-    if (runs.count > MOST_RUNS) {
-        copy_all_but_zeros(listing, whole, pointer->bytes, &elements);
-    } else {
-        FOR_EACH (run, runs) {
-            struct slice slice = {region, whole.start + run->start, run->count};
-            listing->language->set_run(listing, slice, &elements, run);
-        }
-    }
+    if (!set_records(listing, whole, pointer, may_hold_more))
+        set_numbers(listing, whole, pointer, may_hold_more);
 
     relocate_addresses(listing, pointer);
-    region->is_dirty |= runs.count > 0;
+    region->is_dirty |= !bytes_are_zeros(pointer->bytes);
     listing_end_step(listing);
 }
 
@@ -151,18 +234,10 @@ struct elements contents_as_numbers(const struct listing *listing, const struct 
 
     const struct variable *filled =
         variable_of(&listing->variables, call_value(call, MEANS_TO)->object);
-    if (filled && filled->label && filled->facts->form == FORM_BUFFER)
+    if (filled && filled->parameter && filled->facts->form == FORM_BUFFER)
         type = filled->type;
 
     return elements_of(type_suiting(type, value->bytes), value->bytes);
-}
-
-const char *contents_as_counter(struct listing *listing, const struct elements *numbers)
-{
-    int64_t counter = 0;
-    if (numbers->count != 1 || numbers->type.is_float || !element_as_counter(numbers, 0, &counter))
-        return NULL;
-    return listing_counter(listing, counter);
 }
 
 struct stale_search {

@@ -13,8 +13,8 @@ void contents_prepare(struct listing *listing, const struct call *call);
 struct elements contents_as_numbers(const struct listing *listing, const struct call *call,
                                     const struct value *value);
 
-/* One small integer as the step's counter, so that a loop can count it; else NULL. */
-const char *contents_as_counter(struct listing *listing, const struct elements *numbers);
+/* The VALUE_POINTER into SVM that the application's address stands for by now, or a VALUE_NULL. */
+struct value contents_address(const struct listing *listing, uint64_t address);
 
 /* An object that the call is given after its last release, or NULL. */
 const struct variable *contents_stale_handle(const struct listing *listing,
@@ -28,3 +28,6 @@ const struct variable *contents_as_handle(const struct listing *listing, const s
 
 /* "points_values": what to call a table for that region, which may be NULL. */
 const char *contents_table_stem(struct listing *listing, const struct variable *region);
+
+/* Whether the value is bytes, no handle, of which an aligned word is an address in SVM. */
+bool contents_hold_addresses(const struct listing *listing, const struct value *value);

@@ -61,7 +61,19 @@ static double element_value(const struct elements *elements, size_t index)
     return elements->type.is_signed ? (double)((int64_t)(bits << spare) >> spare) : (double)bits;
 }
 
-/* No literal gives back a NaN's bits, and neither language has one for a half. */
+/* Whether it is no NaN, or the one that a literal gives, with either sign. */
+static bool has_literal(const struct elements *elements, size_t index)
+{
+    const float single = NAN;
+    const double wide = NAN;
+    struct elements plain = {elements->type,
+                             elements->type.size == sizeof wide ? (const void *)&wide : &single, 1};
+    uint64_t sign = (uint64_t)1 << (8 * elements->type.size - 1);
+    return !isnan(element_value(elements, index)) ||
+           (element_bits(elements, index) & ~sign) == element_bits(&plain, 0);
+}
+
+/* Neither language has a literal for a half. */
 static bool has_literals(struct number_type type, GBytes *bytes)
 {
     if (!type.is_float)
@@ -71,7 +83,7 @@ static bool has_literals(struct number_type type, GBytes *bytes)
 
     struct elements elements = elements_of(type, bytes);
     for (size_t i = 0; i < elements.count; i++) {
-        if (!isfinite(element_value(&elements, i)))
+        if (!has_literal(&elements, i))
             return false;
     }
     return true;
@@ -92,10 +104,22 @@ static bool look_like(struct number_type type, GBytes *bytes)
     struct elements elements = elements_of(type, bytes);
     for (size_t i = 0; i < elements.count; i++) {
         double size = fabs(element_value(&elements, i));
-        if (!element_is_zero(&elements, i) && !(size > 1 / EVERYDAY_SIZE && size < EVERYDAY_SIZE))
+        bool is_special = !isfinite(size) && has_literal(&elements, i);
+        if (!element_is_zero(&elements, i) && !is_special &&
+            !(size > 1 / EVERYDAY_SIZE && size < EVERYDAY_SIZE))
             return false;
     }
     return g_bytes_get_size(bytes) % type.size == 0;
+}
+
+/* As counts and indexes are, with a wild one among them; and unlike pixels and masks. */
+static bool are_mostly_small(struct number_type type, GBytes *bytes)
+{
+    struct elements elements = elements_of(type, bytes);
+    size_t small = 0;
+    for (size_t i = 0; i < elements.count; i++)
+        small += fabs(element_value(&elements, i)) < LARGEST_COUNTER;
+    return small > elements.count / 2;
 }
 
 struct number_type type_guessed(GBytes *bytes)
@@ -109,7 +133,9 @@ struct number_type type_guessed(GBytes *bytes)
         if (look_like(floats[i], bytes))
             return floats[i];
     }
-    return unsigned_type(sizeof(uint32_t));
+
+    static const struct number_type whole = {"int", sizeof(int32_t), 1, .is_signed = true};
+    return are_mostly_small(whole, bytes) ? whole : unsigned_type(sizeof(uint32_t));
 }
 
 bool bytes_are_zeros(GBytes *bytes)
@@ -124,8 +150,13 @@ bool element_is_zero(const struct elements *elements, size_t index)
     return element_bits(elements, index) == 0;
 }
 
-char *element_text(const struct elements *elements, size_t index)
+char *element_text(const struct elements *elements, size_t index, const struct float_words *words)
 {
+    double value = element_value(elements, index);
+    if (!isfinite(value))
+        return g_strconcat(signbit(value) ? "-" : "", isnan(value) ? words->nan : words->infinity,
+                           NULL);
+
     uint64_t bits = element_bits(elements, index);
     if (!elements->type.is_float && !elements->type.is_signed && bits >= LARGEST_COUNTER)
         return g_strdup_printf("%#" PRIx64, bits);
@@ -133,21 +164,14 @@ char *element_text(const struct elements *elements, size_t index)
         return g_strdup_printf("-%" PRId64 " - 1", INT64_MAX);
 
     g_autofree char *digits = number_text(&elements->type, element_at(elements, index));
+    bool is_single = elements->type.is_float && elements->type.size == sizeof(float);
     bool lacks_point = elements->type.is_float && !strpbrk(digits, ".e");
-    return g_strconcat(digits, lacks_point ? ".0" : "", NULL);
+    return g_strconcat(digits, lacks_point ? ".0" : "", is_single ? words->single_suffix : "",
+                       NULL);
 }
 
-struct string_list elements_texts(const struct elements *elements, const char *suffix)
-{
-    struct string_list texts = {0};
-    for (size_t i = 0; i < elements->count; i++) {
-        g_autofree char *text = element_text(elements, i);
-        string_list_add(&texts, "%s%s", text, suffix);
-    }
-    return texts;
-}
-
-bool element_as_counter(const struct elements *elements, size_t index, int64_t *counter)
+/* Whether the element is a whole number that is small enough to count with. */
+static bool element_as_counter(const struct elements *elements, size_t index, int64_t *counter)
 {
     double value = element_value(elements, index);
     bool is_negative_zero = value == 0 && signbit(value);

@@ -38,14 +38,15 @@ struct elements elements_of(struct number_type type, GBytes *bytes);
 uint64_t element_bits(const struct elements *elements, size_t index);
 bool element_is_zero(const struct elements *elements, size_t index);
 
-/* Digits that give the element back in C and Python, "1.0" for a float. The caller frees them. */
-char *element_text(const struct elements *elements, size_t index);
+/* How a language writes floats. */
+struct float_words {
+    const char *single_suffix;
+    const char *infinity;
+    const char *nan;
+};
 
-/* The text of each, followed by `suffix`. */
-struct string_list elements_texts(const struct elements *elements, const char *suffix);
-
-/* Whether the element is a whole number that is small enough to count with. */
-bool element_as_counter(const struct elements *elements, size_t index, int64_t *counter);
+/* A literal that gives the element back. The caller frees it. */
+char *element_text(const struct elements *elements, size_t index, const struct float_words *words);
 
 /* Covers all that is not zero, or gives up once there are more than `most` runs. */
 struct runs elements_runs(const struct elements *elements, size_t most);

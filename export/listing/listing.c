@@ -1,5 +1,10 @@
 #include "export/listing/listing.h"
 
+enum {
+    FIRST_LETTER = 'a',
+    MOST_NUMBERS = 26, /* of one step that may differ between rounds */
+};
+
 const char *listing_keep(struct listing *listing, char *string)
 {
     g_autofree char *owned = string;
@@ -40,13 +45,36 @@ void listing_line(struct listing *listing, const char *format, ...)
     g_string_append_c(listing->step, '\n');
 }
 
+/* A mark is followed by a letter for its number, as a language may reorder or drop what it asked
+ * for. */
+static void take_marked_numbers(struct listing *listing, struct step *step)
+{
+    GString *text = listing->step;
+    for (char *mark = text->str; (mark = strstr(mark, NUMBER_MARK)); mark++) {
+        const struct step_number *asked = &listing->pending.numbers.items[mark[1] - FIRST_LETTER];
+        struct step_number *number = list_add(&step->numbers);
+        number->type = asked->type;
+        *list_add(&number->bits) = asked->bits.items[0];
+        g_string_erase(text, mark + 1 - text->str, 1);
+    }
+}
+
 void listing_end_step(struct listing *listing)
 {
-    if (listing->step->len == 0)
+    struct step *pending = &listing->pending;
+    if (listing->step->len == 0) {
+        step_drop_numbers(pending);
         return;
+    }
 
-    listing->pending.text = g_string_chunk_insert_const(listing->texts, listing->step->str);
-    *list_add(&listing->routine->steps) = TAKE(listing->pending);
+    struct step step = {.opens_paragraph = pending->opens_paragraph,
+                        .uses_status = pending->uses_status};
+    take_marked_numbers(listing, &step);
+    step.text = g_string_chunk_insert_const(listing->texts, listing->step->str);
+    *list_add(&listing->routine->steps) = step;
+
+    step_drop_numbers(pending);
+    *pending = (struct step){0};
     g_string_truncate(listing->step, 0);
 }
 
@@ -67,10 +95,53 @@ const char *listing_take_lines(struct listing *listing)
     return lines;
 }
 
-const char *listing_counter(struct listing *listing, int64_t number)
+const char *listing_number(struct listing *listing, const struct elements *elements, size_t index)
 {
-    listing->pending.counter = number;
-    return COUNTER_MARK;
+    size_t count = listing->pending.numbers.count;
+    if (listing->is_folded || count == MOST_NUMBERS)
+        return listing->language->literal(listing, elements, index);
+
+    struct step_number *number = list_add(&listing->pending.numbers);
+    number->type = elements->type;
+    *list_add(&number->bits) = element_bits(elements, index);
+    return listing_format(listing, NUMBER_MARK "%c", (char)(FIRST_LETTER + count));
+}
+
+const char *listing_counter(struct listing *listing, uint64_t number)
+{
+    if (number > INT64_MAX)
+        return listing_constant(listing, CONSTANTS_NONE, number);
+
+    struct elements only = {.data = (const unsigned char *)&number, .count = 1};
+    number_type_named("long", &only.type);
+    return listing_number(listing, &only, 0);
+}
+
+static struct string_list each_as(struct listing *listing, const struct elements *elements,
+                                  typeof(listing_number) *write)
+{
+    struct string_list texts = {0};
+    for (size_t i = 0; i < elements->count; i++)
+        string_list_add(&texts, "%s", write(listing, elements, i));
+    return texts;
+}
+
+struct string_list listing_literals(struct listing *listing, const struct elements *elements)
+{
+    return each_as(listing, elements, listing->language->literal);
+}
+
+struct string_list listing_numbers(struct listing *listing, const struct elements *elements)
+{
+    return each_as(listing, elements, listing_number);
+}
+
+bool parameter_may_count(const struct call *call, const struct api_parameter *parameter)
+{
+    enum api_meaning meaning = parameter->meaning;
+    bool is_size = meaning == MEANS_SIZE && !call_has(call, EFFECT_BIND);
+    return is_size || meaning == MEANS_OFFSET || meaning == MEANS_FROM_OFFSET ||
+           meaning == MEANS_TO_OFFSET;
 }
 
 void listing_assign(struct listing *listing, struct variable *variable)
@@ -88,8 +159,9 @@ bool listing_is_anonymous(const struct listing *listing, const struct variable *
 {
     const struct call *call = listing->trace->calls.items[region->first];
     return region->object->kind == OBJECT_HOST && region->mentions == 1 && !region->has_contents &&
-           !region->is_shared && !region->is_adopted && !region->object->guarded &&
-           !region->is_given_as_svm && call->repeats == 0 && !call_has(call, EFFECT_HOST);
+           !call_value(call, MEANS_TO)->bytes && !region->is_shared && !region->is_adopted &&
+           !region->object->guarded && !region->is_given_as_svm && call->repeats == 0 &&
+           !call_has(call, EFFECT_HOST);
 }
 
 const struct variable *listing_chosen(const struct listing *listing, enum object_kind kind)

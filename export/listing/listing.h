@@ -6,11 +6,14 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "export/format/side_files.h"
 #include "export/listing/api_export.h"
 #include "export/listing/elements.h"
 #include "export/listing/variables.h"
 
 struct listing;
+struct record;
+struct results_check;
 
 /* Elements of a region, from `start` on. */
 struct slice {
@@ -19,7 +22,7 @@ struct slice {
     uint64_t count;
 };
 
-/* Each but the last adds lines to the step in hand. */
+/* Those that give nothing, but for the last, add lines to the step in hand. */
 struct language {
     const char *name;       /* of its format */
     const char *command;    /* that runs the program */
@@ -28,14 +31,26 @@ struct language {
     void (*write_call)(struct listing *listing, const struct call *call);
     void (*write_change)(struct listing *listing, const struct host_change *change);
 
+    /* These two give an expression: for one number, and for an item of a table that is defined for
+     * it. */
+    const char *(*literal)(struct listing *listing, const struct elements *elements, size_t index);
+    const char *(*table_item)(struct listing *listing, const struct elements *elements,
+                              GBytes *bytes, const char *index);
+
     void (*allocate)(struct listing *listing, struct variable *region);
     void (*clear)(struct listing *listing, struct slice slice);
     void (*set_run)(struct listing *listing, struct slice slice, const struct elements *elements,
                     const struct run *run);
+    /* The slice counts in such records, and each gets these bytes. */
+    void (*set_records)(struct listing *listing, struct slice slice, const struct record *record,
+                        const void *bytes);
     void (*copy)(struct listing *listing, struct slice slice, GBytes *bytes);
     /* Stores at `place` the address that `target` has in this run; both are VALUE_POINTER. */
     void (*store_address)(struct listing *listing, const struct value *place,
                           const struct value *target);
+
+    /* Prints what a read got beside what is expected, and fails where they differ. */
+    void (*check_results)(struct listing *listing, const struct results_check *check);
 
     /* A callback may never come on another driver, so waits across one are brief. */
     void (*await)(struct listing *listing, const char *milestone, bool briefly);
@@ -63,6 +78,7 @@ struct listing {
     GByteArray *data;   /* for the file beside the program */
 
     /* The rest is this folder's own. */
+    struct side_files beside;
     GString *step;
     GStringChunk *scratch;
     GStringChunk *texts;
@@ -71,6 +87,7 @@ struct listing {
     GHashTable *data_offsets;
     size_t inlined_bytes;
     size_t changes_written;
+    bool is_folded; /* no more steps are added */
 };
 
 /* ---- For languages. Strings last until the next call is written. */
@@ -95,8 +112,16 @@ void listing_first_float_mode(struct listing *listing);
 /* Takes the lines so far, in place of making them a step. */
 const char *listing_take_lines(struct listing *listing);
 
-/* Stands for a number that a loop may count up or down. A step has one at most. */
-const char *listing_counter(struct listing *listing, int64_t number);
+/* These stand, in the step in hand, for a number that may differ between the rounds of a loop. */
+const char *listing_number(struct listing *listing, const struct elements *elements, size_t index);
+const char *listing_counter(struct listing *listing, uint64_t number);
+
+/* Each element as a literal, or by listing_number(). */
+struct string_list listing_literals(struct listing *listing, const struct elements *elements);
+struct string_list listing_numbers(struct listing *listing, const struct elements *elements);
+
+/* Whether the parameter is a size or an offset, for listing_counter(). */
+bool parameter_may_count(const struct call *call, const struct api_parameter *parameter);
 
 /* Notes that the call in hand sets the variable. */
 void listing_assign(struct listing *listing, struct variable *variable);

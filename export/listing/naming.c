@@ -1,5 +1,6 @@
 #include "export/listing/naming.h"
 
+#include "core/trace/api_model.h"
 #include "export/text/quoting.h"
 
 enum {
@@ -11,7 +12,7 @@ static const char *memory_word(enum memory_form form)
     return form == FORM_IMAGE ? "image" : form == FORM_PIPE ? "pipe_buf" : "buf";
 }
 
-static const char *kind_word(const struct variable *variable)
+static const char *kind_word(const struct variable *variable, enum api_id api)
 {
     const struct call *maker = variable->facts->maker;
     switch (variable->object->kind) {
@@ -24,7 +25,7 @@ static const char *kind_word(const struct variable *variable)
     case OBJECT_EVENT:
         return maker && call_has(maker, EFFECT_CREATE) ? "user_event" : "event";
     default:
-        return object_kind_names[variable->object->kind];
+        return object_word(api, variable->object->kind);
     }
 }
 
@@ -35,13 +36,14 @@ static bool is_usable(const char *label)
     return is_plain_name(label) && name_index(reserved, label) < 0;
 }
 
-static char *name_stem(const struct variable *variable)
+static char *name_stem(const struct variable *variable, enum api_id api)
 {
+    const char *word = kind_word(variable, api);
     bool is_kernel = variable->object->kind == OBJECT_KERNEL;
     const char *label = is_kernel ? variable->object->name : variable->label;
     if (!is_usable(label))
-        return g_strdup(kind_word(variable));
-    return g_strdup_printf("%s_%s", label, kind_word(variable));
+        return g_strdup(word);
+    return g_strdup_printf("%s_%s", label, word);
 }
 
 static bool can_take_over(const struct variable *heir, const struct variable *holder)
@@ -71,13 +73,13 @@ static size_t claim_name(GPtrArray *holders, struct variable *variable, bool may
     return holders->len - 1;
 }
 
-static void name_variable(struct variable *variable, GHashTable *stems, bool may_reuse)
+static void name_variable(struct variable *variable, GHashTable *stems, const struct trace *trace)
 {
-    g_autofree char *stem = name_stem(variable);
+    g_autofree char *stem = name_stem(variable, trace_api(trace));
     if (!g_hash_table_contains(stems, stem))
         g_hash_table_insert(stems, g_strdup(stem), g_ptr_array_new());
 
-    size_t index = claim_name(g_hash_table_lookup(stems, stem), variable, may_reuse);
+    size_t index = claim_name(g_hash_table_lookup(stems, stem), variable, trace_is_long(trace));
     variable->name = index ? g_strdup_printf("%s%zu", stem, index + 1) : g_strdup(stem);
 }
 
@@ -102,5 +104,5 @@ void name_variables(struct variables *variables)
     g_autoptr(GHashTable) stems =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < nameless->len; i++)
-        name_variable(nameless->pdata[i], stems, trace_is_long(variables->trace));
+        name_variable(nameless->pdata[i], stems, variables->trace);
 }

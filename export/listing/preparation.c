@@ -3,6 +3,7 @@
 #include "core/edit/calls.h"
 #include "core/edit/portable.h"
 #include "core/report/anonymous_trace.h"
+#include "core/trace/api_model.h"
 #include "core/trace/options.h"
 #include "export/listing/api_export.h"
 #include "export/listing/ending.h"
@@ -44,10 +45,9 @@ static void hide_paths(struct trace *trace, const struct privacy *privacy)
 {
     bool includes_files = false;
     for (size_t i = 0; i < trace->calls.count; i++) {
-        const struct call *call = trace->calls.items[i];
-        if (call_value(call, MEANS_SOURCES)->kind == VALUE_LIST)
+        if (call_value(trace->calls.items[i], MEANS_SOURCES)->kind == VALUE_LIST)
             includes_files |= hide_in_sources(edit_value(trace, i, MEANS_SOURCES), privacy);
-        else if (call_value(call, MEANS_OPTIONS)->bytes)
+        if (call_value(trace->calls.items[i], MEANS_OPTIONS)->bytes)
             hide_in_options(edit_value(trace, i, MEANS_OPTIONS), privacy, includes_files);
     }
 }
@@ -95,11 +95,29 @@ static void guard_buffers(struct trace *trace, bool all)
     }
 }
 
+/* Where any later call may be the one to tell of a kernel's fault, the last wait does as well. */
+static void drop_calls_after_fault(struct trace *trace, const struct fault *fault)
+{
+    if (fault->kind != FAULT_DEVICE || !trace_call(trace, fault->call_number) ||
+        !api_models[trace_api(trace)]->has_late_faults)
+        return;
+
+    g_autofree bool *keep = g_new(bool, trace->calls.count);
+    for (size_t i = 0; i < trace->calls.count; i++)
+        keep[i] = trace->calls.items[i]->began <= fault->call_number;
+    trace_keep_calls(trace, keep);
+}
+
 struct trace *trace_prepare_for_listing(const struct trace *trace, const struct fault *fault,
                                         const struct privacy *privacy)
 {
     SCOPED(string_list) left_out = {0};
     struct trace *prepared = trace_make_portable(trace, &left_out);
+    const struct api_export *api = api_exports[trace_api(prepared)];
+    if (api->generalize)
+        api->generalize(prepared, fault);
+
+    drop_calls_after_fault(prepared, fault);
     guard_buffers(prepared, fault->place == PLACE_HEAP && !has_guards(trace));
     hide_paths(prepared, privacy);
     trace_hide_names(prepared, privacy);

@@ -196,7 +196,7 @@ void routines_clear(struct routines *routines)
 {
     FOR_EACH (routine, routines->all) {
         g_free(routine->name);
-        g_free(routine->steps.items);
+        steps_clear(&routine->steps);
         g_hash_table_unref(routine->assigned);
     }
     for (size_t i = 0; i < routines->call_count; i++)

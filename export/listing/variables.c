@@ -1,5 +1,6 @@
 #include "export/listing/variables.h"
 
+#include "core/trace/api_model.h"
 #include "export/listing/api_export.h"
 #include "export/listing/elements.h"
 
@@ -93,15 +94,29 @@ static void choose_scope(struct variable *variable, const struct trace *trace,
 
 /* ---- What kernels take them for */
 
+static void label_variable(struct variable *variable, const struct source_parameter *parameter)
+{
+    if (parameter && variable && !variable->label &&
+        (!variable->parameter || parameter_plain_name(parameter))) {
+        variable->label = parameter_plain_name(parameter);
+        variable->parameter = parameter;
+        if (!type_number(&parameter->type, &variable->type))
+            variable->type = (struct number_type){0};
+    }
+}
+
 static void label_argument(struct variables *variables, struct source_reader *reader,
                            const struct call *call)
 {
-    const struct source_parameter *parameter = parameter_bound_by(reader, call);
-    struct variable *variable = variable_of(variables, object_bound_by(reader, call));
-    if (parameter && variable && !variable->label) {
-        variable->label = parameter_plain_name(parameter);
-        if (!type_number(&parameter->type, &variable->type))
-            variable->type = (struct number_type){0};
+    label_variable(variable_of(variables, object_bound_by(reader, call)),
+                   parameter_bound_by(reader, call));
+
+    const struct value *arguments = call_value(call, MEANS_ARGUMENTS);
+    for (size_t i = 0; i < arguments->list.count; i++) {
+        const struct source_function *function =
+            kernel_function(reader, call_value(call, MEANS_KERNEL)->object, NULL);
+        label_variable(variable_of(variables, value_item(arguments, i)->object),
+                       function_parameter(function, i));
     }
 }
 
@@ -122,9 +137,10 @@ static void inherit_label(struct variables *variables, uint32_t region, uint32_t
 {
     struct variable *heir = variable_of(variables, region);
     const struct variable *labelled = variable_of(variables, buffer);
-    if (heir && labelled && !heir->label) {
+    if (heir && labelled && !heir->label && (labelled->parameter || !heir->parameter)) {
         heir->label = labelled->label;
         heir->type = labelled->type;
+        heir->parameter = labelled->parameter;
     }
 }
 
@@ -133,12 +149,25 @@ static void label_regions(struct variables *variables, const struct call *call)
     const struct value *from = call_value(call, MEANS_FROM);
     const struct value *to =
         call_has(call, EFFECT_CREATE) ? &call->result : call_value(call, MEANS_TO);
-    if (from->kind == VALUE_POINTER && to->kind == VALUE_OBJECT)
+    bool fills_svm = trace_object_kind(variables->trace, to->object) == OBJECT_SVM;
+    if (from->kind == VALUE_POINTER && (to->kind == VALUE_OBJECT || fills_svm))
         inherit_label(variables, from->object, to->object);
     else if (from->kind == VALUE_OBJECT && to->kind == VALUE_POINTER)
         inherit_label(variables, to->object, from->object);
     else if (call_has(call, EFFECT_MAP))
         inherit_label(variables, call->result.object, call_value(call, MEANS_MEMORY)->object);
+}
+
+/* A buffer that no kernel is given holds the data of those that are cut or copied from it. */
+static void label_sources(struct variables *variables, const struct call *call)
+{
+    const struct value *from = call_value(call, MEANS_FROM);
+    const struct value *to = call_value(call, MEANS_TO);
+    const struct variable *made = variable_of(variables, call->result.object);
+    if (from->kind == VALUE_OBJECT && to->kind == VALUE_OBJECT)
+        inherit_label(variables, from->object, to->object);
+    else if (made && made->object->kind == OBJECT_MEM && made->facts->form == FORM_BUFFER)
+        inherit_label(variables, call_value(call, MEANS_PARENT)->object, made->object->id);
 }
 
 /* ---- Regions */
@@ -196,14 +225,19 @@ static void guess_types(struct variables *variables, const struct call *call)
 
 static void plan_regions(struct variables *variables)
 {
+    for (size_t i = variables->trace->calls.count; i-- > 0;)
+        label_sources(variables, variables->trace->calls.items[i]);
     FOR_EACH (call, variables->trace->calls)
         label_regions(variables, *call);
     FOR_EACH (call, variables->trace->calls)
         guess_types(variables, *call);
 
     FOR_EACH (variable, *variables) {
-        if (variable->object->kind == OBJECT_SVM)
+        /* Its address may lie in data that no call shows as a pointer. */
+        if (variable->object->kind == OBJECT_SVM) {
+            variable->uses += api_models[trace_api(variables->trace)]->has_one_address_space;
             *list_add(&variables->svm) = variable;
+        }
 
         variable->size = MIN(variable->object->size, LARGEST_REGION);
         variable->type =

@@ -22,6 +22,7 @@ struct variable {
 
     /* Of a region, and of the buffer that it serves. */
     struct number_type type;
+    const struct source_parameter *parameter; /* that gave it the label, or NULL */
     uint64_t size;
     bool has_contents;    /* besides zeros, at some time */
     bool is_adopted;      /* a memory object uses it in place */

@@ -3,8 +3,10 @@
 #include "core/trace/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
+#include "export/listing/loop_numbers.h"
 #include "export/listing/naming.h"
 #include "export/listing/preparation.h"
+#include "export/listing/results.h"
 
 enum {
     CHUNK_SIZE = 4096
@@ -13,8 +15,7 @@ enum {
 void program_text_clear(struct program_text *text)
 {
     g_free(text->code);
-    g_bytes_unref(text->data);
-    g_free(text->data_name);
+    side_files_clear(&text->beside);
     *text = (struct program_text){0};
 }
 
@@ -92,6 +93,7 @@ static void write_call(struct listing *listing, const struct call *call,
         listing->routine->exits = true;
     else if (call->id != CALL_hostWrite)
         write_repeated_call(listing, call);
+    results_check_after(listing, call);
 
     if (place->is_awaited) {
         listing->language->reach(listing, listing_counter(listing, place->milestone));
@@ -118,8 +120,10 @@ static void write_calls(struct listing *listing)
         g_string_chunk_clear(listing->scratch);
     }
 
-    FOR_EACH (routine, listing->routines.all)
+    FOR_EACH (routine, listing->routines.all) {
         steps_fold(&routine->steps, listing->language->loops, listing->texts);
+        loop_numbers_write(listing, &routine->steps);
+    }
 }
 
 static bool needs_libm(const struct trace *trace)
@@ -134,6 +138,7 @@ static bool needs_libm(const struct trace *trace)
 static void listing_clear(struct listing *listing)
 {
     constants_end(listing);
+    step_drop_numbers(&listing->pending);
     g_string_free(listing->step, TRUE);
     g_string_chunk_free(listing->scratch);
     g_string_chunk_free(listing->texts);
@@ -175,10 +180,7 @@ struct error *listing_write(const struct language *language, const struct trace 
         .code = g_string_free(code, FALSE),
         .has_threads = routines_count_threads(&listing.routines) > 0,
         .needs_libm = needs_libm(listing.trace),
+        .beside = constants_take_files(&listing),
     };
-    if (listing.data->len > 0) {
-        text->data_name = g_strdup(constants_file_name(&listing));
-        text->data = g_byte_array_free_to_bytes(g_steal_pointer(&listing.data));
-    }
     return NULL;
 }

@@ -6,8 +6,7 @@
 
 struct program_text {
     char *code; /* without its head comment */
-    GBytes *data;
-    char *data_name;
+    struct side_files beside;
     bool has_threads;
     bool needs_libm;
 };

@@ -5,7 +5,6 @@
 #include "core/report/signature.h"
 #include "core/trace/call_text.h"
 #include "export/c/language.h"
-#include "export/c/words.h"
 #include "export/python/language.h"
 #include "export/text/quoting.h"
 
@@ -81,22 +80,55 @@ bool runnable_is_reproducer(const struct runnable *runnable)
     return runnable->check && runnable->check->outcome == OUTCOME_REPRODUCED;
 }
 
+const char *runnable_file_name(const struct runnable *runnable)
+{
+    return runnable->is_python ? "repro.py" : runnable_api(runnable)->c_file(runnable->trace);
+}
+
 /* ---- In words */
+
+static char *violation_expectation(const struct runnable *runnable)
+{
+    const struct fault *fault = runnable->fault;
+    const char *command = runnable->language->command;
+    if (fault->violation.kind == VIOLATION_MISUSE)
+        return g_strdup_printf("`crashtool check -- %s` finds the misuse in %s", command,
+                               fault->call ?: "a call");
+
+    bool faults = violation_meets_guard(&fault->violation) && fault->violation.offset >= 0 &&
+                  !runnable_api(runnable)->without_device;
+    return g_strdup_printf("`%s %s` reports the %s in kernel %s%s",
+                           runnable_api(runnable)->checker_command, command, fault_name(fault),
+                           fault->kernel ?: "?",
+                           faults ? "; a driver for a CPU ends in SIGSEGV at a guard page" : "");
+}
 
 char *runnable_expectation(const struct runnable *runnable)
 {
     const struct fault *fault = runnable->fault;
-    const char *name = fault->kind == FAULT_HANG     ? "A hang"
-                       : fault->kind == FAULT_DEVICE ? "An error from the device"
-                                                     : fault_name(fault);
-    g_autofree char *call =
-        fault->call ? g_strdup(fault->call) : g_strdup_printf("an %s call", api_name(runnable));
+    if (fault->kind == FAULT_VIOLATION)
+        return violation_expectation(runnable);
+
     g_autofree char *status = status_text(fault->status);
+    g_autofree char *error = g_strdup_printf("%s from the device", status);
+    const char *name = fault->kind == FAULT_HANG     ? "A hang"
+                       : fault->kind != FAULT_DEVICE ? fault_name(fault)
+                       : fault->status               ? error
+                                                     : "An error from the device";
+    g_autofree char *call =
+        fault->call ? g_strdup(fault->call) : g_strdup_printf("a call of %s", api_name(runnable));
     g_autofree char *kernel =
         fault->kernel ? g_strconcat("kernel ", fault->kernel, NULL) : g_strdup("a kernel");
 
     if (fault_is_failed_call(fault))
         return g_strdup_printf("SIGABRT after %s returns %s", call, status);
+    if (fault->kind == FAULT_REQUESTED)
+        return g_strdup("No fault, as the report was asked for");
+
+    if (fault->kind == FAULT_MISMATCH) {
+        g_autofree char *wrong = mismatch_text(&fault->mismatch);
+        return g_strdup_printf("Exit status 1, as %s", wrong);
+    }
 
     switch (fault->place) {
     case PLACE_KERNEL:
@@ -133,18 +165,19 @@ char *runnable_verdict(const struct runnable *runnable)
         return g_strdup_printf("This program was tried on %s and did not show the fault: %s.",
                                driver, detail);
 
-    return g_strdup_printf("This %s was %s on %s. It faulted that way in %d of %d runs%s%s.",
+    return g_strdup_printf("This %s was %s on %s. It %s that way in %d of %d runs%s%s.",
                            runnable->findings->reproducer ? "reproducer" : "program",
-                           runnable->is_python ? "run" : "compiled and run", driver, check->hits,
-                           check->runs, check->detail ? ", " : "",
+                           runnable->is_python ? "run" : "compiled and run", driver,
+                           runnable->fault->kind == FAULT_MISMATCH ? "failed" : "faulted",
+                           check->hits, check->runs, check->detail ? ", " : "",
                            check->detail ? check->detail : "");
 }
 
 char *runnable_build_command(const struct runnable *runnable)
 {
-    return g_strdup_printf(
-        "cc repro.c -o repro %s%s%s", api_exports[trace_api(runnable->trace)]->c->library,
-        runnable->text.has_threads ? " -pthread" : "", runnable->text.needs_libm ? " -lm" : "");
+    g_autofree char *command = runnable_api(runnable)->build_command(runnable->trace);
+    return g_strdup_printf("%s%s%s", command, runnable->text.has_threads ? " -pthread" : "",
+                           runnable->text.needs_libm ? " -lm" : "");
 }
 
 /* ---- The head comment */
@@ -170,10 +203,9 @@ static void add_remark(struct comment *comment, const char *label, const char *t
 
 static void add_needs(struct comment *comment, const struct runnable *runnable)
 {
-    if (runnable->text.data_name) {
-        g_autofree char *file =
-            g_strdup_printf("%s, which goes beside this file", runnable->text.data_name);
-        add_remark(comment, "Needs:", file);
+    FOR_EACH_SIDE_FILE (file, runnable->text.beside) {
+        g_autofree char *text = g_strdup_printf("%s, which goes beside this file", file->name);
+        add_remark(comment, "Needs:", text);
     }
 
     uint64_t limit = runnable->report->host.stack_limit;
@@ -181,6 +213,21 @@ static void add_needs(struct comment *comment, const struct runnable *runnable)
         g_autofree char *stack = g_strdup_printf("ulimit -s %" PRIu64, limit / 1024);
         add_remark(comment, "Needs:", stack);
     }
+}
+
+static void add_ways_to_run(struct comment *comment, const struct runnable *runnable)
+{
+    const struct api_export *api = runnable_api(runnable);
+    const char *command = runnable->language->command;
+    g_autofree char *run = g_strdup_printf("%s %s, numbered as by %s", command,
+                                           api->has_platforms ? "[PLATFORM [DEVICE]]" : "[DEVICE]",
+                                           api->device_numbers);
+    add_remark(comment, "Run:", run);
+    if (!api->without_device || runnable->text.beside.of[SIDE_MODULE].name)
+        return;
+
+    g_autofree char *other = g_strdup_printf("%s %s", api->without_device, command);
+    add_remark(comment, "No GPU:", other);
 }
 
 static void add_head(struct comment *comment, const struct runnable *runnable)
@@ -198,10 +245,7 @@ static void add_head(struct comment *comment, const struct runnable *runnable)
     if (!runnable->is_python)
         add_remark(comment, "Build:", build);
 
-    g_autofree char *run =
-        g_strdup_printf("%s [PLATFORM [DEVICE]], numbered as by %s", runnable->language->command,
-                        api_exports[trace_api(runnable->trace)]->device_numbers);
-    add_remark(comment, "Run:", run);
+    add_ways_to_run(comment, runnable);
     add_needs(comment, runnable);
 
     g_autofree char *expectation = runnable_expectation(runnable);

@@ -29,6 +29,14 @@ void runnable_clear(struct runnable *runnable);
 /* Whether it was built, run and seen to fault the same way. Only that is called a reproducer. */
 bool runnable_is_reproducer(const struct runnable *runnable);
 
+/* "repro.c" */
+const char *runnable_file_name(const struct runnable *runnable);
+
+static inline const struct api_export *runnable_api(const struct runnable *runnable)
+{
+    return api_exports[trace_api(runnable->trace)];
+}
+
 /* The caller frees each of these. */
 
 /* "SIGSEGV while kernel density runs". */

@@ -6,9 +6,9 @@
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
 #include "core/report/signature.h"
-#include "core/trace/call_text.h"
 #include "export/program/runnable.h"
 #include "export/prose/trace_account.h"
+#include "source/text/arguments.h"
 
 enum {
     MOST_OTHER_THREADS = 2,
@@ -40,13 +40,16 @@ static void add_fault(struct document *document, const struct report *report,
 {
     const struct fault *fault = &report->fault;
     g_autofree char *seen = fault_text(fault);
-    g_autofree char *place = fault_place_text(fault);
+    g_autofree char *place = fault_place_text(fault, report->device.api);
     g_autofree char *summary = g_strdup_printf("%s. %s", seen, place);
     SCOPED(string_list) nulls = report_null_arguments(report);
 
-    const struct call *call = report_call(report);
-    g_autofree char *made =
-        call && !call_has(call, EFFECT_LAUNCH) ? call_text(report->trace, call) : NULL;
+    const struct call *call = diagnosed_call(report, diagnosis);
+    AUTO(model) model = model_new(report->trace);
+    AUTO(source_reader) reader = source_reader_new(model);
+    g_autofree char *made = call && !call_has(call, EFFECT_LAUNCH)
+                                ? typed_call_text(reader, report->trace, call)
+                                : NULL;
     g_autofree char *site = site_text(trace_site(report->trace, call));
 
     document_begin(document, BLOCK_FACTS, "the facts of the fault");
@@ -89,6 +92,10 @@ static void add_versions(struct document *document, const struct report *report)
     add_joined_fact(document, "System", host->system, host->kernel, host->processor);
     add_joined_fact(document, "Program", report->application.name, report->application.version,
                     NULL);
+    document_add_fact(document, "Test", report_annotation(report, ANNOTATION_TEST));
+    document_add_fact(document, "Job", report_annotation(report, ANNOTATION_JOB));
+    document_add_fact(document, "Rank", report_annotation(report, ANNOTATION_RANK));
+    document_add_fact(document, "Reason", report_annotation(report, ANNOTATION_REASON));
     FOR_EACH (setting, report->trace->environment) {
         g_autofree char *text = g_strdup_printf("%s=%s", setting->name, setting->value);
         document_add_fact(document, "Setting", text);
@@ -197,8 +204,8 @@ static void add_instructions(struct document *document, const struct runnable *r
     g_autofree char *expectation = runnable_expectation(runnable);
     g_autofree char *verdict = runnable_verdict(runnable);
 
-    document_prose(document, "Save the file below as repro.c, then build and run it. Two arguments "
-                             "choose another platform and device by number.");
+    document_prose(document, "Save the file below as %s, then build and run it. %s",
+                   runnable_file_name(runnable), runnable_api(runnable)->running_advice);
     document_begin(document, BLOCK_LINES, NULL);
     document_add(document, "%s && ./repro", build);
     document_prose(document, "What to expect: %s. %s", expectation, verdict);
@@ -208,11 +215,19 @@ static void add_instructions(struct document *document, const struct runnable *r
 static bool offers_program(struct document *document, const struct runnable *runnable,
                            const char *file, size_t room)
 {
-    size_t size = strlen(file) + (runnable->text.data ? g_bytes_get_size(runnable->text.data) : 0);
-    if (!runnable->text.data && size + ROOM_FOR_FACTS <= room)
+    size_t size = strlen(file) + side_files_size(&runnable->text.beside);
+    if (size == strlen(file) && size + ROOM_FOR_FACTS <= room)
         return true;
 
     g_autofree char *verdict = runnable_verdict(runnable);
+    if (runnable->text.beside.of[SIDE_MODULE].name) {
+        document_prose(document,
+                       "%s It is left out, as its kernel is a binary; "
+                       "`crashtool export %s --format c` writes both.",
+                       verdict, runnable->report->id);
+        return false;
+    }
+
     document_prose(document,
                    "%s It is left out, as its %zu KB are too much to send here; "
                    "`crashtool export %s --format c` writes it.",
@@ -239,7 +254,7 @@ static void add_program(struct document *document, const struct report *report,
                         const struct findings *findings, size_t room)
 {
     if (report->fault.place == PLACE_APPLICATION) {
-        const char *api = api_models[trace_api(report->trace)]->name;
+        const char *api = api_models[report->device.api]->name;
         g_autofree char *reason =
             g_strdup_printf("the crash lies outside %s, so no %s calls can show it", api, api);
         add_lack_of_program(document, report, reason);
@@ -297,6 +312,21 @@ static void write_reply(struct document *document, const struct report *report,
     add_requests(document, report);
 }
 
+/* Another user's source and data are not passed on, so only a crash captured here is shown. */
+static void write_reply_with_cause(struct document *document, const struct report *report,
+                                   const struct findings *findings, size_t room)
+{
+    document_prose(document, "Thank you for the report. It matches a crash that has been triaged, "
+                             "so nothing more is needed from you.");
+    add_fault(document, report, &findings->diagnosis);
+    add_devices(document, &findings->replays);
+    if (!findings->twin->trusted)
+        return;
+
+    add_evidence(document, &findings->diagnosis);
+    add_program(document, findings->twin, findings, room);
+}
+
 static void write_report(struct document *document, const struct report *report,
                          const struct findings *findings, size_t room)
 {
@@ -318,7 +348,9 @@ struct document account_of(const struct report *report, const struct findings *f
     struct document document = document_new(report);
     set_title(&document, report);
 
-    if (report->origin == ORIGIN_PASTED)
+    if (findings->twin)
+        write_reply_with_cause(&document, report, findings, room);
+    else if (report->origin == ORIGIN_PASTED)
         write_reply(&document, report, findings);
     else
         write_report(&document, report, findings, room);

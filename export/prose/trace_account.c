@@ -1,6 +1,7 @@
 #include "export/prose/trace_account.h"
 
 #include "core/trace/call_text.h"
+#include "export/listing/api_export.h"
 #include "source/text/arguments.h"
 #include "source/text/reader.h"
 
@@ -47,18 +48,22 @@ static void add_arguments(struct document *document, const struct model *model,
 static void add_faulting_line(struct document *document, const struct trace *trace,
                               const struct diagnosis *diagnosis)
 {
-    SCOPED(source) source = program_source(trace, diagnosis->program);
+    SCOPED(source) source = source_of_place(trace, diagnosis->program, diagnosis->file);
     int line = diagnosis->line;
-    if (source.text && line > 0 && line < INT_MAX - LINES_AROUND_FAULT)
-        add_source_lines(document, &source, line - LINES_AROUND_FAULT, line + LINES_AROUND_FAULT,
-                         line);
+    if (!source.text || line <= 0 || line >= INT_MAX - LINES_AROUND_FAULT)
+        return;
+
+    const char *path = NULL;
+    source_origin(&source, line, &path);
+    if (!path)
+        document_prose(document, "The lines are those of the text that the driver was given:");
+    add_source_lines(document, &source, line - LINES_AROUND_FAULT, line + LINES_AROUND_FAULT, line);
 }
 
 void account_for_launch(struct document *document, const struct report *report,
                         const struct diagnosis *diagnosis)
 {
-    const struct call *call =
-        trace_call(report->trace, diagnosis->call_number) ?: report_call(report);
+    const struct call *call = diagnosed_call(report, diagnosis);
     AUTO(model) model = model_new(report->trace);
     AUTO(source_reader) reader = source_reader_new(model);
     SCOPED(launch) launch = {0};
@@ -71,7 +76,7 @@ void account_for_launch(struct document *document, const struct report *report,
         document_heading(document, "The application's launch");
         document_begin(document, BLOCK_FACTS, "the launch");
         document_add_fact(document, "Kernel", launch.name);
-        document_add_fact(document, "Range", range);
+        document_add_fact(document, api_exports[trace_api(report->trace)]->range_word, range);
         document_add_fact(document, "Options", options);
         add_arguments(document, model, &launch, function);
     }
@@ -112,8 +117,10 @@ void account_for_last_calls(struct document *document, const struct report *repo
 
     document_prose(document, "These %s calls came last:", api_models[trace_api(trace)]->name);
     document_begin(document, BLOCK_LINES, "the last calls");
+    AUTO(model) model = model_new(trace);
+    AUTO(source_reader) reader = source_reader_new(model);
     for (size_t i = end - MIN(end, LAST_CALLS); i < end; i++) {
-        g_autofree char *text = call_text(trace, trace->calls.items[i]);
+        g_autofree char *text = typed_call_text(reader, trace, trace->calls.items[i]);
         document_add(document, "%s", text);
     }
 }

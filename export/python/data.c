@@ -4,13 +4,22 @@
 
 #include "export/listing/constants.h"
 #include "export/listing/contents.h"
+#include "export/python/words.h"
 #include "export/text/quoting.h"
 
 enum {
     LONGEST_PLAIN_LINE = 200
 };
 
-static const char *numpy_type(struct listing *listing, const struct number_type *type)
+const char *python_refuse(struct listing *listing, const char *what)
+{
+    if (!listing->obstacle)
+        listing->obstacle = error_new(ERROR_INVALID, "%s cannot express %s; use --format c",
+                                      listing->api->python->package, what);
+    return "None";
+}
+
+const char *python_number_type(struct listing *listing, const struct number_type *type)
 {
     const char *family = type->is_float ? "float" : type->is_signed ? "int" : "uint";
     return listing_format(listing, "np.%s%zu", family, 8 * type->size);
@@ -19,31 +28,44 @@ static const char *numpy_type(struct listing *listing, const struct number_type 
 const char *python_shape(struct listing *listing, const struct variable *region)
 {
     return listing_format(listing, "%" PRIu64 ", %s", region->size / region->type.size,
-                          numpy_type(listing, &region->type));
+                          python_number_type(listing, &region->type));
 }
 
 /* ---- Constants */
 
+const char *python_literal(struct listing *listing, const struct elements *elements, size_t index)
+{
+    return listing_keep(
+        listing, element_text(elements, index, &(struct float_words){"", "np.inf", "np.nan"}));
+}
+
 static const char *table(struct listing *listing, const char *stem, const struct elements *elements,
                          GBytes *bytes)
 {
-    const char *type = numpy_type(listing, &elements->type);
+    const char *type = python_number_type(listing, &elements->type);
     size_t offset = 0;
     if (constant_goes_to_file(listing, bytes, &offset)) {
         listing->needs |= PYTHON_DATA_FILE;
-        return listing_format(listing, "np.frombuffer(stored, %s, %zu, %zu)", type, elements->count,
-                              offset);
+        return listing_format(listing, "np.frombuffer(stored, %s, %zu, %s)", type, elements->count,
+                              listing_counter(listing, offset));
     }
 
     bool is_new = false;
     const char *name = constant_name(listing, stem, type, bytes, &is_new);
     if (is_new) {
-        SCOPED(string_list) items = elements_texts(elements, "");
+        SCOPED(string_list) items = listing_literals(listing, elements);
         g_string_append_printf(listing->constants, "\n%s = np.array([", name);
         constant_add_items(listing, &items);
         g_string_append_printf(listing->constants, "], %s)\n", type);
     }
     return name;
+}
+
+const char *python_table_item(struct listing *listing, const struct elements *elements,
+                              GBytes *bytes, const char *index)
+{
+    return listing_format(listing, "%s.item(%s)", table(listing, "by_round", elements, bytes),
+                          index);
 }
 
 const char *python_numbers(struct listing *listing, const char *stem,
@@ -52,13 +74,12 @@ const char *python_numbers(struct listing *listing, const char *stem,
     if (elements->count > MOST_LITERAL_NUMBERS)
         return table(listing, stem, elements, bytes);
 
-    const char *type = numpy_type(listing, &elements->type);
-    SCOPED(string_list) items = elements_texts(elements, "");
+    const char *type = python_number_type(listing, &elements->type);
+    SCOPED(string_list) items = listing_numbers(listing, elements);
     if (elements->count != 1)
         return listing_format(listing, "np.array([%s], %s)", listing_join(listing, &items), type);
 
-    const char *counter = contents_as_counter(listing, elements);
-    return listing_format(listing, "%s(%s)", type, counter ? counter : items.items[0]);
+    return listing_format(listing, "%s(%s)", type, items.items[0]);
 }
 
 static bool is_ascii(const char *text, size_t size)
@@ -118,6 +139,43 @@ const char *python_string(struct listing *listing, const char *stem, GBytes *byt
     return name;
 }
 
+/* ---- Structs */
+
+static const char *dtype_name(struct listing *listing, const struct record *record)
+{
+    bool is_new = false;
+    const char *name = record_name(listing, record, &is_new);
+    if (!is_new)
+        return name;
+
+    g_string_append_printf(listing->constants, "\n%s = np.dtype([\n", name);
+    FOR_EACH (field, record->fields) {
+        g_string_append_printf(listing->constants, "    (\"%s\", %s%s),\n", field->name,
+                               python_number_type(listing, &field->type),
+                               field->count > 1 ? listing_format(listing, ", %zu", field->count)
+                                                : "");
+    }
+    g_string_append(listing->constants, "])\n");
+    return name;
+}
+
+const char *python_record(struct listing *listing, const struct record *record, const void *bytes)
+{
+    const char *fields =
+        record_fields_text(listing, record, bytes, &(struct field_words){"", "=", "[", "]"});
+    listing->needs |= PYTHON_RECORD;
+    return listing_format(listing, "struct(%s%s%s)", dtype_name(listing, record),
+                          *fields ? ", " : "", fields);
+}
+
+void python_set_records(struct listing *listing, struct slice slice, const struct record *record,
+                        const void *bytes)
+{
+    listing_line(listing, "%s.view(%s)[%" PRIu64 ":%" PRIu64 "] = %s", slice.region->name,
+                 dtype_name(listing, record), slice.start, slice.start + slice.count,
+                 python_record(listing, record, bytes));
+}
+
 /* ---- Host memory */
 
 static const char *allocation(struct listing *listing, const struct variable *region)
@@ -148,8 +206,8 @@ static const char *subscript(struct listing *listing, struct slice slice)
     uint64_t end = slice.start + slice.count;
     bool reaches_end = end >= slice.region->size / slice.region->type.size || slice.count == 0;
     return listing_format(listing, "[%s:%s]",
-                          slice.start ? listing_format(listing, "%" PRIu64, slice.start) : "",
-                          reaches_end ? "" : listing_format(listing, "%" PRIu64, end));
+                          slice.start ? listing_counter(listing, slice.start) : "",
+                          reaches_end ? "" : listing_counter(listing, end));
 }
 
 const char *python_array(struct listing *listing, const struct variable *region,
@@ -177,7 +235,7 @@ void python_clear(struct listing *listing, struct slice slice)
 void python_set_run(struct listing *listing, struct slice slice, const struct elements *elements,
                     const struct run *run)
 {
-    const char *value = listing_keep(listing, element_text(elements, run->start));
+    const char *value = listing_number(listing, elements, run->start);
     if (run->stride) {
         const char *steps = listing_format(listing, "np.arange(%" PRIu64 ")", slice.count);
         value = listing_keep(listing, counter_text(run->first, run->stride, steps));
@@ -200,7 +258,12 @@ void python_store_address(struct listing *listing, const struct value *place,
                           const struct value *target)
 {
     const struct variable *region = variable_of(&listing->variables, place->object);
-    listing_line(listing, "%s.view(np.uint64)[0] = %s.ctypes.data + %" PRIu64,
-                 python_array(listing, region, place),
-                 variable_of(&listing->variables, target->object)->name, target->number);
+    const char *address =
+        listing->api->python->address
+            ? listing->api->python->address(listing, target)
+            : listing_format(listing, "%s.ctypes.data + %" PRIu64,
+                             variable_of(&listing->variables, target->object)->name,
+                             target->number);
+    listing_line(listing, "%s.view(np.uint64)[0] = %s", python_array(listing, region, place),
+                 address);
 }

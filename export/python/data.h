@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/listing/listing.h"
+#include "export/listing/records.h"
 
 /* Flags for listing->needs. */
 enum python_need {
@@ -17,7 +18,18 @@ enum python_need {
     PYTHON_IMAGES = 1 << 9,
     PYTHON_FLOAT_MODE = 1 << 10,
     PYTHON_FORK = 1 << 11,
+    PYTHON_RECORD = 1 << 12,
+    PYTHON_AT_EXIT = 1 << 13,
+    PYTHON_CTYPES = 1 << 14,
+    PYTHON_PATHS = 1 << 15,
+    PYTHON_OF_API = 1 << 16, /* and those above it */
 };
+
+/* Notes the obstacle, and gives an expression to go on with. */
+const char *python_refuse(struct listing *listing, const char *what);
+
+/* "np.float32" */
+const char *python_number_type(struct listing *listing, const struct number_type *type);
 
 /* "256, np.float32": how NumPy is told the region's length and type. */
 const char *python_shape(struct listing *listing, const struct variable *region);
@@ -33,7 +45,15 @@ const char *python_numbers(struct listing *listing, const char *stem,
 /* A literal, or the name of a constant if it is long. All but ASCII makes it `bytes`. */
 const char *python_string(struct listing *listing, const char *stem, GBytes *bytes);
 
+/* An array of one struct. */
+const char *python_record(struct listing *listing, const struct record *record, const void *bytes);
+
 /* For struct language. */
+const char *python_literal(struct listing *listing, const struct elements *elements, size_t index);
+const char *python_table_item(struct listing *listing, const struct elements *elements,
+                              GBytes *bytes, const char *index);
+void python_set_records(struct listing *listing, struct slice slice, const struct record *record,
+                        const void *bytes);
 void python_allocate(struct listing *listing, struct variable *region);
 void python_clear(struct listing *listing, struct slice slice);
 void python_set_run(struct listing *listing, struct slice slice, const struct elements *elements,

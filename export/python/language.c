@@ -3,6 +3,7 @@
 #include "core/trace/float_mode.h"
 #include "export/listing/constants.h"
 #include "export/python/data.h"
+#include "export/python/results.h"
 #include "export/python/words.h"
 
 enum {
@@ -13,11 +14,12 @@ static const struct {
     const char *name;
     unsigned needed_by;
 } modules[] = {
+    {"atexit", PYTHON_AT_EXIT},
     {"contextlib", PYTHON_SUPPRESS},
-    {"ctypes", PYTHON_GUARD_PAGE | PYTHON_FLOAT_MODE | PYTHON_FORK},
+    {"ctypes", PYTHON_CTYPES | PYTHON_GUARD_PAGE | PYTHON_FLOAT_MODE | PYTHON_FORK},
     {"mmap", PYTHON_GUARD_PAGE | PYTHON_PAGE_OFFSET},
     {"os", PYTHON_ABORT | PYTHON_SETTINGS | PYTHON_FORK},
-    {"pathlib", PYTHON_DATA_FILE},
+    {"pathlib", PYTHON_DATA_FILE | PYTHON_PATHS},
     {"sys", PYTHON_ALWAYS},
     {"threading", PYTHON_THREADS},
 };
@@ -26,6 +28,12 @@ static const struct {
     enum python_need need;
     const char *text;
 } helpers[] = {
+    {PYTHON_RECORD, "def struct(dtype, /, **fields):\n"
+                    "    \"\"\"An array of one struct, whose other fields are zero.\"\"\"\n"
+                    "    value = np.zeros(1, dtype)\n"
+                    "    for name, numbers in fields.items():\n"
+                    "        value[name] = np.array(numbers, dtype[name].base)\n"
+                    "    return value\n"},
     {PYTHON_PAGE_OFFSET,
      "def at_page_offset(count, dtype, offset):\n"
      "    \"\"\"Zeros that start this far into a page, as the application's memory did.\"\"\"\n"
@@ -102,7 +110,7 @@ static void write_change(struct listing *listing, const struct host_change *chan
 /* It may add constants and needs, so it is written before them. */
 static const char *opening(struct listing *listing)
 {
-    listing->needs |= PYTHON_ALWAYS;
+    listing->needs |= PYTHON_ALWAYS | listing->api->python->always_needs;
     FOR_EACH (setting, listing->trace->environment)
         listing_line(listing, "os.environ.setdefault(%s, %s)", literal(listing, setting->name),
                      literal(listing, setting->value));
@@ -159,6 +167,8 @@ static void append_functions(const struct listing *listing, GString *code)
         if (listing->needs & helpers[i].need)
             g_string_append_printf(code, "\n\n%s", helpers[i].text);
     }
+    if (listing->api->python->append_helpers)
+        listing->api->python->append_helpers(code, listing->needs);
     for (size_t i = 1; i < listing->routines.all.count; i++)
         append_thread(code, &listing->routines.all.items[i]);
 
@@ -189,11 +199,15 @@ const struct language python_language = {
     .loops = LOOP_INDENTATION,
     .write_call = write_call,
     .write_change = write_change,
+    .literal = python_literal,
+    .table_item = python_table_item,
+    .set_records = python_set_records,
     .allocate = python_allocate,
     .clear = python_clear,
     .set_run = python_set_run,
     .copy = python_copy,
     .store_address = python_store_address,
+    .check_results = python_check_results,
     .await = await,
     .reach = reach,
     .assemble = assemble,

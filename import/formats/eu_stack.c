@@ -81,8 +81,8 @@ static bool read_process(struct crashes *crashes, const struct match *record)
 }
 
 const struct rule eu_stack_rules[] = {
-    {NUMBERED_FRAME, read_frame},
-    {"TID(\\d{1,9}):", read_thread},
-    {"PID\\d{1,9}-(process|core)", read_process},
+    {NUMBERED_FRAME, read_frame, NULL},
+    {"TID(\\d{1,9}):", read_thread, NULL},
+    {"PID\\d{1,9}-(process|core)", read_process, NULL},
     {0},
 };

@@ -1,5 +1,5 @@
 /*
- * gdb, Apple's old gdb and cuda-gdb:
+ * gdb, Apple's old gdb, and the frames of cuda-gdb:
  *
  *     Thread 2 "app" received signal SIGSEGV, Segmentation fault.
  *     #1  0x0000555555555209 in load (options=0x0) at load.c:14
@@ -49,15 +49,6 @@ static bool is_a_name(struct span name)
     return !span_has_gap(name, GAP_SPACE) || span_find(name, "::|<|\\(|\\[|operator", NULL);
 }
 
-/* A template's instance comes with its result and its parameters. */
-static char *bare_kernel_name(const char *function)
-{
-    if (!function)
-        return NULL;
-    return g_regex_replace_literal(pattern_of("^void |(?<=[\\w>])\\([^()]*\\)$"), function, -1, 0,
-                                   "", 0, NULL);
-}
-
 /* cuda-gdb writes a kernel's frame as "name<<<(grid),(block)>>>". */
 static void read_name(struct crash *crash, struct span name, struct frame *frame)
 {
@@ -67,10 +58,22 @@ static void read_name(struct crash *crash, struct span name, struct frame *frame
         name = match.before;
     }
 
-    bool is_kernel = span_find(name, "<<<\\(", &match);
-    field_set_function(frame, is_kernel ? match.before : name);
-    if (is_kernel && crash->fault.kind == FAULT_DEVICE && !crash->fault.kernel)
-        crash->fault.kernel = bare_kernel_name(frame->function);
+    if (!span_find(name, "<<<(\\([\\d,]+\\)),(\\([\\d,]+\\))?|<<<\\(", &match)) {
+        field_set_function(frame, name);
+        if (crash->fault.kind == FAULT_DEVICE)
+            field_shorten_function(frame);
+        return;
+    }
+
+    field_set_declared_function(frame, match.before);
+    if (crash->fault.kind == FAULT_DEVICE) {
+        g_autofree char *grid = span_solid(match.groups[1]);
+        g_autofree char *block = span_solid(match.groups[2]);
+        g_free(crash->fault.kernel);
+        crash->fault.kernel = g_strdup(frame->function);
+        if (block)
+            crash_note(crash, LAUNCH_NOTE, grid, block);
+    }
 }
 
 /* Some versions write "at" before a library too. */
@@ -132,8 +135,7 @@ static bool read_frame(struct crashes *crashes, const struct match *record)
     return add_frame(crashes, span_decimal(record->groups[1]), record_from(record, 2));
 }
 
-/* The frame that follows a signal has no number. */
-static void read_stop_frame(struct crashes *crashes, struct span rest)
+void gdb_read_stop_frame(struct crashes *crashes, struct span rest)
 {
     while (span_starts(rest, "["))
         rest = span_from(rest, span_skip_brackets(rest, 0));
@@ -143,39 +145,28 @@ static void read_stop_frame(struct crashes *crashes, struct span rest)
 
 static bool read_stop_address(struct crashes *crashes, const struct match *record)
 {
-    read_stop_frame(crashes, record_from(record, 0));
+    gdb_read_stop_frame(crashes, record_from(record, 0));
     return true;
 }
 
 /* The description, in whatever language, ends with a full stop. */
-static struct span take_description(struct span *rest)
+static void skip_description(struct span *rest)
 {
     struct match match;
-    if (!span_find(*rest, "^([^.]{1,200})\\.", &match))
-        return span_part(*rest, 0, 0);
-
-    *rest = match.after;
-    return match.groups[1];
+    if (span_find(*rest, "^[^.]{1,200}\\.", &match))
+        *rest = match.after;
 }
 
 static bool read_signal(struct crashes *crashes, const struct match *record)
 {
     struct span rest = record->after;
-    struct span description = take_description(&rest);
-    bool is_cuda = span_starts(record->groups[2], "CUDA_EXCEPTION");
     int signal = field_signal(record->groups[2]);
-    if (!signal && !is_cuda)
+    if (!signal)
         return false;
 
-    struct crash *crash = crashes_begin(crashes, record, signal);
-    crash->faulting_thread = span_decimal(record->groups[1]);
-    if (is_cuda && !crash->fault.message) {
-        crash->fault.kind = FAULT_DEVICE;
-        crash->fault.message = span_prose(description);
-        crash->platform = "NVIDIA CUDA";
-    }
-
-    read_stop_frame(crashes, rest);
+    skip_description(&rest);
+    crashes_begin(crashes, record, signal)->faulting_thread = span_decimal(record->groups[1]);
+    gdb_read_stop_frame(crashes, rest);
     return true;
 }
 
@@ -184,7 +175,7 @@ static bool read_reason(struct crashes *crashes, const struct match *record)
     struct span rest = record->after;
     struct fault *fault = &crashes->current.fault;
     fault->has_address = span_take_address(&rest, &fault->address);
-    read_stop_frame(crashes, rest);
+    gdb_read_stop_frame(crashes, rest);
     return true;
 }
 
@@ -209,15 +200,15 @@ static bool read_core(struct crashes *crashes, const struct match *record G_GNUC
 }
 
 const struct rule gdb_rules[] = {
-    {NUMBERED_FRAME, read_frame},
-    {"0x[0-9a-f]{8,16}in", read_stop_address},
+    {NUMBERED_FRAME, read_frame, NULL},
+    {"0x[0-9a-f]{8,16}in", read_stop_address, NULL},
     {"(?:Thread(\\d{1,7})(?:\"[^\"]{0,64}\")?[^\",.:#]{0,30}?)?(?:[Ss]ignal|señal|segnale|sinal|"
      "сигнал)"
-     "(SIG[A-Z]{3,4}|EXC_[A-Z_]{1,20}|CUDA_EXCEPTION_\\d{1,3}),",
-     read_signal},
-    {"Reason:[A-Z_0-9]{1,30}ataddress:", read_reason},
-    {"(?:Thread|Switchingtothread)(\\d{1,7})\\((?=Thread0x|LWP|process)", read_thread},
-    {"Corewasgeneratedby", read_core},
-    {"\\((?:cuda-)?gdb\\)", NULL},
+     "(SIG[A-Z]{3,4}|EXC_[A-Z_]{1,20}),",
+     read_signal, NULL},
+    {"Reason:[A-Z_0-9]{1,30}ataddress:", read_reason, NULL},
+    {"(?:Thread|Switchingtothread)(\\d{1,7})\\((?=Thread0x|LWP|process)", read_thread, NULL},
+    {"Corewasgeneratedby", read_core, NULL},
+    {"\\((?:cuda-)?gdb\\)", NULL, NULL},
     {0},
 };

@@ -1,6 +1,4 @@
-/* What the C library and the shell say as a program dies. */
-#include <signal.h>
-
+/* What the C library says as a program dies. */
 #include "import/records.h"
 
 enum {
@@ -44,22 +42,13 @@ static bool read_assertion(struct crashes *crashes, const struct match *record)
         g_strdup_printf("%s: %s:%d: %s: Assertion `%s' failed.", name ? name : "?", path,
                         span_decimal(match.groups[2]), function ? function : "?", condition);
     struct crash *crash = crashes_begin_abort(crashes, record, message);
-    if (!crash->program)
-        crash->program = g_steal_pointer(&name);
+    circumstances_set(&crash->circumstances.application.name, g_steal_pointer(&name));
     return true;
 }
 
 static bool read_message(struct crashes *crashes, const struct match *record)
 {
     crashes_begin_abort(crashes, record, span_prose(record->groups[0]));
-    return true;
-}
-
-static bool read_shell(struct crashes *crashes, const struct match *record)
-{
-    bool is_abort = span_find(record->groups[0], "^A", NULL);
-    int signal = field_signal(record->groups[0]);
-    crashes_begin(crashes, record, signal ? signal : is_abort ? SIGABRT : SIGSEGV)->is_over = true;
     return true;
 }
 
@@ -70,22 +59,17 @@ const struct rule libc_message_rules[] = {
      "»|«)"
      "(?:failed|nichterfüllt|aéchoué|nosecumple|nonriuscita|falhou|faalt|невыполнено|niezostał|"
      "falsk)",
-     read_assertion},
+     read_assertion, NULL},
     {"Assertionfailed:\\(.{1,500}?\\),function[^,]{1,200},file[^,]{1,500},line\\d{1,9}\\.",
-     read_message},
+     read_message, NULL},
     {"(?<!\")(?:free|malloc|realloc|munmap_chunk|malloc_consolidate)\\(\\):"
      "(?:invalid(?:pointer|(?:next|old|chunk)?size)|corrupted(?:topsize|unsortedchunks)|"
      "doublefreedetectedintcache2|unaligned(?:tcache|fastbin)chunkdetected|memorycorruption|"
      "(?:unsorted|smallbin)doublelinkedlistcorrupted)(?:\\((?:fast|normal|unsorted)\\))?",
-     read_message},
+     read_message, NULL},
     {"(?<!\")(?:doublefreeorcorruption\\((?:out|top|fasttop|!prev)\\)|corrupteddouble-linkedlist|"
      "corruptedsizevs\\.prev_size(?:whileconsolidating)?|"
      "\\*\\*\\*(?:stacksmashing|bufferoverflow)detected\\*\\*\\*:terminated)",
-     read_message},
-    {"(?:Segmentationfault|Aborted|Buserror|Illegalinstruction|Floatingpointexception)\\("
-     "coredumped\\)|"
-     "Segmentationfault:11|Aborttrap:6|(?:Speicherzugriffsfehler|Abgebrochen)\\(Speicherabzug|"
-     "(?:Erreurdesegmentation|Abandon)\\(coredumped",
-     read_shell},
+     read_message, NULL},
     {0},
 };

@@ -85,8 +85,8 @@ static bool read_thread(struct crashes *crashes, const struct match *record)
 }
 
 const struct rule lldb_rules[] = {
-    {"frame#(\\d{1,7}):(?=0x)", read_frame},
-    {"(\\*?)thread#(\\d{1,7})(?:[,:]|(?=\\*?frame#))", read_thread},
-    {"\\(lldb\\)", NULL},
+    {"frame#(\\d{1,7}):(?=0x)", read_frame, NULL},
+    {"(\\*?)thread#(\\d{1,7})(?:[,:]|(?=\\*?frame#))", read_thread, NULL},
+    {"\\(lldb\\)", NULL, NULL},
     {0},
 };

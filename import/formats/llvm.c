@@ -1,9 +1,8 @@
 /*
- * LLVM's stack dump: with a symbolizer, without one, and as glibc's backtrace() prints it.
+ * LLVM's stack dump: with a symbolizer and without one.
  *
  *     #12 0x00007fad81e98fd2 llvm::Pass::run(llvm::Function&) (/lib/libLLVM-15.so.1+0x1098fd2)
  *     12 libLLVM-15.so.1 0x00007fad81e98fd2 llvm::Pass::run(llvm::Function&) + 850
- *     /lib/libLLVM-9.so.1(_ZN4llvm4Pass3runERNS_8FunctionE+0x352)[0x7fad81e98fd2]
  */
 #include "import/records.h"
 
@@ -74,31 +73,6 @@ static bool read_table(struct crashes *crashes, const struct match *record)
     return true;
 }
 
-/* The path is the last word before the brackets, and starts with a slash or a dot. */
-static struct span last_path(struct span text)
-{
-    size_t start = 0;
-    for (size_t at = text.length; at-- > 0 && text.gaps[at + 1] != GAP_SPACE;) {
-        if (text.gaps[at] > GAP_CUT && strchr("/.", text.text[at]))
-            start = at;
-        if (text.gaps[at] == GAP_SPACE)
-            return span_from(text, start ? start : at);
-    }
-    return span_from(text, start);
-}
-
-static bool read_glibc_frame(struct crashes *crashes, const struct match *record)
-{
-    struct frame frame = {
-        .module = span_path(last_path(record->before)),
-        .address = span_hex(record->groups[3]),
-        .offset = record->groups[1].length ? 0 : span_hex(record->groups[2]),
-    };
-    field_set_function(&frame, record->groups[1]);
-    crashes_add_frame(crashes, UNNUMBERED, &frame);
-    return true;
-}
-
 static bool read_pass(struct crashes *crashes, const struct match *record)
 {
     struct span name = record->groups[1];
@@ -111,10 +85,9 @@ static bool read_pass(struct crashes *crashes, const struct match *record)
 }
 
 const struct rule llvm_rules[] = {
-    {NUMBERED_FRAME, read_frame},
-    {"Stackdumpwithoutsymbolnames\\([^()]{0,200}\\):", read_table},
-    {"\\(([\\w.]{0,1000})\\+0x([0-9a-f]{1,16})\\)\\[0x([0-9a-f]{1,16})\\]", read_glibc_frame},
-    {"onfunction'@(\\w{1,200})'", read_pass},
-    {"PLEASEsubmitabugreport", NULL},
+    {NUMBERED_FRAME, read_frame, NULL},
+    {"Stackdumpwithoutsymbolnames\\([^()]{0,200}\\):", read_table, NULL},
+    {"onfunction'@(\\w{1,200})'", read_pass, NULL},
+    {"PLEASEsubmitabugreport", NULL, NULL},
     {0},
 };

@@ -64,13 +64,13 @@ static bool read_history(struct crashes *crashes, const struct match *record)
 }
 
 const struct rule sanitizer_rules[] = {
-    {NUMBERED_FRAME, read_frame},
-    {"ERROR:(?:HW)?AddressSanitizer:", read_error},
+    {NUMBERED_FRAME, read_frame, NULL},
+    {"ERROR:(?:HW)?AddressSanitizer:", read_error, NULL},
     {"((?:freed|(?:previously)?allocated)bythreadT\\d{1,7}|ThreadT\\d{1,7}(?:\\([^()]{0,64}\\))?"
      "createdbyT\\d{1,7})(?:\\([^()]{0,64}\\))?here:",
-     read_history},
-    {"(islocatedinstackofthreadT\\d{1,7})", read_history},
-    {"((?:Direct|Indirect)leakof\\d{1,20}byte)", read_history},
-    {"SUMMARY:", NULL},
+     read_history, NULL},
+    {"(islocatedinstackofthreadT\\d{1,7})", read_history, NULL},
+    {"((?:Direct|Indirect)leakof\\d{1,20}byte)", read_history, NULL},
+    {"SUMMARY:", NULL, NULL},
     {0},
 };

@@ -75,22 +75,62 @@ static bool read_thread(struct crashes *crashes, const struct match *record)
 /* Only some versions name the signal here; others have done so in a line before. */
 static bool read_process(struct crashes *crashes, const struct match *record)
 {
-    int signal = field_signal(record->groups[2]);
+    int signal = field_signal(record->groups[3]);
     if (!signal && !crash_has_frames(&crashes->current))
         signal = crashes->current.fault.signal;
 
     struct crash *crash = crashes_begin(crashes, record, signal);
     crash->names_process = true;
-    if (!crash->program)
-        crash->program = span_path(record->groups[1]);
+    crash->circumstances.application.process_id = span_decimal(record->groups[1]);
+    circumstances_set(&crash->circumstances.application.name, span_path(record->groups[2]));
+    return true;
+}
+
+static bool read_heading(struct crashes *crashes, const struct match *record)
+{
+    struct application *application = &crashes_begin_heading(crashes)->application;
+    application->process_id = span_decimal(record->groups[1]);
+    circumstances_set(&application->name, span_path(record->groups[2]));
+    return true;
+}
+
+static bool read_signal(struct crashes *crashes, const struct match *record)
+{
+    int signal = field_signal(record->groups[1]);
+    if (!signal)
+        return false;
+
+    struct circumstances *circumstances = &crashes_begin(crashes, record, signal)->circumstances;
+    struct match match;
+    if (span_find(record->after,
+                  "^Timestamp:[A-Za-z]{3}([-\\d]{10})([:\\d]{8})(?:([A-Z]{3,4})\\(|([+-]\\d+))?",
+                  &match))
+        circumstances_set_time(circumstances, match.groups[1], match.groups[2],
+                               match.groups[match.groups[3].length ? 3 : 4]);
+    if (span_find(record->after, "Executable:(/.{1,1000}?)(?:ControlGroup|BootID):", &match))
+        circumstances_set(&circumstances->application.executable, span_path(match.groups[1]));
+    return true;
+}
+
+/* "Module libpocl.so.2 from deb pocl-3.1-3.amd64", or "… with build-id 5a…". */
+static bool read_module(struct crashes *crashes, const struct match *record)
+{
+    struct span rest = record->after;
+    bool is_package = span_starts(record->groups[2], "from");
+    circumstances_add_module(&crashes->current.circumstances, record->groups[1], record->groups[3],
+                             is_package ? field_take_word(&rest) : (struct span){0});
     return true;
 }
 
 const struct rule systemd_rules[] = {
-    {NUMBERED_FRAME, read_frame},
-    {"Stacktraceofthread(\\d{1,9}):", read_thread},
-    {"Process\\d{1,9}\\((.{1,64}?)\\)ofuser\\d{1,10}"
+    {NUMBERED_FRAME, read_frame, NULL},
+    {"Stacktraceofthread(\\d{1,9}):", read_thread, NULL},
+    {"PID:(\\d{1,9})\\((.{1,64}?)\\)(?=UID:|TID:)", read_heading, NULL},
+    {"Signal:\\d{1,2}\\(([A-Z]{3,4})\\)", read_signal, NULL},
+    {"[Mm]odule([\\w./+-]{1,200}?)(from(?:rpm|deb)|withbuild-id:?([0-9a-f]{16,40}))", read_module,
+     NULL},
+    {"Process(\\d{1,9})\\((.{1,64}?)\\)ofuser\\d{1,10}"
      "(?:dumpedcore|terminatedabnormallywithsignal\\d{1,2}/([A-Z]{3,4}))",
-     read_process},
+     read_process, NULL},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "import/text/normalized_text.h"
 
+#include "import/text/log_lines.h"
 #include "import/text/quoting.h"
 
 enum {
@@ -130,13 +131,18 @@ struct normalized_text normalized_text_new(const char *decoded)
     g_auto(GStrv) lines = plain_lines(decoded);
     size_t column = find_cut_column(lines);
 
-    struct normalized_text normalized = {g_string_new(NULL), g_string_new(NULL)};
+    SCOPED(log_lines) log = {0};
     struct quoting quoting = {0};
-    enum gap gap = GAP_LINE;
     for (char **line = lines; *line; line++) {
         bool is_cut = column && (size_t)g_utf8_strlen(*line, -1) == column;
-        add_line(&normalized, quoting_remove(&quoting, *line), is_cut, &gap);
+        *list_add(&log) = (struct log_line){quoting_remove(&quoting, *line), is_cut, 0};
     }
+    log_lines_untangle(&log);
+
+    struct normalized_text normalized = {g_string_new(NULL), g_string_new(NULL)};
+    enum gap gap = GAP_LINE;
+    FOR_EACH (line, log)
+        add_line(&normalized, line->text, line->is_cut, &gap);
 
     g_string_append_c(normalized.gaps, GAP_END);
     return normalized;

@@ -71,12 +71,13 @@ static bool ends_with_word(struct span span, const char *word)
     return start == 0 || span.gaps[start] || !is_in_word(span.text[start - 1]);
 }
 
-/* Two words of a C++ name stand side by side only where one is a keyword. */
+/* Two words of a C++ name stand side by side only where one is a keyword, or a template's type. */
 static bool is_between_words(struct span span, size_t index)
 {
     static const char *const keywords[] = {
-        "anonymous", "bool",  "char",   "clone",    "const", "double",   "float",   "int", "long",
-        "operator",  "short", "signed", "unsigned", "void",  "volatile", "unnamed", NULL,
+        "anonymous", "bool",    "char",     "clone", "const",  "double",   "float",
+        "int",       "long",    "operator", "short", "signed", "unsigned", "void",
+        "volatile",  "unnamed", "T1",       "T2",    NULL,
     };
 
     struct span after = span_from(span, index);
@@ -118,6 +119,8 @@ static bool name_spacing(struct span span, size_t index)
         return !ends_with_word(span_part(span, 0, index - 1), "operator");
     if (after == '(' && ends_with_word(span_part(span, 0, index), "void"))
         return true;
+    if (is_in_word(before) && span.gaps[index] && span_starts(span_from(span, index), "<unnamed>"))
+        return true;
     if (before == ',' || opens_pointer(span, index))
         return true;
     if (span_starts(span_from(span, index), "[clone"))
@@ -130,4 +133,15 @@ static bool name_spacing(struct span span, size_t index)
 char *span_name(struct span span)
 {
     return spaced_text(span, name_spacing);
+}
+
+char *span_text(struct span span, const char *line_end)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < span.length; i++) {
+        if (i > 0 && span.gaps[i] > GAP_CUT)
+            g_string_append(text, span.gaps[i] == GAP_LINE ? line_end : " ");
+        g_string_append_c(text, span.text[i]);
+    }
+    return g_string_free(text, FALSE);
 }

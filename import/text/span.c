@@ -110,6 +110,26 @@ size_t span_skip_brackets(struct span span, size_t open)
     return at;
 }
 
+size_t span_find_word(struct span span, const char *word)
+{
+    size_t at = 0;
+    while (at < span.length) {
+        struct span rest = span_from(span, at);
+        if (rest.gaps[0] > GAP_CUT && span_take(&rest, word) && rest.gaps[0] > GAP_CUT)
+            break;
+        at = span.text[at] == '(' ? span_skip_brackets(span, at) : at + 1;
+    }
+    return at;
+}
+
+struct span span_last_word(struct span span)
+{
+    size_t start = span.length ? span.length - 1 : 0;
+    while (start > 0 && (span.gaps[start] <= GAP_CUT || span.text[start - 1] == '/'))
+        start--;
+    return span_from(span, start);
+}
+
 bool span_take(struct span *rest, const char *start)
 {
     if (!span_starts(*rest, start))
@@ -117,6 +137,14 @@ bool span_take(struct span *rest, const char *start)
 
     *rest = span_from(*rest, strlen(start));
     return true;
+}
+
+struct span span_take_line(struct span *rest)
+{
+    const char *gap = rest->length > 1 ? memchr(rest->gaps + 1, GAP_LINE, rest->length - 1) : NULL;
+    struct span line = span_part(*rest, 0, gap ? (size_t)(gap - rest->gaps) : rest->length);
+    *rest = span_from(*rest, line.length);
+    return line;
 }
 
 static struct span leading_digits(struct span span)

@@ -53,8 +53,15 @@ size_t span_skip_brackets(struct span span, size_t open);
 /* The position after the string or character literal at `index`; `index` where there is none. */
 size_t span_skip_literal(struct span span, size_t index);
 
+/* The position of the first `word` that stands alone, outside brackets; or the span's length. */
+size_t span_find_word(struct span span, const char *word);
+
+/* The word that the span ends with. */
+struct span span_last_word(struct span span);
+
 /* These consume what they read from the start of `rest`, if it is there. */
 bool span_take(struct span *rest, const char *start);
+struct span span_take_line(struct span *rest);
 bool span_take_number(struct span *rest, int *number);
 bool span_take_address(struct span *rest, uint64_t *address);
 
@@ -66,3 +73,6 @@ char *span_solid(struct span span);
 char *span_prose(struct span span);
 char *span_path(struct span span);
 char *span_name(struct span span);
+
+/* All of it, however long, with its blanks, and with `line_end` where a line ended. */
+char *span_text(struct span span, const char *line_end);

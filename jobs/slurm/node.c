@@ -6,6 +6,7 @@
 #include "core/base/scratch.h"
 #include "core/report/file.h"
 #include "core/report/findings_codec.h"
+#include "core/trace/api_model.h"
 #include "db/findings.h"
 #include "db/reports.h"
 #include "triage/device_table.h"
@@ -103,6 +104,13 @@ static struct error *replay(struct db *db, const struct report *report, bool use
 
     SCOPED(device) device = {0};
     TRY(device_choose(node.device, NULL, &device));
+    if (device.api != report->device.api) {
+        g_autofree char *words = g_strdup_printf("left out, as it is no %s device",
+                                                 api_models[report->device.api]->name);
+        tell(words);
+        return NULL;
+    }
+
     TRY(device_table_add(db, &plan, &device, 0, &found->replays));
     tell(replay_outcome_text(&found->replays.rows.items[0]));
     return NULL;

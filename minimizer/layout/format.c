@@ -222,11 +222,13 @@ static void write_declaration(struct writer *writer, size_t depth)
     if (!next_is(writer, "{") || unit_has(writer->unit, writer->at - 1, ";"))
         return;
 
-    bool is_function = unit_has(writer->unit, writer->at - 1, ")");
+    bool is_function = unit_has(writer->unit, writer->at - 1, ")") ||
+                       unit_has(writer->unit, writer->at - 1, "const");
+    bool is_namespace = unit_has(writer->unit, writer->at - 2, "namespace");
     if (is_function && depth == 0)
         end_line(writer);
     write_block(writer, depth);
-    if (!is_function && !next_is(writer, "}"))
+    if (!is_function && !is_namespace && !next_is(writer, "}"))
         write_run(writer, end_of_run(writer), depth * INDENT);
 }
 

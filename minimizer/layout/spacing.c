@@ -15,6 +15,7 @@ struct reader {
     const struct unit *unit;
     struct string_list typedefs;
     bool *is_prefix; /* an operator before its operand, or the end of a cast */
+    bool *is_angle;  /* of a template */
     int open_questions;
 };
 
@@ -28,6 +29,10 @@ static void find_typedefs(struct reader *reader)
     const struct unit *unit = reader->unit;
     bool in_typedef = false;
     for (size_t i = 0; i < unit->tokens.count; i++) {
+        static const char *const namers[] = {"struct", "class", "typename", NULL};
+        if (unit_has_any(unit, i, namers) && is_kind(unit, i + 1, TOKEN_WORD))
+            *list_add(&reader->typedefs) = unit_slice(unit, i + 1, i + 2);
+
         in_typedef |= unit_has(unit, i, "typedef");
         if (in_typedef && unit_has(unit, i, "{"))
             i = token_list_match(&unit->tokens, i);
@@ -69,7 +74,8 @@ static void mark_prefix(struct reader *reader, size_t index)
     const struct unit *unit = reader->unit;
 
     if (unit_has_any(unit, index, signs))
-        reader->is_prefix[index] = !ends_operand(reader, index - 1) || is_type(reader, index - 1);
+        reader->is_prefix[index] = !ends_operand(reader, index - 1) || is_type(reader, index - 1) ||
+                                   reader->is_angle[index - (index > 0)];
 
     if (unit_has(unit, index, "(") && !ends_operand(reader, index - 1) &&
         (is_type(reader, index + 1) || unit_has_any(unit, index - 1, heads)))
@@ -88,11 +94,43 @@ static bool would_merge(const struct unit *unit, size_t index)
     return could_start_ellipsis || tokens.count != 2 || tokens.items[0].length != left->length;
 }
 
+/* Any word is taken for a template's name where only types and numbers follow it in angle brackets.
+ */
+static void mark_angles(struct reader *reader, size_t opening)
+{
+    static const char *const inside[] = {",", "*", "&", "::", "<", ">", ">>", NULL};
+    const struct unit *unit = reader->unit;
+    if (!unit_has(unit, opening, "<") || !is_kind(unit, opening - 1, TOKEN_WORD))
+        return;
+
+    int depth = 0;
+    for (size_t i = opening; i < unit->tokens.count; i++) {
+        if (is_kind(unit, i, TOKEN_PUNCTUATION) && !unit_has_any(unit, i, inside))
+            return;
+
+        depth += unit_has(unit, i, "<") - unit_has(unit, i, ">") - 2 * unit_has(unit, i, ">>");
+        if (depth <= 0) {
+            bool is_shift = unit_has(unit, i, ">>") && depth < 0 && !reader->is_angle[i];
+            reader->is_angle[opening] = reader->is_angle[i] = !is_shift;
+            return;
+        }
+    }
+}
+
 static bool wants_blank(struct reader *reader, size_t index)
 {
-    static const char *const hug_next[] = {"(", "[", "{", ".", "->", NULL};
-    static const char *const hug_previous[] = {")", "[", "]", "}", ".", "->", ",", ";", NULL};
+    static const char *const hug_next[] = {"(", "[", "{", ".", "->", "::", NULL};
+    static const char *const hug_previous[] = {")", "[", "]", "}", ".", "->", "::", ",", ";", NULL};
     const struct unit *unit = reader->unit;
+
+    if (unit_has(unit, index - 1, "operator") ||
+        (unit_has(unit, index - 2, "operator") && unit_has(unit, index, "(")))
+        return is_kind(unit, index, TOKEN_WORD);
+    if (reader->is_angle[index])
+        return unit_has(unit, index - 1, "template");
+    if (reader->is_angle[index - 1] &&
+        (unit_has(unit, index - 1, "<") || unit_has(unit, index, "(")))
+        return false;
 
     reader->open_questions += unit_has(unit, index, "?");
     if (unit_has(unit, index, ":")) {
@@ -112,12 +150,14 @@ static bool wants_blank(struct reader *reader, size_t index)
 bool *spacing_of(const struct unit *unit)
 {
     g_autofree bool *is_prefix = g_new0(bool, unit->tokens.count + 1);
-    struct reader reader = {.unit = unit, .is_prefix = is_prefix};
+    g_autofree bool *is_angle = g_new0(bool, unit->tokens.count + 1);
+    struct reader reader = {.unit = unit, .is_prefix = is_prefix, .is_angle = is_angle};
     find_typedefs(&reader);
 
     bool *blanks = g_new0(bool, unit->tokens.count + 1);
     for (size_t i = 0; i < unit->tokens.count; i++) {
         mark_prefix(&reader, i);
+        mark_angles(&reader, i);
         blanks[i] = i > 0 && (wants_blank(&reader, i) || would_merge(unit, i));
     }
 

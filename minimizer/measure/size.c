@@ -3,6 +3,7 @@
 #include "core/base/hash.h"
 #include "core/base/tokens.h"
 #include "core/edit/calls.h"
+#include "core/edit/shrinking.h"
 #include "core/model/program.h"
 #include "core/trace/options.h"
 
@@ -36,6 +37,11 @@ static uint64_t volume(const struct value *sizes)
     return product;
 }
 
+static void add_memory(struct size *size, uint64_t bytes)
+{
+    size->of[MEASURE_MEMORY] += MIN(bytes, UINT64_MAX - size->of[MEASURE_MEMORY]);
+}
+
 static void measure_call(const struct call *call, struct size *size)
 {
     size->of[MEASURE_CALLS] += 1 + call->repeats;
@@ -49,21 +55,32 @@ static void measure_call(const struct call *call, struct size *size)
     }
     if (call_has(call, EFFECT_LAUNCH)) {
         size->of[MEASURE_WORK_ITEMS] += volume(call_value(call, MEANS_RANGE));
+        size->of[MEASURE_WORK_ITEMS] +=
+            volume(call_value(call, MEANS_GROUP_COUNT)) * volume(call_value(call, MEANS_GROUP));
         size->of[MEASURE_WORK_ITEMS] += volume(call_value(call, MEANS_GROUP));
     }
     if (call_has(call, EFFECT_BUILD)) {
         SCOPED(string_list) options = options_of_call(call);
         size->of[MEASURE_SETTINGS] += options.count;
     }
-    if (call_makes_buffer(call)) {
-        uint64_t room = UINT64_MAX - size->of[MEASURE_MEMORY];
-        size->of[MEASURE_MEMORY] += MIN(call_value(call, MEANS_SIZE)->number, room);
+    if (call_makes_memory(call)) {
+        add_memory(size, call_value(call, MEANS_SIZE)->number);
         size->of[MEASURE_COMPLEXITY] += call_uses_host_memory(call);
     }
+
+    GBytes *module = call_module(call);
+    if (module)
+        size->of[MEASURE_TOKENS] += call_shrinking(call)->modules->count_instructions(module);
+
+    uint64_t sides[MAX_DIMENSIONS];
+    if (call_shrinking(call)->get_image_sides(call, sides))
+        add_memory(size, sides[0] * sides[1] * sides[2] * call_shrinking(call)->pixel_size(call));
 
     size->of[MEASURE_SETTINGS] += call_count_queue_settings(call);
     size->of[MEASURE_DATA] += count_non_zero(call_upload(call));
     size->of[MEASURE_SCALARS] += count_non_zero(call_scalar(call));
+    FOR_EACH (argument, call_value(call, MEANS_ARGUMENTS)->list)
+        size->of[MEASURE_SCALARS] += argument->object ? sizeof(void *) : count_non_zero(argument);
 }
 
 static void measure_source(const char *text, struct size *size)
@@ -71,6 +88,8 @@ static void measure_source(const char *text, struct size *size)
     SCOPED(token_list) tokens = tokenize(text);
     size->of[MEASURE_TOKENS] += tokens.count;
     for (size_t i = 0; i + 1 < tokens.count; i++) {
+        if (tokens.items[i].kind == TOKEN_LITERAL)
+            size->of[MEASURE_STRINGS] += tokens.items[i].length;
         if (tokens.items[i].starts_directive && !token_is(&tokens.items[i + 1], "pragma"))
             size->of[MEASURE_DIRECTIVES]++;
     }

@@ -9,9 +9,10 @@ enum measure {
     MEASURE_COMPLEXITY, /* calls off the first thread, events, reads, memory used in place */
     MEASURE_DIRECTIVES, /* preprocessor lines besides pragmas */
     MEASURE_SETTINGS,   /* build options, variables of the environment, and flags of queues */
-    MEASURE_TOKENS,
+    MEASURE_TOKENS,     /* of sources; an instruction of a module counts as one */
+    MEASURE_STRINGS,    /* characters of string literals */
     MEASURE_WORK_ITEMS, /* of all launches, and of one group of each */
-    MEASURE_MEMORY,     /* bytes of buffers */
+    MEASURE_MEMORY,     /* bytes of buffers and images */
     MEASURE_DATA,       /* non-zero bytes that the host gives the device */
     MEASURE_SCALARS,    /* non-zero bytes of kernel arguments */
     MEASURES

@@ -1,7 +1,7 @@
 /* What the minimizer is handed: the judge of whether a trace still shows the bug. */
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/report/findings.h"
 
 struct source_target;
 
@@ -23,7 +23,11 @@ struct clues {
     uint64_t call_number;
     bool has_work_item;
     uint64_t work_item[3];
+    bool is_bad_access;
+    bool is_hang;      /* of a kernel */
+    bool is_assertion; /* or a trap, by which a kernel stops itself */
     uint32_t misread_buffer;
+    struct byte_range element; /* that the bad value comes from */
 };
 
 struct bug_test {
@@ -37,9 +41,14 @@ struct bug_test {
                                    int thread_index);
 
     /*
-     * These two are called from thread 0 with the pool idle, and may be NULL. `study` sees the last
-     * trace that still computes what the original did. `confirm` has the last word on a result.
+     * These are called from thread 0 with the pool idle, and may be NULL. `study` sees the last
+     * trace that still comes to the fault as the original did. `confirm` has the last word on a
+     * result. `find_line` gives that of the bad access or the stuck loop, or 0.
      */
+    int (*find_line)(void *context, const struct trace *trace);
     void (*study)(void *context, const struct trace *trace);
     bool (*confirm)(void *context, const struct trace *trace);
+
+    /* Or NULL. Gives the trace that was last confirmed what it needs to show the bug by itself. */
+    struct trace *(*complete)(void *context, const struct trace *trace);
 };

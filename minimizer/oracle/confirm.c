@@ -1,8 +1,10 @@
 /* The last word on a result: fresh processes on the real device, and on one where it passes. */
 #include "minimizer/oracle/same_bug.h"
+#include "runner/devices/shared_builds.h"
 
 enum {
     STEADY_RUNS = 3,
+    BUILT_HANG_SECONDS = 1,
     RETRY_RUNS = 6,
     FLAKY_RUNS = 10,
     FLAKY_HITS = 2, /* of those, at least */
@@ -20,7 +22,7 @@ static const struct replay *earlier_replay(const struct same_bug *bug, const str
 static bool could_be_reference_device(const struct same_bug *bug, const struct device *device)
 {
     const struct replay *earlier = earlier_replay(bug, device);
-    return !device->problem && !device_is_checker(device) &&
+    return !device->problem && !device_is_checker(device) && !bug->testbed->gpu &&
            !device_has_driver(device, &bug->testbed->device.info) &&
            (!earlier || earlier->outcome == OUTCOME_PASSED);
 }
@@ -29,7 +31,7 @@ static bool could_be_reference_device(const struct same_bug *bug, const struct d
 static void seek_reference_device(struct same_bug *bug)
 {
     bool is_wrong = bug->view == VIEW_BAD_ACCESS || misuse_has_stale_objects(&bug->misuse) ||
-                    fault_is_failed_call(&bug->report->fault);
+                    !fault_ends_replay(&bug->report->fault);
     if (bug->has_sought_reference_device || is_wrong)
         return;
 
@@ -45,25 +47,38 @@ struct confirmation {
     struct same_bug *bug;
     const struct trace *trace;
     struct replay_result results[FLAKY_RUNS];
+    int runs_before; /* those of the pool */
 
     bool passes_on_reference_device;
 };
+
+static void replay_run(void *context, int run, int thread_index)
+{
+    struct confirmation *confirmation = context;
+    struct same_bug *bug = confirmation->bug;
+    struct replay_options options = bug->fresh_options;
+
+    /* Most of the patience is for building, which the first run has done. */
+    if (options.expects_hang && confirmation->runs_before > 0 && run > 0)
+        options.final_hang_timeout = MIN(options.hang_timeout, BUILT_HANG_SECONDS);
+    confirmation->results[run] =
+        testbed_replay(bug->testbed, TARGET_FRESH, confirmation->trace, &options, thread_index);
+}
 
 /* Job 0 is the reference device's. */
 static void replay_job(void *context, int job, int thread_index)
 {
     struct confirmation *confirmation = context;
     struct same_bug *bug = confirmation->bug;
-    if (job == 0) {
-        seek_reference_device(bug);
-        confirmation->passes_on_reference_device =
-            !bug->reference_device ||
-            same_bug_passes_on(bug, bug->reference_device, confirmation->trace);
+    if (job > 0) {
+        replay_run(confirmation, confirmation->runs_before + job - 1, thread_index);
         return;
     }
 
-    confirmation->results[job - 1] = testbed_replay(bug->testbed, TARGET_FRESH, confirmation->trace,
-                                                    &bug->fresh_options, thread_index);
+    seek_reference_device(bug);
+    confirmation->passes_on_reference_device =
+        !bug->reference_device ||
+        same_bug_passes_on(bug, bug->reference_device, confirmation->trace);
 }
 
 static void count_run(struct same_bug *bug, const struct trace *trace,
@@ -82,15 +97,20 @@ static void count_run(struct same_bug *bug, const struct trace *trace,
         row->outcome = OUTCOME_DIFFERENT;
 
     fault_clear(&bug->confirmed_fault);
-    bug->confirmed_fault = fault_copy(
-        fault_is_failed_call(&bug->report->fault) ? &bug->report->fault : &result->fault);
+    bug->confirmed_fault =
+        fault_copy(fault_ends_replay(&bug->report->fault) ? &result->fault : &bug->report->fault);
 }
 
 /* Fills the confirmation, and tells whether the trace passes on the reference device. */
 static bool replay_fresh(struct same_bug *bug, const struct trace *trace, int runs)
 {
     struct confirmation confirmation = {.bug = bug, .trace = trace};
-    thread_pool_run(bug->testbed->pool, 1 + runs, replay_job, &confirmation);
+
+    /* The others then find the program built. */
+    if (builds_are_shared())
+        replay_run(&confirmation, confirmation.runs_before++, 0);
+    thread_pool_run(bug->testbed->pool, 1 + runs - confirmation.runs_before, replay_job,
+                    &confirmation);
 
     replay_clear(&bug->confirmation);
     bug->confirmation = replay_row_for(&bug->testbed->device);
@@ -130,9 +150,8 @@ static bool lost_dependency_unnoticed(const struct same_bug *bug, const struct t
     return !were_all_tried && !same_bug_keeps_dependencies(bug, trace, LEVEL_WARM, 0);
 }
 
-bool same_bug_confirm(void *context, const struct trace *trace)
+static bool confirm(struct same_bug *bug, const struct trace *trace)
 {
-    struct same_bug *bug = context;
     if (lost_dependency_unnoticed(bug, trace)) {
         bug->has_lost_dependency = true;
         return false;
@@ -145,4 +164,22 @@ bool same_bug_confirm(void *context, const struct trace *trace)
 
     retry_original(bug);
     return bug->trials > 1 && is_confirmed(bug, trace);
+}
+
+/* What is known of a confirmed trace gives way only to that of another. */
+bool same_bug_confirm(void *context, const struct trace *trace)
+{
+    struct same_bug *bug = context;
+    SCOPED(replay) earlier = TAKE(bug->confirmation);
+    SCOPED(fault) earlier_fault = TAKE(bug->confirmed_fault);
+
+    bool is_kept = confirm(bug, trace);
+    if (!is_kept && bug->has_confirmed) {
+        replay_clear(&bug->confirmation);
+        fault_clear(&bug->confirmed_fault);
+        bug->confirmation = TAKE(earlier);
+        bug->confirmed_fault = TAKE(earlier_fault);
+    }
+    bug->has_confirmed |= is_kept;
+    return is_kept;
 }

@@ -34,11 +34,25 @@ static void try_dependencies(const struct same_bug *bug, const struct trace *tra
     thread_pool_run(bug->testbed->pool, (int)dependencies->count, try_dependency, &trials);
 }
 
+/* Arguments count only where no buffer tells as much, so they may not need trying. */
 static void find_zeroing_dependencies(struct same_bug *bug, const struct trace *trace)
 {
-    SCOPED(dependency_list) dependencies = dependencies_to_try(trace, bug->test.clues.call_number);
-    try_dependencies(bug, trace, &dependencies);
-    bug->dependencies = dependencies_that_matter(&dependencies);
+    SCOPED(dependency_list) all = dependencies_to_try(trace, bug->test.clues.call_number);
+    struct dependency_list buffers = {all.items, 0};
+    while (buffers.count < all.count && all.items[buffers.count].kind == INPUT_ZERO_BUFFER)
+        buffers.count++;
+    try_dependencies(bug, trace, &buffers);
+
+    enum influence most = bug->view == VIEW_BAD_ACCESS ? INFLUENCE_STEERS : INFLUENCE_STOPS;
+    size_t next = buffers.count;
+    FOR_EACH (buffer, buffers) {
+        if (buffer->influence == most)
+            next = all.count - 1;
+    }
+
+    /* The work-item comes last. */
+    try_dependencies(bug, trace, &(struct dependency_list){all.items + next, all.count - next});
+    bug->dependencies = dependencies_that_matter(&all);
 }
 
 /* Those of the first input where an ordinary value removes the fault. */

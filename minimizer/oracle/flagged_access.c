@@ -1,5 +1,7 @@
 #include "minimizer/oracle/flagged_access.h"
 
+#include "core/base/definitions.h"
+
 enum {
     /* An access this far out misses all that a small program has mapped. */
     SURELY_WILD = 1 << 30,
@@ -71,7 +73,7 @@ bool flagged_access_recurs(const struct flagged_access *original, const struct t
 {
     SCOPED(flagged_access) access = {0};
     return flagged_access_find(trace, checked, &access) && access.kind == original->kind &&
-           g_strcmp0(access.kernel, original->kernel) == 0 &&
+           kernel_names_agree(access.kernel, original->kernel) &&
            g_strcmp0(access.space, original->space) == 0 && access.buffer == original->buffer &&
            access.is_before == original->is_before && (access.runs_on || !original->runs_on) &&
            is_as_far_out(original, &access);

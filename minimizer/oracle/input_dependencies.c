@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/hash.h"
 #include "core/edit/calls.h"
 #include "core/edit/dependence.h"
 #include "core/edit/ranges.h"
@@ -51,6 +52,23 @@ static void add_buffer_dependencies(struct dependency_list *dependencies, const 
     }
 }
 
+static uint64_t argument_digest(const struct value *argument)
+{
+    size_t size = value_byte_count(argument);
+    return size > 0 ? hash_bytes(g_bytes_get_data(argument->bytes, NULL), size) : 0;
+}
+
+/* A longer one is a struct, whose pointers would go too. */
+static void add_argument_dependencies(struct dependency_list *dependencies,
+                                      const struct call *launch)
+{
+    FOR_EACH (argument, call_value(launch, MEANS_ARGUMENTS)->list) {
+        if (argument->bytes && value_byte_count(argument) <= sizeof(uint64_t))
+            *list_add(dependencies) = (struct input_dependency){
+                INPUT_ZERO_ARGUMENT, launch->began, .argument = argument_digest(argument)};
+    }
+}
+
 struct dependency_list dependencies_to_try(const struct trace *trace, uint64_t launch)
 {
     struct dependency_list dependencies = {0};
@@ -69,6 +87,7 @@ struct dependency_list dependencies_to_try(const struct trace *trace, uint64_t l
             *list_add(&dependencies) = (struct input_dependency){
                 INPUT_ZERO_ARGUMENT, .call_number = trace->calls.items[i]->began};
     }
+    add_argument_dependencies(&dependencies, call);
     *list_add(&dependencies) =
         (struct input_dependency){INPUT_FIRST_WORK_ITEM, .call_number = launch};
     return dependencies;
@@ -138,7 +157,7 @@ struct dependency_list inputs_to_make_ordinary(const struct trace *trace,
 
     struct dependency_list inputs = {0};
     FOR_EACH (dependency, *zeroing) {
-        if (dependency->kind != INPUT_FIRST_WORK_ITEM)
+        if (dependency->kind != INPUT_FIRST_WORK_ITEM && !dependency->argument)
             add_input(&inputs, dependency->call_number);
     }
     for (size_t i = 0; i < MIN(uploads.count, MOST_OF_A_KIND); i++)
@@ -188,6 +207,15 @@ static void fill_input(struct call *call, uint32_t word)
         call_set_scalar(call, words, size);
 }
 
+static void zero_arguments(struct call *launch, uint64_t digest)
+{
+    const struct value *arguments = call_value(launch, MEANS_ARGUMENTS);
+    for (size_t i = 0; i < arguments->list.count; i++) {
+        if (argument_digest(value_item(arguments, i)) == digest)
+            launch_fill_argument(launch, i, 0, SIZE_MAX, 0);
+    }
+}
+
 struct trace *trace_with_changed_input(const struct trace *trace,
                                        const struct input_dependency *dependency)
 {
@@ -200,6 +228,8 @@ struct trace *trace_with_changed_input(const struct trace *trace,
         trace_edit_call(changed, trace_call_index(changed, dependency->call_number));
     if (dependency->kind == INPUT_ZERO_BUFFER)
         call_set_upload(call, NULL);
+    else if (dependency->argument)
+        zero_arguments(call, dependency->argument);
     else if (dependency->kind == INPUT_ZERO_ARGUMENT)
         call_zero_scalar(call);
     else if (dependency->kind == INPUT_ORDINARY_VALUES)

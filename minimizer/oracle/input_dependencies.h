@@ -26,6 +26,8 @@ struct input_dependency {
     uint64_t call_number;     /* of the upload, the argument's setter, or the launch */
     enum influence influence; /* on the original */
     uint32_t word;            /* that ordinary values repeat */
+    uint64_t argument; /* where it comes with the launch: a digest of its bytes, as its place may
+                          change */
 };
 
 struct dependency_list {

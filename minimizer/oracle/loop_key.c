@@ -143,6 +143,52 @@ static void add_functions(const struct slice *slice, const char *source)
     }
 }
 
+/* ---- Rewordings that leave the loop as it is */
+
+/* The number that the variable starts as and that nothing changes, or NULL. */
+static const struct token *constant_of(const struct slice *slice, const char *name)
+{
+    static const char *const writes[] = {
+        "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--", NULL};
+    static const char *const takers[] = {"++", "--", "&", NULL};
+    const struct token_list *tokens = slice->tokens;
+    const struct token *constant = NULL;
+    for (size_t i = 1; i + 3 < tokens->count; i++) {
+        if (!token_list_has(tokens, i, name) ||
+            (!is_any(slice, i + 1, writes) && !is_any(slice, i - 1, takers)))
+            continue;
+        if (constant || !token_list_has(tokens, i + 1, "=") ||
+            !token_list_has(tokens, i + 3, ";") || tokens->items[i - 1].kind != TOKEN_WORD ||
+            tokens->items[i + 2].kind != TOKEN_NUMBER)
+            return NULL;
+        constant = &tokens->items[i + 2];
+    }
+    return constant;
+}
+
+/* A constant stands for its variable, and a vector for the only component that is used. */
+static void write_plainly(struct slice *slice, const char *name)
+{
+    g_autofree char *word = g_strdup_printf(" %s ", name);
+    const struct token *constant = constant_of(slice, name);
+    if (constant) {
+        g_autofree char *number = g_strdup_printf(" %.*s ", (int)constant->length, constant->text);
+        g_string_replace(slice->text, word, number, 0);
+        return;
+    }
+
+    const char *first = strstr(slice->text->str, word);
+    const char *after = first ? first + strlen(word) : NULL;
+    if (!after || !g_str_has_prefix(after, ". "))
+        return;
+
+    g_autofree char *selected = g_strndup(first, strlen(word) + 2 + strcspn(after + 2, " ") + 1);
+    g_autoptr(GString) plain = g_string_new(slice->text->str);
+    g_autoptr(GString) counted = g_string_new(slice->text->str);
+    if (g_string_replace(plain, selected, word, 0) == g_string_replace(counted, word, word, 0))
+        g_string_assign(slice->text, plain->str);
+}
+
 char *loop_key(const char *source, const struct token_list *tokens, const struct statement *loop)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -154,10 +200,14 @@ char *loop_key(const char *source, const struct token_list *tokens, const struct
     size_t known = SIZE_MAX;
     for (int round = 0; round < MOST_ROUNDS && known != g_hash_table_size(names); round++) {
         known = g_hash_table_size(names);
-        g_string_truncate(text, 0);
+        g_string_assign(text, " ");
         take(&slice, loop->control);
         take_what_matters(&slice, loop->body);
     }
+
+    g_autoptr(GList) variables = g_hash_table_get_keys(names);
+    for (const GList *link = variables; link; link = link->next)
+        write_plainly(&slice, link->data);
 
     add_functions(&slice, source);
     return id_from_text(text->str);

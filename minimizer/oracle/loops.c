@@ -10,6 +10,7 @@ enum {
 
 struct loop {
     char *key;
+    int line;
     size_t function; /* the brace that opens its function's body */
     struct token_run body;
 };
@@ -49,8 +50,8 @@ static struct source_loops find_loops(const struct trace *trace, uint32_t progra
             continue;
 
         ends_do[loop.body.end] |= is_do;
-        *list_add(&found.loops) =
-            (struct loop){loop_key(found.source.text, tokens, &loop), function.begin, loop.body};
+        *list_add(&found.loops) = (struct loop){loop_key(found.source.text, tokens, &loop),
+                                                tokens->items[i].line, function.begin, loop.body};
     }
     return found;
 }
@@ -67,6 +68,19 @@ struct string_list trace_loop_keys(const struct trace *trace)
         }
     }
     return keys;
+}
+
+int trace_loop_line(const struct trace *trace, const char *key)
+{
+    SCOPED(program_list) programs = trace_source_programs(trace);
+    FOR_EACH (program, programs) {
+        SCOPED(source_loops) found = find_loops(trace, *program);
+        FOR_EACH (loop, found.loops) {
+            if (strcmp(loop->key, key) == 0)
+                return loop->line;
+        }
+    }
+    return 0;
 }
 
 /* The counter is declared at the function's start, as a pragma may need the loop right after it. */

@@ -5,6 +5,7 @@
 #include "core/edit/changes.h"
 #include "core/edit/dependence.h"
 #include "core/edit/ranges.h"
+#include "core/model/stored_pointers.h"
 #include "core/report/frames.h"
 
 enum {
@@ -32,6 +33,13 @@ static bool shortens_unwatched_buffer(const struct same_bug *bug, const struct t
             return true;
     }
     return false;
+}
+
+/* A pointer in a struct or in data would be left wild, which plants a bad access too. */
+static bool strands_pointer(const struct same_bug *bug, const struct trace *trace)
+{
+    return !api_models[trace_api(trace)]->has_one_address_space &&
+           trace_lost_pointed_region(trace, bug->original);
 }
 
 /* ---- On the checker */
@@ -106,6 +114,19 @@ static bool has_same_frame(const struct stack *expected, const struct stack *see
             g_strcmp0(first->function, second->function) == 0);
 }
 
+static bool is_at_null(const struct fault *fault)
+{
+    return fault->has_address && fault->address < (uint64_t)getpagesize();
+}
+
+/* With no checker to watch a kernel, zeros in the place of a stored pointer would plant a fault. */
+static bool plants_null_pointer(const struct same_bug *bug, const struct fault *seen)
+{
+    const struct fault *expected = &bug->report->fault;
+    return bug->view == VIEW_NONE && expected->place == PLACE_KERNEL && expected->has_address &&
+           !is_at_null(expected) && is_at_null(seen);
+}
+
 /* Two replays on one device can agree in more than replay_outcome() asks of any two. */
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct replay_result *result)
@@ -114,13 +135,35 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
     bool varies = bug->trials > 1 || expected->during_exit || fault_may_be_overrun(expected) ||
                   misuse_has_stale_objects(&bug->misuse) || bug->view == VIEW_BAD_ACCESS;
     struct run_ending run = replay_observe(expected, trace, result);
-    if (!fault_is_shown(expected, &run, varies ? AGREE_ON_ONE_DEVICE : AGREE_IN_EVERY_RUN))
+    if (!fault_is_shown(expected, &run, varies ? AGREE_ON_ONE_DEVICE : AGREE_IN_EVERY_RUN) ||
+        plants_null_pointer(bug, &result->fault))
         return false;
+
+    /* A failed assertion is no bad access, though both are a device's faults in the same kernel. */
+    if (expected->kind == FAULT_DEVICE && result->fault.kind == FAULT_DEVICE &&
+        expected->status != result->fault.status)
+        return false;
+
+    SCOPED(flagged_statements) statements = {0};
+    if (bug->statements.actor)
+        return flagged_statements_find(expected, &bug->statements, trace, result, &statements);
 
     /* In a valid program the driver is at fault, and its own frame tells its bugs apart. */
     bool has_telling_stack = !varies && bug->view == VIEW_VALID_PROGRAM &&
                              expected->kind != FAULT_HANG && !fault_is_failed_call(expected);
     return !has_telling_stack || has_same_frame(report_stack(bug->report), &result->stack);
+}
+
+void same_bug_find_statements(struct same_bug *bug, const struct trace *trace)
+{
+    const struct fault *fault = &bug->report->fault;
+    if (fault->kind != FAULT_VIOLATION || bug->view == VIEW_BAD_ACCESS)
+        return;
+
+    SCOPED(replay_result) result =
+        testbed_replay(bug->testbed, TARGET_WARM, trace, &bug->warm_options, 0);
+    flagged_statements_find(fault, &(struct flagged_statements){0}, trace, &result,
+                            &bug->statements);
 }
 
 /* For a hang that it shows too, the checker may stand in: it needs far less patience. */
@@ -154,6 +197,7 @@ bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
 {
     struct replay_options options = replay_options_for(bug->report);
     options.skip_stack = true;
+    options.cancel = bug->testbed->cancel;
 
     SCOPED(replay_result) result = {0};
     AUTO(error) error = replay_once(trace, device, &options, &result);
@@ -167,7 +211,7 @@ static bool accesses_within_bounds(const struct same_bug *bug, struct trace *cha
                                    int thread_index)
 {
     size_t maker = trace_maker_index(changed, bug->access.buffer);
-    if (maker == changed->calls.count || !call_makes_buffer(changed->calls.items[maker]))
+    if (maker == changed->calls.count || !call_makes_memory(changed->calls.items[maker]))
         return false;
 
     trace_resize_buffer(changed, maker, 1);
@@ -239,7 +283,7 @@ enum candidate_result same_bug_judge(void *context, const struct trace *trace,
 {
     const struct same_bug *bug = context;
     if (!same_bug_keeps_misuse(bug, trace) || shortens_unwatched_buffer(bug, trace) ||
-        !same_bug_keeps_stuck_loop(bug, trace))
+        strands_pointer(bug, trace) || !same_bug_keeps_stuck_loop(bug, trace))
         return CANDIDATE_INVALID;
     if (bug->takes_samples && !has_like_sample(bug, trace, thread_index))
         return CANDIDATE_INVALID;

@@ -3,6 +3,7 @@
 
 #include "minimizer/oracle/bug_test.h"
 #include "minimizer/oracle/flagged_access.h"
+#include "minimizer/oracle/flagged_statements.h"
 #include "minimizer/oracle/flaws.h"
 #include "minimizer/oracle/input_dependencies.h"
 #include "minimizer/oracle/misuse.h"
@@ -18,6 +19,7 @@ enum checker_view {
 
 struct same_bug {
     struct bug_test test;
+    struct same_mismatch *mismatch; /* the judge in this one's place, for wrong results; or NULL */
     const struct testbed *testbed;
     const struct replay_table *replays;
 
@@ -35,6 +37,7 @@ struct same_bug {
     enum checker_view view;
     struct replay_options checker_options;
     double checker_seconds;
+    double build_seconds;  /* that it may take over a new source, where it runs a real compiler */
     bool checker_was_slow; /* so that it may yet have a view of a narrower range */
     bool takes_samples;    /* a few work-items get the checks that are too slow for all */
     struct replay_options sample_options;
@@ -42,7 +45,8 @@ struct same_bug {
     bool sample_hangs;
     struct flagged_access access;
     struct flaw_list flaws;
-    struct string_list stuck_loops; /* of a hang, by their keys */
+    struct flagged_statements statements; /* of a violation that is no bad access */
+    struct string_list stuck_loops;       /* of a hang, by their keys */
     struct dependency_list dependencies;
     /* A stand-in seldom loses a dependency, so it tries all of them only once it has. */
     bool has_lost_dependency;
@@ -51,7 +55,8 @@ struct same_bug {
     /* Another device, on which the original passes; or NULL. */
     const struct device *reference_device;
 
-    /* Of the last confirmation. */
+    /* Of the last confirmation that succeeded; until there is one, of the last. */
+    bool has_confirmed;
     struct replay confirmation;
     struct fault confirmed_fault;
 };
@@ -95,6 +100,8 @@ bool same_bug_passes_on(const struct same_bug *bug, const struct device *device,
 int trials_for(int hits, int runs);
 bool replay_is_clean(const struct replay_result *result);
 bool replay_ran_out_of_time(const struct replay_result *result);
+
+void same_bug_find_statements(struct same_bug *bug, const struct trace *trace);
 
 void same_bug_find_stuck_loops(struct same_bug *bug, const struct trace *trace);
 bool same_bug_keeps_stuck_loop(const struct same_bug *bug, const struct trace *trace);

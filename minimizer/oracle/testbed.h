@@ -16,7 +16,10 @@ struct testbed {
     struct device device;
     struct source_target *target; /* of `device` */
     struct device_list devices;
-    const struct device *checker; /* NULL where there is none besides `device` */
+    const struct device
+        *checker;       /* NULL where there is none, or it is `device` and shows no fault */
+    struct device *gpu; /* that was chosen, where the checker is `device` in its place; else NULL */
+    const atomic_bool *cancel; /* of every replay; or NULL */
 
     struct warm_worker **warm_workers;
     struct warm_worker **checker_workers;

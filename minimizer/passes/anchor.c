@@ -10,12 +10,25 @@ struct anchor {
 
 static void mark(struct anchor *anchor, const struct node *pointer);
 
+/* The nearest one before the name that is called so, or NULL. */
+static const struct node *local_variable(const struct unit *unit, const struct node *name)
+{
+    for (const struct node *node = name; node > unit->nodes && node->kind != NODE_FUNCTION;
+         node--) {
+        if (node->kind == NODE_VARIABLE && unit_same_token(unit, node->name, name->begin))
+            return node;
+    }
+    return NULL;
+}
+
 /* Follows the pointer, with any offset, into a variable or into a function's parameter. */
 static void follow_use(struct anchor *anchor, const struct node *use)
 {
     const struct unit *unit = anchor->unit;
     const struct node *parent = node_parent(unit, use);
     while (node_is_expression(parent) && parent->kind != NODE_CALL) {
+        if ((use->traits & NODE_IS_POINTER) && unit_has(unit, use->begin - 1, "="))
+            mark(anchor, local_variable(unit, parent + 1));
         use = parent;
         parent = node_parent(unit, use);
     }
@@ -32,7 +45,7 @@ static void follow_use(struct anchor *anchor, const struct node *use)
     }
 }
 
-static bool is_volatile(const struct unit *unit, const struct node *declaration)
+bool declares_volatile(const struct unit *unit, const struct node *declaration)
 {
     for (size_t i = declaration->begin; i < declaration->name; i++) {
         if (unit_has(unit, i, "volatile"))
@@ -45,7 +58,7 @@ static void mark(struct anchor *anchor, const struct node *pointer)
 {
     const struct unit *unit = anchor->unit;
     const struct node *function = pointer ? node_enclosing(unit, pointer, NODE_FUNCTION) : NULL;
-    if (!function || !(pointer->traits & NODE_IS_POINTER) || is_volatile(unit, pointer) ||
+    if (!function || !(pointer->traits & NODE_IS_POINTER) || declares_volatile(unit, pointer) ||
         anchor->is_marked[pointer - unit->nodes])
         return;
 

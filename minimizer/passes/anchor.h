@@ -9,3 +9,5 @@
 
 /* The trace with every pointer into the misread buffer volatile; NULL if there is none. */
 struct trace *anchor_read(const struct parsed_trace *parsed, const struct clues *clues);
+
+bool declares_volatile(const struct unit *unit, const struct node *declaration);

@@ -8,12 +8,13 @@ enum {
     SMALLEST_BUFFER = 4,
     SMALLEST_GUARDED_BUFFER = 128, /* it ends with a page, so its size is its alignment */
     LARGE_BUFFER = 64 << 10,
+    COSTLY_BUFFER = 8 << 20, /* it makes each replay slower */
     LARGE_STEP = 8,
 };
 
 static bool is_larger(const struct subject *subject, const struct call *call, uint64_t size)
 {
-    if (!call_makes_buffer(call) || call_value(call, MEANS_SIZE)->number <= size)
+    if (!call_makes_memory(call) || call_value(call, MEANS_SIZE)->number <= size)
         return false;
 
     /* A call that was rejected must go on being so for the same reason. */
@@ -30,6 +31,9 @@ struct trace *cap_large_buffers(const struct subject *subject)
             largest = call_value(*call, MEANS_SIZE)->number;
     }
 
+    if (largest < COSTLY_BUFFER)
+        return NULL;
+
     for (uint64_t cap = LARGE_BUFFER; cap && cap <= largest / 2; cap *= LARGE_STEP) {
         if (!IS_NEW(subject, cap))
             continue;
@@ -44,12 +48,27 @@ struct trace *cap_large_buffers(const struct subject *subject)
     return NULL;
 }
 
+/* The end of the last byte that is not zero in any copy to memory behind a pointer. */
+static uint64_t end_of_data(const struct subject *subject)
+{
+    uint64_t end = value_byte_count(call_upload(subject->call));
+    FOR_EACH (call, subject->trace->calls) {
+        const struct value *target = call_value(*call, MEANS_TO);
+        size_t count = value_byte_count(call_upload(*call));
+        if (target->kind == VALUE_POINTER && target->object == subject->call->result.object &&
+            count > 0)
+            end = MAX(end, target->number + count);
+    }
+    return end;
+}
+
 struct trace *shorten_buffer(const struct subject *subject)
 {
     const struct object *buffer = trace_object(subject->trace, subject->call->result.object);
     uint64_t smallest = buffer && buffer->guarded ? SMALLEST_GUARDED_BUFFER : SMALLEST_BUFFER;
     for (uint64_t size = smallest; size && is_larger(subject, subject->call, size); size *= 2) {
-        if (!IS_NEW(subject, subject->call->began, size))
+        /* Data that zeros could not stand in for is read. */
+        if (size < end_of_data(subject) || !IS_NEW(subject, subject->call->began, size))
             continue;
 
         struct trace *candidate = trace_copy(subject->trace);

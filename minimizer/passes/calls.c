@@ -139,9 +139,12 @@ static struct trace *with_call(const struct subject *subject, struct call *call)
     return candidate;
 }
 
-static struct trace *finish_for_read(const struct subject *subject)
+struct trace *finish_for_read(const struct subject *subject)
 {
-    if (trace_uses(subject->trace, call_value(subject->call, MEANS_NEW_EVENT)->object))
+    const struct call *call = subject->call;
+    bool is_read = call_blocks(call) && api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
+    if (!is_read || call == faulting_call(subject) || !IS_NEW(subject, call->began) ||
+        trace_uses(subject->trace, call_value(call, MEANS_NEW_EVENT)->object))
         return NULL;
 
     const struct value *queue = call_value(subject->call, MEANS_QUEUE);
@@ -149,8 +152,12 @@ static struct trace *finish_for_read(const struct subject *subject)
 }
 
 /* Making every kernel of a program would keep them all in its source. */
-static struct trace *make_one_kernel(const struct subject *subject)
+struct trace *make_one_kernel(const struct subject *subject)
 {
+    if (!call_kernel_list(subject->call) || subject->call == faulting_call(subject) ||
+        !IS_NEW(subject, subject->call->began))
+        return NULL;
+
     const struct object *used = NULL;
     FOR_EACH (kernel, call_kernel_list(subject->call)->list) {
         if (!trace_uses(subject->trace, kernel->object))
@@ -166,15 +173,4 @@ static struct trace *make_one_kernel(const struct subject *subject)
     struct call *call = call_edits(subject->call)->make_kernel(program, used->name);
     call->result = value_object(used->id);
     return with_call(subject, call);
-}
-
-struct trace *simplify_call(const struct subject *subject)
-{
-    const struct call *call = subject->call;
-    bool is_read = call_blocks(call) && api_find_role(call->id, ROLE_WRITE_POINTER) != API_NONE;
-    bool makes_kernels = call_kernel_list(call) != NULL;
-    if (call == faulting_call(subject) || !(is_read || makes_kernels) ||
-        !IS_NEW(subject, call->began))
-        return NULL;
-    return is_read ? finish_for_read(subject) : make_one_kernel(subject);
 }

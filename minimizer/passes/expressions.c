@@ -91,6 +91,20 @@ static struct trace *propose_one_sign(const struct subject *subject)
     return propose_text(subject, sign, sign + 2, unit_has(unit, sign, "-") ? "+" : "-");
 }
 
+/* `(*a).b`, which a reference leaves, is `a->b`. */
+static struct trace *propose_arrow(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    const struct node *node = subject->node;
+    if (node->kind != NODE_PARENTHESES || node->end != node->begin + 4 ||
+        !unit_has(unit, node->begin + 1, "*") || !unit_has(unit, node->end, "."))
+        return NULL;
+
+    g_autofree char *name = unit_slice(unit, node->begin + 2, node->begin + 3);
+    g_autofree char *text = g_strconcat(name, "->", NULL);
+    return propose_text(subject, node->begin, node->end + 1, text);
+}
+
 struct trace *simplify_expression(const struct subject *subject)
 {
     const struct node *node = subject->node;
@@ -111,5 +125,6 @@ struct trace *simplify_expression(const struct subject *subject)
             PROPOSE(propose_operand(subject, operand));
     }
     PROPOSE(propose_one_sign(subject));
+    PROPOSE(propose_arrow(subject));
     return propose_fewer_items(subject);
 }

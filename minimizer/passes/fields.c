@@ -1,4 +1,6 @@
 /* Fewer fields in a struct. The host's data is laid out anew to match. */
+#include "minimizer/passes/fields.h"
+
 #include "core/edit/calls.h"
 #include "core/edit/changes.h"
 #include "core/edit/dependence.h"
@@ -12,7 +14,7 @@ struct layouts {
     const struct node *new_record;
 };
 
-static const struct node *record_of(const struct unit *unit, const struct node *declaration)
+const struct node *declaration_record(const struct unit *unit, const struct node *declaration)
 {
     FOR_EACH_NODE (node, unit) {
         if (node->kind == NODE_RECORD && node->name + 1 == declaration->record && node->size > 0)
@@ -25,8 +27,8 @@ static const struct node *record_of(const struct unit *unit, const struct node *
 static bool find_records(struct layouts *layouts, const struct node *original,
                          const struct node *edited)
 {
-    layouts->old_record = record_of(layouts->old_unit, original);
-    layouts->new_record = edited ? record_of(layouts->new_unit, edited) : NULL;
+    layouts->old_record = declaration_record(layouts->old_unit, original);
+    layouts->new_record = edited ? declaration_record(layouts->new_unit, edited) : NULL;
     return layouts->old_record && layouts->new_record;
 }
 
@@ -83,32 +85,63 @@ static GBytes *repack(const struct layouts *layouts, const struct value *value)
     return g_bytes_new_take(to, count * new_size);
 }
 
+/* The index of the maker if it takes the data, or of the first copy to the start of its memory. */
+static size_t find_filler(const struct trace *trace, size_t maker)
+{
+    uint32_t memory = trace->calls.items[maker]->result.object;
+    size_t index = maker;
+    for (; index < trace->calls.count; index++) {
+        const struct value *target = call_value(trace->calls.items[index], MEANS_TO);
+        bool is_copy =
+            target->kind == VALUE_POINTER && target->object == memory && target->number == 0;
+        if ((index == maker || is_copy) && call_upload(trace->calls.items[index])->bytes)
+            break;
+    }
+    return index;
+}
+
 /* It reads from `before`, so a buffer that is set twice comes out the same. */
 static void repack_buffer(struct trace *trace, const struct trace *before, uint32_t buffer,
                           const struct layouts *layouts)
 {
     size_t index = trace_maker_index(before, buffer);
     const struct call *maker = index < before->calls.count ? before->calls.items[index] : NULL;
-    if (!maker || !call_makes_buffer(maker) || !call_upload(maker)->bytes)
+    size_t filler =
+        maker && call_makes_memory(maker) ? find_filler(before, index) : before->calls.count;
+    if (filler == before->calls.count)
         return;
 
     uint64_t count = call_value(maker, MEANS_SIZE)->number / layouts->old_record->size;
     if (count == 0)
         return;
 
-    g_autoptr(GBytes) contents = repack(layouts, call_upload(maker));
-    call_set_upload(trace_edit_call(trace, index), contents);
+    g_autoptr(GBytes) contents = repack(layouts, call_upload(before->calls.items[filler]));
+    call_set_upload(trace_edit_call(trace, filler), contents);
     trace_resize_buffer(trace, index, count * layouts->new_record->size);
 }
 
-static void repack_scalar(struct call *setter, const struct layouts *layouts)
+/* The one that the call binds, or that comes with it as a launch. */
+static const struct value *argument_of(const struct call *setter, size_t position)
 {
-    g_autoptr(GBytes) bytes = repack(layouts, call_scalar(setter));
-    call_set_scalar(setter, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return call_has(setter, EFFECT_BIND)
+               ? call_value(setter, MEANS_ARGUMENT)
+               : value_item(call_value(setter, MEANS_ARGUMENTS), position);
+}
+
+static void repack_scalar(struct call *setter, size_t position, const struct layouts *layouts)
+{
+    g_autoptr(GBytes) bytes = repack(layouts, argument_of(setter, position));
+    size_t size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if (call_has(setter, EFFECT_BIND))
+        call_set_scalar(setter, data, size);
+    else
+        value_replace(&call_edit_value(setter, MEANS_ARGUMENTS)->list.items[position],
+                      value_bytes(data, size));
 }
 
 static void repack_argument(const struct subject *subject, const struct unit *new_unit,
-                            struct trace *trace, size_t index)
+                            struct trace *trace, size_t index, uint64_t position)
 {
     const struct call *setter = subject->trace->calls.items[index];
     uint32_t kernel = call_value(setter, MEANS_KERNEL)->object;
@@ -116,7 +149,6 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
     if (parsed_trace_find_kernel(subject->parsed, kernel, &old_function) != subject->unit)
         return;
 
-    uint64_t position = call_value(setter, MEANS_ARGUMENT_INDEX)->number;
     const struct node *new_function = unit_function(new_unit, trace_object(trace, kernel)->name);
     const struct node *original = node_nth_child(old_function, NODE_PARAMETER, position);
     struct layouts layouts = {.old_unit = subject->unit, .new_unit = new_unit};
@@ -125,10 +157,12 @@ static void repack_argument(const struct subject *subject, const struct unit *ne
         layouts.new_record->size > layouts.old_record->size)
         return;
 
-    if (value_byte_count(call_scalar(setter)) == layouts.old_record->size)
-        repack_scalar(trace_edit_call(trace, index), &layouts);
+    const struct value *argument = argument_of(setter, position);
+    bool is_by_value = !argument->object && !(original->traits & NODE_IS_POINTER);
+    if (is_by_value && value_byte_count(argument) == layouts.old_record->size)
+        repack_scalar(trace_edit_call(trace, index), position, &layouts);
     else
-        repack_buffer(trace, subject->trace, call_value(setter, MEANS_ARGUMENT)->object, &layouts);
+        repack_buffer(trace, subject->trace, argument->object, &layouts);
 }
 
 static struct trace *without_fields(const struct halving *halving, size_t begin, size_t end)
@@ -150,8 +184,12 @@ static struct trace *without_fields(const struct halving *halving, size_t begin,
 
     struct trace *candidate = with_source(subject, text);
     for (size_t i = 0; i < candidate->calls.count; i++) {
-        if (call_has(candidate->calls.items[i], EFFECT_BIND))
-            repack_argument(subject, &edited, candidate, i);
+        const struct call *call = subject->trace->calls.items[i];
+        if (call_has(call, EFFECT_BIND))
+            repack_argument(subject, &edited, candidate, i,
+                            call_value(call, MEANS_ARGUMENT_INDEX)->number);
+        for (size_t at = 0; at < call_value(call, MEANS_ARGUMENTS)->list.count; at++)
+            repack_argument(subject, &edited, candidate, i, at);
     }
     return candidate;
 }

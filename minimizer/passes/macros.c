@@ -25,7 +25,8 @@ static void drop_macro_options(struct trace *trace, uint32_t program)
 {
     for (size_t i = 0; i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
-        if (!call_has(call, EFFECT_BUILD) || call_value(call, MEANS_PROGRAM)->object != program)
+        if (!call_has(call, EFFECT_BUILD) ||
+            (call_value(call, MEANS_PROGRAM)->object ?: call->result.object) != program)
             continue;
 
         SCOPED(string_list) options = options_of_call(call);

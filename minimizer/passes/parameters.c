@@ -53,7 +53,7 @@ static struct trace *without_idle_buffers(const struct trace *trace, const struc
     g_autofree bool *keep = g_new(bool, trace->calls.count + 1);
     for (size_t i = 0; i < trace->calls.count; i++) {
         const struct call *call = trace->calls.items[i];
-        keep[i] = !call_makes_buffer(call) || trace_uses(trace, call->result.object) ||
+        keep[i] = !call_makes_memory(call) || trace_uses(trace, call->result.object) ||
                   !trace_uses(before, call->result.object);
     }
     return trace_with_calls(trace, keep);
@@ -111,21 +111,44 @@ static struct trace *propose_one(const struct subject *subject, size_t index, si
     return propose_choice(subject, &(struct choice){drops, count, "1"});
 }
 
-struct trace *drop_parameters(const struct subject *subject)
+static size_t count_parameters(const struct node *function)
+{
+    size_t count = 0;
+    if (function->kind == NODE_FUNCTION && (function->traits & NODE_IS_DEFINITION)) {
+        FOR_EACH_CHILD (parameter, function)
+            count += parameter->kind == NODE_PARAMETER;
+    }
+    return count;
+}
+
+static struct trace *propose_unused(const struct subject *subject)
 {
     const struct node *function = subject->node;
-    if (function->kind != NODE_FUNCTION || !(function->traits & NODE_IS_DEFINITION))
+    size_t count = count_parameters(function);
+    g_autofree bool *unused = g_new0(bool, count + 1);
+    for (size_t i = 0; i < count; i++)
+        unused[i] = !is_used(subject->unit, function, node_nth_child(function, NODE_PARAMETER, i));
+
+    return memchr(unused, true, count)
+               ? propose_choice(subject, &(struct choice){unused, count, NULL})
+               : NULL;
+}
+
+/* A slice leaves many, and every later replay would carry their buffers. */
+struct trace *drop_idle_parameters(const struct subject *subject)
+{
+    return subject->clues->is_bad_access || subject->clues->is_hang || subject->clues->is_assertion
+               ? propose_unused(subject)
+               : NULL;
+}
+
+struct trace *drop_parameters(const struct subject *subject)
+{
+    size_t count = count_parameters(subject->node);
+    if (count == 0)
         return NULL;
 
-    g_autofree bool *unused = g_new0(bool, function->descendants + 1);
-    size_t count = 0;
-    FOR_EACH_CHILD (parameter, function) {
-        if (parameter->kind == NODE_PARAMETER)
-            unused[count++] = !is_used(subject->unit, function, parameter);
-    }
-
-    if (memchr(unused, true, count))
-        PROPOSE(propose_choice(subject, &(struct choice){unused, count, NULL}));
+    PROPOSE(propose_unused(subject));
     for (size_t i = count; i-- > 0;)
         PROPOSE(propose_one(subject, i, count));
     return NULL;

@@ -40,6 +40,10 @@ struct parsed_trace *parsed_trace_new(struct trace *trace, const struct parsed_t
 
     SCOPED(program_list) programs = trace_source_programs(trace);
     FOR_EACH (program, programs) {
+        /* A device runs the binary that came with a source, whatever becomes of that. */
+        if (model_made_with(parsed->model, *program, MEANS_BINARY)->bytes)
+            continue;
+
         struct unit *unit = list_add(&parsed->units);
         *unit = unit_of_program(parsed->model, *program);
         parse_or_copy(unit, earlier ? find_unit(earlier, *program) : NULL, parser);
@@ -86,6 +90,14 @@ const struct unit *parsed_trace_find_kernel(const struct parsed_trace *parsed, u
             return unit;
     }
     return NULL;
+}
+
+const struct unit *parsed_trace_find_launch(const struct parsed_trace *parsed, uint64_t number,
+                                            const struct node **function)
+{
+    const struct call *call = trace_call(parsed->trace, number);
+    uint32_t kernel = call ? call_value(call, MEANS_KERNEL)->object : 0;
+    return parsed_trace_find_kernel(parsed, kernel, function);
 }
 
 static bool prepare_unit(const struct unit *before, const struct model *model,

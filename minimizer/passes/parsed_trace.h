@@ -22,6 +22,10 @@ DEFINE_AUTO(parsed_trace)
 const struct unit *parsed_trace_find_kernel(const struct parsed_trace *parsed, uint32_t kernel,
                                             const struct node **function);
 
+/* Likewise for the kernel that the call with that number launches. */
+const struct unit *parsed_trace_find_launch(const struct parsed_trace *parsed, uint64_t number,
+                                            const struct node **function);
+
 /*
  * Readies a candidate that was made from `parsed`: lays out each source that differs, less its
  * unused code. False where one no longer parses, or draws a new kind of warning.

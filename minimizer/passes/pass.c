@@ -1,5 +1,6 @@
 #include "minimizer/passes/pass.h"
 
+#include "core/edit/shrinking.h"
 #include "core/model/program.h"
 
 /* clang-format off */
@@ -15,7 +16,8 @@ static struct trace *propose_for_calls(const struct pass *pass, struct subject s
 {
     for (subject.index = subject.trace->calls.count; subject.index-- > 0;) {
         subject.call = subject.trace->calls.items[subject.index];
-        PROPOSE(pass->propose(&subject));
+        if (pass->scope == SCOPE_CALL || call_module(subject.call))
+            PROPOSE(pass->propose(&subject));
     }
     return NULL;
 }
@@ -40,7 +42,7 @@ struct trace *pass_propose(const struct pass *pass, struct subject subject)
     offers_begin_walk(subject.offers, pass->id);
     if (pass->scope == SCOPE_TRACE)
         return pass->propose(&subject);
-    if (pass->scope == SCOPE_CALL)
+    if (pass->scope == SCOPE_CALL || pass->scope == SCOPE_MODULE)
         return propose_for_calls(pass, subject);
 
     FOR_EACH (unit, subject.parsed->units) {
@@ -51,17 +53,24 @@ struct trace *pass_propose(const struct pass *pass, struct subject subject)
     return NULL;
 }
 
+static bool is_empty(const struct halving *halving, size_t begin, size_t end)
+{
+    return begin == end || (halving->is_empty && halving->is_empty(halving, begin, end));
+}
+
 static struct trace *propose_range(const struct halving *halving, size_t begin, size_t end)
 {
-    if (begin == end || (halving->is_empty && halving->is_empty(halving, begin, end)))
+    if (is_empty(halving, begin, end))
         return NULL;
-
-    PROPOSE(halving->without(halving, begin, end));
     if (end - begin == 1)
-        return NULL;
+        return halving->without(halving, begin, end);
 
     /* At a power of two, so that the bounds stay put when things go from the end. */
     size_t middle = begin + ((size_t)1 << (g_bit_storage(end - begin - 1) - 1));
+
+    /* With one half empty, the other is the same change. */
+    if (!is_empty(halving, begin, middle) && !is_empty(halving, middle, end))
+        PROPOSE(halving->without(halving, begin, end));
     PROPOSE(propose_range(halving, middle, end));
     return propose_range(halving, begin, middle);
 }

@@ -13,12 +13,14 @@
 enum pass_scope {
     SCOPE_TRACE,
     SCOPE_CALL,
+    SCOPE_MODULE, /* each call that makes a program of one */
     SCOPE_UNIT,
     SCOPE_NODE,
 };
 
 enum pass_stage {
-    STAGE_TRIM, /* takes away what the fault does not reach, and makes later candidates cheap */
+    STAGE_TRIM,   /* takes away what the fault does not reach, and makes later candidates cheap */
+    STAGE_SLICED, /* takes away what a slice has left idle */
     STAGE_CUT,
 };
 
@@ -29,6 +31,7 @@ struct subject {
     const struct clues *clues;
     struct offers *offers;
     struct parser *parser;
+    bool is_trusted;
 
     /* As far as the pass's scope gives them. */
     size_t index;

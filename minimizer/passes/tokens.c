@@ -1,5 +1,6 @@
 /* Edits that need no syntax tree: all that there is for a source which libclang cannot parse. */
 #include "minimizer/passes/pass.h"
+#include "source/text/language.h"
 
 enum {
     DEEPEST_BRACKET = 64
@@ -55,7 +56,13 @@ static size_t end_of_decoration(const struct unit *unit, size_t index)
         return token_list_directive_end(&unit->tokens, index);
     if (unit_has(unit, index, "__attribute__"))
         return MIN(token_list_match(&unit->tokens, index + 1) + 1, unit->tokens.count);
-    return unit_has_any(unit, index, qualifiers) ? index + 1 : index;
+
+    const char *const *own = api_sources[unit->api]->decorations;
+    if (own && unit_has_any(unit, index, own) && unit_has(unit, index + 1, "("))
+        return MIN(token_list_match(&unit->tokens, index + 1) + 1, unit->tokens.count);
+    return unit_has_any(unit, index, qualifiers) || (own && unit_has_any(unit, index, own))
+               ? index + 1
+               : index;
 }
 
 struct trace *drop_decorations(const struct subject *subject)
@@ -68,6 +75,18 @@ struct trace *drop_decorations(const struct subject *subject)
         i = MAX(end, i + 1);
     }
     return propose_spans(subject, &decorations);
+}
+
+/* It would hold a bad access to its whole work-group, each of which every replay pays for. */
+struct trace *drop_group_attribute(const struct subject *subject)
+{
+    const struct unit *unit = subject->unit;
+    for (size_t i = 0; subject->clues->is_bad_access && i < unit->tokens.count; i++) {
+        if (unit_has(unit, i, "__attribute__") &&
+            unit_has(unit, i + 3, api_sources[unit->api]->group_attribute))
+            PROPOSE(propose_text(subject, i, end_of_decoration(unit, i), ""));
+    }
+    return NULL;
 }
 
 /* ---- Pieces: declarations and statements, as semicolons and braces show them */
@@ -141,11 +160,15 @@ static struct trace *propose_at(const struct subject *subject, size_t index)
     if (unit_has_any(unit, index, operators))
         return propose_text(subject, index, end_of_operand(unit, index + 1), "");
 
+    size_t close = opens_bracket(unit, index) ? token_list_match(&unit->tokens, index) : index;
     if (unit_has(unit, index, "{")) {
-        size_t close = token_list_match(&unit->tokens, index);
         g_autofree char *inside = unit_slice(unit, index + 1, close);
         return propose_text(subject, index, MIN(close + 1, unit->tokens.count), inside);
     }
+
+    /* A function's parameters. */
+    if (close > index + 1 && unit_has(unit, close + 1, "{"))
+        PROPOSE(propose_text(subject, index + 1, close, ""));
 
     if (unit->tokens.items[index].kind == TOKEN_PUNCTUATION && !opens_bracket(unit, index))
         return NULL;

@@ -40,6 +40,10 @@ static GHashTable *find_roots(const struct trace *trace, uint32_t program)
         if (object->kind == OBJECT_KERNEL && object->name)
             g_hash_table_add(roots, g_strdup(object->name));
     }
+    FOR_EACH (call, trace->calls) {
+        if (call_api(*call)->result_kind == OBJECT_SVM && call_value(*call, MEANS_NAME)->bytes)
+            g_hash_table_add(roots, value_text(call_value(*call, MEANS_NAME)));
+    }
     if (!joins_programs(trace))
         return roots;
 
@@ -91,11 +95,21 @@ static bool is_used(const struct usage *usage, size_t name, const struct node *d
     return false;
 }
 
+static bool is_operator_used(const struct usage *usage, const struct node *function)
+{
+    FOR_EACH_NODE (node, usage->unit) {
+        if (node->callee == function->name + 1 && !usage->is_gone[node->begin])
+            return true;
+    }
+    return false;
+}
+
 /* Whether an initializer might be what goes wrong, even with its value unused. */
 static bool may_have_effects(const struct unit *unit, const struct node *variable)
 {
     FOR_EACH_DESCENDANT (node, variable) {
-        bool asks_for_id = g_str_has_prefix(unit_start(unit, node->begin), "get_");
+        const char *word = unit_start(unit, node->begin);
+        bool asks_for_id = g_str_has_prefix(word, "get_") || g_str_has_prefix(word, "make_");
         if ((node->traits & NODE_IS_VOLATILE) || (node->kind == NODE_CALL && !asks_for_id))
             return true;
     }
@@ -112,6 +126,8 @@ static bool declares_something_used(const struct usage *usage, const struct node
         if (declaration->kind == NODE_FUNCTION)
             is_visible = node == declaration;
 
+        if (is_visible && unit_has(usage->unit, node->name, "operator"))
+            return is_operator_used(usage, node);
         if (is_visible && !unit_has_any(usage->unit, node->name, nameless) &&
             is_used(usage, node->name, declaration, scope))
             return true;

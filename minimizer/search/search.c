@@ -8,7 +8,8 @@ struct attempt {
     size_t offer; /* its position among the offers */
 
     bool is_judged;
-    bool is_void; /* an earlier attempt won meanwhile */
+    bool was_tested; /* it got past the cheap checks */
+    bool is_void;    /* an earlier attempt won meanwhile */
     enum candidate_result result;
     struct parsed_trace *parsed; /* of a candidate that shows the bug */
 };
@@ -100,9 +101,31 @@ void search_report(const struct search *search, const char *step, bool is_milest
 
 static bool must_stop(const struct search *search)
 {
-    const struct minimizer_job *job = search->job;
-    double seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;
-    return (job->stop && *job->stop) || (job->time_limit > 0 && seconds >= job->time_limit);
+    return time_budget_stops_search(search->job->budget);
+}
+
+/* A verdict on replays that were cut off says nothing. */
+static enum candidate_result verdict_on(const struct search *search, const struct trace *candidate,
+                                        int thread_index)
+{
+    const struct bug_test *test = search->job->test;
+    enum candidate_result result =
+        test->judge(test->context, candidate, search->level, thread_index);
+    return search->job->budget->stops_search ? CANDIDATE_INVALID : result;
+}
+
+bool search_try(struct search *search, struct trace *candidate)
+{
+    if (must_stop(search))
+        return false;
+
+    search->candidates++;
+    if (!parsed_trace_prepare(search->best, candidate, search->parsers[0]) ||
+        verdict_on(search, candidate, 0) != CANDIDATE_SHOWN)
+        return false;
+
+    search_adopt(search, trace_copy(candidate));
+    return true;
 }
 
 /* ---- Judging, without the lock */
@@ -120,8 +143,7 @@ static enum candidate_result ask_test(struct round *round, const struct trace *c
     if (result != CANDIDATE_SHOWN)
         return result;
 
-    const struct bug_test *test = search->job->test;
-    result = test->judge(test->context, candidate, search->level, thread_index);
+    result = verdict_on(search, candidate, thread_index);
 
     LOCK_SCOPE(&round->lock);
     g_hash_table_insert(search->results, key, GINT_TO_POINTER(result));
@@ -139,6 +161,7 @@ static void judge(struct round *round, struct attempt *attempt, int thread_index
     if (size_compare(&size, &attempt->base->size) >= 0)
         return;
 
+    attempt->was_tested = true;
     attempt->result = ask_test(round, attempt->candidate, thread_index);
     if (attempt->result == CANDIDATE_SHOWN)
         attempt->parsed =
@@ -164,6 +187,7 @@ static struct attempt *next_attempt(struct round *round, int thread_index)
         .clues = &search->job->test->clues,
         .offers = search->offers,
         .parser = search->parsers[thread_index],
+        .is_trusted = search->job->test->target->trusted,
     };
 
     for (; round->pass < pass_count; round->pass++) {
@@ -205,9 +229,11 @@ static void settle(struct round *round)
          (first = g_queue_peek_head(&round->attempts)) && first->is_judged;) {
         g_queue_pop_head(&round->attempts);
         search->candidates++;
+        search->misses = first->result == CANDIDATE_SHOWN ? 0 : search->misses + first->was_tested;
 
         /* The same edit to the same code would most likely fail again, at the device's price. */
-        if (first->result == CANDIDATE_GONE && passes[first->pass].scope == SCOPE_NODE)
+        enum pass_scope scope = passes[first->pass].scope;
+        if (first->result == CANDIDATE_GONE && (scope == SCOPE_NODE || scope == SCOPE_MODULE))
             offers_retire(search->offers, first->offer);
         if (first->result == CANDIDATE_SHOWN)
             accept(round, first);
@@ -229,6 +255,18 @@ static bool has_waiting_winner(const struct round *round)
     return false;
 }
 
+/* Work done on the guess that earlier attempts fail is lost with each win, so it must be earned. */
+static bool may_start_attempt(const struct round *round)
+{
+    enum {
+        MISSES_PER_ATTEMPT = 3
+    };
+    size_t under_way = 0;
+    for (const GList *link = round->attempts.head; link; link = link->next)
+        under_way += !((const struct attempt *)link->data)->is_judged;
+    return under_way <= round->search->misses / MISSES_PER_ATTEMPT && !has_waiting_winner(round);
+}
+
 static void work(void *context, int job G_GNUC_UNUSED, int thread_index)
 {
     struct round *round = context;
@@ -236,7 +274,7 @@ static void work(void *context, int job G_GNUC_UNUSED, int thread_index)
 
     while (!must_stop(round->search)) {
         struct attempt *attempt =
-            has_waiting_winner(round) ? NULL : next_attempt(round, thread_index);
+            may_start_attempt(round) ? next_attempt(round, thread_index) : NULL;
         if (!attempt && g_queue_is_empty(&round->attempts))
             return;
         if (!attempt) {

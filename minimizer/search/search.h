@@ -13,6 +13,7 @@ struct search {
     struct parser **parsers; /* one for each thread */
     enum check_level level;
     uint64_t candidates;
+    uint64_t misses; /* that the test has given since the last win */
 
     struct parsed_trace *best;
     GPtrArray *history; /* every trace that has been the best, the first one too */
@@ -31,6 +32,9 @@ bool search_run(struct search *search, enum pass_stage stage);
 
 /* Takes over the trace, and makes it the best whatever its size. */
 void search_adopt(struct search *search, struct trace *trace);
+
+/* Lays the candidate out, and makes a copy the best, whatever its size, if it shows the bug. */
+bool search_try(struct search *search, struct trace *candidate);
 
 /* Goes back to before that step of the history, which will not be taken again. */
 void search_undo(struct search *search, size_t step);

@@ -3,25 +3,18 @@
 #include "runner/apis/checker.h"
 
 static const char *const origin_names[] = {"system", "added", NULL};
-static const char *const api_names[API_ID_COUNT + 1] = {[API_OPENCL] = "opencl"};
-
-/* Only OpenCL's devices are listed or stored, so their JSON names no API. */
-static void leave_out_api(json_t *json, G_GNUC_UNUSED const void *device)
-{
-    json_object_del(json, "api");
-}
 
 /* clang-format off */
-const struct shape device_shape = {sizeof(struct device), .finish_json = leave_out_api, .fields = FIELDS(
+SHAPE(device,
       FIELD(device, name),
       ENUM_FIELD(device, origin, origin_names),
-      ENUM_FIELD(device, api, api_names),
+      ENUM_FIELD(device, api, api_id_names),
       FIELD(device, library),
       FIELD(device, environment),
       FIELD(device, index),
       FIELD(device, problem),
       STRUCT_FIELD(device, info, device_info),
-      FIELD(device, features))};
+      FIELD(device, features));
 
 SHAPE(device_list,
       LIST_FIELD(device_list, devices, device));

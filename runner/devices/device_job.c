@@ -5,8 +5,15 @@
 
 #include "core/base/paths.h"
 #include "core/trace/environment.h"
+#include "runner/devices/linker_cache.h"
+#include "runner/devices/shared_builds.h"
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH="
+
+/* A part of a GPU (MIG) needs its nodes in nvidia-caps. The first three there configure the parts.
+ */
+#define NVIDIA_NODES "/dev/{nvidia{ctl,-uvm,[0-9]*,-caps/nvidia-cap{[3-9],[1-9][0-9]*}},dxg}"
+#define OTHER_NODES "/dev/{kfd,dri/renderD*,dxg}"
 
 struct string_list driver_settings(const struct device *driver)
 {
@@ -42,7 +49,7 @@ char *driver_library_path(const struct device *driver)
         if (g_path_is_absolute(path) && access(path, F_OK) == 0)
             return g_steal_pointer(&path);
     }
-    return NULL;
+    return g_strdup(linker_cache_find(driver->library));
 }
 
 /* ---- What the sandbox must show */
@@ -69,19 +76,47 @@ static char *driver_folder(const char *library)
     return holds_private_folder(folder) ? g_strdup(library) : g_steal_pointer(&folder);
 }
 
+/* The sandbox always has /usr, to which /lib may lead. */
+static bool is_in_usr(const char *folder)
+{
+    g_autofree char *real = realpath(folder, NULL);
+    g_autofree char *start = g_build_filename(real ?: folder, "/", NULL);
+    return g_str_has_prefix(start, "/usr/") &&
+           (g_str_has_prefix(folder, "/usr") || g_str_has_prefix(folder, "/lib"));
+}
+
 static void show_folder(struct sandbox_job *job, const char *folder)
 {
-    if (g_path_is_absolute(folder) && !holds_private_folder(folder) &&
-        !g_str_has_prefix(folder, "/usr/") && strcmp(folder, "/usr") != 0)
+    if (g_path_is_absolute(folder) && !holds_private_folder(folder) && !is_in_usr(folder) &&
+        !string_list_has(&job->readable, folder))
         string_list_add(&job->readable, "%s", folder);
+}
+
+static void show_library(struct sandbox_job *job, const char *library)
+{
+    g_autofree char *folder = library ? driver_folder(library) : NULL;
+    if (folder)
+        show_folder(job, folder);
+}
+
+void job_show_program(struct sandbox_job *job, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *prefix = g_path_get_dirname(folder);
+    if (g_str_has_suffix(folder, "/bin") && strcmp(prefix, "/") != 0)
+        show_folder(job, prefix);
 }
 
 static void show_driver(const struct device *device, struct sandbox_job *job)
 {
     g_autofree char *library = driver_library_path(device);
-    g_autofree char *folder = library ? driver_folder(library) : NULL;
-    if (folder)
-        show_folder(job, folder);
+    g_autofree char *target = library ? realpath(library, NULL) : NULL;
+    show_library(job, library);
+    show_library(job, target);
+
+    /* It finds its own libraries there too: ROCm's are in /opt/rocm and /opt/amdgpu. */
+    FOR_EACH (folder, *linker_cache_folders())
+        show_folder(job, *folder);
 
     g_auto(GStrv) folders = library_folders(device);
     for (char **searched = folders; *searched; searched++)
@@ -95,7 +130,7 @@ static void show_hardware(const struct device *device, struct sandbox_job *job)
 
     bool is_nvidia = g_strcmp0(driver_name(&device->info), "NVIDIA") == 0 ||
                      (device->info.name && strstr(device->info.name, "NVIDIA"));
-    const char *nodes = is_nvidia ? "/dev/nvidia{ctl,-uvm,[0-9]*}" : "/dev/{kfd,dri/renderD*}";
+    const char *nodes = is_nvidia ? NVIDIA_NODES : OTHER_NODES;
     glob_t found = {0};
     glob(nodes, GLOB_BRACE, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
@@ -112,8 +147,9 @@ struct error *device_prepare_job(const struct device *device, const struct trace
         return error_new(ERROR_FAILED, "%s: %s", device->name, device->problem);
 
     TRY(device_replay(device)->select_driver(device, job));
+    job->shared_folder = shared_builds_folder(device);
     for (const char *const *name = device_replay(device)->cache_settings; *name; name++)
-        string_list_add(&job->environment, "%s=%s/cache", *name, job->folder);
+        string_list_add(&job->environment, "%s=%s/cache", *name, job->shared_folder ?: job->folder);
 
     for (size_t i = 0; trace && i < trace->environment.count; i++) {
         const struct pair *setting = &trace->environment.items[i];

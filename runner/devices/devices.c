@@ -1,5 +1,7 @@
 #include "runner/devices/devices.h"
 
+#include "core/trace/api_model.h"
+#include "runner/apis/checker.h"
 #include "runner/devices/drivers.h"
 #include "runner/devices/probe.h"
 
@@ -27,15 +29,22 @@ static void *ask(void *context)
     return NULL;
 }
 
-struct error *devices_find(bool refresh, struct device_list *list)
+static void keep_api(struct device_list *drivers, enum api_id api)
 {
-    SCOPED(device_list) drivers = {0};
-    TRY(drivers_find(&drivers));
+    for (size_t i = drivers->devices.count; i-- > 0;) {
+        if (drivers->devices.items[i].api != api) {
+            device_clear(&drivers->devices.items[i]);
+            list_remove(&drivers->devices, i);
+        }
+    }
+}
 
-    size_t count = drivers.devices.count;
+static void probe_all(const struct device_list *drivers, bool refresh, struct device_list *list)
+{
+    size_t count = drivers->devices.count;
     g_autofree struct question *questions = g_new0(struct question, count);
     for (size_t i = 0; i < count; i++) {
-        questions[i] = (struct question){.driver = &drivers.devices.items[i], .refresh = refresh};
+        questions[i] = (struct question){.driver = &drivers->devices.items[i], .refresh = refresh};
         questions[i].thread = g_thread_new("probe", ask, &questions[i]);
     }
 
@@ -46,6 +55,22 @@ struct error *devices_find(bool refresh, struct device_list *list)
             *list_add(&list->devices) = TAKE(*device);
         device_list_clear(&questions[i].answer);
     }
+}
+
+struct error *devices_find(bool refresh, struct device_list *list)
+{
+    SCOPED(device_list) drivers = {0};
+    TRY(drivers_find(&drivers));
+    probe_all(&drivers, refresh, list);
+    return NULL;
+}
+
+struct error *devices_of(enum api_id api, bool refresh, struct device_list *list)
+{
+    SCOPED(device_list) drivers = {0};
+    TRY(drivers_find(&drivers));
+    keep_api(&drivers, api);
+    probe_all(&drivers, refresh, list);
     return NULL;
 }
 
@@ -82,7 +107,7 @@ static enum fit fit_of(const struct device *device, const struct device_info *ca
     if (g_strcmp0(driver_name(&device->info), driver_name(captured)) == 0)
         return SAME_DRIVER;
     if (device_is_checker(device))
-        return UNSUITABLE;
+        return api_checkers[device->api]->faults_like_a_device ? ANY_DRIVER : UNSUITABLE;
     return g_strcmp0(driver_name(&device->info), "PoCL") == 0 ? DEFAULT_DRIVER : ANY_DRIVER;
 }
 
@@ -116,6 +141,9 @@ static struct error *choose_likest(struct device_list *drivers, const struct dev
         }
     }
 
+    if (best_fit == UNSUITABLE && captured->api != 0)
+        return error_new(ERROR_NOT_FOUND, "no %s device can be used here; see `crashtool devices`",
+                         api_models[captured->api]->name);
     if (best_fit == UNSUITABLE)
         return error_new(ERROR_NOT_FOUND,
                          "no OpenCL driver here has a device; install one (Debian: "
@@ -130,6 +158,16 @@ struct error *device_choose(const char *name, const struct device_info *captured
     static const struct device_info unknown;
     SCOPED(device_list) drivers = {0};
     TRY(drivers_find(&drivers));
-    return name ? choose_named(&drivers, name, device)
-                : choose_likest(&drivers, captured ?: &unknown, device);
+    if (!name) {
+        keep_api(&drivers, (captured ?: &unknown)->api);
+        return choose_likest(&drivers, captured ?: &unknown, device);
+    }
+
+    SCOPED(device) named = {0};
+    TRY(choose_named(&drivers, name, &named));
+    if (captured && captured->api != named.api)
+        return error_new(ERROR_USAGE, "%s is a device of %s, and the report is of %s", name,
+                         api_models[named.api]->name, api_models[captured->api]->name);
+    *device = TAKE(named);
+    return NULL;
 }

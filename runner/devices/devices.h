@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "core/report/report.h"
 #include "runner/devices/device_job.h"
 
 /* All devices, unusable ones too. Answers are cached until a driver changes or `refresh` is set. */
@@ -16,3 +17,12 @@ MUST_CHECK struct error *devices_find(bool refresh, struct device_list *list);
  */
 MUST_CHECK struct error *device_choose(const char *name, const struct device_info *captured,
                                        struct device *device);
+
+/* Like devices_find(), but only those of one API. */
+MUST_CHECK struct error *devices_of(enum api_id api, bool refresh, struct device_list *list);
+
+MUST_CHECK static inline struct error *devices_for(const struct report *report,
+                                                   struct device_list *list)
+{
+    return devices_of(report->device.api, false, list);
+}

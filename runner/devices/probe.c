@@ -199,6 +199,7 @@ struct device_list driver_probe(const struct device *driver, bool refresh)
         device->index = (int)(found - answer.devices.items);
         device->problem = g_steal_pointer(&found->problem);
         device->info = TAKE(found->info);
+        device->info.api = driver->api;
         device->features = TAKE(found->features);
         if (device->index > 0) {
             g_free(device->name);

@@ -2,6 +2,13 @@
 
 #include "runner/script/arena.h"
 
+void contents_list_clear(struct contents_list *list)
+{
+    FOR_EACH (contents, *list)
+        g_bytes_unref(contents->bytes);
+    g_free(TAKE(*list).items);
+}
+
 void replay_result_clear(struct replay_result *result)
 {
     g_free(result->detail);
@@ -9,13 +16,17 @@ void replay_result_clear(struct replay_result *result)
     stack_clear(&result->stack);
     g_free(result->calls.items);
     g_free(result->output);
+    g_free(result->dumped_place);
     g_free(result->build_log);
     checker_finding_list_clear(&result->checker_findings);
     string_list_clear(&result->left_out);
     g_free(result->placements.items);
-    FOR_EACH (contents, result->contents)
-        g_bytes_unref(contents->bytes);
-    g_free(result->contents.items);
+    contents_list_clear(&result->contents);
+    FOR_EACH (snapshot, result->snapshots) {
+        contents_list_clear(&snapshot->before);
+        contents_list_clear(&snapshot->after);
+    }
+    g_free(result->snapshots.items);
     *result = (struct replay_result){0};
 }
 
@@ -28,13 +39,33 @@ const struct placement *replay_placement(const struct replay_result *result, uin
     return NULL;
 }
 
-GBytes *replay_contents(const struct replay_result *result, uint32_t object)
+GBytes *contents_of(const struct contents_list *list, uint32_t object)
 {
-    for (size_t i = 0; result && i < result->contents.count; i++) {
-        if (result->contents.items[i].object == object)
-            return result->contents.items[i].bytes;
+    FOR_EACH (contents, *list) {
+        if (contents->object == object)
+            return contents->bytes;
     }
     return NULL;
+}
+
+GBytes *replay_contents(const struct replay_result *result, uint32_t object)
+{
+    return result ? contents_of(&result->contents, object) : NULL;
+}
+
+static int compare_snapshot(const void *number, const void *snapshot)
+{
+    uint64_t wanted = *(const uint64_t *)number;
+    uint64_t found = ((const struct call_snapshot *)snapshot)->number;
+    return (wanted > found) - (wanted < found);
+}
+
+const struct call_snapshot *replay_snapshot(const struct replay_result *result, uint64_t number)
+{
+    if (result->snapshots.count == 0)
+        return NULL;
+    return bsearch(&number, result->snapshots.items, result->snapshots.count,
+                   sizeof *result->snapshots.items, compare_snapshot);
 }
 
 static uint64_t distance(const struct placement *placement, uint64_t address)

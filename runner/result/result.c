@@ -4,9 +4,11 @@
 #include <sys/wait.h>
 
 #include "core/base/files.h"
+#include "core/report/driver_message.h"
 #include "core/report/file.h"
 #include "core/report/frames.h"
 #include "core/report/signature.h"
+#include "core/report/symptoms/build_log.h"
 #include "core/trace/call_text.h"
 #include "runner/apis/checker.h"
 #include "runner/result/inflight_calls.h"
@@ -95,17 +97,40 @@ static void read_placements(const struct worker_output *left, struct replay_resu
     }
 }
 
+/* NULL where the worker did not get to read it. */
+static GBytes *bytes_read(const struct worker_output *left, const struct script_read *read)
+{
+    const struct step_result *step = &left->results[read->step];
+    if (step->state != STEP_ENDED || step->status != 0)
+        return NULL;
+
+    uint64_t start = progress_contents_offset(&left->builder->script.header);
+    return g_bytes_new_take(copy_out(left->files->progress, start + read->offset, read->size),
+                            read->size);
+}
+
+static struct contents_list *list_for(struct replay_result *result,
+                                      const struct script_snapshot *planned)
+{
+    if (!planned->number)
+        return &result->contents;
+    if (!replay_snapshot(result, planned->number))
+        list_add(&result->snapshots)->number = planned->number;
+
+    struct call_snapshot *last = &result->snapshots.items[result->snapshots.count - 1];
+    return planned->is_after ? &last->after : &last->before;
+}
+
 static void read_contents(const struct worker_output *left, struct replay_result *result)
 {
-    uint64_t start = progress_contents_offset(&left->builder->script.header);
-    FOR_EACH (read, left->builder->reads) {
-        const struct step_result *step = &left->results[read->step];
-        if (step->state != STEP_ENDED || step->status != 0)
-            continue;
-
-        void *data = copy_out(left->files->progress, start + read->offset, read->size);
-        *list_add(&result->contents) =
-            (struct contents){read->object, g_bytes_new_take(data, read->size)};
+    const struct script_builder *builder = left->builder;
+    g_autofree GBytes **copies = g_new0(GBytes *, builder->reads.count + 1);
+    FOR_EACH (planned, builder->snapshots) {
+        GBytes **copy = &copies[planned->read];
+        *copy = *copy ? g_bytes_ref(*copy) : bytes_read(left, &builder->reads.items[planned->read]);
+        struct contents_list *list = *copy ? list_for(result, planned) : NULL;
+        if (list)
+            *list_add(list) = (struct contents){planned->object, *copy};
     }
 }
 
@@ -128,6 +153,20 @@ static void find_buffer(const struct worker_output *left, struct checker_finding
     }
 }
 
+/* For a checker whose addresses are the worker's own. */
+static void find_origin(const struct model *model, const struct replay_result *result,
+                        struct checker_finding *finding)
+{
+    FOR_EACH (placement, result->placements) {
+        const struct call *maker = model_object(model, placement->object)->maker;
+        bool is_too_new = maker && maker->began > (finding->call_number ?: result->call_number);
+        if (!is_too_new && finding->origin - placement->address < placement->size) {
+            finding->object = placement->object;
+            finding->offset = (int64_t)(finding->address - placement->address);
+        }
+    }
+}
+
 /* The source that defines a launched kernel of that name; its `text` is NULL where none does. */
 static struct source source_of_kernel(const struct script_builder *builder,
                                       const struct checker_finding *finding)
@@ -139,8 +178,9 @@ static struct source source_of_kernel(const struct script_builder *builder,
         if (call_has(call, EFFECT_LAUNCH) &&
             g_strcmp0(call_kernel_name(trace, call), finding->kernel) == 0 &&
             model_launch(builder->model, call, &launch))
-            return program_source(builder->original,
-                                  model_defining_unit(builder->model, launch.program, launch.name));
+            return source_of_place(builder->original,
+                                   model_defining_unit(builder->model, launch.program, launch.name),
+                                   finding->file);
     }
     return (struct source){0};
 }
@@ -153,7 +193,7 @@ static void find_places(const struct script_builder *builder, struct checker_fin
         if (!finding->line || !finding->kernel)
             continue;
 
-        if (g_strcmp0(finding->kernel, kernel) != 0) {
+        if (g_strcmp0(finding->kernel, kernel) != 0 || finding->file) {
             source_clear(&source);
             source = source_of_kernel(builder, finding);
             kernel = finding->kernel;
@@ -165,8 +205,10 @@ static void find_places(const struct script_builder *builder, struct checker_fin
 static void read_checker_findings(const struct worker_output *left, struct replay_result *result)
 {
     result->checker_findings = api_checkers[left->builder->device->api]->parse(result->output);
-    FOR_EACH (finding, result->checker_findings)
+    FOR_EACH (finding, result->checker_findings) {
         find_buffer(left, finding);
+        find_origin(left->builder->model, result, finding);
+    }
     find_places(left->builder, &result->checker_findings);
 
     g_autoptr(GRegex) marks = g_regex_new(LAUNCH_MARK "\\d+\n", G_REGEX_RAW, 0, NULL);
@@ -253,22 +295,9 @@ static void read_fault(const struct worker_output *left, struct replay_result *r
                 result->stack = stack_copy(thread);
         }
     }
+    if (result->fault.signal == SIGABRT)
+        driver_message_read(result->output, &result->fault, NULL);
     end_in_fault(left, thread_id, result);
-}
-
-/* The log's first error, without the name of the driver's temporary file; or NULL. */
-static char *first_build_error(const char *log)
-{
-    g_autoptr(GRegex) error =
-        g_regex_new("^.*error.*$", G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!log || !g_regex_match(error, log, 0, &match))
-        return NULL;
-
-    g_autofree char *line = g_match_info_fetch(match, 0);
-    g_autoptr(GRegex) place = g_regex_new("[^ :]*:(\\d+):\\d+:?", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(place, line, (gssize)MIN(strlen(line), LONGEST_DETAIL), 0,
-                           "line \\1:", 0, NULL);
 }
 
 static void read_rejection(const struct worker_output *left, struct replay_result *result)
@@ -294,7 +323,7 @@ static void read_rejection(const struct worker_output *left, struct replay_resul
 
     if (call_has(call, EFFECT_BUILD)) {
         result->ending = ENDING_BUILD_FAILED;
-        result->detail = first_build_error(result->build_log);
+        result->detail = build_log_summary(builder->original, call, result->build_log);
     }
 
     g_autofree char *status = status_text(result->status);

@@ -1,8 +1,11 @@
 #include "runner/script/arena.h"
 
+#include "runner/script/successors.h"
+
 enum {
     WIDEST_TYPE = 128,      /* long16: no kernel can tell alignments above this apart */
     MOST_WIDE_GUARDS = 256, /* more would take too much of the address space */
+    ROOM = 1 << 20,         /* on each side of a roomy buffer */
 };
 
 #define ARENA_LIMIT ((uint64_t)1 << 40)
@@ -33,6 +36,23 @@ static struct script_object *adopted_region(const struct script_builder *builder
     return facts->host ? builder_object(builder, facts->host->object) : NULL;
 }
 
+/* The checker takes a buffer in the host's memory, as a guarded one is, for uninitialized. */
+static bool is_checked_for_values(const struct script_builder *builder)
+{
+    return builder->options->checks_uninitialized && device_is_checker(builder->device);
+}
+
+/* With the host's regions that they lie in. */
+static GHashTable *find_roomy(const struct script_builder *builder)
+{
+    GHashTable *roomy = g_hash_table_new(NULL, NULL);
+    for (const uint32_t *id = builder->options->roomy_buffers; id && *id; id++) {
+        const struct value *host = model_object(builder->model, *id)->host;
+        g_hash_table_add(roomy, GUINT_TO_POINTER(host ? host->object : *id));
+    }
+    return roomy;
+}
+
 static void survey_memory(struct script_builder *builder, struct script_object *memory)
 {
     const struct object_facts *facts = model_object(builder->model, memory->object->id);
@@ -43,7 +63,8 @@ static void survey_memory(struct script_builder *builder, struct script_object *
         return;
 
     memory->size = call_value(facts->maker, MEANS_SIZE)->number;
-    bool wants_guard = builder->options->guard_buffers || memory->object->guarded;
+    bool wants_guard = (builder->options->guard_buffers || memory->object->guarded) &&
+                       !is_checked_for_values(builder);
     (region ? region : memory)->guarded |= wants_guard;
 }
 
@@ -79,20 +100,38 @@ static void leave_guard(struct script_builder *builder, struct layout *layout, u
 }
 
 static void place_guarded(struct script_builder *builder, struct script_object *memory,
-                          uint64_t reach, struct layout *layout)
+                          uint64_t reach, uint64_t room, struct layout *layout)
 {
     leave_guard(builder, layout, reach);
-    layout->end += round_up(memory->size, getpagesize());
-    memory->place = layout->end - memory->size;
+    uint64_t start = layout->end + room;
+    layout->end = start + round_up(memory->size, getpagesize()) + room;
+    memory->place = room || builder->options->guards_starts ? start : layout->end - memory->size;
     leave_guard(builder, layout, reach);
 }
 
-static uint64_t guard_reach(const struct script_builder *builder)
+static void place_like(const struct script_builder *builder, struct script_object *memory,
+                       uint64_t room, const struct script_object *gone)
+{
+    bool keeps_start = room || builder->options->guards_starts;
+    memory->place = keeps_start ? gone->place : gone->place + gone->size - memory->size;
+}
+
+/* Only a check of a whole run, which names its roomy buffers, goes on for long enough to need it.
+ */
+static GHashTable *plan_sharing(const struct script_builder *builder, GHashTable *roomy)
+{
+    const struct replay_options *options = builder->options;
+    if (!options->guard_buffers || !options->roomy_buffers || options->finish_from != 1)
+        return g_hash_table_new(NULL, NULL);
+    return find_predecessors(builder->model, roomy);
+}
+
+static uint64_t guard_reach(const struct script_builder *builder, size_t sharing)
 {
     size_t count = 0;
     FOR_EACH (memory, builder->objects)
         count += memory->guarded;
-    return count <= MOST_WIDE_GUARDS ? GUARD_REACH : GUARD_SIZE;
+    return count <= sharing + MOST_WIDE_GUARDS ? GUARD_REACH : GUARD_SIZE;
 }
 
 /* It keeps its address's low bits. One that is freed later shares no page with another. */
@@ -128,7 +167,9 @@ void arena_plan(struct script_builder *builder)
     FOR_EACH (memory, builder->objects)
         survey_memory(builder, memory);
 
-    uint64_t reach = guard_reach(builder);
+    g_autoptr(GHashTable) roomy = find_roomy(builder);
+    g_autoptr(GHashTable) predecessors = plan_sharing(builder, roomy);
+    uint64_t reach = guard_reach(builder, g_hash_table_size(predecessors));
     struct layout layout = {GUARD_SIZE, GUARD_SIZE};
     FOR_EACH (memory, builder->objects) {
         enum object_kind kind = memory->object->kind;
@@ -140,8 +181,15 @@ void arena_plan(struct script_builder *builder)
             builder->lacking = g_strdup("needs more than 1 TiB of host memory");
             return;
         }
-        if (memory->guarded)
-            place_guarded(builder, memory, reach, &layout);
+
+        void *id = GUINT_TO_POINTER(memory->object->id);
+        uint64_t room = g_hash_table_contains(roomy, id) ? ROOM : 0;
+        void *before = g_hash_table_lookup(predecessors, id);
+        const struct script_object *gone = builder_object(builder, GPOINTER_TO_UINT(before));
+        if (memory->guarded && gone && gone->place)
+            place_like(builder, memory, room, gone);
+        else if (memory->guarded)
+            place_guarded(builder, memory, reach, room, &layout);
         else
             place_region(memory, &layout.end);
     }

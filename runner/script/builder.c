@@ -40,6 +40,8 @@ void script_builder_clear(struct script_builder *builder)
     script_clear(&builder->script);
     g_free(builder->objects.items);
     g_free(builder->reads.items);
+    g_free(builder->snapshots.items);
+    id_list_clear(&builder->busy_queues);
     string_list_clear(&builder->left_out);
     g_free(builder->lacking);
     g_clear_pointer(&builder->shared_memory, g_tree_unref);

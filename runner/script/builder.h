@@ -22,14 +22,25 @@ struct script_object {
     uint64_t copied_at;
 
     uint32_t address_slot; /* the checker's address of a buffer */
+
+    /* What device memory is known to hold still. */
+    size_t last_read; /* 1 more than an index into `reads`, or 0 */
+    const GBytes *last_written;
 };
 
 /* Where a memory object that was read lies in the progress file's contents. */
 struct script_read {
-    uint32_t object;
     uint32_t step;
     uint64_t offset;
     uint64_t size;
+};
+
+/* Which read has an object's contents at a call. One read serves until the object is written. */
+struct script_snapshot {
+    uint64_t number; /* 0 for the end of the script */
+    bool is_after;
+    uint32_t object;
+    size_t read;
 };
 
 struct script_builder {
@@ -42,13 +53,15 @@ struct script_builder {
     struct script script;
     LIST_OF(struct script_object) objects; /* in the order of the trace's */
     LIST_OF(struct script_read) reads;
+    LIST_OF(struct script_snapshot) snapshots;
     struct string_list left_out;
     char *lacking; /* why the device cannot replay the trace; then there is no script */
 
-    struct step_origin origin; /* of the steps that are being added */
-    GTree *shared_memory;      /* the SVM regions, by their address in the application */
-    uint32_t read_queue;       /* the slot of a queue for reading memory back, or 0 */
-    uint32_t read_context;     /* that it belongs to */
+    struct step_origin origin;  /* of the steps that are being added */
+    GTree *shared_memory;       /* the SVM regions, by their address in the application */
+    uint32_t read_queue;        /* the slot of a queue for reading memory back, or 0 */
+    uint32_t read_context;      /* that it belongs to */
+    struct id_list busy_queues; /* that have had commands since the last snapshot */
     size_t changes_made;
     bool has_exited;
 };

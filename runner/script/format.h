@@ -112,6 +112,7 @@ struct script_header {
     double final_hang_timeout; /* once a step that may hang has begun */
     bool sleeps_while_working; /* the device is no processor, so that idle threads show nothing */
     bool skip_stack;
+    bool fills_stacks;
 };
 
 enum step_state {

@@ -117,8 +117,8 @@ static void relocate(struct script_builder *builder, struct operand copy, GBytes
     }
 }
 
-static struct operand put_bytes(struct script_builder *builder, const struct value *value,
-                                uint64_t length)
+struct operand operands_put_bytes(struct script_builder *builder, const struct value *value,
+                                  uint64_t length)
 {
     struct operand handle = handle_of(builder, value->object);
     if (handle.kind == OPERAND_SLOT && length <= WORD)
@@ -245,7 +245,7 @@ static struct operand operand_by_role(struct script_builder *builder, const stru
     case ROLE_BYTES:
     case ROLE_KERNEL_ARGUMENT:
         return value->kind == VALUE_LIST ? put_words(builder, value, 0)
-                                         : put_bytes(builder, value, length);
+                                         : operands_put_bytes(builder, value, length);
     case ROLE_READ_POINTER:
         return source_of(builder, value);
     case ROLE_WRITE_POINTER:

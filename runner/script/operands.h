@@ -16,3 +16,7 @@ struct operand operands_word(struct script_builder *builder, const struct value 
 /* Room for an answer that is not kept. */
 struct operand operands_put_output(struct script_builder *builder, const struct call *call,
                                    int position);
+
+/* A copy of at least `length` bytes, in which the addresses of shared memory are the replay's. */
+struct operand operands_put_bytes(struct script_builder *builder, const struct value *value,
+                                  uint64_t length);

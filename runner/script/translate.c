@@ -6,8 +6,7 @@
 #include "runner/script/focus.h"
 #include "runner/script/operands.h"
 #include "runner/script/order.h"
-
-#define CONTENTS_LIMIT ((uint64_t)2 << 30)
+#include "runner/script/snapshots.h"
 
 /* ---- Changes of the host */
 
@@ -90,6 +89,32 @@ static void add_pause(struct script_builder *builder, const struct call *call)
     script_add_step(&builder->script, &builder->origin, ACTION_PAUSE, NULL, 0);
 }
 
+static void add_step(struct script_builder *builder, const struct call *call,
+                     const struct call *replayed, uint32_t index, uint64_t repeats)
+{
+    struct step *step = operands_add_call(builder, replayed, index);
+    if (step) {
+        step->repeats = repeats;
+        step->must_succeed = call->status == 0;
+        step->may_hang = !call->ended && builder->options->expects_hang;
+    }
+}
+
+static void add_with_snapshots(struct script_builder *builder, const struct call *call,
+                               const struct call *replayed, uint32_t index,
+                               const struct snapshot_request *request)
+{
+    bool is_split = request->outputs.count > 0 && call->repeats > 0;
+    snapshots_add_before(builder, call, request);
+    add_step(builder, call, replayed, index, is_split ? 0 : call->repeats);
+    snapshots_note_call(builder, call, request);
+    snapshots_add_after(builder, call, request);
+    if (is_split) {
+        add_step(builder, call, replayed, NO_CALL, call->repeats - 1);
+        snapshots_note_call(builder, call, request);
+    }
+}
+
 static void add_call(struct script_builder *builder, const struct call *call, uint32_t index)
 {
     const struct script_object *callback = builder_object(builder, call->callback);
@@ -114,11 +139,12 @@ static void add_call(struct script_builder *builder, const struct call *call, ui
     if (pauses && call_has(call, EFFECT_LAUNCH))
         add_pause(builder, call);
 
-    struct step *step = operands_add_call(builder, replayed, index);
-    if (step) {
-        step->repeats = call->repeats;
-        step->must_succeed = call->status == 0;
-        step->may_hang = !call->ended && builder->options->expects_hang;
+    const struct snapshot_request *request = snapshots_request_for(builder, call);
+    if (request) {
+        add_with_snapshots(builder, call, replayed, index, request);
+    } else {
+        add_step(builder, call, replayed, index, call->repeats);
+        snapshots_note_call(builder, call, NULL);
     }
 
     if (pauses && !call_has(call, EFFECT_LAUNCH))
@@ -155,26 +181,6 @@ static void add_ending(struct script_builder *builder)
         script_add_step(&builder->script, &builder->origin, ACTION_SETTLE, NULL, 0);
 }
 
-static void add_reads(struct script_builder *builder)
-{
-    struct script_header *header = &builder->script.header;
-    FOR_EACH (memory, builder->objects) {
-        uint32_t id = memory->object->id;
-        enum object_kind kind = memory->object->kind;
-        if ((kind != OBJECT_MEM && kind != OBJECT_SVM) ||
-            !model_is_live(builder->model, id, UINT64_MAX) ||
-            !builder_object(builder, model_object(builder->model, id)->context) ||
-            memory->size == 0 || memory->size > CONTENTS_LIMIT - header->contents_size)
-            continue;
-
-        struct operand target = {.kind = OPERAND_CONTENTS, .number = header->contents_size};
-        device_replay(builder->device)->read_memory(builder, memory, &target);
-        *list_add(&builder->reads) =
-            (struct script_read){id, builder->script.steps.count - 1, target.number, memory->size};
-        header->contents_size += memory->size;
-    }
-}
-
 static void add_calls(struct script_builder *builder)
 {
     const struct trace *trace = builder->trace;
@@ -188,14 +194,15 @@ static void add_calls(struct script_builder *builder)
     builder->origin = (struct step_origin){UINT64_MAX, 0, main_thread, 0, NO_CALL, 0};
     add_ending(builder);
     if (builder->options->read_before)
-        add_reads(builder);
+        snapshots_add_last(builder);
 }
 
 static struct trace *part_to_replay(const struct trace *original,
                                     const struct replay_options *options,
                                     struct string_list *left_out)
 {
-    g_autofree bool *is_wanted = focus_calls(original, options->focus);
+    g_autofree bool *is_wanted = focus_calls(
+        original, api_models[trace_api(original)]->has_one_address_space ? 0 : options->focus);
     if (!is_wanted && !options->read_before)
         return trace_make_portable(original, left_out);
 
@@ -219,8 +226,10 @@ static void set_limits(struct script_builder *builder)
     struct script_header *header = &builder->script.header;
     double chosen = builder->options->hang_timeout;
     header->hang_timeout = chosen > 0 ? chosen : DEFAULT_HANG_TIMEOUT;
-    header->final_hang_timeout = chosen > 0 ? chosen : EXPECTED_HANG_TIMEOUT;
+    double final = builder->options->final_hang_timeout ?: chosen;
+    header->final_hang_timeout = final > 0 ? final : EXPECTED_HANG_TIMEOUT;
     header->sleeps_while_working = !device_is_processor(builder->device);
+    header->fills_stacks = builder->options->fills_stacks;
     header->skip_stack = builder->options->skip_stack;
 }
 
@@ -230,7 +239,13 @@ struct error *script_translate(const struct trace *original, const struct device
 {
     struct string_list left_out = {0};
     struct trace *trace = part_to_replay(original, options, &left_out);
+    if (device_is_checker(device))
+        focus_part(trace, &options->part);
+
+    const struct api_replay *api = device_replay(device);
+    char *lacking = api->fit ? api->fit(trace, device, options) : NULL;
     *builder = (struct script_builder){
+        .lacking = lacking,
         .original = original,
         .trace = trace,
         .model = model_new(trace),
@@ -251,7 +266,8 @@ struct error *script_translate(const struct trace *original, const struct device
 
     set_limits(builder);
     builder->script.header.float_mode = float_mode_for(builder, trace_first_float_mode(trace));
-    arena_plan(builder);
+    if (!builder->lacking)
+        arena_plan(builder);
     if (!builder->lacking)
         add_calls(builder);
     script_order_steps(&builder->script);

@@ -15,6 +15,7 @@
 #include "runner/worker/executor.h"
 #include "runner/worker/loaded_script.h"
 #include "runner/worker/signals.h"
+#include "runner/worker/stack_filling.h"
 #include "runner/worker/supervisor.h"
 
 static const struct api_worker *api;
@@ -35,6 +36,7 @@ __attribute__((noreturn)) static void replay_script(int notice)
     float_mode_set(loaded.header->float_mode);
     if (!driver.device && !api->open(device_index, &driver))
         worker_fail("the driver has no such device any more; see `crashtool devices`");
+    stack_fill_if_asked();
     executor_run(&driver);
 }
 

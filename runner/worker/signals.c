@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 
 #include "runner/worker/loaded_script.h"
+#include "runner/worker/stack_filling.h"
 
 #define NEXT(function) ((typeof(&(function)))dlsym(RTLD_NEXT, #function))
 
@@ -92,6 +93,7 @@ static void *start_thread(void *stack)
 {
     struct thread_start start = *(struct thread_start *)stack;
     use_alternate_stack(stack);
+    stack_fill_if_asked();
     return start.function(start.argument);
 }
 

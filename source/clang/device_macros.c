@@ -188,7 +188,9 @@ struct macro_list device_macros(struct source_target *target, const struct unit 
     SCOPED(string_list) names = tested_names(unit);
     struct macro_list macros = {0};
 
-    if (names.count > 0 && !(target->run_probe && add_answers(target, unit, &names, &macros)))
+    if (names.count > 0 && api_sources[unit->api]->describe_macros &&
+        !(target->run_probe && api_sources[unit->api]->string_probe &&
+          add_answers(target, unit, &names, &macros)))
         api_sources[unit->api]->describe_macros(target->description ?: &no_description,
                                                 unit->options, &names, &macros);
     return macros;

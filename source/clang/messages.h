@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+/* Holds an empty file for each header in angle brackets, where the arguments have it searched. */
+#define EMPTY_HEADERS "/empty-headers"
+
 enum syntax_question {
     ASK_NODES, /* an array of struct node */
     ASK_FACTS, /* a struct source_facts, as JSON */

@@ -46,6 +46,7 @@ enum node_trait {
     NODE_IS_POINTER = 1 << 1,
     NODE_IS_VOLATILE = 1 << 2,
     NODE_IS_DEFINITION = 1 << 3,
+    NODE_HAS_RESULT = 1 << 4, /* of a function */
 };
 
 /* How a float that is no constant becomes an integer, by a cast that does not saturate. */
@@ -62,6 +63,14 @@ struct bounds {
     uint32_t element_size;
 };
 
+/* The type of an expression that is a number. */
+struct number_form {
+    uint8_t size;  /* of one component; 0 for any other value */
+    uint8_t width; /* 1 for a scalar */
+    uint8_t is_float;
+    uint8_t is_signed;
+};
+
 /* Nodes stand in a list, each before its descendants. The first is the whole unit. */
 struct node {
     uint32_t kind;
@@ -72,10 +81,12 @@ struct node {
     uint32_t end;
     uint32_t name;   /* of a declaration; for one with none, where libclang places it */
     uint32_t record; /* `name` of the struct that a declaration is or points to, plus 1; or 0 */
+    uint32_t callee; /* `name` of the operator that an expression calls, plus 1; or 0 */
     uint32_t size;   /* of a record or field, in bytes */
     uint32_t offset; /* of a field */
     struct conversion conversion;
     struct bounds bounds;
+    struct number_form number;
 };
 
 static inline bool node_is_statement(const struct node *node)

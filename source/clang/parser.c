@@ -113,6 +113,8 @@ static char *clang_arguments(const struct unit *unit, const struct macro_list *m
 {
     SCOPED(string_list) arguments = options_macro_arguments(unit->options);
     api_sources[unit->api]->add_clang_arguments(unit->options, macros, &arguments);
+    if (api_sources[unit->api]->declare_built_ins)
+        string_list_add(&arguments, "-I" EMPTY_HEADERS);
 
     GString *lines = g_string_new(NULL);
     FOR_EACH (argument, arguments) {
@@ -127,7 +129,11 @@ static bool send_request(const struct parser *parser, const struct unit *unit,
 {
     SCOPED(macro_list) macros = device_macros(parser->target, unit);
     g_autofree char *arguments = clang_arguments(unit, &macros);
-    g_autofree char *directives = macro_directives(&macros);
+    g_autofree char *defined = macro_directives(&macros);
+    const struct api_source *language = api_sources[unit->api];
+    g_autofree char *declared =
+        language->declare_built_ins ? language->declare_built_ins(&unit->tokens) : NULL;
+    g_autofree char *directives = g_strconcat(defined, declared, NULL);
 
     struct syntax_request request = {question, strlen(arguments), strlen(directives),
                                      strlen(unit->text)};
@@ -141,6 +147,9 @@ static bool send_request(const struct parser *parser, const struct unit *unit,
 static void *ask(struct parser *parser, const struct unit *unit, enum syntax_question question,
                  size_t limit, struct syntax_reply *reply)
 {
+    if (question == ASK_FACTS && api_sources[unit->api]->declare_built_ins)
+        return NULL;
+
     bool is_running = parser->sandbox || start_helper(parser);
     if (is_running && send_request(parser, unit, question) &&
         receive_all(parser, (char *)reply, sizeof *reply) && reply->size <= limit) {
@@ -187,6 +196,11 @@ bool parser_parse(struct parser *parser, struct unit *unit)
     unit->node_count = count;
     unit->warnings = reply.warnings;
     return true;
+}
+
+bool parser_parse_typed(struct parser *parser, struct unit *unit)
+{
+    return !api_sources[unit->api]->declare_built_ins && parser_parse(parser, unit);
 }
 
 static void require(char **text)
@@ -252,12 +266,26 @@ static void add_macros(const struct parser *parser, const struct unit *unit,
         string_list_add(command, "%s", *argument);
 }
 
+/* The system's headers are for the device's compiler, so cpp is shown a pragma in the place of
+ * each. */
+static char *with_includes_as(const struct unit *unit, const char *text, const char *from,
+                              const char *to)
+{
+    g_autofree char *pattern = g_strdup_printf("^[ \\t]*#[ \\t]*%s[ \\t]*<", from);
+    g_autofree char *replacement = g_strdup_printf("#%s <", to);
+    g_autoptr(GRegex) include = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return api_sources[unit->api]->declare_built_ins
+               ? g_regex_replace_literal(include, text, -1, 0, replacement, 0, NULL)
+               : g_strdup(text);
+}
+
 static struct error *run_preprocessor(const struct parser *parser, const struct unit *unit,
                                       bool marks_lines, GBytes **expanded)
 {
     g_autofree char *input = g_build_filename(parser->scratch->path, "program.c", NULL);
     g_autofree char *output = g_build_filename(parser->scratch->path, "expanded.c", NULL);
-    TRY(file_write(input, unit->text, strlen(unit->text)));
+    g_autofree char *text = with_includes_as(unit, unit->text, "include", "pragma include");
+    TRY(file_write(input, text, strlen(text)));
 
     const char *const arguments[] = {"-undef", "-nostdinc", "-w", input, "-o", output};
     SCOPED(sandbox_job) job = job_for(parser, "cpp");
@@ -278,7 +306,9 @@ static char *expand(const struct parser *parser, const struct unit *unit, bool m
 {
     g_autoptr(GBytes) expanded = NULL;
     AUTO(error) error = run_preprocessor(parser, unit, marks_lines, &expanded);
-    return error ? NULL : g_strdup(g_bytes_get_data(expanded, NULL));
+    return error ? NULL
+                 : with_includes_as(unit, g_bytes_get_data(expanded, NULL), "pragma include",
+                                    "include");
 }
 
 char *parser_expand(struct parser *parser, const struct unit *unit)

@@ -17,6 +17,10 @@ DEFINE_AUTO(parser)
 /* Gives the unit its nodes. False where it has errors, or libclang crashes or hangs on it. */
 bool parser_parse(struct parser *parser, struct unit *unit);
 
+/* Likewise, and false where clang has only stand-ins for the built-ins, which give no true types.
+ */
+bool parser_parse_typed(struct parser *parser, struct unit *unit);
+
 /* Fills zeroed facts; false likewise. */
 bool parser_read_facts(struct parser *parser, const struct unit *unit, struct source_facts *facts);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "core/trace/call_text.h"
+#include "source/text/typed_values.h"
 
 uint32_t argument_object(const struct launch_argument *argument,
                          const struct source_parameter *parameter)
@@ -29,17 +30,10 @@ static char *object_argument_text(const struct model *model, const struct call *
     return g_string_free(text, FALSE);
 }
 
-static char *numbers_text(const struct number_type *type, const char *data)
+static bool is_value_of(const struct value *value, const struct source_type *type)
 {
-    if (type->width == 1)
-        return number_text(type, data);
-
-    GString *text = g_string_new("(");
-    for (int i = 0; i < type->width; i++) {
-        g_autofree char *element = number_text(type, data + i * type->size);
-        g_string_append_printf(text, "%s%s", i ? ", " : "", element);
-    }
-    return g_string_free(g_string_append_c(text, ')'), FALSE);
+    return value->kind == VALUE_BYTES && value->exactness != DATA_MISSING && !type->is_pointer &&
+           type_has_values(type) && value_byte_count(value) == type->size;
 }
 
 /* NULL where the type says nothing about the bytes. */
@@ -48,9 +42,8 @@ static char *bytes_text(const struct value *value, const struct source_type *typ
     size_t size = value_byte_count(value);
     const char *data = size ? g_bytes_get_data(value->bytes, NULL) : "";
 
-    struct number_type number;
-    if (!type->is_pointer && type_number(type, &number) && size == number_type_room(&number))
-        return numbers_text(&number, data);
+    if (is_value_of(value, type))
+        return value_in_type(type, data);
 
     uint64_t handle = 0;
     if (!type->is_pointer || size != sizeof handle)
@@ -81,8 +74,24 @@ char *argument_text(const struct model *model, const struct launch *launch, size
 
     char *text =
         value->kind == VALUE_BYTES && parameter ? bytes_text(value, &parameter->type) : NULL;
+    if (!text && value->kind == VALUE_BYTES && argument->setter == launch->call &&
+        call_has(launch->call, EFFECT_LAUNCH))
+        return untyped_bytes_text(value);
+
     const struct call *setter = argument->setter ?: launch->call;
     return text
                ?: call_argument_text(model->trace, setter,
                                      api_find_meaning(setter->id, MEANS_ARGUMENT));
+}
+
+char *typed_call_text(struct source_reader *reader, const struct trace *trace,
+                      const struct call *call)
+{
+    const struct source_parameter *parameter = parameter_bound_by(reader, call);
+    const struct value *value = call_value(call, MEANS_ARGUMENT);
+    g_autofree char *bound =
+        parameter && is_value_of(value, &parameter->type)
+            ? value_in_type(&parameter->type, g_bytes_get_data(value->bytes, NULL))
+            : NULL;
+    return call_text_binding(trace, call, bound);
 }

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/model/model.h"
-#include "source/text/facts.h"
+#include "source/text/reader.h"
 
 /* The memory object, sampler or shared region that it is, or 0. A number is never a handle. */
 uint32_t argument_object(const struct launch_argument *argument,
                          const struct source_parameter *parameter);
 
-/* "12", "(1.5, 0, 0, 1)", "mem7, 4096 bytes", "not set". The caller frees it. */
+/* "12", "(1.5f, 0.0f)", "mem7, 4096 bytes", "not set". The caller frees it. */
 char *argument_text(const struct model *model, const struct launch *launch, size_t index,
                     const struct source_parameter *parameter);
+
+/* Like call_text(), with a value that the call gives a kernel in its parameter's type. */
+char *typed_call_text(struct source_reader *reader, const struct trace *trace,
+                      const struct call *call);

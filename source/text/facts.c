@@ -12,6 +12,12 @@ SHAPE(source_field,
       FIELD(source_field, offset),
       FIELD(source_field, size));
 
+SHAPE(source_member,
+      FIELD(source_member, name),
+      FIELD(source_member, number),
+      FIELD(source_member, offset),
+      FIELD(source_member, count));
+
 SHAPE(source_type,
       FIELD(source_type, written),
       FIELD(source_type, canonical),
@@ -23,7 +29,8 @@ SHAPE(source_type,
       FIELD(source_type, number),
       FIELD(source_type, size),
       FIELD(source_type, alignment),
-      LIST_FIELD(source_type, fields, source_field));
+      LIST_FIELD(source_type, fields, source_field),
+      LIST_FIELD(source_type, members, source_member));
 
 SHAPE(source_parameter,
       FIELD(source_parameter, name),

@@ -33,6 +33,15 @@ struct source_field {
 };
 DECLARE_SHAPE(source_field)
 
+/* A number in a struct, however deep, or an array of numbers. */
+struct source_member {
+    char *name;   /* "mass", "box.low", "corners[1].x" */
+    char *number; /* for number_type_named() */
+    uint64_t offset;
+    uint64_t count; /* 0 for one that is no array */
+};
+DECLARE_SHAPE(source_member)
+
 struct source_type {
     char *written;   /* "global const real4 *"; never NULL */
     char *canonical; /* with no macros or typedefs; NULL from tokens */
@@ -47,6 +56,9 @@ struct source_type {
     uint64_t size;      /* or 0 */
     uint64_t alignment; /* or 0 */
     LIST_OF(struct source_field) fields;
+    /* Of a struct that holds only numbers, by their offsets. Tokens give these, never a compiler.
+     */
+    LIST_OF(struct source_member) members;
 };
 DECLARE_SHAPE(source_type)
 
@@ -101,7 +113,7 @@ struct source_expansion {
 DECLARE_SHAPE(source_expansion)
 
 struct source_facts {
-    bool is_compiled; /* else they come from tokens, which see through no #if and few macros */
+    bool is_compiled; /* else they come from tokens, which see through few macros */
     LIST_OF(struct source_function) functions;
     LIST_OF(struct source_array) arrays; /* outside the functions */
     LIST_OF(struct source_expansion) expansions;

@@ -68,29 +68,43 @@ static char *shortest_text(double number, bool is_double)
     }
 }
 
-char *number_text(const struct number_type *type, const void *element)
+union any_number {
+    int8_t i8;
+    int16_t i16;
+    int32_t i32;
+    int64_t i64;
+    uint64_t bits;
+    uint16_t half;
+    float single;
+    double wide;
+};
+
+static int64_t signed_value(union any_number as, size_t size)
 {
-    union {
-        int8_t i8;
-        int16_t i16;
-        int32_t i32;
-        int64_t i64;
-        uint16_t half;
-        float single;
-        double wide;
-    } as = {.i64 = 0};
+    const int64_t by_size[] = {[1] = as.i8, [2] = as.i16, [4] = as.i32, [8] = as.i64};
+    return by_size[size];
+}
+
+double number_value(const struct number_type *type, const void *element)
+{
+    union any_number as = {.bits = 0};
     memcpy(&as, element, type->size);
 
-    if (type->is_float && type->size == sizeof as.wide)
-        return shortest_text(as.wide, true);
+    if (!type->is_float)
+        return type->is_signed ? (double)signed_value(as, type->size) : (double)as.bits;
+    if (type->size == sizeof as.wide)
+        return as.wide;
+    return type->size == sizeof as.single ? as.single : half_value(as.half);
+}
+
+char *number_text(const struct number_type *type, const void *element)
+{
     if (type->is_float)
-        return shortest_text(type->size == sizeof as.single ? as.single : half_value(as.half),
-                             false);
+        return shortest_text(number_value(type, element), type->size == sizeof(double));
 
-    const int64_t by_size[] = {[1] = as.i8, [2] = as.i16, [4] = as.i32, [8] = as.i64};
+    union any_number as = {.bits = 0};
+    memcpy(&as, element, type->size);
     if (type->is_signed)
-        return g_strdup_printf("%" PRId64, by_size[type->size]);
-
-    uint64_t mask = UINT64_MAX >> (64 - 8 * type->size);
-    return g_strdup_printf("%" PRIu64, (uint64_t)by_size[type->size] & mask);
+        return g_strdup_printf("%" PRId64, signed_value(as, type->size));
+    return g_strdup_printf("%" PRIu64, as.bits);
 }

@@ -17,5 +17,8 @@ bool number_type_named(const char *word, struct number_type *found);
 /* In bytes. */
 size_t number_type_room(const struct number_type *type);
 
+/* Of one element; that of a 64-bit integer may be rounded. */
+double number_value(const struct number_type *type, const void *element);
+
 /* One element in the shortest digits that give it back. The caller frees it. */
 char *number_text(const struct number_type *type, const void *element);

@@ -70,11 +70,14 @@ static void take_written_types(struct source_function *function, struct source_f
 
     for (size_t i = 0; i < function->parameters.count; i++) {
         struct source_parameter *to = &function->parameters.items[i];
-        const struct source_parameter *from = &written->parameters.items[i];
+        struct source_parameter *from = &written->parameters.items[i];
         if (strcmp(to->name, from->name) == 0) {
             g_free(to->type.written);
             to->type.written = g_strdup(from->type.written);
         }
+        if (to->type.kind == TYPE_RECORD && to->type.size == from->type.size &&
+            !to->type.members.count)
+            to->type.members = TAKE(from->type.members);
     }
 }
 
@@ -112,11 +115,24 @@ static struct known_source *read_source(const struct source_reader *reader, uint
     return source;
 }
 
+static struct known_source *find_module(struct source_reader *reader, uint32_t program)
+{
+    const struct value *module = model_made_with(reader->model, program, MEANS_BINARY);
+    struct known_source known = {.language = api_sources[trace_api(reader->model->trace)]};
+    if (module->kind != VALUE_BYTES || !known.language->read_module ||
+        !known.language->read_module(module->bytes, &known.facts))
+        return NULL;
+
+    struct known_source *source = g_memdup2(&known, sizeof known);
+    g_hash_table_insert(reader->sources, g_strdup_printf("module %u", program), source);
+    return source;
+}
+
 static struct known_source *find_source(struct source_reader *reader, uint32_t program)
 {
     SCOPED(source) source = program_source(reader->model->trace, program);
     if (!source.text)
-        return NULL;
+        return find_module(reader, program);
 
     g_autofree char *options = model_options(reader->model, program);
     struct digest digest = digest_of(source.text, strlen(source.text));

@@ -20,7 +20,7 @@ typedef bool facts_compiler(void *context, const struct model *model, uint32_t p
 void source_reader_set_compiler(struct source_reader *reader, facts_compiler *compile,
                                 void *context);
 
-/* The reader owns what these give. NULL for a program that was not made from source. */
+/* The reader owns what these give. NULL for a program that came as a driver's own binary. */
 const struct source_facts *program_facts(struct source_reader *reader, uint32_t program);
 
 /*

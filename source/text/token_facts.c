@@ -1,7 +1,9 @@
 #include "source/text/token_facts.h"
 
 #include "core/base/definitions.h"
+#include "source/text/conditionals.h"
 #include "source/text/token_types.h"
+#include <stdio.h>
 
 struct reading {
     const struct api_source *language;
@@ -154,7 +156,8 @@ static size_t end_of_body(const struct token_list *tokens, size_t body)
 struct source_facts facts_from_tokens(const struct api_source *language, const char *text,
                                       const char *options)
 {
-    SCOPED(token_list) tokens = tokenize(text);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(BUFSIZ);
+    SCOPED(token_list) tokens = tokens_under_options(language, text, options, texts);
     g_autoptr(GHashTable) aliases = type_aliases(&tokens, options);
     struct reading reading = {language, &tokens, aliases};
     struct source_facts facts = {0};

@@ -1,5 +1,5 @@
-/* Counts values in a local histogram whose size follows from an 18-bit value range.
- * That asks for 1 MiB of local memory, more than the device has, and PoCL aborts instead of
+/* Counts values in a local histogram whose size follows from a 20-bit value range.
+ * That asks for 4 MiB of local memory, more than the device has, and PoCL aborts instead of
  * returning an error. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "host.h"
@@ -27,7 +27,7 @@ static const char *source =
 int main(void)
 {
     static cl_uint values[512];
-    cl_uint bin_count = 1u << 18, zero = 0, first[4];
+    cl_uint bin_count = 1u << 20, zero = 0, first[4];
     size_t bytes = bin_count * sizeof(cl_uint);
     for (int i = 0; i < 512; i++)
         values[i] = i * i;

@@ -165,6 +165,7 @@ def checks(tool, **options):
     return {check["name"]: check for check in tool.json("doctor", **options)}
 
 
+@pytest.mark.oclgrind
 def test_doctor_finds_this_machine_fit(tool):
     found = checks(tool)
     for name in ["home", "recorder", "loader", "drivers", "checker", "ptrace", "sandbox"]:
@@ -199,6 +200,7 @@ def test_the_demo_ends_with_a_mail_and_a_reproducer(tool):
     done = tool.execute(ROOT / "examples" / "demo", BUILD, scratch, status=0)
 
     assert "count_brightness" in (scratch / "crash.eml").read_text()
+    assert "`.x` of element 3953" in " ".join(done.stdout.split())
     assert "crashtool run -- ./your-program" in done.stdout
     tool.execute("cc", scratch / "repro.c", "-o", "repro", "-lOpenCL", status=0)
     tool.execute("./repro", status=-11)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from support.drivers import has_pocl_3_1
 from support.handmade import IN_KERNEL, Handmade, add_driver, ints
 
 
@@ -12,6 +13,7 @@ def debug(tool, *commands, flags=()):
     return done.stdout + done.stderr
 
 
+@pytest.mark.skipif(not has_pocl_3_1(), reason="a later PoCL may optimize the variables away")
 def test_it_stops_at_the_faulting_line_with_the_source_listed(crashed):
     said = debug(crashed("index-from-earlier-kernel"), "info args", "print i")
     assert re.search(r"#\d .*deposit.* at program\d+\.cl:\d+\n\d+\s+.*mass\[", said), said

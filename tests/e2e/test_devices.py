@@ -14,7 +14,8 @@ ON_LOADING = {
 
 
 def by_name(tool, **options):
-    return {device["name"]: device for device in tool.json("devices", **options)}
+    return {device["name"]: device for device in tool.json("devices", **options)
+            if device["api"] == "opencl"}
 
 
 def bad_driver(tool, name):
@@ -63,6 +64,7 @@ def test_bad_request_gets_one_line_and_adds_nothing(tool, arguments, message):
     assert not list(tool.home.glob("**/*.json"))
 
 
+@pytest.mark.oclgrind
 def test_driver_that_crashes_or_is_gone_spoils_nothing_else(tool):
     shutil.copy(bad_driver(tool, "crashing"), tool.env["OCL_ICD_VENDORS"])
     (tool.folder / "gone.icd").write_text("/nowhere/libgone.so\n")

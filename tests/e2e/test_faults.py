@@ -62,7 +62,9 @@ def test_what_is_no_fault_gives_no_report(tool, crashes, way, ending, status):
     plain = tool.execute(endings(crashes), ending, status=status)
     done = recorded(tool, way, endings(crashes), ending, status=status)
 
-    assert (done.stdout, done.stderr) == (plain.stdout, plain.stderr)
+    own, _, notice = done.stderr.partition("crashtool: ")
+    assert (done.stdout, own) == (plain.stdout, plain.stderr)
+    assert notice.endswith("crashtool check`\n") if way == "run" and status else not notice
     assert tool.json("list") == []
 
 

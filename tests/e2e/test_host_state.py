@@ -123,18 +123,22 @@ def test_a_flat_buffer_given_for_binaries_keeps_its_bytes(tool, record, driver):
 # ---- Extensions
 
 @pytest.mark.slow
-@pytest.mark.parametrize("way, named", [
-    ("plain", "clSetKernelArgMemPointerINTEL"),
-    ("null-first", "clSetKernelArgMemPointerINTEL"),
-    ("long-run", "clSetKernelArgMemPointerINTEL"),
-    ("past-loader", "an unknown function that sets a kernel's argument"),
-])
-def test_an_argument_set_by_an_extension_leaves_the_blame_unknown(tool, record, way, named):
+@pytest.mark.parametrize("way", ["null-first", "long-run"])
+def test_an_argument_in_intels_usm_is_followed(tool, record, way):
     settings = {**driver_settings("intel"), "CRASHTOOL_BUDGET": "8M"}
     notes = " ".join(record(way, "argument-set-by-extension", env=settings)["notes"])
     assert ("starts at a checkpoint" in notes) == (way == "long-run")
 
+    assert diagnose(tool, env=settings)["blame"] == "application"
+    assert outcome(tool, env=settings) == "reproduced"
+
+
+@pytest.mark.slow
+def test_an_argument_set_past_the_loader_leaves_the_blame_unknown(tool, record):
+    settings = driver_settings("intel")
+    record("past-loader", "argument-set-by-extension", env=settings)
+
     report = diagnose(tool, env=settings)
     assert report["blame"] == "unknown"
-    assert named in report["cause"]
+    assert "an unknown function that sets a kernel's argument" in report["cause"]
     assert outcome(tool, env=settings) == "unsupported"

@@ -252,7 +252,7 @@ def test_deep_recursion_is_shortened_with_a_note(tool):
 
 
 @pytest.mark.parametrize("text", [
-    "",
+    "\n",
     mangling.GREETING + "Is it a segmentation fault (like #3 or #4)?" + mangling.SIGNATURE,
     'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n',
     mangling.as_mail("Nothing here.").decode(),
@@ -292,6 +292,10 @@ REPETITIONS = {
     "threads": ("", "TID 1:#0 0x1234 f\n"),
     "quotes": ("", "<a\n> > "),
     "versions": ("#1 0x1234 in f () from ", ".so.1"),
+    "tracebacks": ("", 'File "a.py", line 1, in f\nCUDA error: invalid argument\n'),
+    "ranks": ("", "[n:1] [0x123456]\n[n:2] Aborted x\n"),
+    "json": ("", '"procName":"threads":[{'),
+    "rows": ("Thread 0 Crashed:\n", "========= Host Frame: 0 a 0x12 "),
     "address-groups": ("From: a\nTo: ", "a:"),
     "nested-mails": ("From: a\n", "Content-Type: message/rfc822\n\n"),
     "tiny-mails": ("", "From a\nFrom: a\n\nx\n\n"),

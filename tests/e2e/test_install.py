@@ -71,6 +71,7 @@ def test_from_the_packages(user):
 
     needs = user.execute("dpkg-deb", "--field", recorder, "Depends", status=0).stdout
     assert "libdw1" in needs and "clang" not in needs and "microhttpd" not in needs
+    assert "crashtool-sender" in user.execute("dpkg-deb", "--contents", recorder).stdout
     user.execute("apt-get", "--simulate", "--no-install-recommends", "install", recorder, tool,
                  status=0)
 

@@ -4,16 +4,20 @@ import re
 import signal
 import sqlite3
 import subprocess
+import sys
 
 import pytest
 
-from support.handmade import IN_KERNEL, Handmade, add_driver, ints, pointer, replay
+from support.drivers import driver_settings
+from support.handmade import COPY_HOST_PTR, IN_KERNEL, Handmade, add_driver, ints, pointer, replay
 from support.paths import CRASHTOOL
 from support.programs import MAIN_PROGRAMS, OTHER_PROGRAMS
+from support.real_faults import REAL, REAL_FAULTS, is_installed, spirv_module
 from support.reductions import capture_large_particles, count_tokens, keeps_its_bug
 
 AT_ONCE = ["--time-limit", "0.000001"]
 READ_WRITE = 1
+ONE_INT_CHANNEL = [0x10B0, 0x10D9]
 WILD_INDEX = 1 << 30
 
 
@@ -98,6 +102,74 @@ def test_a_time_limit_keeps_a_result_that_a_second_call_finishes(crashed):
     assert second["finished"]
     assert second["calls_before"] == first["calls_before"]
     assert second["calls_after"] < first["calls_after"]
+
+
+def test_triage_starts_from_the_known_group_and_element(crashed):
+    tool = crashed("wild-pixel-in-large-image")
+    steps = tool.run("triage", "last", "--no-experiments").stderr
+    assert steps.index("the cause: ") < steps.index("replaying on oclgrind")
+    assert {row["outcome"] for row in tool.json("show", "last")["replays"]} == {"reproduced",
+                                                                                "flagged"}
+    result = stored(tool)
+    assert re.search(r"palette\[pixels\[423612\]\]", result["source"]), result["source"]
+    assert result["data_after"] == 3 and result["candidates"] < 100
+
+
+@pytest.mark.slow
+def test_a_kernel_keeps_its_group_ids_with_no_diagnosis(crashed):
+    result = crashed("wild-pixel-in-large-image").json("minimize", "last")
+    assert re.search(r"palette\[pixels\[.*get_global_id\(1\) \* 1024", result["source"],
+                     re.DOTALL)
+    assert result["finished"] and result["data_after"] == 3
+
+
+@pytest.mark.oclgrind
+def test_an_image_shrinks_to_the_pixel_that_matters(tool):
+    source = """
+        kernel void look_up(read_only image2d_t indices, global int *out)
+        {
+            out[read_imagei(indices, (int2)(get_global_id(0), 1)).x] = 1;
+        }"""
+    side = 64
+    pixels = [WILD_INDEX if at == side + 2 else 1 for at in range(side * side)]
+    trace = Handmade()
+    image = trace.make("mem", "clCreateImage2D", {"size": 4 * len(pixels)}, context=trace.context,
+                       flags=COPY_HOST_PTR, format=ONE_INT_CHANNEL, width=side, height=side,
+                       host_ptr=pointer(trace.region(4 * len(pixels)), 0, ints(*pixels)))
+    launch = trace.launch(trace.kernel("look_up", source), image, trace.buffer(8), items=4)
+    trace.store(tool, {**IN_KERNEL, "kernel": "look_up", "call_number": launch["began"]})
+
+    result = tool.json("minimize", "last")
+    maker, = (call for call in result["calls"] if "clCreateImage2D" in call)
+    assert ", 4, 4, " in maker and result["data_after"] == 1
+
+
+@pytest.mark.exhaustive
+def test_a_module_loses_its_other_kernels_loops_and_debug_information(crashes, tool):
+    source = tool.folder / "weigh.cl"
+    source.write_text("""
+        kernel void idle(global float *out) { out[get_global_id(0)] = sin(out[0]); }
+
+        kernel void gather(global float *out, global const float *in, global const int *index)
+        {
+            size_t i = get_global_id(0);
+            float sum = 0;
+            for (int k = 0; k < (int)in[1]; k++)
+                sum += cos(in[k]);
+            if (sum < 9)
+                out[i] = sum + exp(in[index[i]]);
+        }""")
+    if not is_installed(REAL_FAULTS["spirv"].needs):
+        pytest.skip("llvm-spirv-15 is not installed")
+    module = spirv_module(crashes, source, "-g", version="1.1")
+    tool.record(sys.executable, REAL / "spirv-gather.py", module, "bad",
+                env=driver_settings("pocl-7.1"))
+    add_driver(tool, "pocl-7.1")
+
+    result = tool.json("minimize", "last")
+    assert result["finished"] and result["confirmation"]["hits"] == 3
+    assert result["tokens_after"] <= 50 < result["tokens_before"] / 3
+    assert result["data_after"] == 3
 
 
 def test_a_worse_result_leaves_the_reproducer_and_its_checks(minimized):

@@ -112,15 +112,18 @@ def test_ffmpeg(tool, name):
 
 
 def test_piglit(tool):
-    """Its programs make many invalid calls on purpose. One that crashes PoCL gets its report."""
+    """Its programs make many invalid calls on purpose. Only one that fails may get a report."""
     programs = [path for kind in ("api", "custom")
                 for path in installed(f"/usr/lib/*/piglit/bin/cl-{kind}-*")]
-    crashes = 0
+    crashes, failed = 0, set()
     for program in programs:
         plain, done = tool.execute(program), tool.record(program)
         results = [(run.returncode, re.findall('"result": "(\\w+)"', run.stdout))
                    for run in (plain, done)]
         assert results[0] == results[1], Path(program).name
         crashes += plain.returncode < 0
+        failed |= {Path(program).name} if plain.returncode else set()
 
-    assert len(tool.json("list")) == crashes
+    reports = tool.json("list")
+    assert sum(report["kind"] == "signal" for report in reports) == crashes
+    assert {report["application"] for report in reports} <= failed

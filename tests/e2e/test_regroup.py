@@ -64,7 +64,7 @@ def test_the_server_triages_a_new_instruction_and_does_not_call_it_fixed(tool, c
         ("fixed", 2), ("open", 2)]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_each_bug_has_one_bucket_on_all_drivers(tool, crashes):
     bugs = {"price": [], "amount": []}
     for driver, bug in itertools.product(["pocl-3.1", "intel", "rusticl"], bugs):

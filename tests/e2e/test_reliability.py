@@ -217,7 +217,7 @@ OPENING = b'{"format":1,"api":"opencl"}\n'
     ("blobs/" + "0" * 64, 6 << 30, "limit"),
     ("report.json", 1 << 30, "limit"),
     ("report.json", b"[" * 100_000, "depth"),
-    ("report.json", b'{"format":2}', "newer crashtool"),
+    ("report.json", b'{"format":99}', "newer crashtool"),
     ("report.json", b'{"format":1,"id":"../../escape"}', "its id"),
     ("trace.jsonl", OPENING + b"{}\n" * 3_000_000, "limit"),
     ("trace.jsonl", OPENING + b" " * (5 << 20) + b"\n", "limit"),

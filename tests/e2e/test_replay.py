@@ -116,6 +116,7 @@ def test_call_that_now_fails_is_rejected(tool):
     assert row["detail"] == "clCreateBuffer returned CL_INVALID_BUFFER_SIZE (-61)"
 
 
+@pytest.mark.oclgrind
 def test_missing_feature_is_unsupported(tool):
     trace = Handmade()
     trace.make("svm", "clSVMAlloc", {"size": 64}, context=trace.context, flags=1, size=64)

@@ -61,6 +61,7 @@ def test_units_are_compiled_linked_and_their_kernels_found_by_name(tool):
     assert reproduces(tool, trace)["detail"] == "SIGSEGV in kernel other"
 
 
+@pytest.mark.oclgrind
 def test_several_devices_become_the_chosen_one(tool):
     trace = Handmade()
     other = trace.object("device")

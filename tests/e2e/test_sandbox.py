@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from support.drivers import SYSTEM_POCL
 from support.handmade import Handmade, replay
+from support.paths import CRASHTOOL
 
 # Native code in a kernel, as any report can hold: it faults if it can open the file.
 OPENER = r"""
@@ -103,3 +105,29 @@ def test_debugger_is_confined_too(tool, secret):
     Handmade().store(tool, {"signal": 11, "place": "call"})
     done = tool.run("debug", "last", "--", "-batch", "-ex", f"shell cat {secret}", status=None)
     assert "No such file" in done.stderr and "SECRET" not in done.stdout
+
+
+def test_a_driver_that_only_the_linkers_cache_finds_is_seen(tool):
+    """As ROCm's is: in /opt, with no path in its .icd, and with a library in a second folder."""
+    driver, helper = tool.folder / "rocm" / "lib", tool.folder / "amdgpu" / "lib"
+    pocl = SYSTEM_POCL.read_text().strip()
+    for folder, name, needed in [(helper, "libhelper.so", [f"-l:{pocl}"]),
+                                 (driver, "libvendor.so", [f"-L{helper}", "-lhelper"])]:
+        folder.mkdir(parents=True)
+        tool.execute("cc", "-shared", "-xc", "/dev/null", "-o", folder / name,
+                     f"-Wl,-soname,{name}", "-Wl,--no-as-needed", *needed, status=0)
+    (tool.folder / "vendors" / "pocl.icd").write_text("libvendor.so\n")
+    tool.execute("/sbin/ldconfig", "-X", "-C", tool.folder / "cache", driver, helper, status=0)
+
+    Handmade().store(tool)
+    done = tool.execute("bwrap", "--dev-bind", "/", "/", "--ro-bind", tool.folder / "cache",
+                        "/etc/ld.so.cache", CRASHTOOL, "replay", "last", "--device", "pocl")
+    assert "passed" in done.stdout, done.stderr
+
+
+def test_doctor_names_what_keeps_the_sandbox_away(tool):
+    script = ("echo 0 >/proc/sys/user/max_user_namespaces; "
+              'exec setpriv --bounding-set=-all "$0" doctor')
+    done = tool.execute("unshare", "--user", "--map-root-user", "sh", "-c", script, CRASHTOOL)
+    assert "allows no user namespaces" in done.stdout and "max_user_namespaces" in done.stdout
+    assert "this report" not in done.stdout and "install bubblewrap" not in done.stdout

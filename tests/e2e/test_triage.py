@@ -104,6 +104,20 @@ def test_guard_pages_stand_in_for_the_checker(crashed, program):
     assert not any("Oclgrind" in line for line in found["evidence"])
 
 
+# Without Oclgrind these get less: docs/installing.md says what.
+NEED_CHECKER = ["array-take-wild-index", "wild-pixel-in-large-image", "wild-on-one-driver",
+                "sub-buffer-of-a-released-buffer"]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("program", [
+    name for name, row in EXPECTED.items()
+    if row["rule"] in ("bad-access", "bad-conversion") and name not in NEED_CHECKER])
+def test_a_kernel_s_mistake_is_found_without_the_checker(crashed, program):
+    """Debian 13 has no Oclgrind."""
+    assert_as_expected(diagnose(hide_checker(crashed(program))), program)
+
+
 @pytest.mark.slow
 def test_one_implementation_is_not_enough_to_blame_it(crashed):
     found = diagnose(hide_checker(crashed("goto-into-barrier-loop")))
@@ -158,6 +172,7 @@ def test_a_diagnosis_is_stored_before_its_experiments(crashed):
     assert len(tool.json("triage", "last", "--no-minimize")["experiments"]) == 3
 
 
+@pytest.mark.oclgrind
 def test_every_output_has_the_line_that_a_line_directive_gives(crashed):
     tool = crashed("constant-table-after-line")
     found = diagnose(tool)

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import select
+import shutil
 import socket
 import ssl
 import subprocess
@@ -12,7 +13,7 @@ import time
 
 import pytest
 
-from support.paths import CRASHTOOL, RECORDER, ROOT
+from support.paths import BUILD, CRASHTOOL, RECORDER, ROOT
 from support.service import PATIENCE, made_up_members, make_certificate, pack, unpack, wait_for
 
 QUICK_CRASH = "null-build-options"
@@ -163,6 +164,26 @@ def test_an_application_sets_the_server_and_its_user_has_the_last_word(tool, ser
     wait_for(lambda: "Upload    sent" in tool.run("show", "last").stdout)
     assert states(tool, env=server.client_settings()) == []
     assert server.get("reports")["reports"][0]["application_version"] == "2.1"
+    assert server.get("buckets")["buckets"][0]["count"] == 1
+
+
+def test_the_recorders_files_alone_send_a_crash(tool, serve, payroll):
+    server = serve()
+    prefix = tool.folder / "prefix"
+    for folder in ("lib", "libexec"):
+        shutil.copytree(BUILD / folder, prefix / folder)
+
+    def crash(consent):
+        return tool.execute(payroll, server.url, server.submit, env={
+            "LD_PRELOAD": str(prefix / "lib/libcrashtool.so"), "CRASHTOOL_CONSENT": consent})
+
+    crash("none")
+    assert "Its file is" in crash("source").stderr
+    assert secrets_in(only_report(server)) == {"SECRET-SOURCE"}
+    assert not (tool.home / "crashtool.db").exists()
+
+    wait_for(lambda: "Upload    sent" in tool.run("show", "last").stdout)
+    assert states(tool, env=server.client_settings()) == []
     assert server.get("buckets")["buckets"][0]["count"] == 1
 
 

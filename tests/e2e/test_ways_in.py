@@ -84,7 +84,8 @@ def test_the_recorder_exports_all_that_the_loader_does_and_needs_libc_alone(tool
         return {line.split()[2].split("@")[0] for line in lines if line.split()[1] == "T"}
 
     assert functions(system_loader()) <= functions(RECORDER)
-    assert all(name.startswith(("cl", "crashtool_")) for name in functions(RECORDER))
+    assert {name for name in functions(RECORDER)
+            if not name.startswith(("cl", "cu", "crashtool_"))} == {"dlsym"}
 
     needed = tool.execute("readelf", "-d", RECORDER, status=0).stdout
     names = {line.split("[")[1].split(".")[0] for line in needed.splitlines() if "NEEDED" in line}
@@ -118,7 +119,8 @@ def test_run_says_when_it_saw_no_opencl_call(tool):
     done = tool.record("sh", "-c", "cat; exit 3", input="passed through", status=3)
 
     assert done.stdout == "passed through"
-    assert done.stderr == "crashtool: saw no OpenCL call from sh, so nothing was recorded\n"
+    assert done.stderr == ("crashtool: saw no OpenCL or CUDA call from sh, "
+                           "so nothing was recorded\n")
 
 
 @pytest.mark.parametrize("arguments, status, words", [

@@ -232,3 +232,14 @@ def test_a_verdict_is_saved_or_refused_and_a_later_crash_reopens(serve, browser)
     browser.click("Save")
     browser.click(other, "#standing")
     browser.sees(bucket, "#seen")
+
+
+def test_the_source_has_the_users_own_file_and_line_numbers(crashed, serve, browser):
+    tool = crashed("constant-table-after-line")
+    tool.run("triage", "last", "--no-minimize", "--no-experiments")
+    server = serve(tool=tool)
+    browser.sign_in(server, f"/buckets/{server.get('reports/last')['bucket']}")
+
+    assert browser.find("#source .at-fault").get_attribute("data-number") == "6"
+    assert "levels.cl:" in browser.texts("#source .line")
+    assert "at fault in line 6 of levels.cl" in browser.find("#source").text

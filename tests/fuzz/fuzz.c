@@ -5,6 +5,7 @@
 #include "core/model/model.h"
 #include "core/report/signature.h"
 #include "export/export.h"
+#include "source/text/reader.h"
 #include "view/calls.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
@@ -35,9 +36,10 @@ static void describe(const struct report *report)
     signature_clear(&signature);
 
     AUTO(model) model = model_new(report->trace);
+    AUTO(source_reader) reader = source_reader_new(model);
     FOR_EACH (call, report->trace->calls) {
-        struct view_call text = view_call_of(report->trace, *call);
-        struct view_launch launch = view_launch_of(model, *call);
+        struct view_call text = view_call_of(report->trace, reader, *call);
+        struct view_launch launch = view_launch_of(model, reader, *call);
         view_call_clear(&text);
         view_launch_clear(&launch);
     }

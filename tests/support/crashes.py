@@ -3,14 +3,16 @@ import fcntl
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from support.drivers import driver_settings
+from support.drivers import HAS_OCLGRIND, driver_settings, has_pocl_3_1
 from support.paths import APPS
 from support.tool import Tool
 
-HANGING = {"endless-search", "guarded-barrier-in-uneven-loop", "user-event-never-set"}
+HANGING = {"endless-search", "guarded-barrier-in-uneven-loop", "probe-of-a-full-table",
+           "user-event-never-set"}
 HANG_TIMEOUT = "8"
 CAPTURE_ATTEMPTS = 30
 
@@ -43,6 +45,8 @@ class Crashes:
 
     def command(self, name):
         """The command that runs tests/apps/NAME.c or NAME.py."""
+        if name == "printf-wide-vector" and "avx512f" in Path("/proc/cpuinfo").read_text():
+            pytest.skip("with AVX-512 a ulong8 fits a register, and PoCL passes it rightly")
         if (APPS / f"{name}.py").exists():
             return [sys.executable, APPS / f"{name}.py"]
 
@@ -61,6 +65,8 @@ class Crashes:
             flags = ["--hang-timeout", HANG_TIMEOUT] if name in HANGING else []
             done = tool.record(*self.command(name), flags=flags,
                                env=driver_settings(driver) if driver else None)
+            if done.returncode == 0 and not driver and not has_pocl_3_1():
+                pytest.skip(f"{name} does not fault on this system's PoCL")
             assert len(tool.json("list")) == 1, done.stderr
 
         return self.once(f"{name}.{driver}.captured", capture)
@@ -75,6 +81,9 @@ class Crashes:
         pytest.skip(f"{name} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
 
     def minimized(self, name, driver=None):
+        if not HAS_OCLGRIND:
+            pytest.skip("without Oclgrind, minimizing a whole program takes minutes")
+
         def minimize(folder):
             tool = Tool(folder)
             self.copy_into(tool, name, "captured", driver=driver)

@@ -1,12 +1,19 @@
 """The system's PoCL, and the drivers that scripts/extra-drivers sets up."""
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 SYSTEM_POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 EXTRA_DRIVERS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "opencl-drivers"
+HAS_OCLGRIND = bool(shutil.which("oclgrind"))
 DRIVERS = ["pocl-3.1", "pocl-5.0", "pocl-7.1", "intel", "oclgrind", "rusticl"]
+
+
+def has_pocl_3_1():
+    """Debian 12's, whose own bugs some of the programs meet."""
+    return "libpocl.so.2.10." in SYSTEM_POCL.read_text()
 
 
 def icd_file(driver):

@@ -25,11 +25,33 @@ def endings(crashes):
     return built(crashes, "endings.c", "-lOpenCL", "-pthread")
 
 
-def use_fake_gpu(tool, crashes):
+def fake_driver(crashes, vendor):
+    """The library of a fake driver, by the name and in the manner of the real one."""
+    def build(folder):
+        def library(name, *sources):
+            subprocess.run(["cc", "-g", "-O1", "-D_FORTIFY_SOURCE=2", "-shared", "-fPIC", "-o",
+                            folder / name, *sources, f"-Wl,-rpath,{folder}"],
+                           cwd=SOURCES, check=True)
+
+        if vendor == "amd":
+            library("libhsa-runtime64.so.1", "fake-hsa.c", "-pthread")
+        name, *parts = drivers(folder)[vendor]
+        library(name, "fake-gpu.c", *parts)
+
+    def drivers(folder):
+        return {"nvidia": ["fake-gpu", "fake-nvidia.c"],
+                "amd": ["libamdocl64.so", "fake-amd.c", folder / "libhsa-runtime64.so.1"],
+                "intel": ["libigdrcl.so", "fake-intel.c"],
+                "intel-reset": ["libigdrcl.so", "fake-intel.c", "-DWITHOUT_ADDRESS"]}
+
+    folder = crashes.once(f"fake-{vendor}", build)
+    return folder / drivers(folder)[vendor][0]
+
+
+def use_fake_gpu(tool, crashes, vendor="nvidia"):
     """Makes the fake driver the only one."""
-    driver = built(crashes, "fake-gpu.c", "-shared", "-fPIC")
     (tool.folder / "vendors" / "pocl.icd").unlink()
-    (tool.folder / "vendors" / "fake.icd").write_text(f"{driver}\n")
+    (tool.folder / "vendors" / "fake.icd").write_text(f"{fake_driver(crashes, vendor)}\n")
 
 
 def api_corners(tool, crashes):

@@ -7,7 +7,8 @@ import subprocess
 from support.drivers import SYSTEM_POCL
 from support.paths import CRASHTOOL
 
-FOREIGN_SETTINGS = ("CRASHTOOL_", "OCL_ICD_", "OPENCL_", "POCL_", "PYOPENCL_", "DEBUGINFOD_")
+FOREIGN_SETTINGS = ("CRASHTOOL_", "OCL_ICD_", "OPENCL_", "POCL_", "PYOPENCL_", "DEBUGINFOD_",
+                    "PYTEST_CURRENT_TEST")
 
 
 class Tool:

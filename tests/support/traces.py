@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from support.paths import FIXTURES
 
 SEPARATOR = b"\n-----\n"
+PRIOR_OUTPUT = "Just before the crash the text says: "
 
 
 class Trace:
@@ -15,8 +16,9 @@ class Trace:
         self.expected = [line for line in lines if line and not line.startswith("#")]
 
     def is_mangled(self):
-        """Whether the text has been through mail already."""
-        return bool(re.match(r"mail-|archive-|made-up\.(macos|localised|stop-line)", self.name))
+        """Whether the text has been through mail already, or has mixed the lines of processes."""
+        return bool(re.match(r"mail-|archive-|made-up\.(macos|localised|stop-line|open-mpi-two)",
+                             self.name))
 
 
 TRACES = {path.stem: Trace(path) for path in sorted((FIXTURES / "traces").glob("*.txt"))}
@@ -39,18 +41,24 @@ def frame_line(frame):
 def summary(report):
     """What `show --json` gave, as the lines of a fixture's head."""
     fault = report["fault"]
+    application = report["application"]
     facts = {
         "title": report["title"],
         "message": fault["message"],
         "address": fault["has_address"] and fault["address"],
+        "access": fault["access"] != "unknown" and fault["access"],
         "call": report["call"],
         "kernel": report["kernel"],
         "status": fault["status"],
         "driver": report["device"]["platform"] and report["driver"],
+        "program": " ".join(filter(None, [application["name"], application["version"]])),
+        "process": application["process_id"],
+        "system": report["host"]["system"],
         "null": "; ".join(report["null_arguments"]),
         "missing": ", ".join(report["missing"]),
         "threads": len(report["threads"]),
     }
     frames = report["frames"] + report["python_frames"]
     return ([f"{name}: {value}" for name, value in facts.items() if value]
+            + [f"note: {note}" for note in report["notes"] if not note.startswith(PRIOR_OUTPUT)]
             + [f"frame: {frame_line(frame)}" for frame in frames])

@@ -7,6 +7,9 @@
 #define API_CALL(name, version, effects, result, ...)                                              \
     API_RESULT_TYPE result name(API_EACH(API_DECLARATION, name, __VA_ARGS__)); /* NOLINT */
 #include "api/opencl/table/calls.def"
+#define API_CALL(name, version, effects, result, ...)                                              \
+    API_RESULT_TYPE result name(API_EACH(API_DECLARATION, name, __VA_ARGS__)); /* NOLINT */
+#include "api/opencl/table/usm_calls.def"
 
 TEST(lengths_name_number_parameters)
 {

@@ -31,6 +31,9 @@ class CmockaFile(pytest.File):
 class CmockaTest(pytest.Item):
     def runtest(self):
         done = run_program(self.path.stem)
+        if f"[  SKIPPED ] {self.name}\n" in done.stdout:
+            pytest.skip("Oclgrind is not installed")
+
         passed = f"[       OK ] {self.name}\n" in done.stdout
         # A sanitizer's complaint at exit belongs to no single test, so it fails them all.
         bad_exit = done.returncode != 0 and "[  FAILED  ]" not in done.stdout

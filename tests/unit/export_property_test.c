@@ -30,7 +30,8 @@ static char *export_text(const struct report *report, const char *name)
     const struct export_request request = {.report = report, .findings = &none};
     AUTO(error) error = format->write(&request, &exported);
     if (error) {
-        assert_contains(error->message, "PyOpenCL cannot express");
+        assert_contains(error->message,
+                        report->device.api == API_CUDA ? " cannot " : "PyOpenCL cannot express");
         return NULL;
     }
     return g_strndup(g_bytes_get_data(exported.contents, NULL),
@@ -61,7 +62,8 @@ TEST(any_trace_compiles_as_c_without_a_warning)
     for (uint32_t seed = 0; seed < seed_count(); seed++) {
         AUTO(report) report = random_report(seed, seed % 8 ? SHORT_TRACE : LONG_TRACE);
         g_autofree char *text = export_text(report, "c");
-        save(scratch, seed, "c", text);
+        if (report->device.api != API_CUDA)
+            save(scratch, seed, "c", text);
     }
     assert_silent(scratch, "cc -Wall -Wextra -S *.c");
 }

@@ -2,8 +2,11 @@
 #include "api/opencl/table/calls.h"
 #include "core/base/scratch.h"
 #include "core/trace/builder.h"
+#include "diagnosis/loops/deciding_values.h"
 #include "runner/source_target.h"
+#include "source/clang/parser.h"
 #include "source/clang/reader.h"
+#include "source/text/typed_values.h"
 #include "tests/unit/unit.h"
 
 struct built {
@@ -79,7 +82,7 @@ TEST(parameters_are_seen_through_conditionals_and_options)
     assert_int_equal(type_at(&built, 1)->space, SPACE_LOCAL);
     assert_true(type_at(&built, 2)->kind == TYPE_IMAGE && type_at(&built, 2)->is_write_only);
     assert_string_equal(type_at(&built, 3)->number, "float4");
-    assert_string_equal(type_at(&built, 3)->written, "float4");
+    assert_string_equal(type_at(&built, 3)->written, "REAL");
 }
 
 TEST(calls_and_arrays_are_seen_through_macros)
@@ -205,7 +208,7 @@ TEST(tokens_stand_in_for_a_source_that_does_not_compile)
 
 TEST(tokens_do_not_guess_what_is_hidden)
 {
-    const char *const hidden[] = {"void k(int a\n#if B\n, int b\n#endif\n) {}",
+    const char *const hidden[] = {"void k(int a\n#if cl_khr_fp64\n, int b\n#endif\n) {}",
                                   "void k(int a, MORE_ARGUMENTS) {}"};
     for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++) {
         SCOPED(built) built = {0};
@@ -215,11 +218,96 @@ TEST(tokens_do_not_guess_what_is_hidden)
 
     SCOPED(built) built = {0};
     build(&built,
-          "#if X\ntypedef int T;\n#else\ntypedef long T;\n#endif\n"
+          "#if __X__\ntypedef int T;\n#else\ntypedef long T;\n#endif\n"
           "#define A B B\n#define B A A\nvoid k(T t, A a) {}",
           NULL, false);
     assert_int_equal(type_at(&built, 0)->kind, TYPE_UNKNOWN);
     assert_int_equal(type_at(&built, 1)->kind, TYPE_UNKNOWN);
+}
+
+TEST(tokens_follow_conditionals_that_the_options_decide)
+{
+    SCOPED(built) built = {0};
+    build(&built,
+          "#ifndef BITS\n#define BITS 16\n#endif\n"
+          "#if BITS == 16\ntypedef half real;\n#elif BITS / 2 == 16 && !defined(WIDE)\n"
+          "typedef float real;\n#else\ntypedef double real;\n#endif\n"
+          "#if cl_khr_fp64 && 0\n#define MORE\n#else\n#define MORE , uint more\n#endif\n"
+          "void NAME(real a\n#ifdef UNSET\n, int b\n#endif\nMORE) {}",
+          "-DBITS=(1<<5) -D NAME=k", false);
+    assert_string_equal(type_at(&built, 0)->number, "float");
+    assert_string_equal(type_at(&built, 1)->number, "uint");
+}
+
+TEST(tokens_lay_out_structs_as_the_compiler_does)
+{
+    static const char *const types[] = {
+        "typedef struct { char a; float3 b; short c[2][N], d; } t;",
+        "struct in { char a; double b; }; typedef struct { uchar a; struct in b[2]; int c; } t;",
+        "typedef struct __attribute__((packed)) { char a; long b; short c; } t;",
+        "typedef struct { char a; int b __attribute__((aligned(16))); char c; } t;",
+        ("typedef enum { A } e; typedef struct tag { char a; e b; unsigned c; } "
+         "__attribute__((aligned(32))) t;"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autofree char *source = g_strconcat(types[i], "kernel void k(global t *p) {}", NULL);
+        SCOPED(built) built = {0};
+        build(&built, source, "-DN=3", true);
+
+        /* The members come from tokens, and only where they give the compiler's size. */
+        const struct source_type *type = type_at(&built, 0);
+        assert_true(program_facts(built.reader, built.program)->is_compiled);
+        FOR_EACH (field, type->fields) {
+            struct scalar scalar;
+            assert_true(type_scalar_at(type, field->offset, &scalar));
+            assert_int_equal(scalar.offset, field->offset);
+            assert_true(g_str_has_prefix(scalar.name + 1, field->name));
+        }
+    }
+}
+
+/* The values that decide the first loop, with "*" after each that it assigns, and "?" if not all.
+ */
+static char *deciding_text(const char *body)
+{
+    g_autofree char *source =
+        g_strconcat("typedef struct { float t; int n; } ray; void step(int *p);\n"
+                    "void k(global int *a, volatile global int *v, int n, int i, int sum, ray r) {",
+                    body, "}", NULL);
+    SCOPED(built) built = {0};
+    build(&built, source, NULL, true);
+    AUTO(parser) parser = NULL;
+    assert_null(parser_open(&built.target, &parser));
+    SCOPED(unit) unit = unit_of_program(built.model, built.program);
+    assert_true(parser_parse(parser, &unit));
+
+    const struct node *loop = unit.nodes;
+    while (!node_is_loop(&unit, loop))
+        loop++;
+    SCOPED(deciding_values) values = deciding_values_of(&unit, loop);
+    GString *text = g_string_new(NULL);
+    FOR_EACH (value, values)
+        g_string_append_printf(text, "%s%s ", value->text, value->is_assigned ? "*" : "");
+    return g_string_free(g_string_append(text, values.are_all ? "" : "?"), FALSE);
+}
+
+TEST(a_loop_is_decided_by_what_its_conditions_depend_on)
+{
+    static const char *const cases[][2] = {
+        {"for (int j = sum; j < n; j += i, sum++) a[j] = sum;", "j* n i "},
+        {"while (1) { int next = a[i]; if (next == n) break; i = next; sum++; }", "i* n "},
+        {"do { if (sum) r.t *= 2; r.n++; } while (r.t < 1);", "r.t* sum "},
+        {"while (a[0] > 0) a[0]--;", "?"},
+        {"while (*a > 0) *(a + i) -= 1;", "i ?"},
+        {"while (*a) a++;", "a* "},
+        {"while (i < n) step(&i);", "i* n "},
+        {"int t[2] = {1}; while (t[0]) step(t);", "?"},
+        {"while (*v != n);", "n ?"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = deciding_text(cases[i][0]);
+        assert_string_equal(text, cases[i][1]);
+    }
 }
 
 int main(void)
@@ -233,6 +321,9 @@ int main(void)
         cmocka_unit_test(a_driver_is_asked_for_its_own_macros),
         cmocka_unit_test(tokens_stand_in_for_a_source_that_does_not_compile),
         cmocka_unit_test(tokens_do_not_guess_what_is_hidden),
+        cmocka_unit_test(tokens_follow_conditionals_that_the_options_decide),
+        cmocka_unit_test(tokens_lay_out_structs_as_the_compiler_does),
+        cmocka_unit_test(a_loop_is_decided_by_what_its_conditions_depend_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

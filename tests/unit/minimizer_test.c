@@ -1,12 +1,14 @@
 /* The engine and the passes, with tests of the bug that need no device. */
 #include "minimizer/minimizer.h"
 
+#include "api/cuda/table/calls.h"
 #include "api/opencl/table/types.h"
 #include "core/edit/calls.h"
 #include "core/edit/changes.h"
 #include "core/model/program.h"
 #include "core/trace/check.h"
 #include "minimizer/passes/pass.h"
+#include "minimizer/passes/slice.h"
 #include "tests/unit/random_trace.h"
 #include "tests/unit/unit.h"
 
@@ -184,7 +186,8 @@ static struct minimized reduce(const char *source, const char *kernel, struct pa
     AUTO(trace) trace = sample_trace(source, kernel, &test.clues);
     AUTO(thread_pool) pool = thread_pool_new(MAX(bug->threads, 1));
     test.target = &any_device;
-    struct minimizer_job job = {.test = &test, .pool = pool, .stop = &bug->stop};
+    AUTO(time_budget) budget = time_budget_new(0, 0, &bug->stop);
+    struct minimizer_job job = {.test = &test, .pool = pool, .budget = budget};
 
     struct minimized result = {0};
     assert_ok(minimize(trace, &job, &result));
@@ -277,6 +280,79 @@ TEST(two_signs_become_one)
     assert_contains(text, "a[a[1] + 12]");
 }
 
+TEST(a_string_keeps_only_what_matters_and_no_half_of_an_escape)
+{
+    static const char source[] =
+        "kernel void k(global int *a) { printf(\"row \\x41\\t of %5d items\\n\", a[0]); }";
+    SCOPED(minimized) result = reduce(source, "k", &(struct pattern_bug){.pattern = "x4.*5d"});
+    g_autofree char *text = source_of(result.trace);
+    assert_contains(text, "\"\\x41%5d\"");
+}
+
+TEST(a_vector_with_one_used_component_becomes_a_scalar)
+{
+    static const char source[] =
+        "kernel void k(global int *a) { volatile int2 at = (int2)(a[0], a[1]); a[at.y] = at.y; }";
+    SCOPED(minimized) result =
+        reduce(source, "k", &(struct pattern_bug){.pattern = "volatile.*a\\[1\\].*a\\[at.*= at"});
+    g_autofree char *text = source_of(result.trace);
+    assert_contains(text, "volatile int at = a[1];");
+}
+
+static const char rows_source[] =
+    "float weigh(global const float *table, global const int *columns, int row, float *total)\n"
+    "{\n"
+    "    float sum = 0;\n"
+    "    for (int k = 4 * row; k < 4 * row + 4; k++) {\n"
+    "        int column = columns[k] + 1;\n"
+    "        if (sum < 9) sum += 2 * table[column];\n"
+    "    }\n"
+    "    *total += sum;\n"
+    "    return sum;\n"
+    "}\n"
+    "float sign_of(float x) { if (x < 0) return -1; else return 1; }\n"
+    "kernel void k(global float *table, global int *columns, int scale)\n"
+    "{\n"
+    "    float total = scale;\n"
+    "    int row = get_global_id(0);\n"
+    "    float weight = weigh(table, columns, row, &total);\n"
+    "    table[0] = weight * sign_of(total);\n"
+    "}\n";
+
+/* The first one for the read of `table`, laid out. */
+static char *first_slice(struct byte_range element)
+{
+    AUTO(parser) parser = NULL;
+    assert_ok(parser_open(&any_device, &parser));
+    struct clues clues = {.element = element};
+    AUTO(parsed_trace) parsed =
+        parsed_trace_new(sample_trace(rows_source, "k", &clues), NULL, parser);
+
+    g_autoptr(GPtrArray) slices = slices_for_line(parsed, &parsed->units.items[0], 6, &clues);
+    assert_true(parsed_trace_prepare(parsed, slices->pdata[0], parser));
+    return source_of(slices->pdata[0]);
+}
+
+TEST(a_slice_keeps_what_an_address_is_computed_from)
+{
+    g_autofree char *text = first_slice((struct byte_range){0});
+    assert_contains(text, "int row = get_global_id(0);");
+    assert_contains(text, "weigh(table, columns, row, 0);");
+    assert_contains(text, "k++");
+    assert_contains(text, "    table[column];");
+    assert_null(strstr(text, "sum"));
+    assert_null(strstr(text, "weight"));
+}
+
+TEST(a_slice_reads_the_known_element_with_no_loop)
+{
+    g_autofree char *text =
+        first_slice((struct byte_range){1, MARKED_WORD * sizeof(int), sizeof(int)});
+    assert_contains(text, "columns[7] + 1");
+    assert_null(strstr(text, "for"));
+    assert_null(strstr(text, "get_global_id"));
+}
+
 TEST(source_that_does_not_parse_shrinks_by_brackets)
 {
     static const char source[] = "int idle(int x) { return x @ 2; }\n"
@@ -356,9 +432,75 @@ static void walk_at_random(struct trace *start, const struct clues *clues, int s
     AUTO(trace) trace = start;
     for (int step = 0; trace && step < steps; step++) {
         AUTO(parsed_trace) parsed = parsed_trace_new(trace, NULL, parser);
-        struct subject subject = {parsed, parsed->trace, clues, .parser = parser};
+        struct subject subject = {parsed, parsed->trace, clues, .parser = parser,
+                                  .is_trusted = true};
         trace = check_all_passes(subject, random, counts);
     }
+}
+
+static const char varied_source[] =
+    "kernel __attribute__((reqd_work_group_size(16, 1, 1))) void k(global int *a, int idle)\n"
+    "{\n"
+    "    int2 at = (int2)(a[0], a[1]);\n"
+    "    printf(\"at %d\\n\", at.y + at.y + (int2)(1, a[2]).y);\n"
+    "}\n";
+
+static void add_image(struct trace *trace, uint32_t context)
+{
+    struct call *call = add_call(trace, CALL_clCreateImage2D, "context", context);
+    call->arguments[clCreateImage2D_format] = value_sizes((uint64_t[]){CL_RGBA, CL_FLOAT}, 2);
+    call->arguments[clCreateImage2D_width] = value_number(WORDS);
+    call->arguments[clCreateImage2D_height] = value_number(WORDS);
+}
+
+static void add_module(struct trace *trace, uint32_t context)
+{
+    static const char assemble[] =
+        "echo 'OpCapability Addresses OpCapability Kernel OpMemoryModel Physical32 OpenCL "
+        "OpEntryPoint Kernel %k \"k\" OpName %k \"k\" %void = OpTypeVoid %int = OpTypeInt 32 0 "
+        "%at = OpTypePointer CrossWorkgroup %int %type = OpTypeFunction %void %at "
+        "%one = OpConstant %int 1 %k = OpFunction %void None %type %a = OpFunctionParameter %at "
+        "%start = OpLabel OpStore %a %one OpReturn OpFunctionEnd' "
+        "| spirv-as --target-env spv1.0 - -o - | base64";
+    g_autofree char *encoded = NULL;
+    assert_true(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", (char *)assemble, NULL}, NULL, 0,
+                             NULL, NULL, &encoded, NULL, NULL, NULL));
+
+    size_t size = 0;
+    g_autofree void *module = g_base64_decode(encoded, &size);
+    struct call *call = add_call(trace, CALL_clCreateProgramWithIL, "context", context);
+    call->arguments[clCreateProgramWithIL_il] = value_bytes(module, size);
+    call->arguments[clCreateProgramWithIL_size] = value_number(size);
+}
+
+static struct trace *cuda_trace(struct clues *clues)
+{
+    static const char source[] =
+        "namespace n { struct s { __device__ int one() { return 1; } }; }\n"
+        "extern \"C\" __global__ void k(int *a, int b)\n"
+        "{ a[2 * 3 + threadIdx.x] = n::s().one() + b; }\n";
+    struct trace *trace = trace_new();
+    struct call *call = add_call(trace, CALL_cuModuleLoadData, "count", 0);
+    call->arguments[cuModuleLoadData_count] = value_number(1);
+    value_append(&call->arguments[cuModuleLoadData_source], value_string(source));
+
+    call = add_call(trace, CALL_cuModuleGetFunction, "module", call->result.object);
+    call->arguments[cuModuleGetFunction_name] = value_string("k");
+    uint32_t kernel = call->result.object;
+    trace_object(trace, kernel)->name = g_strdup("k");
+    add_call(trace, CALL_cuMemAlloc, "size", 0)->arguments[cuMemAlloc_size] = value_number(WORDS);
+
+    call = add_call(trace, CALL_cuLaunchKernel, "function", kernel);
+    call->arguments[cuLaunchKernel_grid] = value_sizes((uint64_t[]){2, 1, 1}, 3);
+    call->arguments[cuLaunchKernel_block] = value_sizes((uint64_t[]){WORDS, 1, 1}, 3);
+    value_append(&call->arguments[cuLaunchKernel_arguments], value_bytes(&(uint64_t){MARK}, 8));
+    value_append(&call->arguments[cuLaunchKernel_arguments], value_bytes(&(int){MARK}, 4));
+    call->arguments[cuLaunchKernel_shared] = value_number(0);
+    call->arguments[cuLaunchKernel_packed] = value_number(0);
+    call->arguments[cuLaunchKernel_cooperative] = value_number(0);
+
+    *clues = (struct clues){.call_number = call->began, .has_work_item = true, .work_item = {5}};
+    return trace;
 }
 
 TEST(no_pass_grows_its_input)
@@ -388,6 +530,15 @@ TEST(no_pass_grows_its_input)
         walk_at_random(trace_copy(report->trace), &clues, 2, seed, parser, counts);
     }
 
+    struct clues known = {.is_bad_access = true};
+    struct trace *varied = sample_trace(varied_source, "k", &known);
+    known.element = (struct byte_range){add_buffer(varied, 1), 4, 4};
+    add_image(varied, 1);
+    add_module(varied, 1);
+    walk_at_random(varied, &known, 2, 1, parser, counts);
+
+    walk_at_random(cuda_trace(&known), &known, 2, 1, parser, counts);
+
     for (size_t i = 0; i < pass_count; i++) {
         if (counts[i] == 0)
             fail_msg("%s proposed nothing", passes[i].id);
@@ -403,6 +554,10 @@ int main(void)
         cmocka_unit_test(a_stop_keeps_the_best_so_far),
         cmocka_unit_test(no_variable_loses_its_value),
         cmocka_unit_test(two_signs_become_one),
+        cmocka_unit_test(a_string_keeps_only_what_matters_and_no_half_of_an_escape),
+        cmocka_unit_test(a_vector_with_one_used_component_becomes_a_scalar),
+        cmocka_unit_test(a_slice_keeps_what_an_address_is_computed_from),
+        cmocka_unit_test(a_slice_reads_the_known_element_with_no_loop),
         cmocka_unit_test(source_that_does_not_parse_shrinks_by_brackets),
         cmocka_unit_test(names_do_not_count_for_fingerprint),
         cmocka_unit_test(no_pass_grows_its_input),

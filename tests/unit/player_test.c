@@ -91,11 +91,20 @@ static enum ending ending_of(struct warm_worker *worker, const char *body,
     return result.ending;
 }
 
+static struct warm_worker *worker_on_oclgrind(void)
+{
+    char *program = g_find_program_in_path("oclgrind");
+    if (!program)
+        skip();
+    g_free(program);
+    return worker_on("oclgrind");
+}
+
 TEST(a_warm_worker_outlives_every_ending)
 {
     static const atomic_bool cancel = true;
     const char *endless = "for (;;) a[i] = 1;";
-    AUTO(warm_worker) worker = worker_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on_oclgrind();
 
     assert_int_equal(ending_of(worker, "no such;", (struct replay_options){0}),
                      ENDING_BUILD_FAILED);
@@ -110,7 +119,7 @@ TEST(a_warm_worker_outlives_every_ending)
 
 TEST(a_finding_names_its_launch_buffer_and_offset)
 {
-    AUTO(warm_worker) worker = worker_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on_oclgrind();
     AUTO(trace) trace = trace_of("if (a[i]++ && i == 5) a[-2] = 0;");
     SCOPED(replay_result) result = {0};
     assert_ok(
@@ -127,7 +136,7 @@ TEST(a_finding_names_its_launch_buffer_and_offset)
 
 TEST(buffers_are_read_before_a_call)
 {
-    AUTO(warm_worker) worker = worker_on("oclgrind");
+    AUTO(warm_worker) worker = worker_on_oclgrind();
     AUTO(trace) trace = trace_of("a[i] += i;");
     struct replay_options options = {.read_before = launch_number(trace, 1)};
     SCOPED(replay_result) result = {0};

@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "api/opencl/table/calls.h"
+#include "api/cuda/table/calls.h"
 
 #define AWKWARD_TEXT                                                                               \
     "quote \" slash \\ close */ trigraph ?\?/ newline \n escape \033[2J invalid \xff\xfe %s %n"
@@ -11,12 +11,18 @@
     "#include \"a.h\"\n"                                                                           \
     "kernel void add(global float *sum, int n, local uint4 *tile) { sum[n] = 1; }\n"
 
-static const char *const texts[] = {"", "add", "-D N=4 -cl-mad-enable", (AWKWARD_TEXT),
-                                    (KERNEL_SOURCE)};
+#define CUDA_SOURCE "__global__ void add(float *sum, int n) { sum[n + threadIdx.x] = 1; }\n"
+#define PTX_TEXT ".target sm_90\n.visible .entry add(.param .u64 sum) {\n.loc 1 2 3\nret;\n}\n"
+
+static const char *const texts[][5] = {
+    [API_OPENCL] = {"", "add", "-D N=4 -cl-mad-enable", (AWKWARD_TEXT), (KERNEL_SOURCE)},
+    [API_CUDA] = {"", "add", PTX_TEXT, (AWKWARD_TEXT), CUDA_SOURCE},
+};
 
 struct dice {
     GRand *rand;
     struct trace *trace;
+    enum api_id api;
 };
 
 static uint32_t below(struct dice *dice, size_t end)
@@ -31,7 +37,7 @@ static bool one_in(struct dice *dice, size_t count)
 
 static const char *any_text(struct dice *dice)
 {
-    return texts[below(dice, G_N_ELEMENTS(texts))];
+    return texts[dice->api][below(dice, G_N_ELEMENTS(*texts))];
 }
 
 static struct value any_number(struct dice *dice)
@@ -103,6 +109,8 @@ static struct value any_single(struct dice *dice, const struct api_parameter *pa
             argument.object = old_object(dice, OBJECT_MEM);
         return argument;
     }
+    case ROLE_LAUNCH_ARGUMENTS:
+        return one_in(dice, 2) ? any_pointer(dice, false) : any_bytes(dice, below(dice, 40));
     case ROLE_READ_POINTER:
     case ROLE_WRITE_POINTER:
     case ROLE_POINTER:
@@ -123,7 +131,7 @@ static bool is_list(enum api_role role)
 {
     return role == ROLE_HANDLES || role == ROLE_NEW_HANDLES || role == ROLE_SIZES ||
            role == ROLE_PROPERTIES || role == ROLE_IMAGE_FORMAT || role == ROLE_IMAGE_DESC ||
-           role == ROLE_STRINGS || role == ROLE_POINTERS;
+           role == ROLE_STRINGS || role == ROLE_POINTERS || role == ROLE_LAUNCH_ARGUMENTS;
 }
 
 static struct value any_value(struct dice *dice, const struct api_parameter *parameter)
@@ -141,16 +149,20 @@ static struct value any_value(struct dice *dice, const struct api_parameter *par
 
 static call_id any_call_id(struct dice *dice)
 {
-    static const call_id common[] = {
-        CALL_clCreateProgramWithSource,
-        CALL_clBuildProgram,
-        CALL_clCreateKernel,
-        CALL_clCreateBuffer,
-        CALL_clSetKernelArg,
-        CALL_clEnqueueNDRangeKernel,
+    static const call_id common[][6] = {
+        [API_OPENCL] = {CALL_clCreateProgramWithSource, CALL_clBuildProgram, CALL_clCreateKernel,
+                        CALL_clCreateBuffer, CALL_clSetKernelArg, CALL_clEnqueueNDRangeKernel},
+        [API_CUDA] = {CALL_cuModuleLoadData, CALL_cuModuleGetFunction, CALL_cuMemAlloc,
+                      CALL_cuMemcpy, CALL_cuLaunchKernel, CALL_cuLaunchKernel},
     };
-    return one_in(dice, 3) ? common[below(dice, G_N_ELEMENTS(common))]
-                           : (call_id)below(dice, api_call_count);
+    if (one_in(dice, 3))
+        return common[dice->api][below(dice, G_N_ELEMENTS(*common))];
+
+    call_id id;
+    do
+        id = (call_id)below(dice, api_call_count);
+    while (api_calls[id].api != dice->api);
+    return id;
 }
 
 static void add_call(struct dice *dice)
@@ -183,7 +195,7 @@ static void add_call(struct dice *dice)
 struct trace *random_trace(uint32_t seed, int call_count)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
-    struct dice dice = {rand, trace_new()};
+    struct dice dice = {rand, trace_new(), seed % 5 == 4 ? API_CUDA : API_OPENCL};
     for (int i = 0; i < call_count; i++)
         add_call(&dice);
     return dice.trace;
@@ -195,6 +207,7 @@ struct report *random_report(uint32_t seed, int call_count)
     trace_free(report->trace);
     report->trace = random_trace(seed, call_count);
     report->content = CONTENT_DATA;
+    report->device.api = trace_api(report->trace);
 
     const struct call *call = report->trace->calls.items[seed % call_count];
     report->fault = (struct fault){

@@ -4,7 +4,8 @@
 #include "core/report/report.h"
 
 /*
- * Any calls of the API table, with values of every kind that trace_check() allows: null, wild,
+ * Any calls of one API's table, which for every fifth seed is CUDA's,
+ * with values of every kind that trace_check() allows: null, wild,
  * of the wrong kind of object, and with awkward text. It makes no sense as a program.
  */
 struct trace *random_trace(uint32_t seed, int call_count);

@@ -118,7 +118,7 @@ static struct error *unpack_lines(const char *lines)
 TEST(a_trace_that_makes_no_sense_is_refused)
 {
     assert_ok(unpack_lines(OPENING FINISH("null")));
-    assert_fails(unpack_lines("{\"format\":2,\"api\":\"opencl\"}\n"), "newer crashtool");
+    assert_fails(unpack_lines("{\"format\":3,\"api\":\"opencl\"}\n"), "newer crashtool");
     assert_fails(unpack_lines(OPENING "{\"call\":\"clNothing\"}\n"), "does not know");
     assert_fails(unpack_lines(OPENING FINISH("null") FINISH("null")), "out of order");
     assert_fails(unpack_lines(OPENING FINISH("7")), "`queue`");

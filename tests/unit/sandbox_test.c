@@ -5,6 +5,7 @@
 
 #include "core/base/files.h"
 #include "core/base/scratch.h"
+#include "process/obstacles.h"
 #include "process/sandbox.h"
 
 struct run {
@@ -145,6 +146,32 @@ TEST(it_can_be_cancelled)
     assert_true(result.cancelled);
 }
 
+static void assert_obstacle(const char *complaint, const char *setting, const char *value,
+                            const char *remedy)
+{
+    AUTO(scratch) settings = NULL;
+    assert_ok(scratch_new(&settings));
+    g_autofree char *path = g_build_filename(settings->path, setting, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    assert_true(g_file_set_contents(path, value, -1, NULL));
+    assert_contains(obstacle_of(complaint, settings->path).remedy, remedy);
+}
+
+TEST(each_obstacle_has_its_own_remedy)
+{
+    const char *apparmor = "kernel/apparmor_restrict_unprivileged_userns";
+    const char *no_map = "bwrap: setting up uid map: Permission denied";
+    assert_obstacle(no_map, apparmor, "1\n", "/etc/apparmor.d/bwrap");
+    assert_obstacle("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", apparmor, "1\n",
+                    "/etc/apparmor.d/bwrap");
+    assert_obstacle(no_map, apparmor, "0\n", "container");
+    assert_obstacle("bwrap: Unknown option --size", apparmor, "1\n", "0.7 or later");
+    assert_obstacle("bwrap: No permissions to creating new namespace, likely because",
+                    "kernel/unprivileged_userns_clone", "0\n", "userns_clone=1");
+    assert_obstacle("bwrap: Can't mount proc on /newroot/proc", apparmor, "0\n", "systempaths");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +184,7 @@ int main(void)
         cmocka_unit_test(only_a_real_stack_limit_is_taken),
         cmocka_unit_test(processes_are_limited),
         cmocka_unit_test(it_can_be_cancelled),
+        cmocka_unit_test(each_obstacle_has_its_own_remedy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,7 +120,7 @@ TEST(a_trace_stripped_to_its_source_is_sound_and_has_no_data)
             for (int i = 0; i < call_api(*call)->parameter_count; i++) {
                 enum api_role role = call_api(*call)->parameters[i].role;
                 if (role != ROLE_STRING && role != ROLE_STRINGS &&
-                    (*call)->id != CALL_clCreateProgramWithIL)
+                    call_api(*call)->parameters[i].meaning != MEANS_BINARY)
                     assert_no_data(&(*call)->arguments[i]);
             }
         }

@@ -127,11 +127,30 @@ TEST(text_cannot_steer_a_terminal)
     assert_string_equal(line, "a\\x0ab");
 }
 
+TEST(a_guarded_header_is_copied_again_only_where_it_may_have_been_passed_over)
+{
+    AUTO(trace) trace = trace_with_source("#if A\n#include <a.h>\n#else\n#include <a.h>\n#endif\n"
+                                          "#include <b.h>\n#include <a.h>\n#include <b.h>\n"
+                                          "#include <c.h>\n#include <c.h>\n");
+    add_header(trace, NULL, "<a.h>", "a.h", "#pragma once\nint a;");
+    add_header(trace, "b.h", "<a.h>", "a.h", "#pragma once\nint a;");
+    add_header(trace, NULL, "<b.h>", "b.h",
+               "#ifndef B\n#define B\n#include <a.h>\nint b;\n#endif\n");
+    add_header(trace, NULL, "<c.h>", "c.h", "#ifndef C\n#define C\n#else\nint c;\n#endif\n");
+
+    SCOPED(source) source = program_source(trace, PROGRAM);
+    g_autoptr(GString) copied = g_string_new(NULL);
+    for (const char *at = source.text; (at = strstr(at, "int ")); at++)
+        g_string_append_c(copied, at[strlen("int ")]);
+    assert_string_equal(copied->str, "aaabcc");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tokens_leave_out_comments_and_layout),
         cmocka_unit_test(headers_take_the_place_of_their_lines),
+        cmocka_unit_test(a_guarded_header_is_copied_again_only_where_it_may_have_been_passed_over),
         cmocka_unit_test(line_directives_give_the_users_file_and_line),
         cmocka_unit_test(a_digest_follows_the_tokens_of_the_first_definition),
         cmocka_unit_test(numbers_read_as_they_were_written),

@@ -1,6 +1,9 @@
 /* Address spaces, symbols, Python's tracebacks, and the settings that a report may keep. */
 #include "tests/unit/unit.h"
 
+#include <fcntl.h>
+
+#include "core/base/files.h"
 #include "core/trace/environment.h"
 #include "stack/inspect.h"
 #include "stack/python_stacks.h"
@@ -41,12 +44,24 @@ TEST(names_lose_their_mangling_versions_and_suffixes)
     }
 }
 
+/* As the recorder does. Under an emulator there is no other way to the process's memory. */
+static void save_stack(struct thread_snapshot *snapshot)
+{
+    AUTO_FD memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    snapshot->stack_start = snapshot->registers[REGISTER_SP] & -(uint64_t)SNAPSHOT_PAGE_SIZE;
+    ssize_t size =
+        pread(memory, snapshot->stack, sizeof snapshot->stack, (off_t)snapshot->stack_start);
+    assert_true(size > 0);
+    snapshot->stack_size = size;
+}
+
 TEST(a_snapshot_alone_gives_a_backtrace)
 {
     g_autofree struct thread_snapshot *snapshot = g_new0(struct thread_snapshot, 1);
     ucontext_t context = {0};
     getcontext(&context);
     thread_snapshot_take(snapshot, NULL, &context);
+    save_stack(snapshot);
 
     AUTO(report) report = report_new();
     struct inspection_request request = {

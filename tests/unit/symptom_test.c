@@ -94,7 +94,7 @@ TEST(a_failed_call_keeps_its_key_and_its_words)
         "1|SIGABRT|host|rejected-call|||clFinish|-36|\tplace=application|\tcall=clFinish");
     assert_string_equal(signature.title, "SIGABRT after CL_INVALID_COMMAND_QUEUE from clFinish");
 
-    g_autofree char *place = fault_place_text(&failed);
+    g_autofree char *place = fault_place_text(&failed, API_OPENCL);
     assert_contains(place, "gave up after clFinish returned CL_INVALID_COMMAND_QUEUE (-36).");
 }
 

@@ -2,10 +2,12 @@
 
 #include <signal.h>
 
+#include "core/report/driver_message.h"
 #include "core/report/signature.h"
 #include "db/findings.h"
+#include "export/listing/results.h"
 #include "runner/replay.h"
-#include "triage/export_check/trial.h"
+#include "triage/export_check/violation.h"
 
 enum {
     PLAIN_RUNS = 2,
@@ -20,6 +22,13 @@ static void note(struct replay *tally, enum outcome outcome, char *detail)
     tally->detail = detail;
 }
 
+/* A failed assertion is no bad access, though both are a device's faults in the same kernel. */
+static bool device_errors_differ(const struct fault *expected, const struct fault *seen)
+{
+    return expected->kind == FAULT_DEVICE && seen->kind == FAULT_DEVICE && expected->status > 0 &&
+           seen->status > 0 && expected->status != seen->status;
+}
+
 static bool shows(const struct fault *expected, const struct fault *seen, int status)
 {
     /* The program's guard pages are its own, so no address tells that the fault came at one. */
@@ -29,7 +38,8 @@ static bool shows(const struct fault *expected, const struct fault *seen, int st
         .is_overrun = seen && expected->place == PLACE_HEAP && fault_is_bad_access(seen) &&
                       seen->place != PLACE_APPLICATION,
     };
-    return fault_is_shown(expected, &run, AGREE_ACROSS_DEVICES);
+    return fault_is_shown(expected, &run, AGREE_ACROSS_DEVICES) &&
+           !(seen && device_errors_differ(expected, seen));
 }
 
 /* ---- Plain runs, judged by how they end */
@@ -42,18 +52,28 @@ static int printed_status(const struct fault *expected, const struct sandbox_res
     return found ? (int)strtol(found + strlen(words), NULL, 10) : 0;
 }
 
+static bool prints_wrong_results(const struct sandbox_result *result)
+{
+    return !result->signal && result->status == 1 && strstr(result->output, WRONG_RESULTS_WORDS);
+}
+
 static bool ends_as_expected(const struct fault *expected, const struct sandbox_result *result)
 {
     if (result->timed_out)
         return false;
+    if (prints_wrong_results(result))
+        return fault_is_shown(expected, &(struct run_ending){.has_wrong_results = true},
+                              AGREE_ACROSS_DEVICES);
 
     /* Any error makes it exit with a failure, and only the recorder can tell a device's apart. */
     bool may_be_device = expected->kind == FAULT_DEVICE && !result->signal && result->status;
-    struct fault seen = {
+    SCOPED(fault) seen = {
         .kind = may_be_device ? FAULT_DEVICE : FAULT_SIGNAL,
         .signal = result->signal,
         .during_exit = expected->during_exit,
     };
+    if (result->signal == SIGABRT)
+        driver_message_read(result->output, &seen, NULL);
     return shows(expected, result->signal || may_be_device ? &seen : NULL,
                  printed_status(expected, result));
 }
@@ -109,7 +129,8 @@ static struct error *run_recorded(const struct export_trial *trial, struct repla
     TRY(export_trial_record(trial, &result, &seen));
 
     tally->runs++;
-    if (seen && shows(fault, &seen->fault, 0)) {
+    if (seen ? shows(fault, &seen->fault, 0)
+             : prints_wrong_results(&result) && ends_as_expected(fault, &result)) {
         tally->hits++;
         note(tally, OUTCOME_REPRODUCED, NULL);
     } else if (seen) {
@@ -125,6 +146,18 @@ static struct error *run_recorded(const struct export_trial *trial, struct repla
     return NULL;
 }
 
+static struct error *run_checked(const struct export_trial *trial, struct replay *tally)
+{
+    bool shows_it = false;
+    TRY(trial_shows_violation(trial, &shows_it));
+
+    tally->runs++;
+    tally->hits += shows_it;
+    note(tally, shows_it ? OUTCOME_REPRODUCED : OUTCOME_PASSED,
+         shows_it ? NULL : g_strdup("the check did not find it"));
+    return NULL;
+}
+
 static struct error *try_program(const struct runnable *runnable, struct replay *tally)
 {
     SCOPED(device) device = {0};
@@ -135,11 +168,23 @@ static struct error *try_program(const struct runnable *runnable, struct replay 
     SCOPED(export_trial) trial = {0};
     TRY(export_trial_build(runnable, &device, &trial));
 
+    if (runnable->text.beside.of[SIDE_MODULE].name && device_is_checker(&device))
+        return error_new(ERROR_NOT_FOUND, "%sits kernel is a binary, which only a GPU runs",
+                         runnable->is_python ? "" : "it compiles, but ");
+    if (runnable->fault->kind == FAULT_VIOLATION)
+        return run_checked(&trial, tally);
+
     /* Only the recorder can tell a hang from slow work. */
-    if (runnable->fault->kind == FAULT_HANG)
+    if (runnable->fault->kind == FAULT_HANG || export_trial_needs_recorder(&trial))
         return run_recorded(&trial, tally);
 
     TRY(run_plainly(&trial, tally));
+
+    /* Wrong results have no place that the recorder could tell. */
+    if (runnable->fault->kind == FAULT_MISMATCH && tally->hits > 0) {
+        note(tally, OUTCOME_REPRODUCED, NULL);
+        return NULL;
+    }
     return tally->hits > 0 ? run_recorded(&trial, tally) : NULL;
 }
 
@@ -161,7 +206,7 @@ static void replace_check(struct export_checks *checks, struct export_check chec
 struct error *triage_check_export(struct db *db, const struct report *report,
                                   struct findings *findings, const char *format)
 {
-    if (report->fault.place == PLACE_APPLICATION)
+    if (report->fault.place == PLACE_APPLICATION || report->fault.kind == FAULT_REQUESTED)
         return NULL;
 
     SCOPED(runnable) runnable = {0};

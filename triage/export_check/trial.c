@@ -6,9 +6,13 @@
 #include "core/base/paths.h"
 #include "core/base/scratch.h"
 #include "core/report/file.h"
+#include "export/python/words.h"
+#include "runner/outcome.h"
+#include "runner/worker_job.h"
 
 #define RECORDED_FILE "seen" REPORT_FILE_SUFFIX
 #define HANG_SECONDS "10"
+#define SMALL_HANG_SECONDS "4" /* for a reproducer, which has no other work to do */
 
 enum {
     BUILD_SECONDS = 300,
@@ -45,27 +49,43 @@ static bool succeeded(const struct sandbox_result *result)
 
 /* ---- Building */
 
-static struct error *write_files(const struct export_trial *trial, const char *name)
+static struct error *write_files(const struct export_trial *trial)
 {
-    const struct program_text *text = &trial->runnable->text;
-    g_autofree char *path = path_in(trial->folder, name);
+    g_autofree char *path = path_in(trial->folder, runnable_file_name(trial->runnable));
     g_autofree char *file = runnable_file(trial->runnable);
     TRY(file_write(path, file, strlen(file)));
-    if (!text->data)
-        return NULL;
 
-    g_autofree char *data = path_in(trial->folder, text->data_name);
-    return file_write(data, g_bytes_get_data(text->data, NULL), g_bytes_get_size(text->data));
+    FOR_EACH_SIDE_FILE (side, trial->runnable->text.beside) {
+        g_autofree char *place = path_in(trial->folder, side->name);
+        TRY(file_write(place, g_bytes_get_data(side->contents, NULL),
+                       g_bytes_get_size(side->contents)));
+    }
+    return NULL;
+}
+
+/* A binding may call the compiler too, by its name. */
+static void show_compiler(const struct export_trial *trial, struct sandbox_job *job)
+{
+    if (!trial->compiler)
+        return;
+
+    g_autofree char *folder = g_path_get_dirname(trial->compiler);
+    string_list_add(&job->environment, "PATH=%s:/usr/local/bin:/usr/bin:/bin", folder);
+    job_show_program(job, trial->compiler);
 }
 
 static struct error *compile(struct export_trial *trial)
 {
-    TRY(write_files(trial, "repro.c"));
-
     g_autofree char *command = runnable_build_command(trial->runnable);
     SCOPED(sandbox_job) job = job_in(trial, trial->folder, BUILD_SECONDS);
     SCOPED(sandbox_result) result = {0};
     add_words(&job.command, command);
+    if (!trial->compiler)
+        return error_new(ERROR_NOT_FOUND, "there is no %s here", job.command.items[0]);
+
+    g_free(job.command.items[0]);
+    job.command.items[0] = g_strdup(trial->compiler);
+    job_show_program(&job, trial->compiler);
     TRY(sandbox_run(&job, &result));
 
     if (result.timed_out)
@@ -80,14 +100,17 @@ static struct error *compile(struct export_trial *trial)
     return NULL;
 }
 
-static bool has_pyopencl(const struct export_trial *trial, const char *interpreter)
+static bool has_binding(const struct export_trial *trial, const char *interpreter)
 {
     SCOPED(sandbox_job) job = job_in(trial, trial->folder, BUILD_SECONDS);
     SCOPED(sandbox_result) result = {0};
     string_list_add(&job.command, "%s", interpreter);
     string_list_add(&job.command, "-c");
-    string_list_add(&job.command, "from importlib.util import find_spec; "
-                                  "raise SystemExit(not find_spec('pyopencl'))");
+    string_list_add(&job.command,
+                    "from importlib.util import find_spec; "
+                    "raise SystemExit(not find_spec('%s'))",
+                    runnable_api(trial->runnable)->python->module);
+    job_show_program(&job, interpreter);
 
     AUTO(error) error = sandbox_run(&job, &result);
     return !error && succeeded(&result);
@@ -96,27 +119,30 @@ static bool has_pyopencl(const struct export_trial *trial, const char *interpret
 static struct error *find_interpreter(struct export_trial *trial)
 {
     static const char *const interpreters[] = {"python3", "/usr/bin/python3"};
-    TRY(write_files(trial, "repro.py"));
-
     for (size_t i = 0; i < G_N_ELEMENTS(interpreters); i++) {
-        if (has_pyopencl(trial, interpreters[i])) {
-            string_list_add(&trial->command, "%s", interpreters[i]);
+        g_autofree char *path = g_find_program_in_path(interpreters[i]);
+        if (path && has_binding(trial, path)) {
+            string_list_add(&trial->command, "%s", path);
             *list_add(&trial->command) = path_in(trial->folder, "repro.py");
             return NULL;
         }
     }
-    return error_new(ERROR_NOT_FOUND, "no python3 here has PyOpenCL");
+    return error_new(ERROR_NOT_FOUND, "no python3 here has %s",
+                     runnable_api(trial->runnable)->python->package);
 }
 
 struct error *export_trial_build(const struct runnable *runnable, const struct device *device,
                                  struct export_trial *trial)
 {
     SCOPED(export_trial) built = {.runnable = runnable, .device = device};
+    built.compiler = runnable_api(runnable)->find_compiler();
     TRY(scratch_new(&built.folder));
+    TRY(write_files(&built));
     TRY(runnable->is_python ? find_interpreter(&built) : compile(&built));
 
     /* The job shows it one platform. */
-    string_list_add(&built.command, "0");
+    if (runnable_api(runnable)->has_platforms)
+        string_list_add(&built.command, "0");
     string_list_add(&built.command, "%d", device->index);
     *trial = TAKE(built);
     return NULL;
@@ -126,6 +152,7 @@ void export_trial_clear(struct export_trial *trial)
 {
     g_clear_pointer(&trial->folder, scratch_free);
     string_list_clear(&trial->command);
+    g_free(trial->compiler);
 }
 
 /* ---- Running */
@@ -134,10 +161,9 @@ void export_trial_clear(struct export_trial *trial)
 static struct error *run_program(const struct export_trial *trial, const struct scratch *folder,
                                  struct sandbox_job *job, struct sandbox_result *result)
 {
-    const char *data_name = trial->runnable->text.data_name;
-    if (data_name) {
-        g_autofree char *data = path_in(trial->folder, data_name);
-        g_autofree char *link = path_in(folder, data_name);
+    FOR_EACH_SIDE_FILE (file, trial->runnable->text.beside) {
+        g_autofree char *data = path_in(trial->folder, file->name);
+        g_autofree char *link = path_in(folder, file->name);
         if (symlink(data, link) != 0)
             return error_from_errno("cannot make %s", link);
     }
@@ -145,9 +171,17 @@ static struct error *run_program(const struct export_trial *trial, const struct 
     FOR_EACH (word, trial->command)
         string_list_add(&job->command, "%s", *word);
     string_list_add(&job->readable, "%s", trial->folder->path);
+    if (trial->runnable->is_python) {
+        job_show_program(job, trial->command.items[0]);
+        show_compiler(trial, job);
+    }
     job->stack_limit = trial->runnable->report->host.stack_limit;
 
     TRY(device_prepare_job(trial->device, NULL, job));
+    struct replay_options options = replay_options_for(trial->runnable->report);
+    SCOPED(string_list) checks = worker_settings(trial->device, &options);
+    FOR_EACH (setting, checks)
+        string_list_add(&job->environment, "%s", *setting);
     return sandbox_run(job, result);
 }
 
@@ -199,10 +233,21 @@ struct error *export_trial_record(const struct export_trial *trial, struct sandb
     AUTO(scratch) folder = NULL;
     TRY(scratch_new(&folder));
 
-    bool hangs = trial->runnable->fault->kind == FAULT_HANG;
-    SCOPED(sandbox_job) job =
-        tool_job(trial, folder,
-                 hangs ? "run --no-data --hang-timeout " HANG_SECONDS " --" : "run --no-data --");
+    const char *arguments = "run --no-data --";
+    if (trial->runnable->fault->kind == FAULT_HANG)
+        arguments = trial->runnable->findings->reduction.finished
+                        ? "run --no-data --hang-timeout " SMALL_HANG_SECONDS " --"
+                        : "run --no-data --hang-timeout " HANG_SECONDS " --";
+    if (trial->runnable->fault->kind == FAULT_VIOLATION)
+        arguments = "run --always --";
+
+    SCOPED(sandbox_job) job = tool_job(trial, folder, arguments);
     TRY(run_program(trial, folder, &job, result));
     return fetch_report(trial, folder, report);
+}
+
+bool export_trial_needs_recorder(const struct export_trial *trial)
+{
+    return runnable_api(trial->runnable)->without_device &&
+           (device_is_checker(trial->device) || trial->runnable->is_python);
 }

@@ -10,6 +10,7 @@ struct export_trial {
     const struct runnable *runnable;
     const struct device *device;
     struct scratch *folder;     /* with the program and its data */
+    char *compiler;             /* the path of the API's, or NULL */
     struct string_list command; /* that runs it */
 };
 
@@ -26,3 +27,7 @@ MUST_CHECK struct error *export_trial_run(const struct export_trial *trial,
 /* Under the recorder, which tells where it faults. `report` stays NULL where it does not. */
 MUST_CHECK struct error *export_trial_record(const struct export_trial *trial,
                                              struct sandbox_result *result, struct report **report);
+
+/* Whether a plain run would tell nothing, as only `run` gives the program its device or its codes.
+ */
+bool export_trial_needs_recorder(const struct export_trial *trial);

@@ -1,14 +1,14 @@
 #include "triage/intake/paste.h"
 
 #include <unistd.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include "core/base/files.h"
 #include "core/report/file.h"
+#include "import/core_input.h"
 #include "import/identity.h"
-
-enum {
-    MAGIC_SIZE = 4
-};
+#include "triage/intake/core_report.h"
 
 /* clang-format off */
 SHAPE(imported_report,
@@ -81,6 +81,14 @@ struct error *paste_store(struct db *db, GBytes *text, struct imported *imported
 
 static struct error *store_report_file(struct db *db, GBytes *file, struct imported *imported)
 {
+    size_t whole =
+        ZSTD_findFrameCompressedSize(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    if (ZSTD_getErrorCode(whole) == ZSTD_error_srcSize_wrong)
+        return error_new(
+            ERROR_INVALID,
+            "the report is damaged: it is cut short after %zu bytes; get the file again",
+            g_bytes_get_size(file));
+
     AUTO(report) report = NULL;
     TRY(report_file_parse(file, REPORT_UNPACKED_LIMIT, &report));
     report->trusted = false;
@@ -90,7 +98,7 @@ static struct error *store_report_file(struct db *db, GBytes *file, struct impor
 /* The first bytes decide how many more may follow, and a pipe cannot give them twice. */
 static struct error *read_start(int descriptor, GString *input)
 {
-    while (input->len < MAGIC_SIZE) {
+    while (input->len < INPUT_MAGIC_SIZE) {
         char byte = 0;
         ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, &byte, 1));
         if (got < 0)
@@ -110,18 +118,76 @@ static struct error *read_rest(int descriptor, size_t limit, GString *input)
     return NULL;
 }
 
-struct error *paste_store_from(struct db *db, int descriptor, struct imported *imported)
+/* A report file after `zstd -d`. */
+static struct error *store_unpacked(struct db *db, const GString *archive,
+                                    struct imported *imported)
 {
-    g_autoptr(GString) input = g_string_new(NULL);
-    TRY(read_start(descriptor, input));
+    size_t room = ZSTD_compressBound(archive->len);
+    char *packed = g_malloc(room);
+    g_autoptr(GBytes) file =
+        g_bytes_new_take(packed, ZSTD_compress(packed, room, archive->str, archive->len, 1));
+    return store_report_file(db, file, imported);
+}
 
+static bool is_tar_archive(const GString *input)
+{
+    enum {
+        MAGIC_OFFSET = 257
+    };
+    return input->len > MAGIC_OFFSET && memchr(input->str, '\0', MAGIC_OFFSET) &&
+           g_str_has_prefix(input->str + MAGIC_OFFSET, "ustar");
+}
+
+/* `input` has the bytes that were read already. */
+static struct error *store_rest(struct db *db, int descriptor, GString *input,
+                                struct imported *imported)
+{
     bool is_report = report_file_has_magic(input->str, input->len);
     size_t limit = is_report ? REPORT_UNPACKED_LIMIT : IMPORT_SIZE_LIMIT;
-    AUTO(error) error = input->len == MAGIC_SIZE ? read_rest(descriptor, limit, input) : NULL;
+    AUTO(error) error = input->len == INPUT_MAGIC_SIZE ? read_rest(descriptor, limit, input) : NULL;
     if (error)
         return error->kind == ERROR_TOO_LARGE && !is_report ? import_too_large()
                                                             : g_steal_pointer(&error);
 
-    g_autoptr(GBytes) bytes = g_string_free_to_bytes(g_steal_pointer(&input));
+    if (input->len == 0)
+        return error_new(ERROR_INVALID, "it is empty");
+    if (g_str_has_prefix(input->str, "{\"format\":"))
+        return error_new(ERROR_INVALID,
+                         "this is one part of an unpacked report; import the .crash file itself");
+    if (!is_report && input_may_be_core(input))
+        return error_new(ERROR_INVALID,
+                         "it is compressed, and no core file; unpack it first, as with gunzip");
+    if (!is_report && is_tar_archive(input))
+        return store_unpacked(db, input, imported);
+
+    g_autoptr(GBytes) bytes = g_bytes_new_static(input->str, input->len);
     return is_report ? store_report_file(db, bytes, imported) : paste_store(db, bytes, imported);
+}
+
+static struct error *store_core(struct db *db, int descriptor, const char *executable,
+                                struct imported *imported)
+{
+    AUTO(report) report = NULL;
+    TRY(report_from_core(descriptor, executable, &report));
+    return store(db, &(struct report_list){.items = &report, .count = 1}, imported);
+}
+
+struct error *paste_store_from(struct db *db, int descriptor, const char *executable,
+                               struct imported *imported)
+{
+    g_autoptr(GString) input = g_string_new(NULL);
+    AUTO_FD plain = -1;
+    bool is_core = false;
+    TRY(read_start(descriptor, input));
+    if (input_may_be_core(input))
+        TRY(core_input_open(descriptor, input, &plain, &is_core));
+
+    if (is_core)
+        return store_core(db, plain, executable, imported);
+    if (executable)
+        return error_new(ERROR_INVALID, "this is no core file, so --executable does not apply");
+
+    if (plain >= 0)
+        TRY(read_start(plain, g_string_truncate(input, 0)));
+    return store_rest(db, plain >= 0 ? plain : descriptor, input, imported);
 }

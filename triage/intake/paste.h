@@ -23,5 +23,9 @@ DECLARE_SHAPE(imported)
  */
 MUST_CHECK struct error *paste_store(struct db *db, GBytes *text, struct imported *imported);
 
-/* The same for a file or standard input, which may also hold a report file: that is untrusted. */
-MUST_CHECK struct error *paste_store_from(struct db *db, int descriptor, struct imported *imported);
+/*
+ * The same for a file or standard input, which may also hold a report file or a core file: those
+ * are untrusted. `executable`, which may be NULL, is a core's program.
+ */
+MUST_CHECK struct error *paste_store_from(struct db *db, int descriptor, const char *executable,
+                                          struct imported *imported);

@@ -9,6 +9,11 @@ import { announce, attempt } from "./notice.js";
 
 const BLOB_LIFE_MILLISECONDS = 60000;
 
+const SIDE_FILES = [
+  { header: "Crashtool-Data-File", route: "data" },
+  { header: "Crashtool-Module-File", route: "module" },
+];
+
 /** @returns {Promise<Format[]>} */
 export async function loadFormats() {
   return (await get("formats")).formats;
@@ -35,7 +40,18 @@ export function exportPath(report, format) {
  */
 export async function fetchExport(report, format) {
   const response = await request("GET", exportPath(report, format));
-  return { contents: await response.blob(), dataFile: response.headers.get("Crashtool-Data-File") };
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const beside = SIDE_FILES.flatMap(({ header, route }) => {
+    const name = response.headers.get(header);
+    return name ? [{ name, href: `${PREFIX}reports/${report}/${route}/${format.name}` }] : [];
+  });
+
+  return {
+    contents: await response.blob(),
+    name: /filename="(.+)"/.exec(disposition)?.[1] ?? format.file_name,
+    beside,
+    besideNames: beside.map(({ name }) => name).join(" and "),
+  };
 }
 
 /**
@@ -45,14 +61,16 @@ export async function fetchExport(report, format) {
  * @param {Format} format
  */
 export async function download(report, format) {
-  const { contents, dataFile } = await fetchExport(report, format);
+  const { contents, name, beside, besideNames } = await fetchExport(report, format);
   const href = URL.createObjectURL(contents);
-  el("a", { href, download: format.file_name }).click();
+  el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFE_MILLISECONDS);
 
-  if (dataFile) {
-    el("a", { href: `${PREFIX}reports/${report}/data/${format.name}`, download: dataFile }).click();
-    announce(`Keep ${dataFile} beside ${format.file_name}: it holds the program's data.`);
+  for (const file of beside) {
+    el("a", { href: file.href, download: file.name }).click();
+  }
+  if (besideNames) {
+    announce(`Keep ${besideNames} beside ${name}, which reads from there.`);
   }
 }
 
@@ -66,9 +84,9 @@ async function copyExport(report, format) {
     return;
   }
 
-  const { contents, dataFile } = await fetchExport(report, format);
-  const caveat = dataFile ? `; Download also gives ${dataFile}, which it needs` : "";
-  await copy(await contents.text(), format.file_name + caveat);
+  const { contents, name, besideNames } = await fetchExport(report, format);
+  const caveat = besideNames && `; Download also gives ${besideNames}, which it needs`;
+  await copy(await contents.text(), name + caveat);
 }
 
 /**

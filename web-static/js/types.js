@@ -35,6 +35,7 @@
  * @property {string} summary
  * @property {string} place
  * @property {?string} blame
+ * @property {?string} cause_from
  * @property {?string} versions
  * @property {string} driver
  * @property {{message: ?string}} fault
@@ -51,6 +52,7 @@
  * @property {Call} call_at_fault
  * @property {Call[]} last_calls
  * @property {number} call_count
+ * @property {?string} api
  * @property {{kernel: ?string, range: ?string, arguments: Argument[]}} launch
  * @property {Program[]} programs
  * @property {Replay[]} replays
@@ -87,6 +89,15 @@
  * @property {string} source
  * @property {number} kernel_line
  * @property {number} fault_line
+ * @property {?string} fault_place
+ * @property {Span[]} spans
+ */
+
+/**
+ * @typedef {object} Span
+ * @property {number} first_line
+ * @property {?string} file
+ * @property {number} line
  */
 
 /**

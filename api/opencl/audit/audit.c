@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/cuda/audit/audit.h"
 #include "collector/audit/real_loader.h"
 #include "collector/audit/restart.h"
 
@@ -102,6 +103,11 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag)
     (void)flag;
     if (strcmp(name, REAL_LOADER_NAME) == 0)
         return real_loader[0] ? real_loader : NULL;
+
+    if (strcmp(name, RECORDER_ALIAS) == 0)
+        return recorder;
+    if (cuda_audit_knows(name))
+        return cuda_audit_search(name, recorder);
 
     /* Other libraries begin alike, such as Intel's compiler. */
     const char *slash = strrchr(name, '/');

@@ -1,6 +1,6 @@
 #include "api/opencl/capture/callbacks.h"
 
-#include "api/opencl/capture/driver.h"
+#include "api/opencl/capture/device_faults.h"
 #include "collector/recorder/calls/start.h"
 #include "collector/recorder/calls/watch.h"
 #include "collector/recorder/crash/crash.h"
@@ -38,6 +38,8 @@ static void CL_CALLBACK on_program(cl_program program, void *registration)
 
 static void CL_CALLBACK on_event(cl_event event, cl_int state, void *registration)
 {
+    device_faults_check_state(state);
+
     SCOPED_VISIT visit = callback_enter(recorder_thread(), registration);
     ((event_callback)visit.registration.function)(event, state, visit.registration.user_data);
 }

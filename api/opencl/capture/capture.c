@@ -1,13 +1,14 @@
 #include "api/opencl/capture/capture.h"
 
 #include "api/opencl/capture/arguments.h"
+#include "api/opencl/capture/build_log.h"
 #include "api/opencl/capture/callbacks.h"
+#include "api/opencl/capture/device_faults.h"
 #include "api/opencl/capture/devices.h"
 #include "api/opencl/capture/extents.h"
 #include "api/opencl/capture/loader.h"
 #include "api/opencl/capture/objects.h"
 #include "api/opencl/capture/readback.h"
-#include "api/opencl/table/device_fault.h"
 #include "source/includes/pack.h"
 
 enum {
@@ -19,8 +20,6 @@ static const char *const setting_names[] = {
 #include "api/opencl/table/driver_settings.def"
     NULL,
 };
-
-static PER_JOURNAL atomic_bool has_failed_user_event;
 
 static void attach_kernel_names(struct pending_record *pending)
 {
@@ -46,14 +45,6 @@ static void note_results(struct pending_record *pending)
         devices_describe(*(const cl_device_id *)record->words[clGetDeviceIDs_devices]);
     else if (api_calls[record->call].result_kind == OBJECT_CONTEXT && record->result)
         devices_describe_context((cl_context)record->result);
-    else if (record->call == CALL_clSetUserEventStatus)
-        has_failed_user_event |= (cl_int)record->words[clSetUserEventStatus_state] < 0;
-}
-
-/* Commands that wait for a failed user event give the same codes. */
-static bool is_device_fault(int status, bool waited)
-{
-    return !has_failed_user_event && status_is_device_fault(status, waited);
 }
 
 const struct api_capture opencl_capture = {
@@ -71,5 +62,6 @@ const struct api_capture opencl_capture = {
     .read_back = readback_memory,
     .seal = readback_seal,
     .find_storage = readback_find_storage,
-    .is_device_fault = is_device_fault,
+    .read_build_log = build_log_read,
+    .is_device_fault = device_faults_is_one,
 };

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/opencl/capture/device_faults.h"
+#include "collector/recorder/entry/panics.h"
 #include "collector/recorder/objects/devices.h"
 
 #define ASK(function, object, name, answer) function(object, name, sizeof(answer), &(answer), NULL)
@@ -56,7 +58,11 @@ void devices_describe(cl_device_id device)
     bool is_pocl = is_from(&answers, "Portable Computing Language");
     answers.calls_back_at_once = answers.is_cpu && (is_pocl || is_from(&answers, "Intel"));
     answers.takes_extra_options = is_pocl;
+
+    /* A driver's objects start with its table of functions. */
+    panics_listen(is_from(&answers, "rusticl") ? *(const void **)device : NULL);
     devices_add(&answers);
+    device_faults_listen();
 }
 
 void devices_describe_context(cl_context context)

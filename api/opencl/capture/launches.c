@@ -3,6 +3,7 @@
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/sites.h"
+#include "collector/recorder/calls/failure.h"
 #include "collector/recorder/calls/watch.h"
 #include "collector/recorder/checkpoints/checkpoints.h"
 #include "collector/recorder/checkpoints/pause.h"
@@ -49,9 +50,13 @@ void launches_commit_argument(struct pending_record *pending, const void *caller
         pending_attach(pending, clSetKernelArg_value, value, size);
     }
 
-    LOCK_SCOPE;
-    if (record->status != CL_SUCCESS || bindings_set(pending))
-        pending_commit(pending);
+    {
+        LOCK_SCOPE;
+        if (record->status != CL_SUCCESS || bindings_set(pending))
+            pending_commit(pending);
+    }
+    if (record->status != CL_SUCCESS)
+        failure_note(record);
 }
 
 cl_int launches_set_new_argument(struct thread *thread, const struct invocation *call)
@@ -161,6 +166,7 @@ static void end_launch(struct pending_record *pending, const uint64_t *words, bo
         return;
     }
 
+    failure_note_success(EFFECT_LAUNCH);
     if (!has_arrays)
         attach_arrays(record, words, true);
     unsigned slot = commit_launch(pending, watched);

@@ -1,12 +1,12 @@
 #include "api/opencl/capture/loader.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "collector/audit/real_loader.h"
 #include "collector/recorder/crash/surroundings.h"
+#include "collector/recorder/entry/imports.h"
 
 #define LAYERS_VARIABLE "OPENCL_LAYERS"
 #define SYSTEM_LOADER LOADER_PREFIX ".so.1"
@@ -27,17 +27,6 @@ static void *open_unless_ourselves(const char *name)
     return function && !is_in_this_library(function) ? library : NULL;
 }
 
-static int find_loaded(struct dl_phdr_info *library, size_t size, void *path)
-{
-    (void)size;
-    const char *slash = strrchr(library->dlpi_name, '/');
-    if (!slash || strncmp(slash + 1, LOADER_PREFIX, strlen(LOADER_PREFIX)) != 0)
-        return 0;
-
-    *(const char **)path = library->dlpi_name;
-    return 1;
-}
-
 void *loader_open(void)
 {
     void *loader = getenv("LD_AUDIT") ? open_unless_ourselves(REAL_LOADER_NAME) : NULL;
@@ -45,9 +34,8 @@ void *loader_open(void)
         loader = RTLD_NEXT;
 
     /* A Python extension's loader is in no global scope, and may be a renamed copy. */
-    const char *loaded = NULL;
-    if (!loader && dl_iterate_phdr(find_loaded, &loaded))
-        loader = open_unless_ourselves(loaded);
+    if (!loader)
+        loader = open_unless_ourselves(imports_find_library(LOADER_PREFIX));
     if (!loader)
         loader = open_unless_ourselves(SYSTEM_LOADER);
     if (!loader)

@@ -48,9 +48,13 @@ static void describe_memory(struct memory_state *memory, struct journal_record *
 
     cl_mem_flags flags = word_named(record, "flags");
     memory->flags = flags;
-    memory->is_fine_grained = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
-    memory->is_mappable =
-        !memory->image.type && !(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY));
+    if (record->call == CALL_clDeviceMemAllocINTEL)
+        memory->host = NULL;
+    bool is_hosts_usm = is_usm_call(record->call) && memory->host;
+    memory->is_fine_grained = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) || is_hosts_usm;
+    memory->is_hashed_when_new = is_hosts_usm;
+    memory->is_mappable = !memory->image.type && !is_usm_call(record->call) &&
+                          !(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY));
     if (!memory->host && !memory->whole && (flags & CL_MEM_USE_HOST_PTR))
         memory->host = (void *)record_word(record, MEANS_FROM);
 }

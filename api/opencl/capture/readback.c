@@ -51,8 +51,9 @@ bool readback_memory(const struct readback_queue *queue, const struct live_objec
     bool is_unreadable = state->flags & unreadable_by_host;
 
     if (memory->kind == OBJECT_SVM)
-        return driver.clEnqueueSVMMemcpy((cl_command_queue)queue->handle, CL_FALSE, to, state->host,
-                                         state->size, 0, NULL, NULL) == CL_SUCCESS;
+        return driver.clEnqueueSVMMemcpy((cl_command_queue)queue->handle, CL_FALSE, to,
+                                         (void *)memory->handle, state->size, 0, NULL,
+                                         NULL) == CL_SUCCESS;
     if (state->image.type)
         return !is_unreadable && read_image(queue, handle, &state->image, to) == CL_SUCCESS;
     if (is_unreadable)

@@ -1,9 +1,10 @@
 #include "api/opencl/capture/wrappers.h"
 
+#include "api/opencl/capture/device_faults.h"
+#include "api/opencl/capture/extensions.h"
 #include "api/opencl/capture/launches.h"
 #include "api/opencl/capture/queries.h"
 #include "collector/recorder/calls/calls.h"
-#include "collector/recorder/calls/foreign.h"
 #include "collector/recorder/calls/start.h"
 
 _Static_assert(sizeof(void *) == sizeof(uint64_t), "the journal holds a pointer in each word");
@@ -11,32 +12,10 @@ _Static_assert(sizeof(void *) == sizeof(uint64_t), "the journal holds a pointer 
 cl_icd_dispatch driver;
 static cl_icd_dispatch wrappers;
 
-static int core_call_for(const char *name)
-{
-    if (strcmp(name, "clCreateProgramWithILKHR") == 0)
-        return CALL_clCreateProgramWithIL;
-    if (strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0)
-        return CALL_clCreateCommandQueueWithProperties;
-    return API_NONE;
-}
-
-/* Queries change nothing, and a loader's own functions are not the application's business. */
-static bool is_harmless(const char *name)
-{
-    return strncmp(name, "clGet", strlen("clGet")) == 0 ||
-           strncmp(name, "clIcd", strlen("clIcd")) == 0 || strncmp(name, "cl", strlen("cl")) != 0;
-}
-
-static void *wrap_extension(const char *name, void *function)
-{
-    bool is_recorded = name && function && !is_harmless(name);
-    return is_recorded ? foreign_wrap(name, function, core_call_for(name)) : function;
-}
-
 static uint64_t look_up_function(struct thread *thread, const struct invocation *call)
 {
     const char *name = (const char *)call->words[api_find_parameter(call->id, "name")];
-    return (uint64_t)wrap_extension(name, (void *)queries_record(thread, call, NULL));
+    return (uint64_t)extensions_wrap(name, (void *)queries_record(thread, call, NULL));
 }
 
 /* Each wrapper knows its call when it is compiled, so this choice costs nothing. */
@@ -56,6 +35,12 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
         return launches_set_argument(thread, call);
     case CALL_clEnqueueNDRangeKernel:
         return launches_enqueue(thread, call);
+    case CALL_clSetKernelExecInfo:
+        return extensions_set_kernel_info(thread, call);
+    case CALL_clSetUserEventStatus:
+        /* Other threads learn of a cancellation before the call returns. */
+        device_faults_note_user_event((cl_int)call->words[clSetUserEventStatus_state]);
+        return calls_record(thread, call);
     case CALL_clGetEventInfo:
         return queries_record(thread, call, &event_query);
     case CALL_clGetProgramInfo:
@@ -116,7 +101,7 @@ static void wrap_core_calls(void)
 
 static void wrap_sharing_calls(void)
 {
-#define SHARING_CALL(name) wrappers.name = wrap_extension(#name, driver.name);
+#define SHARING_CALL(name) wrappers.name = extensions_wrap(#name, driver.name);
 #include "api/opencl/capture/sharing_calls.def"
 }
 

@@ -1,16 +1,10 @@
 #include "api/opencl/decode/binaries.h"
 
-#include <glob.h>
-#include <sys/stat.h>
-
+#include "api/opencl/decode/library_caches.h"
 #include "api/opencl/table/calls.h"
 #include "collector/handler/reader/decode.h"
 #include "source/includes/includes.h"
 #include "source/includes/source_cache.h"
-
-enum {
-    LARGEST_FILE = 64 << 20
-};
 
 static struct slice slice_of_value(const struct value *value)
 {
@@ -20,42 +14,15 @@ static struct slice slice_of_value(const struct value *value)
     return slice;
 }
 
-static bool file_holds(const char *path, struct slice bytes)
-{
-    struct stat status;
-    SCOPED_PACK contents = {0};
-    return stat(path, &status) == 0 && (size_t)status.st_size == bytes.size &&
-           pack_append_file(&contents, path, LARGEST_FILE) &&
-           slice_equal(pack_slice(&contents), bytes);
-}
-
-/* PyOpenCL keeps each source beside its binary, also for runs that were not recorded. */
-static bool find_in_pyopencl(struct slice binary, struct pack *source)
-{
-    g_autofree char *pattern =
-        g_build_filename(g_get_user_cache_dir(), "pyopencl", "*", "*", "binary", NULL);
-    glob_t found = {0};
-    bool has_source = false;
-
-    glob(pattern, GLOB_NOSORT, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc && !has_source; i++) {
-        g_autofree char *folder = g_path_get_dirname(found.gl_pathv[i]);
-        g_autofree char *path = g_build_filename(folder, "source.cl", NULL);
-        has_source =
-            file_holds(found.gl_pathv[i], binary) && pack_append_file(source, path, LARGEST_FILE);
-    }
-    globfree(&found);
-    return has_source;
-}
-
-static bool find_origin(struct slice binary, struct slice options, struct pack *origin)
+static bool find_origin(const struct reading *reading, struct slice binary, struct slice options,
+                        struct pack *origin)
 {
     SCOPED_PACK source = {0};
     if (binary.size == 0)
         return false;
     if (source_cache_get(binary, origin))
         return true;
-    if (!find_in_pyopencl(binary, &source))
+    if (!library_cache_source(reading, binary, &source))
         return false;
 
     pack_add(origin, source.bytes, source.size);
@@ -88,7 +55,8 @@ static bool restore_source(struct reading *reading, struct step *maker, struct c
 
     struct value *options = &build->arguments[clBuildProgram_options];
     SCOPED_PACK origin = {0};
-    if (!find_origin(slice_of_value(value_item(binaries, 0)), slice_of_value(options), &origin))
+    if (!find_origin(reading, slice_of_value(value_item(binaries, 0)), slice_of_value(options),
+                     &origin))
         return false;
 
     struct slice rest = pack_slice(&origin);
@@ -107,6 +75,7 @@ static bool restore_source(struct reading *reading, struct step *maker, struct c
 
 void binaries_find_sources(struct reading *reading)
 {
+    g_autofree char *advice = library_cache_advice(reading);
     g_autoptr(GHashTable) builds = g_hash_table_new(NULL, NULL);
     for (size_t i = reading->steps.count; i-- > 0;) {
         struct step *step = &reading->steps.items[i];
@@ -121,7 +90,9 @@ void binaries_find_sources(struct reading *reading)
             reading_note(reading, "The application built a program from a cached binary; the "
                                   "trace has the source that the binary was made from.");
         else
-            reading_note(reading, "A program was made from a binary, and the trace has no source "
-                                  "for it: the report is tied to this driver.");
+            reading_note(reading,
+                         "A program was made from a binary, and the trace has no source "
+                         "for it: the report is tied to this driver. %s",
+                         advice);
     }
 }

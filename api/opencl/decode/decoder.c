@@ -79,7 +79,8 @@ static bool decode_argument(const struct raw_argument *argument, struct value *v
     else if (record->call == CALL_clGetProgramInfo && argument->attached.size > sizeof(uint64_t))
         *value = decode_binary_pointers(argument);
     else if (record->call == CALL_clSetKernelExecInfo &&
-             record->words[clSetKernelExecInfo_name] == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+             (record->words[clSetKernelExecInfo_name] == CL_KERNEL_EXEC_INFO_SVM_PTRS ||
+              record->words[clSetKernelExecInfo_name] == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL))
         *value = argument_pointers(argument);
     else
         return false;

@@ -26,6 +26,16 @@ static struct call *copy_to_region(const struct value *queue, struct value to, s
     return copy;
 }
 
+static struct call *make_plain_queue(const struct call *maker)
+{
+    struct call *call = call_new(CALL_clCreateCommandQueue);
+    call->arguments[clCreateCommandQueue_context] = value_copy(call_value(maker, MEANS_CONTEXT));
+    call->arguments[clCreateCommandQueue_device] = value_copy(call_argument(maker, "device"));
+    call->arguments[clCreateCommandQueue_flags] = value_number(0);
+    call->arguments[api_find_role(call->id, ROLE_STATUS)] = value_output();
+    return call;
+}
+
 static struct call *make_kernel(const struct value *program, const char *name)
 {
     struct call *call = call_new(CALL_clCreateKernel);
@@ -41,6 +51,21 @@ static void copy_host_memory(struct call *maker)
 {
     struct value *flags = &maker->arguments[api_find_parameter(maker->id, "flags")];
     flags->number = (flags->number & ~CL_MEM_USE_HOST_PTR) | CL_MEM_COPY_HOST_PTR;
+}
+
+static struct call *detach_sub_buffer(const struct call *maker, const struct call *whole)
+{
+    const uint64_t access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+    uint64_t flags = call_argument(maker, "flags")->number & access;
+    const struct value *region = &maker->arguments[clCreateSubBuffer_region];
+
+    struct call *call = call_new(CALL_clCreateBuffer);
+    call->arguments[clCreateBuffer_context] = value_copy(call_value(whole, MEANS_CONTEXT));
+    call->arguments[clCreateBuffer_flags] =
+        value_number(flags ?: call_argument(whole, "flags")->number & access);
+    call->arguments[clCreateBuffer_size] = value_number(value_item(region, 1)->number);
+    call->arguments[api_find_role(call->id, ROLE_STATUS)] = value_output();
+    return call;
 }
 
 static void pack_contents(struct call *maker)
@@ -115,8 +140,10 @@ static char *whole_range_prelude(const struct launch *launch)
 const struct api_edits opencl_edits = {
     .wait_for_queue = wait_for_queue,
     .copy_to_region = copy_to_region,
+    .make_plain_queue = make_plain_queue,
     .make_kernel = make_kernel,
     .copy_host_memory = copy_host_memory,
+    .detach_sub_buffer = detach_sub_buffer,
     .pack_contents = pack_contents,
     .set_range = set_range,
     .whole_range_prelude = whole_range_prelude,

@@ -11,7 +11,7 @@ static const char *const settings[] = {
 
 static enum memory_form form_of(const struct call *maker)
 {
-    if (maker->id == CALL_clSVMAlloc)
+    if (call_api(maker)->result_kind == OBJECT_SVM)
         return FORM_REGION;
     if (maker->id == CALL_clCreatePipe)
         return FORM_PIPE;
@@ -61,12 +61,19 @@ static enum queue_order queue_order(const struct call *call)
     return call->arguments[clSetCommandQueueProperty_enable].number ? ORDER_FREE : ORDER_KEPT;
 }
 
+static int trace_format(const struct call *call)
+{
+    return is_usm_call(call->id) ? 2 : 1;
+}
+
 const struct api_model opencl_model = {
     .name = "OpenCL",
+    .words = {"work-item", "work-group", "local", "private", "SVM allocation", false},
     .settings = settings,
     .constant_name = api_constant_name,
     .constant_text = api_constant_text,
     .new_memory = new_memory,
     .maps_for_writing = maps_for_writing,
     .queue_order = queue_order,
+    .trace_format = trace_format,
 };

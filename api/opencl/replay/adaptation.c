@@ -1,12 +1,13 @@
 #include "api/opencl/replay/adaptation.h"
 
+#include "api/opencl/portable/usm.h"
 #include "api/opencl/replay/build_options.h"
 #include "api/opencl/replay/support.h"
+#include "api/opencl/results/results.h"
 #include "api/opencl/table/types.h"
 #include "runner/script/operands.h"
 
 #define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
-#define HOST_ACCESS_FLAGS (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)
 
 static struct value *argument(struct call *call, const char *name)
 {
@@ -15,18 +16,8 @@ static struct value *argument(struct call *call, const char *name)
 
 static struct call *adapt_queue(const struct script_builder *builder, const struct call *call)
 {
-    const struct value *properties = call_argument(call, "properties");
-    bool has_flags = value_item(properties, 0)->number == CL_QUEUE_PROPERTIES;
-    bool has_more = value_item(properties, has_flags ? 2 : 0)->number != 0;
-    if (has_more || device_api_version(builder->device) >= call_api(call)->version)
-        return NULL;
-
-    struct call *adapted = call_new(CALL_clCreateCommandQueue);
-    adapted->result = value_copy(&call->result);
-    *argument(adapted, "context") = value_copy(call_argument(call, "context"));
-    *argument(adapted, "device") = value_copy(call_argument(call, "device"));
-    *argument(adapted, "flags") = value_number(has_flags ? value_item(properties, 1)->number : 0);
-    return adapted;
+    bool is_too_new = device_api_version(builder->device) < call_api(call)->version;
+    return is_too_new ? opencl_results.oldest_form(call) : NULL;
 }
 
 static struct call *adapt_build(const struct script_builder *builder, const struct call *call)
@@ -81,8 +72,8 @@ static struct call *adapt_memory(const struct script_builder *builder, const str
 
     struct call *adapted = call_copy(call);
     struct value *flags = argument(adapted, "flags");
-    if (builder->options->read_before)
-        flags->number &= ~HOST_ACCESS_FLAGS;
+    if (builder->options->read_before || builder->options->snapshots.count > 0)
+        opencl_results.allow_reading(adapted);
 
     if (made->place && !(flags->number & CL_MEM_USE_HOST_PTR) &&
         api_find_parameter(call->id, "host_ptr") != API_NONE) {
@@ -104,4 +95,27 @@ struct call *call_adapt(struct script_builder *builder, const struct call *call)
     if (call_api(call)->result_kind == OBJECT_QUEUE)
         return adapt_queue(builder, call);
     return call_api(call)->result_kind == OBJECT_MEM ? adapt_memory(builder, call) : NULL;
+}
+
+char *trace_fit(struct trace *trace, const struct device *device,
+                const struct replay_options *options)
+{
+    if (!trace_uses_usm(trace))
+        return NULL;
+
+    bool has_svm = string_list_has(&device->features, "svm");
+    bool has_usm = device_has_extension(device, "cl_intel_unified_shared_memory");
+    const struct call *focus = trace_call(trace, options->focus);
+    if (!has_usm && focus && focus->status != CL_SUCCESS && is_usm_call(focus->id))
+        return g_strdup_printf("the device has no USM, which %s needs", call_api(focus)->name);
+
+    enum usm_form form = has_usm ? USM_ITSELF : USM_AS_SVM;
+    if (options->guard_buffers || trace_wants_guards(trace) || !(has_svm || has_usm))
+        form = USM_AS_BUFFERS;
+
+    const char *hindrance = trace_rewrite_usm(trace, form);
+    if (!hindrance || has_svm)
+        return NULL;
+    return g_strdup_printf("the device has no SVM, and buffers cannot stand for USM: %s",
+                           hindrance);
 }

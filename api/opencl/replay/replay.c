@@ -3,7 +3,7 @@
 #include "api/opencl/replay/adaptation.h"
 #include "api/opencl/replay/arguments.h"
 #include "api/opencl/replay/icd.h"
-#include "api/opencl/replay/readback.h"
+#include "api/opencl/replay/memory_copy.h"
 #include "api/opencl/replay/support.h"
 #include "api/opencl/table/device_fault.h"
 #include "api/opencl/table/types.h"
@@ -22,6 +22,14 @@ static const char *const cache_settings[] = {
     "XDG_CACHE_HOME",        "POCL_CACHE_DIR", "CUDA_CACHE_PATH",
     "MESA_SHADER_CACHE_DIR", "NEO_CACHE_DIR",  NULL,
 };
+
+/* Of the drivers for a processor, PoCL alone is slow to build. */
+static char *user_cache_setting(void)
+{
+    g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "pocl", "kcache", NULL);
+    g_autofree char *folder = g_canonicalize_filename(g_getenv("POCL_CACHE_DIR") ?: usual, NULL);
+    return g_strconcat("POCL_CACHE_DIR=", folder, NULL);
+}
 
 static const char *fork_setting(const struct device *device)
 {
@@ -55,24 +63,28 @@ static const char *const *one_thread_settings(const struct device *device)
     return NULL;
 }
 
-static bool has_failed_event(const struct trace *trace, uint64_t number)
+static bool follows_cancellation(const struct trace *trace, uint64_t number, int status)
 {
     FOR_EACH (call, trace->calls) {
-        if ((*call)->began <= number && (*call)->id == CALL_clSetUserEventStatus &&
-            (*call)->arguments[clSetUserEventStatus_state].number != CL_COMPLETE)
+        if ((*call)->began > number || (*call)->id != CALL_clSetUserEventStatus)
+            continue;
+
+        cl_int state = (cl_int)(*call)->arguments[clSetUserEventStatus_state].number;
+        if (state < 0 && (state == status || status_may_follow_cancellation(status)))
             return true;
     }
     return false;
 }
 
-/* A failed user event and a released queue give two of the same codes. */
+/* A cancelled user event and a released queue give some of the same codes. */
 static bool is_device_fault(const struct script_builder *builder, const struct call *call,
                             int status)
 {
-    if (!status_is_device_fault(status, !call || call_blocks(call)))
+    enum status_source source =
+        call ? status_source_of(call->id, call_blocks(call)) : STATUS_OF_WAIT;
+    if (!status_is_device_fault(status, source) ||
+        follows_cancellation(builder->trace, call ? call->began : UINT64_MAX, status))
         return false;
-    if (status == STATUS_AWAITED_EVENT_FAILED)
-        return !has_failed_event(builder->trace, call ? call->began : UINT64_MAX);
     if (status != STATUS_INVALID_QUEUE || !call)
         return true;
 
@@ -81,22 +93,31 @@ static bool is_device_fault(const struct script_builder *builder, const struct c
            !model_ended_by(builder->model, queue->object, call->began);
 }
 
+static const struct kernel_debugger *debugger(const struct device *device)
+{
+    static const struct kernel_debugger gdb = {.program = "gdb"};
+    return device_is_processor(device) && !device_is_checker(device) ? &gdb : NULL;
+}
+
 const struct api_replay opencl_replay = {
+    .debugger = debugger,
     .find_drivers = icd_find_drivers,
     .read_driver_file = icd_read_file,
     .select_driver = icd_select_driver,
     .inherited_settings = inherited_settings,
     .cache_settings = cache_settings,
+    .user_cache_setting = user_cache_setting,
     .fork_setting = fork_setting,
     .one_thread_settings = one_thread_settings,
     .debug_info_option = "-g",
     .unoptimized_option = "-cl-opt-disable",
 
+    .fit = trace_fit,
     .adapt = call_adapt,
     .put_argument = arguments_put,
     .finish_queue = CALL_clFinish,
     .signal_event = CALL_clSetUserEventStatus,
-    .read_memory = readback_add,
+    .copy_memory = memory_copy_add,
 
     .lacks_before = device_lacks_call,
     .lacks_after = device_lacks_after,

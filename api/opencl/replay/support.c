@@ -62,7 +62,7 @@ char *device_lacks_call(const struct device *device, const struct call *call)
     return NULL;
 }
 
-static bool has_extension(const struct device *device, const char *name)
+bool device_has_extension(const struct device *device, const char *name)
 {
     g_auto(GStrv) names = g_strsplit(device->info.extensions ?: "", " ", -1);
     return g_strv_contains((const char *const *)names, name);
@@ -78,7 +78,7 @@ static char *lacks_for_build(const struct device *device, const char *log)
     for (g_regex_match(named, log, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *extension = g_match_info_fetch(match, 1);
-        if (!has_extension(device, extension))
+        if (!device_has_extension(device, extension))
             return g_strdup_printf("the device has no %s", extension);
     }
 

@@ -12,3 +12,5 @@ char *device_lacks_call(const struct device *device, const struct call *call);
 /* After it failed, where the status or the build log shows that the device is the reason. */
 char *device_lacks_after(const struct device *device, const struct call *call, int status,
                          const char *build_log);
+
+bool device_has_extension(const struct device *device, const char *name);

@@ -38,36 +38,48 @@ static char *kernel_of_frame(const struct frame *frame)
     return name ? name : kernel_of_function(frame->function);
 }
 
+/* Java's bindings keep the names, as methods. */
 static const char *call_name(const char *function)
 {
+    if (strrchr(function, '.'))
+        return strrchr(function, '.') + 1;
     return g_str_has_prefix(function, "POcl") ? function + strlen("PO") : function;
 }
 
-const struct api_report opencl_report = {
-    .patterns =
-        {
-            [OWNER_KERNEL] = {NULL, NULL, PATTERNS("*.cl")},
-            [OWNER_PLUMBING] = {PATTERNS("libOpenCL.so*"), NULL,
-                                PATTERNS("*ocl_icd_loader*", "*icd_dispatch*")},
-            [OWNER_COMPILER] = {PATTERNS("libOclCpuBackEnd*", "libcommon_clang*",
-                                         "libopencl-clang*", "libnvidia-ptxjit*", "libnvidia-nvvm*",
-                                         "libamd_comgr*", "libigc*", "libSPIRV*", "libllvmopencl*"),
-                                PATTERNS("pocl::*", "pocl_llvm_*", "llvm_codegen",
-                                         "pocl_check_kernel_disk_cache"),
-                                PATTERNS("*/llvmopencl/*")},
-            [OWNER_DRIVER] = {PATTERNS("libpocl*", "libintelocl*", "libcpu_device*",
-                                       "libtask_executor*", "libigdrcl*", "libnvidia-*",
-                                       "libcuda.so*", "libamdocl*", "libhsa-runtime*",
-                                       "libRusticlOpenCL*", "libMesaOpenCL*", "pipe_*.so",
-                                       "liboclgrind*", "libmali*", "OpenCL"),
-                              PATTERNS("pocl_*", "POcl*", "oclgrind::*", "Intel::OpenCL::*"),
-                              PATTERNS("*/lib/CL/*")},
-            [OWNER_BINDING] = {PATTERNS("_cl.*so"),
-                               PATTERNS("pyopencl::*", "pybind11::*", "nanobind::*"),
-                               PATTERNS("*/pyopencl/*")},
-        },
-    .plumbing_name = "the OpenCL loader and layers",
-    .binding_name = "PyOpenCL",
-    .frame_kernel = kernel_of_frame,
-    .call_name = call_name,
+const struct api_report opencl_report =
+    {
+        .patterns =
+            {
+                [OWNER_KERNEL] = {NULL, NULL, PATTERNS("*.cl")},
+                [OWNER_PLUMBING] = {PATTERNS("libOpenCL.so*"), NULL,
+                                    PATTERNS("*ocl_icd_loader*", "*icd_dispatch*")},
+                [OWNER_COMPILER] = {PATTERNS("libOclCpuBackEnd*", "libcommon_clang*",
+                                             "libopencl-clang*", "libnvidia-ptxjit*",
+                                             "libnvidia-nvvm*", "libamd_comgr*", "libigc*",
+                                             "libSPIRV*", "libllvmopencl*"),
+                                    PATTERNS("pocl::*", "pocl_llvm_*", "llvm_codegen",
+                                             "pocl_check_kernel_disk_cache"),
+                                    PATTERNS("*/llvmopencl/*")},
+                [OWNER_DRIVER] = {PATTERNS("libpocl*", "libintelocl*", "libcpu_device*",
+                                           "libtask_executor*", "libigdrcl*", "libnvidia-*",
+                                           "libcuda.so*", "libamdocl*", "libhsa-runtime*",
+                                           "libRusticlOpenCL*", "libMesaOpenCL*", "pipe_*.so",
+                                           "liboclgrind*", "libmali*", "OpenCL", "com.apple.opencl",
+                                           "libGPUSupport*", "*GLDriver", "libcldcpuengine*"),
+                                  PATTERNS("pocl_*", "POcl*", "oclgrind::*", "Intel::OpenCL::*",
+                                           "*rusticl::*"),
+                                  PATTERNS("*/lib/CL/*", "*/frontends/rusticl/*")},
+                [OWNER_BINDING] =
+                    {PATTERNS("_cl.*so", "libsycl.so*", "libur_*", "libpi_opencl*", "libJOCL*"),
+                     PATTERNS("pyopencl::*", "pybind11::*", "nanobind::*",
+                              "sycl::*", "org.jocl.*", "org.lwjgl.opencl.*", "com.jogamp.opencl.*",
+                              "com.nativelibs4java.opencl.*"),
+                     PATTERNS("*/pyopencl/*", "*/include/sycl/*")},
+            },
+        .plumbing_name = "the loader and layers",
+        .binding_name = "PyOpenCL or SYCL",
+        .device_request = "Which device was it (`clinfo -l` lists them)?",
+        .driver_request = "Which OpenCL driver was it, and which version?",
+        .frame_kernel = kernel_of_frame,
+        .call_name = call_name,
 };

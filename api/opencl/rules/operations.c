@@ -14,11 +14,21 @@ static const struct rule rules[] = {
     {0},
 };
 
+static const struct rule misuses[] = {
+    {.name = "bad-argument", rule_bad_argument},
+    {.name = "shared-kernel", rule_shared_kernel},
+    {.name = "recursion", rule_recursion},
+    {0},
+};
+
 const struct api_rules opencl_rules = {
     .rules = rules,
+    .misuses = misuses,
     .broken_condition = broken_condition,
     .doubt = doubt_from_shared_kernels,
     .define_check = define_value_check,
+    .loop_macros = loop_macros,
+    .silencing_options = (const char *const[]){"-cl-std=CL1.0", "-cl-std=CL1.1", NULL},
     .queue_wait = "clFinish",
     .in_place_flag = "CL_MEM_USE_HOST_PTR",
     .resource_error = "CL_OUT_OF_RESOURCES",

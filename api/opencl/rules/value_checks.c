@@ -3,6 +3,16 @@
 #define PRINT_START "printf(\"\\n%s %%lu %%lu %%lu "
 #define PRINT_IDS "(ulong)get_global_id(0), (ulong)get_global_id(1), (ulong)get_global_id(2)"
 
+const char loop_macros[] =
+    "#define crashtool_id(d) (ulong)(get_global_id(d) - get_global_offset(d))\n"
+    "#define crashtool_item (crashtool_id(0) + get_global_size(0) * "
+    "(crashtool_id(1) + get_global_size(1) * crashtool_id(2)))\n"
+    "#define crashtool_store(address) (*(volatile __global char *)(address) = 0)\n"
+    "#define crashtool_bits4(number) as_uint(number)\n"
+    "#define crashtool_bits8(number) as_ulong(number)\n"
+    "#define crashtool_print(label, number, bits) "
+    "printf(\"\\n\" label \" %lu %lu %lu %d %lu\\n\", " PRINT_IDS ", number, (ulong)(bits))\n";
+
 static void define_index_check(GString *text, const struct value_check *check)
 {
     g_string_append_printf(text,

@@ -3,4 +3,6 @@
 
 #include "diagnosis/context/api_rules.h"
 
+extern const char loop_macros[];
+
 void define_value_check(GString *text, const struct value_check *check);

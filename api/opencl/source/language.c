@@ -1,6 +1,9 @@
 #include "api/opencl/source/language.h"
 
 #include "api/opencl/source/probe.h"
+#include "api/opencl/spirv/facts.h"
+#include "api/opencl/spirv/range_ids.h"
+#include "api/opencl/spirv/traps.h"
 #include "core/trace/options.h"
 
 #define STANDARD_OPTION "-cl-std="
@@ -62,6 +65,20 @@ static bool read_type_word(const char *word, struct source_type *type)
 }
 
 /* ---- Versions and macros */
+
+static bool may_be_predefined(const char *name)
+{
+    static const char *const patterns[] = {
+        "_*",    "cl_*",   "CL_*",     "CLK_*",     "FP_*",     "M_*",   "FLT_*",
+        "DBL_*", "HALF_*", "*_MAX",    "*_MIN",     "CHAR_BIT", "POCL*", "INTEL*",
+        "NULL",  "NAN",    "INFINITY", "HUGE_VAL*", "MAXFLOAT",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        if (g_pattern_match_simple(patterns[i], name))
+            return true;
+    }
+    return false;
+}
 
 /* 120 for a text whose first number is 1.2; else 0. */
 static int version_in(const char *text)
@@ -141,9 +158,18 @@ static void describe_macros(const struct device_info *device, const char *option
 
 const struct api_source opencl_source = {
     .group_attribute = "reqd_work_group_size",
+    .result_keeper = "volatile __auto_type loaded =",
+    .suffixes = (const char *const[]){".cl", ".clh", ".ocl", ".opencl", ".clcpp", NULL},
+    .may_be_predefined = may_be_predefined,
     .use_of = use_of,
     .read_type_word = read_type_word,
     .add_clang_arguments = add_clang_arguments,
     .describe_macros = describe_macros,
     .string_probe = opencl_string_probe,
+    .read_module = spirv_read_facts,
+    .module_files = spirv_source_files,
+    .module_was_made_from = spirv_was_made_from,
+    .module_with_range_ids = spirv_with_range_ids,
+    .module_with_traps = spirv_with_traps,
+    .module_read_trap = spirv_read_trap,
 };

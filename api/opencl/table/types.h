@@ -18,3 +18,10 @@ typedef void(CL_CALLBACK *program_callback)(cl_program, void *);
 typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
 typedef void(CL_CALLBACK *svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
 typedef void(CL_CALLBACK *native_kernel_callback)(void *);
+
+/* For clSetKernelExecInfo: whether the setting lets a kernel reach USM that no argument names. */
+static inline bool is_usm_setting(uint64_t name)
+{
+    return name >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
+           name <= CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
+}

@@ -28,6 +28,17 @@ bool driver_open(unsigned index, struct driver *driver)
     return true;
 }
 
+void *driver_find_extension(const struct driver *driver, const char *name)
+{
+    /* A driver of OpenCL 1.1 has no function to ask, and no such extension. */
+    char version[sizeof "OpenCL 1.1" + 1024] = "";
+    cl_platform_id platform = (cl_platform_id)driver->platform;
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof version - 1, version, NULL);
+    bool is_old =
+        g_str_has_prefix(version, "OpenCL 1.0") || g_str_has_prefix(version, "OpenCL 1.1");
+    return is_old ? NULL : clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
 /* Its objects are kept: some drivers unload their compiler with the last context. */
 bool driver_warm_up(const struct driver *driver)
 {

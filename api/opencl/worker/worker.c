@@ -13,6 +13,7 @@
 enum {
     FIRST_POLL_MICROSECONDS = 8,
     LONGEST_POLL_MICROSECONDS = 1000,
+    LARGEST_FROM_HEAP = 32 << 20,
 };
 
 /* ---- Calls */
@@ -46,13 +47,30 @@ static int locate(uint64_t *to, const void *buffer, size_t size)
 }
 
 /* clang-format off */
-static any_function *const functions[ACTION_COUNT] = {
+static any_function *functions[ACTION_COUNT] = {
 #define API_CALL(name, ...) [CALL_##name] = ANY_FUNCTION(name),
 #include "api/opencl/table/calls.def"
     [ACTION_POLL] = ANY_FUNCTION(poll_event),
     [ACTION_LOCATE] = ANY_FUNCTION(locate),
 };
 /* clang-format on */
+
+static cl_int refuse(void)
+{
+    return CL_INVALID_OPERATION;
+}
+
+static bool open_device(unsigned index, struct driver *driver)
+{
+    if (!driver_open(index, driver))
+        return false;
+
+    for (call_id id = BEFORE_OPENCL_CALLS + 1; id < AFTER_OPENCL_CALLS; id++) {
+        if (is_usm_call(id))
+            functions[id] = driver_find_extension(driver, api_calls[id].name) ?: refuse;
+    }
+    return true;
+}
 
 static void keep_build_log(word program)
 {
@@ -73,12 +91,25 @@ static bool is_build_failure(cl_int status)
            status == CL_LINK_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
 }
 
+/* What the allocator left there would pass for the application's pointers, and differ by run. */
+static void clear_new_region(const struct step *step, const word *arguments, word region)
+{
+    size_t size = arguments[api_find_meaning(step->action, MEANS_SIZE)];
+    cl_device_type type = 0;
+    clGetDeviceInfo((cl_device_id)loaded.slots[SLOT_DEVICE], CL_DEVICE_TYPE, sizeof type, &type,
+                    NULL);
+    if ((type & CL_DEVICE_TYPE_CPU) && size <= LARGEST_FROM_HEAP)
+        memset((void *)region, 0, size);
+}
+
 static int finish_call(const struct step *step, const word *arguments, word result, int status)
 {
     if (step->action == CALL_clSVMAlloc && !result && step->result_slot != SLOT_UNUSED)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
 
     const struct api_call *api = &api_calls[step->action];
+    if (api->result_kind == OBJECT_SVM && result)
+        clear_new_region(step, arguments, result);
     if ((api->effects & EFFECT_BUILD) && is_build_failure(status))
         keep_build_log(api->result == RESULT_OBJECT ? result : arguments[0]);
     return status;
@@ -127,7 +158,7 @@ static word callback(enum api_callback signature)
 
 const struct api_worker opencl_worker = {
     .describe = driver_describe,
-    .open = driver_open,
+    .open = open_device,
     .warm_up = driver_warm_up,
     .functions = functions,
     .finish_call = finish_call,

@@ -45,7 +45,8 @@ static struct value pointer_to(const struct raw_argument *argument, uint64_t add
 
     if (!address)
         return (struct value){0};
-    if (region && (needs_region || size <= region->size - (address - region->address)))
+    bool may_overrun = needs_region || api_models[argument->reading->api]->has_one_address_space;
+    if (region && (may_overrun || size <= region->size - (address - region->address)))
         return value_pointer(region->id, address - region->address, size, NULL);
 
     /* Some devices take any host memory for SVM. */

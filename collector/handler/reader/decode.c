@@ -2,6 +2,7 @@
 
 #include "collector/handler/reader/arguments.h"
 #include "collector/handler/reader/handles.h"
+#include "collector/handler/reader/results.h"
 
 static char *text_of(struct slice slice)
 {
@@ -159,7 +160,8 @@ static void note_effects(struct reading *reading, const struct journal_record *r
     if (call->status == 0 && call_has(call, EFFECT_UNMAP | EFFECT_FREE))
         close_regions(reading, record, call);
     if (call_has(call, EFFECT_BUILD))
-        decode_headers(reading->trace, call_value(call, MEANS_PROGRAM)->object,
+        decode_headers(reading->trace,
+                       call_value(call, MEANS_PROGRAM)->object ?: call->result.object,
                        attached_slice(records_attached(reading->file, record, ABOUT_HEADERS)));
 }
 
@@ -167,7 +169,7 @@ static void note_effects(struct reading *reading, const struct journal_record *r
 
 static bool only_awaits_events(const struct call *call)
 {
-    return call_has(call, EFFECT_WAIT | EFFECT_MARK) &&
+    return call_has(call, EFFECT_WAIT | EFFECT_MARK | EFFECT_BARRIER) &&
            api_find_meaning(call->id, MEANS_NEW_EVENT) == API_NONE;
 }
 
@@ -265,14 +267,25 @@ static void discard(struct reading *reading, struct call *call)
     call_free(call);
 }
 
+static bool is_of_other_api(const struct reading *reading, const struct journal_record *record)
+{
+    return record->call < api_call_count && !record_has(record, EFFECT_HOST) &&
+           api_calls[record->call].api != reading->api;
+}
+
 void decode_records(struct reading *reading, const struct record_list *records, bool restores)
 {
     g_autoptr(GHashTable) completions = read_completions(reading->file->journal);
 
     FOR_EACH (item, *records) {
         const struct journal_record *record = *item;
+        if (is_of_other_api(reading, record))
+            continue;
+
         if (record->call == RECORD_STORAGE) {
             note_storage(reading, record);
+        } else if (record->call == CALL_hostWrite && (record->flags & RECORD_RESULTS)) {
+            results_decode(reading, record);
         } else if (repeats_last_launch(reading, record)) {
             struct call *last = reading->steps.items[reading->steps.count - 1].call;
             last->repeats++;

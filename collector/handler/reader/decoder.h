@@ -18,6 +18,12 @@ struct api_decoder {
     /* How the file names of its loaders begin. Their frames are left out of call sites. */
     const char *loader_prefix;
 
+    /* How many of a site's innermost frames the API's compiler has added; or NULL for none. */
+    size_t (*count_added_frames)(const struct stack *site);
+
+    /* An event that no command has been given counts as complete. */
+    bool awaits_unset_events;
+
     /* The calls that upload plain bytes to a buffer and to SVM. They are filled in by meanings. */
     call_id buffer_upload;
     call_id region_upload;

@@ -1,5 +1,7 @@
 #include "collector/handler/reader/handles.h"
 
+#include "collector/handler/reader/decoder.h"
+
 enum {
     DEEPEST_SEARCH = 16
 };
@@ -158,7 +160,8 @@ static struct value resolve_unknown(struct reading *reading, const struct journa
         if (is_described_device(journal, address) ||
             (accepted && (record->ended || has_past || has_others)))
             return value_object(add(reading, (struct handle){.kind = kind}, address));
-    } else if (kind == OBJECT_EVENT && accepted && (has_past || has_others)) {
+    } else if (kind == OBJECT_EVENT && accepted &&
+               (has_past || has_others || api_decoders[reading->api]->awaits_unset_events)) {
         return value_output();
     } else if (accepted && record->ended && has_others) {
         reading_note(reading, "Some objects came from an extension or from before a fork, and a "

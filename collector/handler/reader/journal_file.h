@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/journal/journal.h"
+#include "stack/core_file.h"
 
 struct journal_file {
     struct journal *journal; /* writable, for the sake of its `crash` */
@@ -11,6 +12,14 @@ struct journal_file {
 
 /* The descriptor stays the caller's. */
 MUST_CHECK struct error *journal_file_open(int descriptor, struct journal_file **file);
+
+/*
+ * A copy of the journal that a core file holds. Fails with ERROR_NOT_FOUND where the process had
+ * none, and else says why it cannot be read.
+ */
+MUST_CHECK struct error *journal_file_from_core(const struct core_file *core,
+                                                struct journal_file **file);
+
 void journal_file_free(struct journal_file *file);
 DEFINE_AUTO(journal_file)
 

@@ -105,10 +105,59 @@ bool reading_is_copied_from_svm(const struct reading *reading, const struct call
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size)
 {
     errno = 0;
+    const struct core_file *core = reading->request->core;
+    if (core) {
+        bool is_read = core_read(core, address, to, size);
+        errno = core_segment_at(core, address) ? 0 : EFAULT;
+        return is_read;
+    }
+
     int process = reading->request->process_id;
     struct iovec local = {to, size};
     struct iovec remote = {(void *)address, size};
     return process > 0 && process_vm_readv(process, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
+bool reading_read_file_backed(const struct reading *reading, uint64_t address, void *to,
+                              size_t size)
+{
+    if (reading_peek(reading, address, to, size))
+        return true;
+
+    struct symbols *symbols = reading->request->symbols;
+    return symbols && maps_read_file(symbols_maps(symbols), address, to, size);
+}
+
+const struct journal_device *reading_api_device(const struct reading *reading)
+{
+    static const struct journal_device none;
+    const struct journal *journal = reading->file->journal;
+    const struct journal_device *found = &none;
+    for (uint32_t i = 0; i < MIN(journal->device_count, JOURNAL_DEVICES); i++) {
+        const struct journal_device *device = &journal->devices[i];
+        if (device->api == reading->api && (found == &none || device->marks_progress))
+            found = device;
+    }
+    return found;
+}
+
+void reading_drop_calls(struct reading *reading, GHashTable *calls)
+{
+    size_t kept = 0;
+    FOR_EACH (gap, reading->gaps) {
+        if (!g_hash_table_contains(calls, gap->call))
+            reading->gaps.items[kept++] = *gap;
+    }
+    reading->gaps.count = kept;
+
+    kept = 0;
+    FOR_EACH (step, reading->steps) {
+        if (g_hash_table_contains(calls, step->call))
+            call_free(step->call);
+        else
+            reading->steps.items[kept++] = *step;
+    }
+    reading->steps.count = kept;
 }
 
 bool reading_is_unmapped(const struct reading *reading, uint64_t address)

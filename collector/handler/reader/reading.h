@@ -42,6 +42,7 @@ struct reading {
     LIST_OF(struct gap) gaps;
     GHashTable *storage; /* the addresses of memory objects, by id */
     struct handles *handles;
+    enum api_id api;     /* whose calls the trace holds */
     size_t changes_read; /* of the journal's */
 
     /* As of the last reading_index(): the steps' calls and the objects, neither of them owned. */
@@ -57,6 +58,9 @@ void reading_drop_index(struct reading *reading);
 
 /* Adds a step that the reader made up. `began` is in spaced ticks, or 0 for the checkpoint. */
 struct call *reading_add(struct reading *reading, call_id id, uint64_t began, uint32_t thread);
+
+/* Frees the steps of the calls in the set, with their gaps. */
+void reading_drop_calls(struct reading *reading, GHashTable *calls);
 
 /* For a call that has a parameter of that meaning. */
 static inline struct value *argument_of(struct call *call, enum api_meaning meaning)
@@ -76,12 +80,19 @@ void reading_note(struct reading *reading, const char *format, ...) G_GNUC_PRINT
 /* What the journal says of the first device that the call names, or NULL. */
 const struct journal_device *reading_device(const struct reading *reading, const struct call *call);
 
+/* The device to go by where no call names one. It is empty where the API has none. */
+const struct journal_device *reading_api_device(const struct reading *reading);
+
 /* Whether the call copies from this pointer to another, and it lies in SVM: kernels fill that. */
 bool reading_is_copied_from_svm(const struct reading *reading, const struct call *call,
                                 const struct value *source);
 
 /* False too where the process is gone or closed to us. */
 bool reading_peek(const struct reading *reading, uint64_t address, void *to, size_t size);
+
+/* For bytes that lie in one of its files, and so can be had even after it has died. */
+bool reading_read_file_backed(const struct reading *reading, uint64_t address, void *to,
+                              size_t size);
 
 /* True only where the process is seen to have nothing at the address. */
 bool reading_is_unmapped(const struct reading *reading, uint64_t address);

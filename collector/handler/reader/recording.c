@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "collector/handler/reader/api_choice.h"
 #include "collector/handler/reader/changes.h"
 #include "collector/handler/reader/decode.h"
 #include "collector/handler/reader/decoder.h"
@@ -20,8 +21,22 @@ int recording_blocked_thread(const struct journal_file *file)
     return records_blocked_thread(file);
 }
 
+static const struct call *find_recorded_call(const struct reading *reading, uint64_t began)
+{
+    FOR_EACH (step, reading->steps) {
+        if (step->record && !step->call->restores && step->record->began == began)
+            return step->call;
+    }
+    return NULL;
+}
+
 static void find_thread_calls(const struct reading *reading, struct inflight_calls *inflight)
 {
+    if (reading->request->failed_call) {
+        inflight->previous = find_recorded_call(reading, reading->request->failed_call);
+        return;
+    }
+
     FOR_EACH (step, reading->steps) {
         const struct journal_record *record = step->record;
         if (!record || step->call->restores || record->thread != reading->records->thread)
@@ -59,7 +74,7 @@ static const struct journal_device *find_device(const struct reading *reading,
 {
     const struct call *at_fault = inflight->latest_launch ?: inflight->in_flight ?: inflight->previous;
     uint32_t queue = at_fault ? call_value(at_fault, MEANS_QUEUE)->object : 0;
-    const struct journal_device *found = &reading->file->journal->devices[0];
+    const struct journal_device *found = reading_api_device(reading);
 
     FOR_EACH (item, reading->trace->calls) {
         const struct call *call = *item;
@@ -77,6 +92,7 @@ static const struct journal_device *find_device(const struct reading *reading,
 static struct device_info describe_device(const struct journal_device *device)
 {
     return (struct device_info){
+        .api = MIN(device->api, API_ID_COUNT - 1),
         .platform = JOURNAL_TEXT(device->platform),
         .platform_version = JOURNAL_TEXT(device->platform_version),
         .name = JOURNAL_TEXT(device->name),
@@ -178,8 +194,7 @@ static void make_trace(struct reading *reading, const struct stack *stack,
     restore_states(reading);
     decode_records(reading, &reading->records->calls, false);
     restore_prune(reading);
-    for (int api = 0; api < API_ID_COUNT; api++)
-        api_decoders[api]->find_sources(reading);
+    api_decoders[reading->api]->find_sources(reading);
 
     reading_index(reading);
     window_find(reading, inflight);
@@ -189,7 +204,7 @@ static void make_trace(struct reading *reading, const struct stack *stack,
     late_inputs_add(reading, stack);
     regions_note_lost(reading, inflight);
     reading_drop_index(reading);
-    if (reading->file->journal->crash.exiting)
+    if (reading->file->journal->crash.exiting && !reading->request->has_no_fault)
         add_exit(reading);
 
     find_thread_calls(reading, inflight);
@@ -218,6 +233,7 @@ void recording_read(const struct recording_request *request, struct report *repo
     };
 
     *inflight = (struct inflight_calls){.trace = report->trace};
+    reading.api = api_at_fault(&reading, report_stack(report));
     note_journal(&reading);
     make_trace(&reading, report_stack(report), inflight);
     note_unreplayable(&reading);

@@ -3,6 +3,7 @@
 #include "collector/handler/reader/decoder.h"
 #include "collector/handler/reader/handles.h"
 #include "collector/handler/reader/uploads.h"
+#include "core/trace/api_model.h"
 
 enum {
     MOST_REFERENCES = 1 << 24
@@ -169,6 +170,11 @@ static bool is_needed(const struct call *call, struct needs *needs)
         call_has(call, EFFECT_FREE | EFFECT_ENQUEUE | EFFECT_UNREPLAYABLE))
         return true;
 
+    /* There no call names its context, but each uses one. */
+    if (call_api(call)->result_kind == OBJECT_CONTEXT &&
+        call_api_model(call)->has_one_address_space)
+        return true;
+
     needs->makes_needed = false;
     call_visit_objects(call, check_made, needs);
     bool makes = call_api(call)->result == RESULT_OBJECT ||
@@ -176,25 +182,6 @@ static bool is_needed(const struct call *call, struct needs *needs)
     if (makes || call_api(call)->parameter_count == 0)
         return needs->makes_needed;
     return g_hash_table_contains(needs->objects, GUINT_TO_POINTER(call->arguments[0].object));
-}
-
-static void drop_steps(struct reading *reading, GHashTable *kept_calls)
-{
-    size_t kept = 0;
-    FOR_EACH (gap, reading->gaps) {
-        if (!gap->call->restores || g_hash_table_contains(kept_calls, gap->call))
-            reading->gaps.items[kept++] = *gap;
-    }
-    reading->gaps.count = kept;
-
-    kept = 0;
-    FOR_EACH (step, reading->steps) {
-        if (!step->call->restores || g_hash_table_contains(kept_calls, step->call))
-            reading->steps.items[kept++] = *step;
-        else
-            call_free(step->call);
-    }
-    reading->steps.count = kept;
 }
 
 void restore_prune(struct reading *reading)
@@ -221,7 +208,13 @@ void restore_prune(struct reading *reading)
             }
         }
     }
-    drop_steps(reading, kept);
+
+    g_autoptr(GHashTable) dropped = g_hash_table_new(NULL, NULL);
+    FOR_EACH (step, reading->steps) {
+        if (step->call->restores && !g_hash_table_contains(kept, step->call))
+            g_hash_table_add(dropped, step->call);
+    }
+    reading_drop_calls(reading, dropped);
 
     FOR_EACH (step, reading->steps) {
         const struct call *call = step->call;

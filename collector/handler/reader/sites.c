@@ -31,7 +31,10 @@ static void add_native_frames(const struct reading *reading, const struct journa
             list_add(&stack->frames)->address = site->addresses[i];
     }
 
-    while (stack->frames.count > 0 && is_on_the_way_in(&stack->frames.items[0])) {
+    const struct api_decoder *decoder = api_decoders[reading->api];
+    size_t added = decoder->count_added_frames ? decoder->count_added_frames(stack) : 0;
+    for (size_t i = 0;
+         i < added || (stack->frames.count > 0 && is_on_the_way_in(&stack->frames.items[0])); i++) {
         frame_clear(&stack->frames.items[0]);
         list_remove(&stack->frames, 0);
     }
@@ -66,17 +69,50 @@ uint32_t sites_add_one(struct reading *reading, uint16_t native, uint16_t python
     return reading->trace->sites.count;
 }
 
+/* The tests of the run, latest first. */
+static GPtrArray *read_tests(const struct journal_file *file)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *tests = g_ptr_array_new();
+    uint64_t offset = file->journal->latest_test;
+    for (const struct journal_test *test; (test = journal_file_at(file, offset, sizeof *test));) {
+        if (!journal_file_at(file, offset + sizeof *test, test->length) ||
+            !g_hash_table_add(seen, (void *)test))
+            break;
+        g_ptr_array_add(tests, (void *)test);
+        offset = test->previous;
+    }
+    return tests;
+}
+
+/* Steps come in order, so the tests before the step's own are dropped. */
+static const struct journal_test *test_at(GPtrArray *tests, uint64_t tick)
+{
+    while (tests->len > 1 && ((struct journal_test *)tests->pdata[tests->len - 2])->tick < tick)
+        g_ptr_array_remove_index(tests, tests->len - 1);
+
+    const struct journal_test *test = tests->len ? tests->pdata[tests->len - 1] : NULL;
+    return test && test->tick < tick && test->length ? test : NULL;
+}
+
 void sites_add_all(struct reading *reading)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) tests = read_tests(reading->file);
     FOR_EACH (step, reading->steps) {
         const struct journal_record *record = step->record;
         if (!record || !(record->site || record->python_site))
             continue;
 
-        void *key = GUINT_TO_POINTER((uint32_t)record->site << 16 | record->python_site);
+        const struct journal_test *test =
+            step->call->restores ? NULL : test_at(tests, record->began);
+        uint64_t test_number = test ? tests->len : 0;
+        void *key = GSIZE_TO_POINTER(test_number << 32 | (uint32_t)record->site << 16 |
+                                     record->python_site);
         if (!g_hash_table_contains(numbers, key)) {
             uint32_t number = sites_add_one(reading, record->site, record->python_site);
+            if (test)
+                reading->trace->sites.items[number - 1].test = g_strndup(test->id, test->length);
             g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
         }
         step->call->site = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));

@@ -8,7 +8,8 @@ static bool is_recorded_work(const struct call *call)
 static void mark_outstanding(struct reading *reading)
 {
     /* NVIDIA's driver tells of completion for the very launch that faulted. */
-    bool trusts_callbacks = !reading->file->journal->crash.device_status;
+    bool trusts_callbacks =
+        !reading->file->journal->crash.device_status || reading_api_device(reading)->marks_progress;
     g_autofree bool *is_over = g_new0(bool, reading->steps.count + 1);
     for (size_t i = 0; i < reading->steps.count; i++) {
         const struct step *step = &reading->steps.items[i];
@@ -28,6 +29,9 @@ static void mark_outstanding(struct reading *reading)
 static bool shows_progress(const struct reading *reading, uint32_t queue,
                            const struct call *command)
 {
+    if (reading_api_device(reading)->marks_progress)
+        return !(reading->file->journal->flags & JOURNAL_PROGRESS_MISSED);
+
     const struct call *maker = model_object(reading->model, queue)->maker;
     const struct journal_device *device = maker ? reading_device(reading, maker) : NULL;
     return device && device->calls_back_at_once &&
@@ -49,7 +53,7 @@ void window_find(struct reading *reading, struct inflight_calls *inflight)
         if (call_has(step->call, EFFECT_LAUNCH)) {
             inflight->earliest_launch = inflight->earliest_launch ?: step->call;
             inflight->latest_launch = step->call;
-            step->may_be_running = is_followed;
+            step->may_be_running = is_followed && !reading_api_device(reading)->marks_progress;
         }
         if (is_followed && step->record && (step->record->flags & RECORD_WATCHED))
             g_hash_table_add(stuck, GUINT_TO_POINTER(queue));

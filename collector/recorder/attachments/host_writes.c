@@ -137,9 +137,9 @@ static void log_if_changed(struct live_object *object, void *context)
     bool differs = may_have_changed(object);
     memory->lent = true;
 
-    /* New SVM has no hash, and whatever is in it is the host's. */
+    /* Where new SVM has no hash, whatever is in it is the host's. */
     bool is_new = object->kind == OBJECT_SVM && memory->queue == 0;
-    if (is_new || (memory->hashed && differs)) {
+    if ((is_new || memory->hashed) && differs) {
         log_write(launch->thread, memory->host, memory->size);
         memory->doubted = false;
     } else if (!memory->hashed && !memory->doubted) {
@@ -157,7 +157,7 @@ void host_writes_follow(struct live_object *memory)
         return;
 
     following = true;
-    if (memory->kind == OBJECT_MEM)
+    if (memory->kind == OBJECT_MEM || memory->memory.is_hashed_when_new)
         take_hash(memory);
 }
 
@@ -170,6 +170,15 @@ void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uin
     const struct live_object *queue = objects_find(queue_handle, OBJECT_QUEUE);
     struct launch launch = {thread, queue && queue->queue.on_cpu};
     bindings_visit_memory(objects_find(kernel, OBJECT_KERNEL), log_if_changed, &launch);
+}
+
+void host_writes_before_use(struct thread *thread, struct live_object *region)
+{
+    if (!following)
+        return;
+
+    log_if_changed(region, &(struct launch){thread, false});
+    region->memory.queue = region->memory.queue ?: UINT64_MAX;
 }
 
 void host_writes_before_command(struct thread *thread, call_id id, const uint64_t *words)
@@ -200,14 +209,22 @@ void host_writes_before_user_event(struct thread *thread)
     }
 }
 
+/* Where a launch's queue is not noted, any may be using the memory. */
+static bool is_given_back(const struct live_object *object)
+{
+    const struct live_object *queue = queue_of_memory(object);
+    if (object->memory.is_fine_grained && object->owner)
+        return !queues_would_block_reads(false) && host_can_write(object, false);
+    return queue && queue_is_idle(queue) && host_can_write(object, queue->queue.on_cpu);
+}
+
 static void take_back(enum object_kind kind)
 {
     FOR_EACH_OBJECT (object, kind) {
         if (!object->memory.lent || !object->memory.host)
             continue;
 
-        const struct live_object *queue = queue_of_memory(object);
-        if (queue && queue_is_idle(queue) && host_can_write(object, queue->queue.on_cpu)) {
+        if (is_given_back(object)) {
             object->memory.lent = false;
             object->memory.busy_comparisons = 0;
             bool differs = may_have_changed(object);

@@ -16,6 +16,9 @@ void host_writes_follow(struct live_object *memory);
 void host_writes_before_command(struct thread *thread, call_id id, const uint64_t *words);
 void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uint64_t kernel);
 
+/* Under the lock, before any command that is known to use this one region. */
+void host_writes_before_use(struct thread *thread, struct live_object *region);
+
 /* Before a user event is set: commands that it held back will see what was stored meanwhile. */
 void host_writes_before_user_event(struct thread *thread);
 

@@ -31,24 +31,31 @@ static bool join_source(uint64_t handle, struct pack *text)
     return text->size > 0;
 }
 
-static void attach_headers(struct pending_record *pending)
+static void attach_headers(struct pending_record *pending, struct slice source,
+                           struct slice embedded)
 {
-    const struct journal_record *record = pending->record;
-    SCOPED_PACK source = {0};
-    if (!join_source(record_word(record, MEANS_PROGRAM), &source))
-        return;
-
-    /* The strings that a build is given name the headers that come with it. */
-    struct slice embedded = attached(record, api_find_role(record->call, ROLE_STRINGS));
     SCOPED_PACK headers = {0};
-    includes_gather(pack_slice(&source), argument_of(record, MEANS_OPTIONS), embedded, &headers);
+    includes_gather(source, argument_of(pending->record, MEANS_OPTIONS), embedded, &headers);
     if (headers.size > 0)
         pending_attach(pending, ABOUT_HEADERS, headers.bytes, headers.size);
 }
 
+void programs_attach_own_headers(struct pending_record *pending)
+{
+    struct slice strings = argument_of(pending->record, MEANS_SOURCES);
+    struct slice source;
+    if (pack_next(&strings, &source))
+        attach_headers(pending, source, (struct slice){0});
+}
+
 void programs_attach_inputs(struct pending_record *pending)
 {
-    attach_headers(pending);
+    /* The strings that a build is given name the headers that come with it. */
+    const struct journal_record *record = pending->record;
+    SCOPED_PACK source = {0};
+    if (join_source(record_word(record, MEANS_PROGRAM), &source))
+        attach_headers(pending, pack_slice(&source),
+                       attached(record, api_find_role(record->call, ROLE_STRINGS)));
 
     const char *variable = capture_of(pending->record)->options_variable;
     const char *options = variable ? getenv(variable) : NULL;

@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "collector/recorder/attachments/sites.h"
+#include "collector/recorder/attachments/tests.h"
 #include "collector/recorder/journal/arena.h"
+#include "collector/recorder/python/frames.h"
 #include "source/includes/pack.h"
 
 enum {
@@ -15,12 +17,6 @@ struct known_site {
     struct known_site *next;
     uint64_t hash;
     uint16_t number;
-};
-
-/* A frame's code object, and how far it has got there. */
-struct place {
-    void *code;
-    intptr_t instruction;
 };
 
 static struct {
@@ -43,6 +39,7 @@ static struct {
 } python;
 
 static bool has_python;
+static bool reads_frames; /* with no need of the interpreter's lock */
 static atomic_bool has_looked;
 static pthread_once_t looked = PTHREAD_ONCE_INIT;
 static PER_JOURNAL struct known_site *buckets[BUCKETS];
@@ -58,12 +55,13 @@ static void look_for_python(void)
                  FIND(PyFrame_GetBack) && FIND(PyFrame_GetCode) && FIND(PyFrame_GetLasti) &&
                  FIND(PyCode_Addr2Line) && FIND(PyObject_GetAttrString) && FIND(PyUnicode_AsUTF8) &&
                  FIND(Py_IncRef) && FIND(Py_DecRef);
-    if (!has_python)
+    reads_frames = has_python && python_frames_look_up();
+    if (!reads_frames)
         dlerror();
     has_looked = true;
 }
 
-static size_t walk_frames(void *thread_state, struct place *places)
+static size_t walk_frames(void *thread_state, struct python_place *places)
 {
     size_t count = 0;
     void *frame = python.PyThreadState_GetFrame(thread_state);
@@ -71,7 +69,7 @@ static size_t walk_frames(void *thread_state, struct place *places)
     while (frame) {
         /* The frame runs, so its code outlasts this reference. */
         places[count] =
-            (struct place){python.PyFrame_GetCode(frame), python.PyFrame_GetLasti(frame)};
+            (struct python_place){python.PyFrame_GetCode(frame), python.PyFrame_GetLasti(frame)};
         python.Py_DecRef(places[count++].code);
 
         void *caller = count < JOURNAL_PYTHON_DEPTH ? python.PyFrame_GetBack(frame) : NULL;
@@ -89,19 +87,30 @@ static void pack_attribute(struct pack *pack, void *code, const char *name)
     python.PyErr_Clear();
 }
 
-static void pack_place(struct pack *pack, const struct place *place)
+static void pack_line(struct pack *pack, int line)
 {
-    char line[16];
-    snprintf(line, sizeof line, "%d", python.PyCode_Addr2Line(place->code, place->instruction));
-    pack_attribute(pack, place->code, "co_name");
-    pack_attribute(pack, place->code, "co_filename");
-    pack_add_text(pack, line);
-
-    /* Its address is part of the site's key, and must never be that of other code. */
-    python.Py_IncRef(place->code);
+    char text[sizeof "-2147483648"];
+    snprintf(text, sizeof text, "%d", line);
+    pack_add_text(pack, text);
 }
 
-static uint16_t learn(uint64_t hash, const struct place *places, size_t count)
+static void pack_place(struct pack *pack, const struct python_place *place)
+{
+    struct python_place_names names;
+    if (!reads_frames) {
+        pack_attribute(pack, place->code, "co_name");
+        pack_attribute(pack, place->code, "co_filename");
+        pack_line(pack, python.PyCode_Addr2Line(place->code, place->instruction));
+        /* Its address is part of the site's key, and must never be that of other code. */
+        python.Py_IncRef(place->code);
+    } else if (python_frames_name(place, &names)) {
+        pack_add_text(pack, names.function);
+        pack_add_text(pack, names.file);
+        pack_line(pack, names.line);
+    }
+}
+
+static uint16_t learn(uint64_t hash, const struct python_place *places, size_t count)
 {
     SCOPED_PACK pack = {0};
     for (size_t i = 0; i < count; i++)
@@ -130,6 +139,14 @@ static uint16_t look_up(uint64_t hash)
     return known ? known->number : 0;
 }
 
+static uint16_t number_of(uint64_t hash, const struct python_place *places, size_t count)
+{
+    uint16_t number = look_up(hash);
+    if (!number && count > 0 && session.journal->site_count < JOURNAL_SITES)
+        number = learn(hash, places, count);
+    return number;
+}
+
 uint16_t sites_python(void)
 {
     if (!has_looked)
@@ -138,19 +155,28 @@ uint16_t sites_python(void)
         return 0;
 
     void *thread_state = python.PyGILState_GetThisThreadState();
+    if (thread_state && python.PyGILState_Check())
+        tests_look();
+
+    struct python_place places[JOURNAL_PYTHON_DEPTH];
+    if (thread_state && reads_frames) {
+        uint64_t hash = 0;
+        size_t count = python_frames_walk(thread_state, places, JOURNAL_PYTHON_DEPTH, &hash);
+        return number_of(hash, places, count);
+    }
     if (!thread_state || !python.PyGILState_Check() || python.PyErr_Occurred())
         return 0;
 
     /* Asking for a frame makes an object, which must not set off finalizers. */
     bool collects = python.PyGC_Disable();
-    struct place places[JOURNAL_PYTHON_DEPTH];
     size_t count = walk_frames(thread_state, places);
-    uint64_t hash = journal_hash(0, places, count * sizeof *places);
-
-    uint16_t number = look_up(hash);
-    if (!number && count > 0 && session.journal->site_count < JOURNAL_SITES)
-        number = learn(hash, places, count);
+    uint16_t number = number_of(journal_hash(0, places, count * sizeof *places), places, count);
     if (collects)
         python.PyGC_Enable();
     return number;
+}
+
+bool sites_python_is_quick(void)
+{
+    return has_looked && reads_frames;
 }

@@ -9,5 +9,8 @@ uint16_t sites_native(const struct thread *thread, const void *caller);
 /* By the Python stack, where this thread is running Python. */
 uint16_t sites_python(void);
 
+/* Whether that reads the frames itself, and makes no objects. */
+bool sites_python_is_quick(void);
+
 /* Under the lock. NULL where the journal has no room for another. */
 struct journal_site *sites_add(uint16_t *number);

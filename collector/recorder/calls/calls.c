@@ -6,7 +6,9 @@
 #include "collector/recorder/attachments/host_changes.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/programs.h"
+#include "collector/recorder/attachments/results.h"
 #include "collector/recorder/attachments/sites.h"
+#include "collector/recorder/calls/failure.h"
 #include "collector/recorder/calls/tracking.h"
 #include "collector/recorder/calls/watch.h"
 #include "collector/recorder/capture.h"
@@ -52,8 +54,10 @@ void calls_check_failure(const struct journal_record *record, bool waited)
         handles_are_live = tracking_handles_are_live(record);
     }
     if (handles_are_live && calls_have_launched &&
-        capture_of(record)->is_device_fault(record->status, waited))
+        capture_of(record)->is_device_fault(record, waited))
         crash_report_device_fault(record->status);
+    else
+        failure_note(record);
 }
 
 static uint64_t forward_unrecorded(struct thread *thread, const struct invocation *call)
@@ -84,6 +88,7 @@ static void prepare_words(struct call_state *state)
             ->interpose(state->pending.record, layout->callback, words);
 
     state->watched = layout->event != API_NONE && !state->waits &&
+                     capture_of(state->pending.record)->watch &&
                      (words[layout->event] || !layout->needs_event) &&
                      watch_is_due(state->pending.thread, words[layout->queue]);
     if (state->watched)
@@ -107,8 +112,8 @@ static void begin(struct call_state *state)
     if ((state->effects & EFFECT_BUILD) && !(state->effects & EFFECT_CREATE))
         programs_attach_inputs(pending);
 
-    /* Arguments are set too often for a walk of Python's stack. */
-    if (state->layout->binds_bytes)
+    /* Arguments are set too often to ask Python for its frames. */
+    if (state->layout->binds_bytes && !sites_python_is_quick())
         pending->record->site = sites_native(pending->thread, state->call->caller);
     else
         calls_locate(pending, state->call->caller);
@@ -154,6 +159,7 @@ static void note_result(struct call_state *state, uint64_t result)
 
 static void note_success(struct call_state *state)
 {
+    failure_note_success(state->effects);
     arguments_attach_outputs(&state->pending, state->call->words);
     if (state->effects & EFFECT_LAUNCH)
         calls_have_launched = true;
@@ -188,6 +194,8 @@ static void commit(struct call_state *state)
         log_wants_tending = true;
     }
     pending_commit(&state->pending);
+    if (succeeded)
+        results_note_call(&state->pending, state->waits);
 }
 
 static void end(struct call_state *state, uint64_t result)

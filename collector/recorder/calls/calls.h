@@ -19,7 +19,7 @@ extern atomic_bool calls_have_launched;
 /* For a thread that has entered, and leaves it. */
 uint64_t calls_record(struct thread *thread, const struct invocation *call);
 
-/* After a call has failed, or an event was found to have: it may be a device's fault. */
+/* After a call has failed, or an event was found to have: a device's fault, or a failure. */
 void calls_check_failure(const struct journal_record *record, bool waited);
 
 /* Gives the record its sites. */

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "collector/recorder/calls/calls.h"
 #include "collector/recorder/calls/start.h"
 #include "collector/recorder/calls/tracking.h"
 #include "collector/recorder/checkpoints/pause.h"
@@ -28,7 +27,8 @@ typedef word any_function(PARAMETERS);
 static struct foreign {
     char name[LONGEST_NAME];
     any_function *function;
-    int core_call; /* that does the same with the same parameters, or API_NONE */
+    int row;
+    call_recorder *record;
 } functions[MOST_FUNCTIONS];
 
 static size_t function_count;
@@ -49,17 +49,37 @@ static void commit_use(struct pending_record *pending, const word *words)
     pending_commit(pending);
 }
 
+static bool open_use(struct pending_record *pending, struct thread *thread, const char *name,
+                     const void *caller)
+{
+    if (!pending_open(pending, thread, CALL_hostForeignCall, (word[]){(word)name}))
+        return false;
+
+    pending_attach(pending, hostForeignCall_name, name, strlen(name));
+    calls_locate(pending, caller);
+    return true;
+}
+
+void foreign_note(struct thread *thread, const char *name, const void *caller)
+{
+    struct pending_record pending;
+    if (!open_use(&pending, thread, name, caller))
+        return;
+
+    pending_begin(&pending);
+    pending_end(&pending);
+    commit_use(&pending, (word[]){0});
+}
+
 static word record_use(struct thread *thread, const struct foreign *foreign, const word *words,
                        const void *caller)
 {
     struct pending_record pending;
-    if (!pending_open(&pending, thread, CALL_hostForeignCall, (word[]){(word)foreign->name})) {
+    if (!open_use(&pending, thread, foreign->name, caller)) {
         thread_leave(thread);
         return forward(words);
     }
 
-    pending_attach(&pending, hostForeignCall_name, foreign->name, strlen(foreign->name));
-    calls_locate(&pending, caller);
     pending_publish(&pending);
     pause_enter(&pending);
 
@@ -82,9 +102,9 @@ static __attribute__((noinline)) word use(size_t index, const void *caller, PARA
 
     if (!thread)
         return forward(words);
-    if (foreign->core_call == API_NONE)
+    if (foreign->row == API_NONE)
         return record_use(thread, foreign, words, caller);
-    return calls_record(thread, &(struct invocation){foreign->core_call, words, forward, caller});
+    return foreign->record(thread, &(struct invocation){foreign->row, words, forward, caller});
 }
 
 /* clang-format off */
@@ -115,7 +135,7 @@ static bool is_entry_for(const struct foreign *foreign, const char *name, const 
     return foreign->function == function && strncmp(foreign->name, name, LONGEST_NAME - 1) == 0;
 }
 
-void *foreign_wrap(const char *name, void *function, int core_call)
+void *foreign_wrap(const char *name, void *function, int row, call_recorder *record)
 {
     LOCK_SCOPE;
     size_t index = 0;
@@ -128,7 +148,8 @@ void *foreign_wrap(const char *name, void *function, int core_call)
         struct foreign *added = &functions[function_count++];
         snprintf(added->name, sizeof added->name, "%s", name);
         added->function = function;
-        added->core_call = core_call;
+        added->row = row;
+        added->record = record;
     }
     return entries[index];
 }

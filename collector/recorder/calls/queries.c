@@ -2,6 +2,8 @@
 
 #include "collector/recorder/attachments/arguments.h"
 #include "collector/recorder/attachments/host_writes.h"
+#include "collector/recorder/attachments/results.h"
+#include "collector/recorder/calls/failure.h"
 #include "collector/recorder/calls/tracking.h"
 #include "collector/recorder/objects/queues.h"
 
@@ -33,6 +35,8 @@ void queries_note_poll(struct pending_record *pending, uint64_t event, bool has_
         pending_commit(pending);
         queues_note_wait(pending->record);
         host_writes_after_wait();
+        if (status == 0)
+            results_note_call(pending, true);
     }
 
     thread->finished_event = event;
@@ -69,6 +73,7 @@ uint64_t queries_record(struct thread *thread, const struct invocation *call,
 
     pending.record->status = api_calls[call->id].result == RESULT_STATUS ? (int32_t)result : 0;
     if (pending.record->status == 0) {
+        failure_note_success(EFFECT_QUERY);
         if (names_dead_object(pending.record))
             log_late(&pending, call->caller);
         else if (steps)

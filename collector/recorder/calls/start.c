@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "collector/recorder/attachments/tests.h"
 #include "collector/recorder/checkpoints/inheritance.h"
 #include "collector/recorder/journal/arena.h"
 #include "collector/recorder/journal/layouts.h"
@@ -31,6 +32,7 @@ static void start_journal(void)
         arena_start(journal, session.budget);
         session.journal = journal;
         inheritance_adopt();
+        tests_look();
     }
 }
 

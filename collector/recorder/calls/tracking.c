@@ -155,6 +155,7 @@ static void make_memory(struct pending_record *pending, const uint64_t *words,
         return;
 
     struct live_object *parent = made.memory.whole;
+    object->owner = pending->owner;
     object->memory = made.memory;
     object->memory.whole = parent ? parent->memory.whole : object;
     saved_call_hold(object->calls, parent);
@@ -199,6 +200,8 @@ static void make_result(struct pending_record *pending, const uint64_t *words)
         return make_memory(pending, words, kind);
 
     struct live_object *object = make(record, record->result, kind, &pending->details);
+    if (object)
+        object->owner = pending->owner;
     if (object && kind == OBJECT_QUEUE)
         capture_of(record)->describe(pending, words, object);
     else if (object && layouts[record->call].kernel != API_NONE)

@@ -33,7 +33,7 @@ static bool callbacks_are_cheap(uint64_t handle)
 {
     LOCK_SCOPE;
     const struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
-    return queue && queue->queue.on_cpu;
+    return queue && (queue->queue.on_cpu || queue->queue.marks_progress);
 }
 
 bool watch_is_due(struct thread *thread, uint64_t queue)

@@ -115,14 +115,17 @@ static bool choose_cut(size_t *limit)
 
     if (!(is_due || is_overdue || could_mend) || cut_is_open())
         return false;
-    if (!must_cut() && !session.exact && session_time() < next_survey)
+    if (!must_cut() && (session.is_whole || (!session.exact && session_time() < next_survey)))
         return false;
     next_survey = session_time() + SURVEY_INTERVAL_NANOSECONDS;
 
     *limit = affordable_bytes(is_overdue);
     if (must_cut())
         return true;
-    if (queues_have_user_events() || (*limit == 0 && !is_overdue))
+
+    /* New pages for the log cost more than a short wait, after which old ones can be used again. */
+    bool would_block = queues_would_block_reads(is_due && cut_can_be_whole(*limit));
+    if (queues_have_user_events() || ((*limit == 0 || would_block) && !is_overdue))
         return false;
 
     /* An epoch that has lost contents is not worth keeping long, whatever follows it. */
@@ -178,4 +181,22 @@ void checkpoints_tend(uint64_t queue)
     if (pause_holds())
         storage_find(queue);
     pause_end();
+}
+
+void checkpoints_take_inputs(void)
+{
+    if (!pause_others())
+        return;
+
+    size_t room;
+    {
+        LOCK_SCOPE;
+        drop_needless_epochs();
+        room = arena_room() - arena_room() / ROOM_PRESSED;
+    }
+    cut_with_inputs(room);
+    pause_end();
+
+    LOCK_SCOPE;
+    drop_needless_epochs();
 }

@@ -14,3 +14,6 @@ void checkpoints_tend(uint64_t queue);
 
 /* Before any other call: it only keeps the journal from filling up. */
 void checkpoints_make_room(void);
+
+/* Starts the trace anew with the memory that `is_input`, and whatever else is small. */
+void checkpoints_take_inputs(void);

@@ -8,6 +8,10 @@
 #include "collector/recorder/objects/queues.h"
 #include "collector/recorder/objects/storage.h"
 
+enum {
+    BESIDE_INPUTS = 16 * MIB /* for memory that inputs may point to */
+};
+
 /* One memory object's read. It holds the object until the checkpoint is sealed. */
 struct read {
     struct read *next;
@@ -23,6 +27,7 @@ struct cut {
     size_t limit;
     size_t copied;
     bool must_supersede;
+    bool wants_inputs;
     bool reads;
     bool lossy;
     bool failed;
@@ -87,7 +92,7 @@ static bool can_read(const struct live_object *object)
     const struct live_object *queue = queue_for(object);
     if (!queue || object->references == 0)
         return false;
-    if (!memory->host)
+    if (!memory->host || queue->queue.reads_block)
         return true;
 
     /* The application may free its memory once its own commands are done, or have freed it. */
@@ -176,6 +181,7 @@ static bool include_queue(struct cut *cut, const struct live_object *queue)
         .handle = queue->handle,
         .context = queue->context,
         .out_of_order = queue->queue.out_of_order,
+        .blocks = queue->queue.reads_block,
         .finishes = queue_is_idle(queue) || session.exact,
     };
     return true;
@@ -185,8 +191,9 @@ static bool plan_read(struct cut *cut, struct live_object *object, struct journa
 {
     size_t size = object->memory.size;
     struct live_object *queue = queue_for(object);
-    if (!cut->reads || size > cut->largest || size > cut->limit - cut->copied ||
-        !can_read(object) || !include_queue(cut, queue))
+    bool is_wanted = size <= cut->largest || (cut->wants_inputs && object->memory.is_input);
+    if (!cut->reads || !is_wanted || size > cut->limit - cut->copied || !can_read(object) ||
+        !include_queue(cut, queue))
         return false;
 
     const struct block *block = arena_take_block(size, LIFETIME_EPOCH, &open_cut.blocks);
@@ -269,9 +276,10 @@ static bool plan(struct cut *cut)
 
     cut->reads = !queues_have_user_events();
     cut->epoch.hasty = !cut->reads;
+    size_t share = cut->wants_inputs ? BESIDE_INPUTS : cut->limit;
     cut->largest = SIZE_MAX;
-    while (bytes_up_to(cut->largest) > cut->limit)
-        cut->largest = (cut->largest < cut->limit ? cut->largest / 2 : cut->limit - 1);
+    while (bytes_up_to(cut->largest) > share)
+        cut->largest = (cut->largest < share ? cut->largest / 2 : share - 1);
 
     /* Earlier calls may go only once their commands are done, whatever memory those use. */
     FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
@@ -313,15 +321,30 @@ static void read_on_queue(const struct readback_queue *queue, _Atomic uint64_t *
         capture->seal(queue, seal);
 }
 
-size_t cut_with_contents(size_t limit, bool must_supersede)
+static size_t make_cut(struct cut *cut)
 {
-    struct cut cut = {.limit = limit > 0 ? limit : 1, .must_supersede = must_supersede};
-    if (!plan(&cut))
+    if (!plan(cut))
         return 0;
 
-    for (uint32_t i = 0; i < cut.epoch.seals; i++)
-        read_on_queue(&cut.queues[i], &session.journal->seals[i]);
-    return cut.copied;
+    /* Where memory's last queue is not known, all must have ended before any reads. */
+    for (uint32_t i = 0; i < cut->epoch.seals && cut->epoch.seals > 1; i++) {
+        if (cut->queues[i].blocks && pause_holds())
+            api_captures[cut->queues[i].api]->keep_order(&cut->queues[i]);
+    }
+    for (uint32_t i = 0; i < cut->epoch.seals; i++)
+        read_on_queue(&cut->queues[i], &session.journal->seals[i]);
+    return cut->copied;
+}
+
+size_t cut_with_contents(size_t limit, bool must_supersede)
+{
+    return make_cut(
+        &(struct cut){.limit = limit > 0 ? limit : 1, .must_supersede = must_supersede});
+}
+
+void cut_with_inputs(size_t limit)
+{
+    make_cut(&(struct cut){.limit = limit, .must_supersede = true, .wants_inputs = true});
 }
 
 bool cut_is_open(void)

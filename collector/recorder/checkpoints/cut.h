@@ -25,3 +25,6 @@ void cut_visit_records(record_visitor *visit, void *context);
 /* Under the lock. */
 void cut_check_seals(void);
 bool cut_is_open(void);
+
+/* One that supersedes, with the memory that `is_input` and whatever else is small. */
+void cut_with_inputs(size_t limit);

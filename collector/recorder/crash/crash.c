@@ -36,6 +36,32 @@ static void begin_exit(void)
     fault_await_report();
 }
 
+/* A supervisor makes the report once the process has ended, and so knows that no crash follows. */
+static void note_exit(int status, void *unused)
+{
+    (void)unused;
+    struct journal_crash *crash = own_crash();
+    if (!crash)
+        return;
+
+    crash->exit_status = status & UINT8_MAX;
+    if (crash->failure.thread == pthread_self())
+        crash->failure.others_went_on = false;
+
+    ucontext_t context = {0};
+    getcontext(&context);
+    if (crash->supervisor > 0 && kill(crash->supervisor, 0) == 0)
+        evidence_save_maps();
+    else if (crash->exit_status && crash_follows_failure(crash))
+        fault_report_failure(&context);
+}
+
+static void start_once(void)
+{
+    alternate_stacks_start();
+    on_exit(note_exit, NULL);
+}
+
 static void end_main_thread(void *unused)
 {
     (void)unused;
@@ -52,7 +78,7 @@ void crash_start(const struct crash_journal *journal)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int errno_before = errno;
-    pthread_once(&once, alternate_stacks_start);
+    pthread_once(&once, start_once);
 
     surroundings_look_up();
     is_supervised = process_adopt_journal(journal);
@@ -135,9 +161,43 @@ void crash_report_device_fault(int status)
     errno = errno_before;
 }
 
+bool crash_report_request(const char *reason)
+{
+    int errno_before = errno;
+    ucontext_t context = {0};
+    getcontext(&context);
+    bool is_made = fault_report_request(reason, &context);
+    errno = errno_before;
+    return is_made;
+}
+
 void crash_note_device_message(const char *message)
 {
     struct journal_crash *crash = own_crash();
     if (crash && crash->state < CRASH_SAVED)
         text_copy(crash->message, sizeof crash->message, message);
+}
+
+void crash_note_driver_output(const char *text)
+{
+    struct journal_crash *crash = own_crash();
+    if (!crash || crash->state >= CRASH_SAVED)
+        return;
+
+    char *output = crash->driver_output;
+    size_t room = sizeof crash->driver_output;
+    size_t used = strnlen(output, room - 1);
+    size_t kept = room - 1 - strnlen(text, room - 1);
+    if (used > kept) {
+        memmove(output, output + used - kept, kept);
+        used = kept;
+    }
+    text_copy(output + used, room - used, text);
+}
+
+void crash_forget_driver_output(void)
+{
+    struct journal_crash *crash = own_crash();
+    if (crash && crash->state < CRASH_SAVED)
+        crash->driver_output[0] = '\0';
 }

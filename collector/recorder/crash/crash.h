@@ -25,5 +25,12 @@ void crash_after_setup(void);
 /* Once the failed call is in the journal. The first is reported, and the application goes on. */
 void crash_report_device_fault(int status);
 
+/* Has a report made of the calls so far. False where the process has had its fault. */
+bool crash_report_request(const char *reason);
+
 /* What a driver told a context's error callback; the last text goes into a device fault. */
 void crash_note_device_message(const char *message);
+
+/* What a driver prints, one thread at a time. It may tell that an abort is a device's fault. */
+void crash_note_driver_output(const char *text);
+void crash_forget_driver_output(void);

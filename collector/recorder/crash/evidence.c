@@ -3,9 +3,12 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+
+#include "collector/recorder/python/tracebacks.h"
 
 enum {
     /* After an overflow the stack pointer lies in a guard area, or beyond it. */
@@ -85,6 +88,18 @@ void evidence_save_maps(void)
     close(file);
 }
 
+/* pytest ends the id with the phase, as in " (call)". */
+void evidence_save_test(struct journal_crash *crash)
+{
+    const char *test = getenv(TEST_VARIABLE);
+    crash->runs_pytest |= test && test != watched.inherited_test;
+    text_copy(crash->test, sizeof crash->test, test);
+
+    char *phase = strrchr(crash->test, ' ');
+    if (phase && phase[1] == '(')
+        *phase = '\0';
+}
+
 static void give_up(int signal)
 {
     syscall(SYS_exit, signal);
@@ -102,24 +117,27 @@ static int dump_python(void *file)
     sigprocmask(SIG_SETMASK, &blocked, NULL);
     alarm(PYTHON_LIMIT_SECONDS);
 
-    void *interpreter = watched.python.main_interpreter();
-    if (interpreter)
-        watched.python.dump_threads(*(int *)file, interpreter, watched.python.this_thread());
+    python_tracebacks_write(*(int *)file);
+    evidence_save_test(watched.journal.crash);
     return 0;
 }
 
 /* The interpreter's own state may be what was overwritten, so a process of its own walks it. */
-void evidence_save_python(void)
+void evidence_save_python(char *text, size_t size)
 {
-    static _Alignas(16) char stack[PYTHON_STACK_SIZE];
     struct journal_crash *crash = watched.journal.crash;
     int file = crash->has_python ? memfd_create("crashtool-python", MFD_CLOEXEC) : -1;
     if (file < 0)
         return;
 
-    pid_t walker = clone(dump_python, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &file);
-    if (walker > 0)
-        waitpid(walker, NULL, __WALL);
-    read_text(file, crash->python, sizeof crash->python);
+    char *stack = mmap(NULL, PYTHON_STACK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack != MAP_FAILED) {
+        pid_t walker = clone(dump_python, stack + PYTHON_STACK_SIZE, CLONE_VM | CLONE_VFORK, &file);
+        if (walker > 0)
+            waitpid(walker, NULL, __WALL);
+        munmap(stack, PYTHON_STACK_SIZE);
+    }
+    read_text(file, text, size);
     close(file);
 }

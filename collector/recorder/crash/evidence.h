@@ -11,4 +11,8 @@ void evidence_save_stack(int journal, size_t limit);
 
 void evidence_save_abort_message(int journal);
 void evidence_save_maps(void);
-void evidence_save_python(void);
+
+/* Every thread's traceback, as faulthandler writes it; and the test that is running. */
+void evidence_save_python(char *text, size_t size);
+
+void evidence_save_test(struct journal_crash *crash);

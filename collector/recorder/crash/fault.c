@@ -50,7 +50,7 @@ void fault_await_report(void)
         return;
 
     long deadline = monotonic_ms() + HANDLER_LIMIT_MS;
-    while (!has_reported && monotonic_ms() < deadline)
+    while (reporter && !has_reported && monotonic_ms() < deadline)
         sleep_briefly();
 
     deadline = monotonic_ms() + DEATH_WAIT_MS;
@@ -70,7 +70,16 @@ static bool claim_report(void)
     return true;
 }
 
-static void save_and_report(const siginfo_t *info, const ucontext_t *context, int status)
+struct occasion {
+    const siginfo_t *info;
+    const ucontext_t *context;
+    int device_status;
+    bool survives;
+    bool is_asked;      /* there is no fault */
+    const char *reason; /* of a request */
+};
+
+static void save_and_report(const struct occasion *occasion)
 {
     if (!watched.journal.crash)
         process_start_bare_journal();
@@ -78,49 +87,81 @@ static void save_and_report(const siginfo_t *info, const ucontext_t *context, in
     if (!crash)
         return;
 
-    thread_snapshot_take(&crash->thread, info, context);
-    crash->device_status = status;
+    thread_snapshot_take(&crash->thread, occasion->info, occasion->context);
+    crash->device_status = occasion->device_status;
     crash->goes_on = goes_on;
-    if (status == 0)
-        crash->message[0] = '\0';
-    crash->state = CRASH_SAVED;
+    crash->is_requested = occasion->reason != NULL;
+    if (!occasion->device_status)
+        text_copy(crash->message, sizeof crash->message, occasion->reason);
+    crash->state = occasion->is_asked ? CRASH_ASKED : CRASH_SAVED;
     spawn_handler();
+
+    if (occasion->is_asked) {
+        crash->python[0] = '\0';
+        crash->cautious = false;
+        crash->state = CRASH_NONE;
+    }
 }
 
-static void report(const siginfo_t *info, const ucontext_t *context, int status, bool survives)
+/* False where the process's one fault is another thread's, or lies behind it. */
+static bool await_turn(void)
+{
+    while (!claim_report()) {
+        fault_await_report();
+        if (reporter)
+            return false;
+    }
+    return true;
+}
+
+static bool report(const struct occasion *occasion)
 {
     if (watched.process != getpid())
-        return;
+        return false;
 
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
 
-    if (claim_report()) {
-        goes_on = survives;
-        save_and_report(info, context, status);
-        has_reported = true;
-    } else {
-        fault_await_report();
+    bool has_turn = await_turn();
+    if (has_turn) {
+        goes_on = occasion->survives;
+        save_and_report(occasion);
+        if (occasion->is_asked)
+            fault_forget();
+        else
+            has_reported = true;
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
+    return has_turn;
 }
 
 void fault_report_signal(const siginfo_t *info, const ucontext_t *context, bool is_dying)
 {
-    report(info, context, 0, !is_dying);
+    report(&(struct occasion){info, context, .survives = !is_dying});
 }
 
 void fault_report_device(int status, const ucontext_t *context)
 {
-    if (!reporter)
-        report(NULL, context, status, true);
+    if (!has_reported)
+        report(&(struct occasion){.context = context, .device_status = status, .survives = true});
+}
+
+void fault_report_failure(const ucontext_t *context)
+{
+    report(&(struct occasion){.context = context, .survives = true, .is_asked = true});
+}
+
+bool fault_report_request(const char *reason, const ucontext_t *context)
+{
+    return report(&(struct occasion){
+        .context = context, .survives = true, .is_asked = true, .reason = reason ?: ""});
 }
 
 void fault_forget(void)
 {
-    reporter = 0;
     has_reported = false;
     snapshot_is_busy = false;
+    reporter = 0;
 }

@@ -11,6 +11,13 @@ void fault_dismiss(void);
 void fault_report_signal(const siginfo_t *info, const ucontext_t *context, bool is_dying);
 void fault_report_device(int status, const ucontext_t *context);
 
+/*
+ * Has a report made with no fault, after which recording goes on: of the failed call, or else on
+ * request. False where the process has had its fault.
+ */
+void fault_report_failure(const ucontext_t *context);
+bool fault_report_request(const char *reason, const ucontext_t *context);
+
 /* Holds back a thread that would end the process while another reports. */
 void fault_await_report(void);
 

@@ -22,6 +22,17 @@ static void save_environment(struct journal_crash *crash)
     }
 }
 
+/* MPICH gives a job no id, but each rank a socket to its launcher. */
+static pid_t find_launcher(void)
+{
+    const char *descriptor = getenv("PMI_FD");
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    if (descriptor)
+        getsockopt(atoi(descriptor), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    return peer.pid;
+}
+
 static void describe_process(struct journal_crash *crash)
 {
     struct rlimit stack;
@@ -33,7 +44,8 @@ static void describe_process(struct journal_crash *crash)
         crash->folder[0] = '\0';
 
     crash->process_id = getpid();
-    crash->has_python = watched.python.dump_threads != NULL;
+    crash->launcher = find_launcher();
+    crash->has_python = watched.has_python;
     crash->application = watched.application;
     save_environment(crash);
 }
@@ -104,7 +116,7 @@ bool process_adopt_journal(const struct crash_journal *journal)
 /* In the place of a closed standard stream, it would get all that the application prints. */
 static int create_journal_file(void)
 {
-    int file = memfd_create("crashtool-journal", MFD_CLOEXEC);
+    int file = memfd_create(JOURNAL_NAME, MFD_CLOEXEC);
     if (file < 0 || file > STDERR_FILENO)
         return file;
 

@@ -166,7 +166,7 @@ void signal_take_request(int signal, siginfo_t *info, void *context)
     if (is_request(info, REQUEST_ALTERNATE_STACK))
         alternate_stack_adopt(context);
     if (is_request(info, REQUEST_PYTHON_STACKS) && own_crash())
-        evidence_save_python();
+        evidence_save_python(own_crash()->python, sizeof own_crash()->python);
     errno = errno_before;
 }
 

@@ -14,6 +14,7 @@
 #include "collector/recorder/crash/clock.h"
 #include "collector/recorder/crash/evidence.h"
 #include "collector/recorder/crash/tasks.h"
+#include "core/journal/journal.h"
 
 enum {
     CHILD_STACK_SIZE = 64 << 10,
@@ -75,7 +76,7 @@ static void copy_used_pages(int file, const char *base, size_t size)
 static void replace_journal(void)
 {
     const struct crash_journal *journal = &watched.journal;
-    int file = memfd_create("crashtool-journal", 0);
+    int file = memfd_create(JOURNAL_NAME, 0);
     if (file != HANDLER_JOURNAL_DESCRIPTOR || ftruncate(file, (off_t)journal->size) != 0)
         return;
 
@@ -115,6 +116,10 @@ static int become_handler(void *context)
     struct journal_crash *crash = context;
     keep_only_journal_and_errors();
 
+    /* When one rank has died, MPI's launchers kill the process groups of all others. */
+    crash->handler = getpid();
+    setpgid(0, 0);
+
     while (!may_trace && getppid() == crash->process_id)
         sched_yield();
     if (!crash->cautious)
@@ -126,7 +131,7 @@ static int become_handler(void *context)
     if (crash->thread.signal == SIGABRT)
         evidence_save_abort_message(HANDLER_JOURNAL_DESCRIPTOR);
     evidence_save_maps();
-    evidence_save_python();
+    evidence_save_python(crash->python, sizeof crash->python);
 
     execve(watched.handler, (char *[]){watched.handler, NULL}, handler_environment(crash));
     return 1;

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "collector/recorder/python/tracebacks.h"
+
 #define HANDLER_NAME "crashtool-handler"
 
 /* From the library's folder: in a build or an installation, in a multiarch one, and bundled. */
@@ -79,23 +81,20 @@ static void find_abort(void)
     watched.abort_record = dlsym(RTLD_DEFAULT, "__abort_msg");
 }
 
-static void find_python(void)
+/* What the process was started with lies on the first stack, above the count of arguments. */
+static void find_inherited_test(void)
 {
-    struct python_functions python = {.dump_threads =
-                                          dlsym(RTLD_DEFAULT, "_Py_DumpTracebackThreads")};
-    if (!python.dump_threads)
-        return;
-
-    python.main_interpreter = dlsym(RTLD_DEFAULT, "PyInterpreterState_Main");
-    python.this_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
-    if (python.main_interpreter && python.this_thread)
-        watched.python = python;
+    extern void *__libc_stack_end;
+    const char *test = getenv(TEST_VARIABLE);
+    if ((uintptr_t)test > (uintptr_t)__libc_stack_end)
+        watched.inherited_test = test;
 }
 
 void surroundings_look_up(void)
 {
+    find_inherited_test();
     find_handler();
     find_abort();
-    find_python();
+    watched.has_python = python_tracebacks_look_up();
     dlerror();
 }

@@ -12,17 +12,13 @@
 /* Other models allocate on a thread's first use, which may be inside a signal handler. */
 #define SIGNAL_SAFE_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+#define TEST_VARIABLE "PYTEST_CURRENT_TEST"
+
 struct crash_journal {
     struct journal_crash *crash;
     int descriptor;   /* of the journal's file, which the handler is given */
     const void *base; /* its mapping, copied to a new file if the descriptor was closed */
     size_t size;
-};
-
-struct python_functions {
-    void *(*main_interpreter)(void);
-    void *(*this_thread)(void);
-    const char *(*dump_threads)(int descriptor, void *interpreter, void *thread);
 };
 
 struct watched {
@@ -36,7 +32,8 @@ struct watched {
     uintptr_t abort_start; /* the code of abort() */
     uintptr_t abort_end;
     const char *const *abort_record;      /* where glibc keeps what it printed before aborting */
-    struct python_functions python;       /* NULLs outside Python */
+    bool has_python;                      /* whose tracebacks can be had */
+    const char *inherited_test;           /* TEST_VARIABLE, where the process was started with it */
     struct crash_application application; /* the journal has a copy, but a forked child has none */
 };
 

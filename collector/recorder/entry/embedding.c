@@ -3,7 +3,7 @@
 
 #include "collector/recorder/calls/start.h"
 #include "collector/recorder/capture.h"
-#include "collector/recorder/crash/watched.h"
+#include "collector/recorder/crash/crash.h"
 #include "collector/recorder/crashtool.h"
 
 #define COPY(field, text) text_copy(field, sizeof(field), text)
@@ -91,4 +91,9 @@ int crashtool_set_consent(enum crashtool_consent consent)
 
     COPY(application->consent, names[consent]);
     return unlock_application(0);
+}
+
+int crashtool_report(const char *reason)
+{
+    return recorder_journal() && crash_report_request(reason) ? 0 : -1;
 }

@@ -1,10 +1,12 @@
 #include "collector/recorder/journal/arena.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     SMALLEST_CELL_BITS = 5,
     CELL_RANKS = 11,
+    DUMP_STEP = 16, /* in units */
     LARGEST_SHARING_BLOCK = ARENA_UNIT / 4,
 };
 
@@ -23,7 +25,9 @@ static PER_JOURNAL struct {
     uint16_t *users; /* of each unit; 0 for a free one */
     size_t unit_count;
     size_t free_count;
-    size_t lowest_free; /* no unit below it is free */
+    size_t lowest_free;    /* no unit below it is free */
+    size_t undumped_start; /* the units that were never used, and stay out of a core file */
+    size_t undumped_end;
     struct free_cell *free_cells[CELL_RANKS];
     struct cursor cell_cursor;
     struct cursor block_cursors[LIFETIMES];
@@ -39,8 +43,26 @@ static size_t unit_of(const void *pointer)
     return ((const char *)pointer - arena.base) / ARENA_UNIT;
 }
 
+/* Units are used from both ends. Dumping the rest would make a core as large as the budget. */
+static void include_in_dumps(size_t first, size_t end)
+{
+    if (end <= arena.undumped_start || first >= arena.undumped_end)
+        return;
+
+    if (first <= arena.undumped_start) {
+        first = arena.undumped_start;
+        end = end + DUMP_STEP < arena.undumped_end ? end + DUMP_STEP : arena.undumped_end;
+        arena.undumped_start = end;
+    } else {
+        end = arena.undumped_end;
+        arena.undumped_end = first;
+    }
+    madvise(arena.base + first * ARENA_UNIT, (end - first) * ARENA_UNIT, MADV_DODUMP);
+}
+
 static void *claim_units(size_t first, size_t count)
 {
+    include_in_dumps(first, first + count);
     for (size_t unit = first; unit < first + count; unit++)
         arena.users[unit] = 1;
     arena.free_count -= count;
@@ -63,6 +85,8 @@ void arena_start(struct journal *journal, size_t size)
     arena.users = (uint16_t *)(journal + 1);
     arena.unit_count = size / ARENA_UNIT;
     arena.free_count = arena.unit_count;
+    arena.undumped_end = arena.unit_count;
+    madvise(journal, size, MADV_DONTDUMP);
     claim_units(0, units_for(sizeof *journal + arena.unit_count * sizeof *arena.users));
 }
 

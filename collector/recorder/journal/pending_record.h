@@ -11,6 +11,7 @@ struct pending_record {
     struct journal_record *record;
     struct block *contents; /* of memory, which go with the epoch */
     struct block *details;  /* sources and the like, which stay while the object does */
+    uint64_t owner;         /* of what it makes; see struct live_object */
     size_t kept;            /* bytes of contents */
     size_t skipped;         /* bytes of contents that were not kept */
 };

@@ -79,6 +79,8 @@ static void read_settings(void)
 
     session.no_data = setting_is_on("CRASHTOOL_NO_DATA");
     session.exact = setting_is_on("CRASHTOOL_EXACT");
+    session.is_whole = setting_is_on(WHOLE_RUN_VARIABLE);
+    session.has_focus = setting_is_on(FOCUS_VARIABLE);
     session.counts_work = setting_is_on("CRASHTOOL_HANG_TIMEOUT");
 }
 
@@ -106,7 +108,6 @@ struct journal *session_make_journal(bool is_forked)
     if (!journal)
         return NULL;
 
-    madvise(journal, session.budget, MADV_DONTDUMP);
     madvise(journal, session.budget, MADV_DONTFORK);
     journal->flags = (session.no_data ? JOURNAL_NO_DATA : 0) | (is_forked ? JOURNAL_FORKED : 0);
     start_time = monotonic_nanoseconds();

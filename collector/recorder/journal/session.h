@@ -18,6 +18,8 @@ struct session {
     struct journal *_Atomic journal;
     size_t budget;
     bool exact;
+    bool is_whole;  /* all calls are wanted, while there is room */
+    bool has_focus; /* on one kernel, whose inputs must not give way to later ones */
     bool no_data;
     bool counts_work; /* for a hang watcher */
 };

@@ -19,8 +19,18 @@ struct argument_memo {
     uint32_t size;
 };
 
+/* A function past its first launches, where arguments come with each. */
+struct launch_memo {
+    uint64_t function;
+    uint64_t stream;
+    uint64_t generation;
+    const void *layout;
+    bool is_portable;
+};
+
 enum {
-    ARGUMENT_MEMOS = 64
+    ARGUMENT_MEMOS = 64,
+    LAUNCH_MEMOS = 64,
 };
 
 struct thread {
@@ -35,6 +45,7 @@ struct thread {
     uint64_t watched_at;
 
     struct argument_memo memos[ARGUMENT_MEMOS];
+    struct launch_memo launches[LAUNCH_MEMOS];
 
     /* See host_changes.c. */
     bool has_own_float_mode;

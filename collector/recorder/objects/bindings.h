@@ -49,7 +49,7 @@ static inline struct live_object *bindings_object(const struct saved_call *saved
 static inline void bindings_visit_memory(const struct live_object *kernel,
                                          void (*visit)(struct live_object *, void *), void *context)
 {
-    bool uses_svm = false;
+    bool uses_svm = kernel && kernel->kernel.reaches_any_svm;
     for (size_t i = 0; kernel && i < kernel->kernel.count; i++) {
         const struct live_object *bound = bindings_object(kernel->kernel.arguments[i]);
         if (bound && bound->kind == OBJECT_MEM)

@@ -108,6 +108,7 @@ static void free_arguments(struct kernel_state *kernel)
 {
     for (uint32_t i = 0; i < kernel->capacity; i++)
         saved_call_free(kernel->arguments[i]);
+    arena_give_cell(kernel->layout, kernel->layout_size);
     arena_give_cell(kernel->arguments, kernel->capacity * sizeof *kernel->arguments);
 }
 

@@ -39,14 +39,16 @@ struct memory_state {
     uint64_t hash;             /* of the bytes at `host`, when the device last gave them up */
     struct journal_data *copy; /* in a checkpoint whose reads may be unfinished */
     uint32_t open_mappings;
-    bool is_fine_grained; /* the host may store there while commands use it */
-    bool is_mappable;     /* as plain bytes that the host may read */
-    bool is_managed;      /* the application has reached it by a map or a transfer */
+    bool is_fine_grained;    /* the host may store there while commands use it */
+    bool is_hashed_when_new; /* so that what the allocator left there is not copied */
+    bool is_mappable;        /* as plain bytes that the host may read */
+    bool is_managed;         /* the application has reached it by a map or a transfer */
     bool changed_while_lent;
     bool lent;                /* commands that use it may be unfinished */
     bool hashed;              /* `hash` is valid */
     bool doubted;             /* the log says that stores of the host may be missing */
     uint8_t busy_comparisons; /* since it was lent */
+    bool is_input;            /* of the launch that `run --focus` is about */
     bool is_offered;          /* to storage_offer() */
     bool wants_storage;
     bool has_storage;
@@ -56,17 +58,32 @@ struct queue_state {
     uint64_t last_command; /* its `began` */
     uint64_t last_event;
     bool busy;
+    bool has_earlier_work; /* it was busy already when its last command came */
     bool out_of_order;
     bool on_device;
     bool on_cpu;
+    bool marks_progress; /* it can note in the journal how far it has got, at little cost */
+    bool reads_block;    /* the host waits in a read, and for all that is ahead of it */
+    uint64_t last_marked;
+    uint64_t marked_before;
 };
 
 struct kernel_state {
     struct saved_call **arguments;
     uint32_t capacity;
     uint32_t count;
-    uint32_t thread; /* that last set an argument */
-    bool contested;  /* several threads have */
+    uint32_t thread;      /* that last set an argument */
+    bool contested;       /* several threads have */
+    bool reaches_any_svm; /* through pointers that are no argument */
+
+    /* Where arguments come with each launch. */
+    bool is_described;
+    bool is_unbound; /* to any context */
+    bool is_in_focus;
+    bool is_portable; /* its code is kept in a form that any device can run */
+    void *layout;     /* a cell, in the API's own form; or NULL */
+    size_t layout_size;
+    uint64_t launches;
 };
 
 struct mapping_state {
@@ -82,6 +99,7 @@ struct live_object {
     uint64_t serial;
     uint64_t born; /* the `began` of its maker */
     uint64_t context;
+    uint64_t owner; /* the context that it ends with, where no parameter names one */
     enum api_id api;
     enum object_kind kind;
     uint32_t references;      /* the application's */

@@ -44,6 +44,7 @@ static void use_arguments(const struct journal_record *record, struct live_objec
 
 static void mark_busy(struct queue_state *queue, uint64_t began, uint64_t event)
 {
+    queue->has_earlier_work = queue->busy;
     queue->busy = true;
     queue->last_command = began;
     queue->last_event = event;
@@ -82,10 +83,15 @@ struct live_object *queues_note_command(const struct journal_record *record, uin
     return queue;
 }
 
+static bool ends_with_last_command(const struct queue_state *queue)
+{
+    return !queue->out_of_order || !queue->has_earlier_work;
+}
+
 static void note_finished_event(uint64_t event)
 {
     FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
-        if (queue->queue.last_event == event && !queue->queue.out_of_order)
+        if (queue->queue.last_event == event && ends_with_last_command(&queue->queue))
             queue->queue.busy = false;
     }
 }
@@ -98,6 +104,12 @@ void queues_note_wait(const struct journal_record *record)
     }
 
     int position = layouts[record->call].queue;
+    if (record->word_count == 0) {
+        FOR_EACH_OBJECT (queue, OBJECT_QUEUE)
+            queue->queue.busy &= queue->api != api_calls[record->call].api ||
+                                 queue->queue.last_command > record->began;
+        return;
+    }
     if (position == API_NONE) {
         size_t size;
         const uint64_t *events =
@@ -109,7 +121,7 @@ void queues_note_wait(const struct journal_record *record)
 
     struct live_object *queue = objects_find(record->words[position], OBJECT_QUEUE);
     if (queue && queue->queue.last_command <= record->began &&
-        (record_has(record, EFFECT_WAIT) || !queue->queue.out_of_order))
+        (record_has(record, EFFECT_WAIT) || ends_with_last_command(&queue->queue)))
         queue->queue.busy = false;
 }
 
@@ -117,6 +129,23 @@ bool queue_is_idle(const struct live_object *queue)
 {
     uint64_t completed = session.journal->completions[queue->serial % JOURNAL_QUEUE_SLOTS];
     return !queue->queue.busy || completed == queue->queue.last_command;
+}
+
+/* It has passed all its marks but the last, so a wait for it is short. */
+static bool is_keeping_up(const struct live_object *queue)
+{
+    uint64_t completed = session.journal->completions[queue->serial % JOURNAL_QUEUE_SLOTS];
+    return queue->queue.marked_before && completed >= queue->queue.marked_before;
+}
+
+bool queues_would_block_reads(bool may_wait_a_little)
+{
+    FOR_EACH_OBJECT (queue, OBJECT_QUEUE) {
+        if (queue->queue.reads_block && queue->references > 0 && !queue_is_idle(queue) &&
+            !(may_wait_a_little && is_keeping_up(queue)))
+            return true;
+    }
+    return false;
 }
 
 struct live_object *queue_of_memory(const struct live_object *memory)

@@ -16,6 +16,9 @@ void queues_note_wait(const struct journal_record *record);
 
 bool queue_is_idle(const struct live_object *queue);
 
+/* Whether a checkpoint would now have to hold the host up until a device has done its work. */
+bool queues_would_block_reads(bool may_wait_a_little);
+
 /* The live queue that last used the memory, or NULL. */
 struct live_object *queue_of_memory(const struct live_object *memory);
 

@@ -1,4 +1,4 @@
-/* A GPU told of a faulting kernel by an error code. */
+/* A GPU told of a faulting kernel by an error code, or its runtime by a message and an abort. */
 #include "core/report/symptoms/symptom.h"
 #include "core/trace/call_text.h"
 
@@ -12,6 +12,7 @@ static struct symptom_signature signature(const struct fault *fault)
 {
     return (struct symptom_signature){
         .name = "device fault",
+        .goes_by_message = !fault->kernel && is_assertion_message(fault->message),
         .place = fault_place_names[fault->place],
         .stack_place = fault->place,
     };
@@ -19,13 +20,14 @@ static struct symptom_signature signature(const struct fault *fault)
 
 static struct symptom_description describe(const struct fault *fault)
 {
+    SCOPED(symptom_description) plain = signal_symptom.describe(fault);
     if (!fault->status)
-        return signal_symptom.describe(fault);
+        return TAKE(plain);
 
     g_autofree char *status = status_text(fault->status);
     return (struct symptom_description){
         .noun = "crash",
-        .seen = g_strdup_printf("%s, reported as %s", fault_name(fault), status),
+        .seen = g_strdup_printf("%s, reported as %s", plain.seen, status),
     };
 }
 

@@ -1,4 +1,4 @@
-/* The application gave up, by a signal, after a call returned an error. A build is such a call. */
+/* The application gave up after a call returned an error. */
 #include "core/report/symptoms/symptom.h"
 #include "core/trace/api_model.h"
 #include "core/trace/call_text.h"
@@ -9,7 +9,7 @@ static bool observe(const struct fault *expected, const struct run_ending *run, 
     if (!run->status)
         return symptom_observe_ending(expected, run, seen);
 
-    *seen = *expected;
+    *seen = fault_copy(expected);
     seen->status = run->status;
     return true;
 }
@@ -25,6 +25,8 @@ static bool same(const struct fault *expected, const struct fault *seen,
 static struct symptom_signature signature(const struct fault *fault)
 {
     struct symptom_signature signature = signal_symptom.signature(fault);
+    if (!fault->signal)
+        signature.name = "failure";
     signature.place = FAILED_CALL_PLACE;
     signature.stack_place = PLACE_APPLICATION;
     return signature;
@@ -37,8 +39,15 @@ static struct symptom_description describe(const struct fault *fault)
                                                        : g_strdup_printf("%d", fault->status);
 
     struct symptom_description description = signal_symptom.describe(fault);
+    if (!fault->signal) {
+        description.noun = "failure";
+        g_free(description.seen);
+        description.seen = fault->exit_status
+                               ? g_strdup_printf("exit status %d", fault->exit_status)
+                               : g_strdup(description.noun);
+    }
     description.sentence = g_strdup_printf("The program gave up after %s returned %s.",
-                                           fault->call ?: "an OpenCL call", status);
+                                           fault->call ?: "a call", status);
     description.title_end = g_strdup_printf(" after %s%s%.*s", name, fault->call ? " from " : "",
                                             LONGEST_TITLE_NAME, fault->call ?: "");
     return description;

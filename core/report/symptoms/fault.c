@@ -4,7 +4,17 @@
 
 #include "core/report/symptoms/message.h"
 
-const char *const fault_kind_names[] = {"signal", "device", "hang", NULL};
+const char *const fault_kind_names[] = {
+    [FAULT_SIGNAL] = "signal",
+    [FAULT_DEVICE] = "device",
+    [FAULT_HANG] = "hang",
+    [FAULT_FAILED_CALL] = "failed-call",
+    [FAULT_FAILED_BUILD] = "failed-build",
+    [FAULT_REQUESTED] = "requested",
+    [FAULT_VIOLATION] = "finding",
+    [FAULT_MISMATCH] = "mismatch",
+    [FAULT_KIND_COUNT] = NULL,
+};
 
 #define PLACE_NAMES "unknown", "kernel", "compiler", "call", "driver", "heap", "application"
 
@@ -16,21 +26,23 @@ const char *const fault_access_names[] = {
 
 /* ---- The JSON */
 
-static const char *const stored_kinds[] = {"signal", "device",
-                                           "hang", [FAULT_FAILED_CALL] = "signal", NULL};
 static const char *const stored_places[] = {PLACE_NAMES, FAILED_CALL_PLACE, NULL};
 
 static void write_failed_call(json_t *json, const void *fault)
 {
-    if (fault_is_failed_call(fault))
-        json_object_set_new(json, "place", json_string(FAILED_CALL_PLACE));
+    if (!fault_is_failed_call(fault))
+        return;
+
+    json_object_set_new(json, "kind", json_string(fault_kind_name(fault)));
+    json_object_set_new(json, "place", json_string(FAILED_CALL_PLACE));
 }
 
 static void read_failed_call(void *value)
 {
     struct fault *fault = value;
     if (strcmp(stored_places[fault->place], FAILED_CALL_PLACE) == 0) {
-        fault->kind = FAULT_FAILED_CALL;
+        if (!fault_is_failed_call(fault))
+            fault->kind = fault->build_error ? FAULT_FAILED_BUILD : FAULT_FAILED_CALL;
         fault->place = PLACE_CALL;
     }
 }
@@ -41,7 +53,7 @@ const struct shape fault_shape = {
     .finish_json = write_failed_call,
     .finish_value = read_failed_call,
     .fields = FIELDS(
-      ENUM_FIELD(fault, kind, stored_kinds),
+      ENUM_FIELD(fault, kind, fault_kind_names),
       FIELD(fault, signal),
       FIELD(fault, signal_code),
       FIELD(fault, has_address),
@@ -51,6 +63,11 @@ const struct shape fault_shape = {
       FIELD(fault, status),
       FIELD(fault, instruction),
       FIELD(fault, during_exit),
+      FIELD(fault, exit_status),
+      FIELD(fault, build_error),
+      FIELD(fault, build_error_count),
+      STRUCT_FIELD(fault, violation, violation),
+      STRUCT_FIELD(fault, mismatch, mismatch),
       ENUM_FIELD(fault, place, stored_places),
       FIELD(fault, call),
       FIELD(fault, kernel),
@@ -79,7 +96,7 @@ const char *signal_name(int signal)
 
 bool fault_is_failed_call(const struct fault *fault)
 {
-    return fault->kind == FAULT_FAILED_CALL;
+    return fault->kind == FAULT_FAILED_CALL || fault->kind == FAULT_FAILED_BUILD;
 }
 
 bool fault_is_inside_call(const struct fault *fault)
@@ -89,7 +106,8 @@ bool fault_is_inside_call(const struct fault *fault)
 
 const char *fault_kind_name(const struct fault *fault)
 {
-    return stored_kinds[fault->kind];
+    bool is_signal = fault_is_failed_call(fault) && fault->signal;
+    return fault_kind_names[is_signal ? FAULT_SIGNAL : fault->kind];
 }
 
 bool fault_is_bad_access(const struct fault *fault)

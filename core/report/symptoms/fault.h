@@ -1,14 +1,21 @@
 /* What went wrong, and where. Strings are NULL where they do not apply or are unknown. */
 #pragma once
 
+#include "core/report/symptoms/mismatch.h"
+#include "core/report/symptoms/violation.h"
 #include "core/trace/trace.h"
 
 /* Its symptom; see symptom.h. */
 enum fault_kind {
     FAULT_SIGNAL,
-    FAULT_DEVICE, /* a GPU reported it by an error code */
+    FAULT_DEVICE, /* a GPU reported it by an error code, or by a message and an abort */
     FAULT_HANG,
-    FAULT_FAILED_CALL, /* the application gave up, by a signal, after a call returned an error */
+    FAULT_FAILED_CALL,  /* the application gave up after a call returned an error */
+    FAULT_FAILED_BUILD, /* and that call was a build, whose log tells why */
+    FAULT_REQUESTED,    /* none: the report was asked for */
+    FAULT_VIOLATION,    /* `check` found it */
+    FAULT_MISMATCH,     /* `compare` found it */
+    FAULT_KIND_COUNT,
 };
 
 enum fault_place {
@@ -30,10 +37,10 @@ enum fault_access {
     ACCESS_STACK_OVERFLOW,
 };
 
-/* In JSON and in bucket keys a failed call is a signal with this place. */
+/* In JSON and in bucket keys a failed call or build has this place. */
 #define FAILED_CALL_PLACE "rejected-call"
 
-extern const char *const fault_kind_names[]; /* without that one */
+extern const char *const fault_kind_names[];
 extern const char *const fault_place_names[];
 extern const char *const fault_access_names[];
 
@@ -49,6 +56,11 @@ struct fault {
     int status;        /* the error code of a device fault or of the failed call */
     char *instruction; /* a digest of the faulting machine code, equal across runs */
     bool during_exit;  /* the process was exiting */
+    int exit_status;   /* where the process ended with no signal */
+    char *build_error; /* the compiler's first, without its place */
+    int build_error_count;
+    struct violation violation;
+    struct mismatch mismatch;
 
     /* Where it lies; see fault_locate(). */
     enum fault_place place;
@@ -70,7 +82,7 @@ bool fault_is_failed_call(const struct fault *fault);
 /* Whether it came while a call was in flight, rather than from what that returned. */
 bool fault_is_inside_call(const struct fault *fault);
 
-/* Its `kind` in JSON and in the database: one of fault_kind_names. */
+/* Its `kind` in JSON and in the database, where giving up by a signal counts as that signal. */
 const char *fault_kind_name(const struct fault *fault);
 
 bool fault_is_bad_access(const struct fault *fault);

@@ -1,11 +1,12 @@
 /* No call returned for too long. */
+#include "core/base/definitions.h"
 #include "core/report/symptoms/symptom.h"
 
 /* Drivers block in different calls, and not all show which kernel is stuck. */
 static bool same(const struct fault *expected, const struct fault *seen, enum agreement agreement)
 {
-    return seen->kind == FAULT_HANG &&
-           (agreement == AGREE_ACROSS_DEVICES || g_strcmp0(expected->kernel, seen->kernel) == 0);
+    return seen->kind == FAULT_HANG && (agreement == AGREE_ACROSS_DEVICES ||
+                                        kernel_names_agree(expected->kernel, seen->kernel));
 }
 
 static struct symptom_signature signature(const struct fault *fault)

@@ -62,3 +62,14 @@ bool is_heap_message(const char *message)
     }
     return false;
 }
+
+bool is_assertion_message(const char *message)
+{
+    return message && strstr(message, "Assertion");
+}
+
+bool is_panic_message(const char *message)
+{
+    return message && (g_str_has_prefix(message, "panicked at ") ||
+                       g_str_has_prefix(message, "Rusticl panicked at "));
+}

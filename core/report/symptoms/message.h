@@ -12,3 +12,7 @@ char *message_essence(const char *message);
 
 /* Whether the message, which may be NULL, is the allocator's. */
 bool is_heap_message(const char *message);
+
+/* Likewise, whether it is a failed assertion's, and whether it is a panic's in Rust. */
+bool is_assertion_message(const char *message);
+bool is_panic_message(const char *message);

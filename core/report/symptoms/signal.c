@@ -1,6 +1,7 @@
 /* The process got a fatal signal. */
 #include <inttypes.h>
 
+#include "core/base/definitions.h"
 #include "core/report/symptoms/symptom.h"
 
 static bool agree(const char *a, const char *b)
@@ -8,14 +9,19 @@ static bool agree(const char *a, const char *b)
     return !a || !b || strcmp(a, b) == 0;
 }
 
+static bool is_in_window(const struct fault *fault, uint64_t call_number)
+{
+    return fault->kind == FAULT_DEVICE && fault->earliest_call_number &&
+           call_number >= fault->earliest_call_number && call_number <= fault->call_number;
+}
+
 /* Only a window of launches may be known on either side, and then its last kernel is a guess. */
 static bool kernels_agree(const struct fault *expected, const struct fault *seen)
 {
-    if (agree(expected->kernel, seen->kernel))
+    if (!expected->kernel || !seen->kernel || kernel_names_agree(expected->kernel, seen->kernel))
         return true;
-    return expected->kind == FAULT_DEVICE && expected->earliest_call_number &&
-           seen->call_number >= expected->earliest_call_number &&
-           seen->call_number <= expected->call_number;
+    return is_in_window(expected, seen->call_number) ||
+           (!expected->earliest_call_number && is_in_window(seen, expected->call_number));
 }
 
 static bool messages_agree(const struct fault *expected, const struct fault *seen,
@@ -63,8 +69,10 @@ static bool same(const struct fault *expected, const struct fault *seen, enum ag
 
 static struct symptom_signature signature(const struct fault *fault)
 {
+    /* Whether a panic ends in a signal depends on who called. */
+    const char *name = fault->signal ? signal_name(fault->signal) : "crash";
     return (struct symptom_signature){
-        .name = fault->signal ? signal_name(fault->signal) : "crash",
+        .name = is_panic_message(fault->message) ? "panic" : name,
         .goes_by_message = true,
         .place = fault_place_names[fault->place],
         .stack_place = fault->place,

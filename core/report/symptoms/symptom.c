@@ -7,6 +7,10 @@ const struct symptom *fault_symptom(const struct fault *fault)
         [FAULT_DEVICE] = &device_fault_symptom,
         [FAULT_HANG] = &hang_symptom,
         [FAULT_FAILED_CALL] = &failed_call_symptom,
+        [FAULT_FAILED_BUILD] = &failed_build_symptom,
+        [FAULT_REQUESTED] = &requested_symptom,
+        [FAULT_VIOLATION] = &violation_symptom,
+        [FAULT_MISMATCH] = &mismatch_symptom,
     };
     return symptoms[fault->kind];
 }
@@ -24,7 +28,7 @@ bool fault_same(const struct fault *expected, const struct fault *seen, enum agr
 bool fault_is_shown(const struct fault *expected, const struct run_ending *run,
                     enum agreement agreement)
 {
-    struct fault seen;
+    SCOPED(fault) seen = {0};
     return fault_symptom(expected)->observe(expected, run, &seen) &&
            fault_same(expected, &seen, agreement);
 }
@@ -36,7 +40,7 @@ bool symptom_observe_ending(const struct fault *expected, const struct run_endin
         return false;
 
     /* A guard page catches the write that the allocator would have complained of later. */
-    *seen = run->is_overrun && fault_may_be_overrun(expected) ? *expected : *run->fault;
+    *seen = fault_copy(run->is_overrun && fault_may_be_overrun(expected) ? expected : run->fault);
     return true;
 }
 

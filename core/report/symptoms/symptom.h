@@ -12,6 +12,9 @@
 struct run_ending {
     const struct fault *fault; /* that ended the run, or NULL */
     int status;                /* that the call at fault returned, or 0 */
+    const char *build_log;     /* of that call, or NULL */
+    bool has_wrong_results;    /* others than the trace of a mismatch expects */
+    struct fault flagged;      /* what a check objected to on the way, if it is a FAULT_VIOLATION */
     bool is_overrun;           /* the fault came at the guard page just past a buffer */
 };
 
@@ -26,6 +29,7 @@ enum agreement {
 struct symptom_signature {
     const char *name;             /* "SIGSEGV" */
     bool goes_by_message;         /* a message, where there is one, says more than the place */
+    const char *detail;           /* that tells such faults of one place apart, or NULL */
     const char *place;            /* as a capture knows it */
     enum fault_place stack_place; /* as the stack alone would show it */
 };
@@ -46,7 +50,7 @@ struct symptom_description {
 void symptom_description_clear(struct symptom_description *description);
 
 struct symptom {
-    /* Puts in `seen`, which borrows its strings, what the run has to compare; false for nothing. */
+    /* Puts in `seen`, which the caller clears, what the run has to compare; false for nothing. */
     bool (*observe)(const struct fault *expected, const struct run_ending *run, struct fault *seen);
     /* `expected` has this symptom, and `seen` any. */
     bool (*same)(const struct fault *expected, const struct fault *seen, enum agreement agreement);
@@ -58,6 +62,10 @@ extern const struct symptom signal_symptom;
 extern const struct symptom device_fault_symptom;
 extern const struct symptom hang_symptom;
 extern const struct symptom failed_call_symptom;
+extern const struct symptom failed_build_symptom;
+extern const struct symptom requested_symptom;
+extern const struct symptom violation_symptom;
+extern const struct symptom mismatch_symptom;
 
 const struct symptom *fault_symptom(const struct fault *fault);
 

@@ -37,6 +37,20 @@ struct request {
     const char *source;
 };
 
+static struct string_list included_headers(const char *source)
+{
+    g_autoptr(GRegex) include =
+        g_regex_new("#[ \\t]*include[ \\t]*<([\\w./]+)>", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    struct string_list paths = {0};
+    for (g_regex_match(include, source, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        string_list_add(&paths, EMPTY_HEADERS "/%s", name);
+    }
+    return paths;
+}
+
 static CXTranslationUnit parse(CXIndex index, const struct request *request)
 {
     g_auto(GStrv) options = g_strsplit(request->arguments, "\n", -1);
@@ -46,14 +60,17 @@ static CXTranslationUnit parse(CXIndex index, const struct request *request)
     for (char **option = options; *option; option++)
         g_ptr_array_add(arguments, *option);
 
-    struct CXUnsavedFile files[] = {
-        {source_name, request->source, strlen(request->source)},
-        {macros_name, request->macros, strlen(request->macros)},
-    };
+    SCOPED(string_list) headers = included_headers(request->source);
+    g_autofree struct CXUnsavedFile *files = g_new(struct CXUnsavedFile, 2 + headers.count);
+    files[0] = (struct CXUnsavedFile){source_name, request->source, strlen(request->source)};
+    files[1] = (struct CXUnsavedFile){macros_name, request->macros, strlen(request->macros)};
+    for (size_t i = 0; i < headers.count; i++)
+        files[2 + i] = (struct CXUnsavedFile){headers.items[i], "", 0};
+
     unsigned flags =
         request->question == ASK_FACTS ? CXTranslationUnit_DetailedPreprocessingRecord : 0;
     return clang_parseTranslationUnit(index, source_name, (const char *const *)arguments->pdata,
-                                      arguments->len, files, G_N_ELEMENTS(files), flags);
+                                      arguments->len, files, 2 + headers.count, flags);
 }
 
 static bool read_diagnostics(CXTranslationUnit unit, uint64_t *warnings)

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "core/base/tokens.h"
+#include "source/clang/syntax/types.h"
 #include "source/clang/syntax/values.h"
 
 struct builder {
@@ -26,9 +27,16 @@ static const struct {
     enum node_kind node;
 } kinds[] = {
     {CXCursor_FunctionDecl, NODE_FUNCTION},
+    {CXCursor_FunctionTemplate, NODE_FUNCTION},
+    {CXCursor_CXXMethod, NODE_FUNCTION},
+    {CXCursor_Constructor, NODE_FUNCTION},
+    {CXCursor_ConversionFunction, NODE_FUNCTION},
     {CXCursor_ParmDecl, NODE_PARAMETER},
     {CXCursor_VarDecl, NODE_VARIABLE},
     {CXCursor_TypedefDecl, NODE_TYPEDEF},
+    {CXCursor_TypeAliasDecl, NODE_TYPEDEF},
+    {CXCursor_ClassTemplate, NODE_TYPEDEF}, /* it has no layout to keep data in step with */
+    {CXCursor_ClassDecl, NODE_RECORD},
     {CXCursor_StructDecl, NODE_RECORD},
     {CXCursor_UnionDecl, NODE_RECORD},
     {CXCursor_EnumDecl, NODE_RECORD},
@@ -39,6 +47,7 @@ static const struct {
     {CXCursor_IfStmt, NODE_IF},
     {CXCursor_ForStmt, NODE_FOR},
     {CXCursor_WhileStmt, NODE_CONTROL},
+    {CXCursor_CXXForRangeStmt, NODE_CONTROL},
     {CXCursor_DoStmt, NODE_CONTROL},
     {CXCursor_SwitchStmt, NODE_CONTROL},
     {CXCursor_LabelStmt, NODE_LABEL},
@@ -51,6 +60,7 @@ static const struct {
     {CXCursor_FloatingLiteral, NODE_LITERAL},
     {CXCursor_StringLiteral, NODE_LITERAL},
     {CXCursor_CharacterLiteral, NODE_LITERAL},
+    {CXCursor_CXXBoolLiteralExpr, NODE_LITERAL},
     {CXCursor_CallExpr, NODE_CALL},
     {CXCursor_ArraySubscriptExpr, NODE_POSTFIX},
     {CXCursor_MemberRefExpr, NODE_POSTFIX},
@@ -61,9 +71,20 @@ static const struct {
     {CXCursor_CompoundAssignOperator, NODE_BINARY},
 };
 
+/* C++ calls constructors and operators where the source shows no call. */
+static bool is_unwritten_call(CXCursor cursor)
+{
+    g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
+    return clang_getCursorReferenced(cursor).kind == CXCursor_Constructor ||
+           (g_str_has_prefix(name, "operator") && !g_ascii_isalnum(name[strlen("operator")]) &&
+            name[strlen("operator")] != '_');
+}
+
 /* NODE_UNIT for a cursor that gets no node. */
 static enum node_kind kind_of(CXCursor cursor)
 {
+    if (cursor.kind == CXCursor_CallExpr && is_unwritten_call(cursor))
+        return NODE_EXPRESSION;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].cursor == cursor.kind)
             return kinds[i].node;
@@ -81,7 +102,9 @@ static uint32_t token_at(const struct builder *builder, CXSourceLocation locatio
     CXFile file = NULL;
     unsigned offset = 0;
     clang_getFileLocation(location, &file, NULL, NULL, &offset);
-    if (!file || !clang_File_isEqual(file, builder->file))
+
+    /* clang_File_isEqual() takes all files that exist only in memory for one. */
+    if (file != builder->file)
         return builder->tokens.count;
 
     size_t low = 0;
@@ -118,7 +141,10 @@ static uint32_t find_mark(const struct builder *builder, uint32_t from, uint32_t
 static void widen_top_level(const struct place *place, struct node *node)
 {
     const struct builder *builder = place->builder;
-    while (node->begin > place->free_from && !builder->tokens.items[node->begin - 1].in_directive)
+    while (node->begin > place->free_from && !builder->tokens.items[node->begin - 1].in_directive &&
+           !is_at(builder, node->begin - 1, "{") && !is_at(builder, node->begin - 1, "}") &&
+           !is_at(builder, node->begin - 1, ":") &&
+           !(place->parent != 0 && is_at(builder, node->begin - 1, ";")))
         node->begin--;
 
     if (node->kind != NODE_FUNCTION || !(node->traits & NODE_IS_DEFINITION))
@@ -139,7 +165,8 @@ static void widen(const struct place *place, struct node *node)
     const struct builder *builder = place->builder;
     bool is_closed = node->kind == NODE_BLOCK || is_at(builder, node->end - 1, ";");
 
-    if (place->parent == 0)
+    if (place->parent == 0 ||
+        (node->kind == NODE_FUNCTION && !node_is_statement(&builder->nodes.items[place->parent])))
         widen_top_level(place, node);
     else if (node->kind == NODE_PARAMETER)
         widen_parameter(place, node);
@@ -161,6 +188,8 @@ static uint32_t traits_of(CXCursor cursor, CXType type)
         traits |= NODE_IS_VOLATILE;
     if (clang_isDeclaration(cursor.kind) && clang_isCursorDefinition(cursor))
         traits |= NODE_IS_DEFINITION;
+    if (kind_of(cursor) == NODE_FUNCTION && clang_getResultType(type).kind != CXType_Void)
+        traits |= NODE_HAS_RESULT;
     return traits;
 }
 
@@ -240,8 +269,12 @@ static bool merges_with_parent(const struct place *place, const struct node *nod
         parent->kind = node->kind;
         parent->traits = node->traits;
     }
+    if (node_is_expression(node))
+        parent->number = node->number;
     if (node->conversion.float_size)
         parent->conversion = node->conversion;
+    if (node->callee)
+        parent->callee = node->callee;
     if (node->bounds.length)
         parent->bounds = node->bounds;
     return true;
@@ -272,13 +305,23 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         .begin = token_at(builder, clang_getRangeStart(range)),
         .end = token_at(builder, clang_getRangeEnd(range)),
     };
+    bool only_encloses = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+                         cursor.kind == CXCursor_UnexposedDecl;
+    if (only_encloses && place->parent == 0)
+        return CXChildVisit_Recurse;
     if (node.kind == NODE_UNIT || node.begin >= node.end)
         return CXChildVisit_Continue;
 
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     node.traits = traits_of(cursor, type);
+    if (cursor.kind == CXCursor_FunctionTemplate && is_at(builder, node.end - 1, "}"))
+        node.traits |= NODE_IS_DEFINITION;
     node.conversion = conversion_of(cursor, parent);
     node.bounds = bounds_of(cursor);
+    node.number = number_form_of(cursor);
+    if (cursor.kind == CXCursor_CallExpr && node.kind == NODE_EXPRESSION)
+        node.callee =
+            token_at(builder, clang_getCursorLocation(clang_getCursorReferenced(cursor))) + 1;
     if (clang_isDeclaration(cursor.kind)) {
         describe_declaration(builder, cursor, type, &node);
         drop_enclosed_record(place, &node);

@@ -78,3 +78,20 @@ struct bounds bounds_of(CXCursor subscript)
     return (struct bounds){CLAMP(clang_getArraySize(type), 0, UINT32_MAX),
                            CLAMP(clang_Type_getSizeOf(type_of(subscript)), 0, UINT32_MAX)};
 }
+
+struct number_form number_form_of(CXCursor value)
+{
+    CXType type = type_of(value);
+    CXType component = component_of(type);
+    bool is_float = component.kind == CXType_Float || component.kind == CXType_Double;
+    bool is_integer = component.kind >= CXType_Bool && component.kind <= CXType_LongLong;
+    if (!is_float && !is_integer)
+        return (struct number_form){0};
+
+    return (struct number_form){
+        .size = clang_Type_getSizeOf(component),
+        .width = type.kind == CXType_ExtVector ? clang_getNumElements(type) : 1,
+        .is_float = is_float,
+        .is_signed = component.kind >= CXType_Char_S,
+    };
+}

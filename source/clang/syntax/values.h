@@ -7,3 +7,5 @@
 
 struct conversion conversion_of(CXCursor value, CXCursor parent);
 struct bounds bounds_of(CXCursor subscript);
+
+struct number_form number_form_of(CXCursor value);

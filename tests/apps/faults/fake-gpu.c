@@ -1,5 +1,5 @@
-// A driver that runs nothing, and fails as NVIDIA's does: by error codes, once a launch's integer
-// argument has pointed outside its buffer.
+// A driver that runs nothing, and fails once a launch's integer argument has pointed outside its
+// buffer. How it fails is up to one of the files fake-VENDOR.c, which it is built with.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fake-vendor.h"
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
 
 enum {
-    ILLEGAL_ACCESS = -9999,
     MOST_WORK_ITEMS = 1 << 20,
     GL_BUFFER_SIZE = 64,
     EXIT_WAITED_FOR_GL = 3,
@@ -23,12 +24,14 @@ struct object {
     char *bytes;           // once it has been mapped
     struct object *buffer; // a kernel's arguments
     size_t index;
+    cl_int state;           // of an event
+    struct object *awaited; // by its command
 };
 
 static cl_icd_dispatch dispatch;
 static struct object platform = {.dispatch = &dispatch};
 static struct object device = {.dispatch = &dispatch};
-static bool has_faulted;
+static uint64_t fault_address; // 0 until a kernel has faulted
 static bool holds_gl_objects;
 
 static void *make(cl_int *status)
@@ -51,13 +54,28 @@ static cl_int answer(const void *data, size_t size, size_t room, void *value, si
     return CL_SUCCESS;
 }
 
+// A vendor's runtime may end the process here.
+static cl_int status_of(enum fake_wait wait)
+{
+    return fault_address ? fake_vendor_meet_fault(wait, fault_address) : CL_SUCCESS;
+}
+
+static cl_int state_of(const struct object *event)
+{
+    if (event->state < 0)
+        return event->state;
+    if (event->awaited && event->awaited->state < 0)
+        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return status_of(FAKE_EVENT_STATE);
+}
+
 static cl_int describe(void *object, cl_uint name, size_t room, void *value, size_t *needed)
 {
     const char *text = NULL;
     uint64_t number = 1 << 16;
 
     if (name == CL_PLATFORM_NAME || name == CL_DEVICE_NAME)
-        text = "Fake GPU";
+        text = name == CL_DEVICE_NAME ? "Fake GPU" : fake_vendor_platform;
     else if (name == CL_PLATFORM_VERSION || name == CL_DEVICE_VERSION)
         text = "OpenCL 1.2";
     else if (name == CL_DRIVER_VERSION || name == CL_PLATFORM_ICD_SUFFIX_KHR)
@@ -69,7 +87,7 @@ static cl_int describe(void *object, cl_uint name, size_t room, void *value, siz
     else if (name == CL_DEVICE_PLATFORM)
         number = (uintptr_t)&platform;
     else if (name == CL_EVENT_COMMAND_EXECUTION_STATUS)
-        number = has_faulted ? (uint64_t)ILLEGAL_ACCESS : CL_COMPLETE;
+        number = (uint64_t)state_of(object);
 
     if (text)
         return answer(text, strlen(text) + 1, room, value, needed);
@@ -170,30 +188,33 @@ static cl_int set_argument(struct object *kernel, cl_uint position, size_t size,
 }
 
 static cl_int launch(void *queue, struct object *kernel, cl_uint dimensions, void *offset,
-                     const size_t *global, void *local, cl_uint count, void *waits, void **event)
+                     const size_t *global, void *local, cl_uint count, struct object **waits,
+                     struct object **event)
 {
     if (global[0] > MOST_WORK_ITEMS)
         return CL_OUT_OF_RESOURCES;
 
-    has_faulted |= kernel->index >= kernel->buffer->size / sizeof(cl_int);
-    if (event)
+    if (!fault_address && kernel->index >= kernel->buffer->size / sizeof(cl_int))
+        fault_address = FAKE_BUFFER_ADDRESS + kernel->index * sizeof(cl_int);
+    if (event) {
         *event = make(NULL);
+        (*event)->awaited = count > 0 ? waits[0] : NULL;
+    }
     return CL_SUCCESS;
 }
 
 static cl_int transfer(void *queue, void *buffer, cl_bool blocking, size_t offset, size_t size,
                        void *data, cl_uint count, void *waits, void **event)
 {
-    if (event && !has_faulted)
+    if (event && !fault_address)
         *event = make(NULL);
-    return has_faulted ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    return status_of(FAKE_TRANSFER);
 }
 
-// Even for the launch that faulted.
 static cl_int call_back(void *event, cl_int state, void (*notify)(void *, cl_int, void *),
                         void *data)
 {
-    notify(event, CL_COMPLETE, data);
+    notify(event, status_of(FAKE_CALLBACK), data);
     return CL_SUCCESS;
 }
 
@@ -202,7 +223,26 @@ static cl_int finish(void)
     // No test program waits then, so only the recorder can have.
     if (holds_gl_objects)
         exit(EXIT_WAITED_FOR_GL);
-    return has_faulted ? CL_INVALID_COMMAND_QUEUE : CL_SUCCESS;
+    return status_of(FAKE_FINISH);
+}
+
+static cl_int wait_for_events(cl_uint count, struct object **events)
+{
+    const struct object *awaited = count > 0 ? events[0]->awaited : NULL;
+    if (awaited && awaited->state < 0)
+        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return status_of(FAKE_WAIT_FOR_EVENTS);
+}
+
+static void *make_user_event(void *context, cl_int *status)
+{
+    return make(status);
+}
+
+static cl_int set_state(struct object *event, cl_int state)
+{
+    event->state = state;
+    return CL_SUCCESS;
 }
 
 static cl_int succeed(void)
@@ -251,7 +291,9 @@ __attribute__((constructor)) static void fill_dispatch(void)
     SET(clSetEventCallback, call_back);
     SET(clFlush, succeed);
     SET(clFinish, finish);
-    SET(clWaitForEvents, finish);
+    SET(clWaitForEvents, wait_for_events);
+    SET(clCreateUserEvent, make_user_event);
+    SET(clSetUserEventStatus, set_state);
     SET(clReleaseEvent, succeed);
 
     SET(clRetainProgram, succeed);

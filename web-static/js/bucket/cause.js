@@ -17,6 +17,7 @@ const HEADINGS = new Map([
 /** @param {Report} report */
 function observations(report) {
   return facts([
+    ["Triaged in", report.cause_from && `report ${report.cause_from}, which has the same crash`],
     ["Fault", joined([`${report.summary}.`, report.diagnosis && report.place])],
     ["Message", mono(report.fault.message)],
     ["Null", mono(report.null_arguments.join("; "))],

@@ -17,6 +17,11 @@ const PURPOSES = new Map([
   ["report", "The whole report, for crashtool import."],
 ]);
 
+const CUDA_PURPOSES = new Map([
+  ["c", "A program that builds with nvcc alone. Its first lines say how it was checked."],
+  ["python", "The same for PyCUDA."],
+]);
+
 const PROGRAMS = ["c", "python"];
 
 /**
@@ -24,11 +29,13 @@ const PROGRAMS = ["c", "python"];
  * @param {Format} format
  */
 function exportRow(report, format) {
-  const name = mono(format.file_name);
+  const isCuda = report.api === "cuda";
+  const name = mono(isCuda && format.name === "c" ? "repro.cu" : format.file_name);
+  const ownPurpose = isCuda && CUDA_PURPOSES.get(format.name);
   return el("div", { class: "export padded" },
     el("div", {},
       isText(format) ? el("a", { href: `/${exportPath(report.id, format)}` }, name) : name,
-      muted(PURPOSES.get(format.name))),
+      muted(ownPurpose || PURPOSES.get(format.name))),
     el("div", { class: "row" }, exportButtons(report.id, format)));
 }
 

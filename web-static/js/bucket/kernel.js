@@ -18,9 +18,9 @@ const EXCERPT_LINES = 14;
  *
  * @param {Program} program
  */
-export function programListing({ source, fault_line: faultLine, kernel_line: kernelLine }) {
+export function programListing({ source, spans, fault_line: faultLine, kernel_line: kernelLine }) {
   const first = Math.max(1, faultLine ? faultLine - LINES_BEFORE_FAULT : kernelLine);
-  return sourceListing(source, { first, last: first + EXCERPT_LINES - 1, faultLine });
+  return sourceListing(source, { first, last: first + EXCERPT_LINES - 1, faultLine, spans });
 }
 
 /** @param {Program} program */
@@ -28,7 +28,7 @@ function programRemark(program) {
   return joined([
     `program${program.program}`,
     program.options?.trim() ? `built with ${program.options}` : null,
-    program.fault_line > 0 && `at fault in line ${program.fault_line}`,
+    program.fault_line > 0 && `at fault in ${program.fault_place}`,
   ], ", ");
 }
 

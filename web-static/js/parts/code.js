@@ -25,12 +25,24 @@ export function wrappedLines(lines) {
 }
 
 /**
+ * The file and the number by which the user knows a line of a source.
+ *
+ * @param {import("../types.js").Span[]} spans
+ * @param {number} number
+ */
+function originOf(spans, number) {
+  const span = spans.filter(({ first_line: first }) => first <= number).pop();
+  return { file: span?.file ?? null, number: span ? span.line + number - span.first_line : number };
+}
+
+/**
  * Numbered, coloured source, of which the lines from `first` to `last` are unfolded.
  *
  * @param {string} source
- * @param {{first: number, last: number, faultLine?: number}} excerpt
+ * @param {{first: number, last: number, faultLine?: number,
+ *   spans?: import("../types.js").Span[]}} excerpt
  */
-export function sourceListing(source, { first, last, faultLine }) {
+export function sourceListing(source, { first, last, faultLine, spans = [] }) {
   const lines = highlight(source);
   const listing = el("div", {});
 
@@ -38,7 +50,12 @@ export function sourceListing(source, { first, last, faultLine }) {
   function numbered(number) {
     const content = lines[number - 1].map(({ text, kind }) =>
       kind ? el("span", { class: kind }, text) : text);
-    return line(content, { number, isAtFault: number === faultLine });
+    const origin = originOf(spans, number);
+    const before = number === first ? null : originOf(spans, number - 1).file;
+    const shown = line(content,
+      { number: origin.number > 0 ? origin.number : undefined, isAtFault: number === faultLine });
+    const name = origin.file?.split("/").pop() ?? "the program's text";
+    return origin.file === before ? [shown] : [line(`${name}:`, { isMuted: true }), shown];
   }
 
   /**
@@ -60,7 +77,8 @@ export function sourceListing(source, { first, last, faultLine }) {
     first = first <= FEWEST_FOLDED ? 1 : Math.min(first, lines.length);
     last = lines.length - last < FEWEST_FOLDED ? lines.length : last;
 
-    const shown = Array.from({ length: last - first + 1 }, (_, index) => numbered(first + index));
+    const shown = Array.from({ length: last - first + 1 }, (_, index) => first + index)
+      .flatMap(numbered);
     const box = el("div", { class: "scrolls", tabindex: 0, role: "group", "aria-label": "Source" },
       el("pre", { class: "lines" }, shown));
     listing.replaceChildren(

@@ -1,4 +1,4 @@
-/** Splits OpenCL C into lines of classified pieces, for colouring. */
+/** Splits OpenCL C or CUDA C++ into lines of classified pieces, for colouring. */
 
 /** @typedef {{text: string, kind?: string}} Piece */
 
@@ -6,6 +6,8 @@ const LONGEST_COLOURED = 500000;
 
 const KEYWORDS = "break case const continue default do else enum extern for goto if inline " +
   "restrict return sizeof static struct switch typedef union volatile while " +
+  "auto class constexpr namespace operator template typename using " +
+  "__(?:global|device|host|shared|constant|restrict|forceinline)__ " +
   "(?:__)?(?:kernel|global|local|constant|private|read_only|write_only|read_write)";
 const TYPES = "void bool signed unsigned size_t sampler_t event_t image[123]d\\w*_t " +
   "(?:u?(?:char|short|int|long)|half|float|double)(?:2|3|4|8|16)?";

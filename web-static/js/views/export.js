@@ -13,14 +13,15 @@ export async function exportView({ parts: [report, name] }) {
     throw new Error(`there is no export '${name}' that can be read here`);
   }
 
-  const { contents, dataFile } = await fetchExport(report, format);
+  const { contents, name: fileName, besideNames } = await fetchExport(report, format);
   const text = await contents.slice(0, MOST_SHOWN_BYTES).text();
 
   return el("div", { class: "stack" },
     el("div", { class: "row spread" },
       el("div", {},
-        el("h1", {}, format.file_name),
-        muted("Of report ", idLink("reports", report), dataFile && `. It reads ${dataFile}.`)),
+        el("h1", {}, fileName),
+        muted("Of report ", idLink("reports", report),
+          besideNames && `. It reads ${besideNames}.`)),
       el("div", { class: "row" }, exportButtons(report, format))),
     el("div", { class: "card" },
       el("pre", { class: "padded scrolls", tabindex: 0 }, text),

@@ -20,7 +20,8 @@ const CHOICES = [
     name: "kind",
     label: "Kind of fault",
     options: [["", "Any fault"], ["signal", "Signal"], ["device", "Device fault"],
-      ["hang", "Hang"]],
+      ["hang", "Hang"], ["failed-call", "Failed call"], ["failed-build", "Failed build"],
+      ["finding", "Finding of a check"], ["mismatch", "Mismatch"], ["requested", "On request"]],
   },
   {
     name: "days",

@@ -3,6 +3,7 @@
 #include "api/opencl/table/binaries_query.h"
 #include "export/c/arguments.h"
 #include "export/c/helpers.h"
+#include "export/listing/contents.h"
 
 static const char *enum_item(const struct c_argument *list, size_t index)
 {
@@ -67,6 +68,28 @@ static const char *binaries(const struct c_argument *argument)
     return listing_format(listing, "memcpy(%s, %s, %zu)", c_output(argument), given, size);
 }
 
+/* A struct by value that holds pointers into SVM, as words with this run's addresses; or NULL. */
+static const char *struct_with_pointers(const struct c_argument *argument)
+{
+    struct listing *listing = argument->listing;
+    if (!contents_hold_addresses(listing, argument->value))
+        return NULL;
+
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(argument->value->bytes, &size);
+    SCOPED(string_list) words = {0};
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, MIN(sizeof word, size - at));
+        struct value target = contents_address(listing, word);
+        if (target.object)
+            string_list_add(&words, "(cl_ulong)(%s)", c_pointer(listing, &target));
+        else
+            string_list_add(&words, "%#" G_GINT64_MODIFIER "x", word);
+    }
+    return listing_format(listing, "(cl_ulong[]){%s}", listing_join(listing, &words));
+}
+
 const char *opencl_c_argument(const struct c_argument *argument)
 {
     switch (argument->parameter->role) {
@@ -74,6 +97,8 @@ const char *opencl_c_argument(const struct c_argument *argument)
         return image_format(argument);
     case ROLE_IMAGE_DESC:
         return image_desc(argument);
+    case ROLE_KERNEL_ARGUMENT:
+        return struct_with_pointers(argument);
     case ROLE_OUTPUT:
         return binaries(argument);
     default:

@@ -13,6 +13,7 @@ static const char *const handle_types[] = {
     [OBJECT_PROGRAM] = "cl_program",
     [OBJECT_KERNEL] = "cl_kernel",
     [OBJECT_EVENT] = "cl_event",
+    [OBJECT_SVM] = NULL,
 };
 
 static const struct c_callback callbacks[] = {
@@ -45,6 +46,28 @@ static const struct {
     {CALL_clSetProgramReleaseCallback, "2_2"},
 };
 
+static void append_usm_functions(GString *code, const bool *is_called)
+{
+    const char *start =
+        "#include <CL/cl_ext.h>\n\n"
+        "/* No loader has these functions. They come from the platform whose devices are listed. "
+        "*/\n"
+        "static cl_platform_id listed;\n"
+        "#define clGetDeviceIDs(platform, ...) clGetDeviceIDs(listed = (platform), __VA_ARGS__)\n"
+        "#define FROM_PLATFORM(f) "
+        "((__typeof__(&f))clGetExtensionFunctionAddressForPlatform(listed, "
+        "#f))\n";
+
+    for (call_id id = 0; id < AFTER_OPENCL_CALLS; id++) {
+        if (!is_called[id] || !is_usm_call(id))
+            continue;
+
+        const char *name = api_calls[id].name;
+        g_string_append_printf(code, "%s#define %s FROM_PLATFORM(%s)\n", start, name, name);
+        start = "";
+    }
+}
+
 static void append_definitions(GString *code, const struct trace *trace)
 {
     bool is_called[CALL_LIMIT] = {0};
@@ -60,19 +83,24 @@ static void append_definitions(GString *code, const struct trace *trace)
             g_string_append_printf(code, "#define CL_USE_DEPRECATED_OPENCL_%s_APIS\n", last);
         }
     }
+    append_usm_functions(code, is_called);
+}
+
+static char *number_type(const char *name)
+{
+    return g_strconcat("cl_", name, NULL);
 }
 
 static bool is_wide(const char *type)
 {
     return strcmp(type, "size_t") == 0 || strcmp(type, "cl_device_type") == 0 ||
-           g_str_has_suffix(type, "_flags") || g_str_has_suffix(type, "_properties");
+           g_str_has_suffix(type, "_flags") || strstr(type, "_properties");
 }
 
 const struct c_words opencl_c_words = {
     .header = "CL/cl.h",
-    .library = "-lOpenCL",
     .handle_types = handle_types,
-    .number_prefix = "cl_",
+    .number_type = number_type,
     .status_type = "cl_int",
     .success = "CL_SUCCESS",
     .callback_convention = "CL_CALLBACK",
@@ -92,6 +120,15 @@ const struct c_words opencl_c_words = {
             "        CHECK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, "
             "&state, NULL));\n"
             "}\n",
+    .print_build_log = "static void print_build_log(cl_program program)\n"
+                       "{\n"
+                       "    static char text[1 << 16];\n"
+                       "    cl_device_id all[16] = {0};\n"
+                       "    clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof all, all, NULL);\n"
+                       "    clGetProgramBuildInfo(program, all[0], CL_PROGRAM_BUILD_LOG, sizeof "
+                       "text, text, NULL);\n"
+                       "    fprintf(stderr, \"%s\\n\", text);\n"
+                       "}\n",
     .choice_of_device =
         "cl_platform_id platforms[16];\n"
         "cl_device_id devices[16];\n"

@@ -46,14 +46,6 @@ static const struct {
 /* PyOpenCL has no names for these, so they stay numbers. */
 static const char *const nameless_constants[] = {"CL_ARGB", "CL_DEPTH", "CL_DEPTH_STENCIL", NULL};
 
-const char *python_refuse(struct listing *listing, const char *what)
-{
-    if (!listing->obstacle)
-        listing->obstacle =
-            error_new(ERROR_INVALID, "PyOpenCL cannot express %s; use --format c", what);
-    return "None";
-}
-
 /* ---- Numbers */
 
 static const char *constant(struct listing *listing, const char *type, enum api_constants family,
@@ -77,12 +69,18 @@ static const char *constant(struct listing *listing, const char *type, enum api_
     return listing_format(listing, "%" PRIu64, number);
 }
 
+static const char *size(struct listing *listing, uint64_t number)
+{
+    return number > INT64_MAX ? listing_format(listing, "%" PRIu64, number)
+                              : listing_counter(listing, number);
+}
+
 static const char *tuple(struct listing *listing, const struct value *numbers, size_t first,
                          size_t count)
 {
     SCOPED(string_list) items = {0};
     for (size_t i = first; i < first + count; i++)
-        string_list_add(&items, "%" PRIu64, value_item(numbers, i)->number);
+        string_list_add(&items, "%s", size(listing, value_item(numbers, i)->number));
     return listing_format(listing, "(%s%s)", listing_join(listing, &items), count == 1 ? "," : "");
 }
 
@@ -139,6 +137,10 @@ static const char *bytes(struct listing *listing, const struct call *call,
     const struct variable *object = contents_as_handle(listing, call);
     if (object)
         return handle(listing, value, object->object->kind);
+
+    SCOPED(record) record = {0};
+    if (record_bound_by(listing, call, &record))
+        return python_record(listing, &record, g_bytes_get_data(value->bytes, NULL));
 
     struct elements numbers = contents_as_numbers(listing, call, value);
     return python_numbers(listing, "values", &numbers, value->bytes);
@@ -229,6 +231,8 @@ const char *python_argument(struct listing *listing, const struct call *call, in
     const struct api_parameter *parameter = &call_api(call)->parameters[position];
     const struct value *value = &call->arguments[position];
 
+    if (parameter->role == ROLE_NUMBER && parameter_may_count(call, parameter))
+        return size(listing, value->number);
     if (parameter->role == ROLE_NUMBER)
         return constant(listing, parameter->type, parameter->constants, value->number);
     if (parameter->role == ROLE_HANDLE)

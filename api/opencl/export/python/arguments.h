@@ -5,6 +5,3 @@
 
 /* Notes an obstacle where PyOpenCL has no way to pass the value. */
 const char *python_argument(struct listing *listing, const struct call *call, int position);
-
-/* Notes that PyOpenCL cannot express `what`, and gives "None". */
-const char *python_refuse(struct listing *listing, const char *what);

@@ -28,6 +28,8 @@ static const char *find_obstacle(const struct listing *listing, const struct cal
         return "an exit with work unfinished";
     if (contents_stale_handle(listing, call))
         return "the use of a released object";
+    if (contents_hold_addresses(listing, call_value(call, MEANS_ARGUMENT)))
+        return "pointers inside a kernel's argument";
     if (call->ended == 0 && has_bad_binary_pointer(call))
         return "a query for binaries whose array holds a null or wild pointer";
     return NULL;
@@ -93,6 +95,8 @@ static void write_statement(struct listing *listing, const struct call *call, co
         listing->needs |= PYTHON_ABORT;
         listing_line(listing, "try:\n    %s", text);
         listing_line(listing, "except cl.Error as error:");
+        if (call_has(call, EFFECT_BUILD))
+            listing_line(listing, "    print(error, file=sys.stderr)  # with the build's log");
         listing_line(listing, "    print(\"%s returned\", error.code, file=sys.stderr)",
                      call_api(call)->name);
         listing_line(listing, "    os.abort()  # as the application did");
@@ -131,6 +135,7 @@ static void append_imports(GString *code, unsigned needs)
 
 const struct python_words opencl_python_words = {
     .package = "PyOpenCL",
+    .module = "pyopencl",
     .choice_of_device = "platform = cl.get_platforms()[int(sys.argv[1]) if sys.argv[1:] else 0]\n"
                         "device = platform.get_devices()[int(sys.argv[2]) if sys.argv[2:] else 0]",
     .append_imports = append_imports,

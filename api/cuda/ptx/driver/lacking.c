@@ -1,0 +1,77 @@
+/* Calls that PyCUDA links and the device does not have. Each fails, and says so by its name. */
+#include "api/cuda/ptx/driver/state.h"
+
+#define LACKS(name)                                                                                \
+    EXPORT(name, void)                                                                             \
+    {                                                                                              \
+        return state_lack("lacks " #name);                                                         \
+    }
+
+LACKS(cuArray3DCreate_v2)
+LACKS(cuArray3DGetDescriptor_v2)
+LACKS(cuArrayCreate_v2)
+LACKS(cuArrayDestroy)
+LACKS(cuArrayGetDescriptor_v2)
+LACKS(cuCtxAttach)
+LACKS(cuCtxDisablePeerAccess)
+LACKS(cuCtxEnablePeerAccess)
+LACKS(cuCtxGetCacheConfig)
+LACKS(cuCtxGetSharedMemConfig)
+LACKS(cuDeviceCanAccessPeer)
+LACKS(cuDeviceGetByPCIBusId)
+LACKS(cuDeviceGetPCIBusId)
+LACKS(cuFuncSetSharedSize)
+LACKS(cuIpcCloseMemHandle)
+LACKS(cuIpcGetEventHandle)
+LACKS(cuIpcGetMemHandle)
+LACKS(cuIpcOpenEventHandle)
+LACKS(cuIpcOpenMemHandle_v2)
+LACKS(cuLaunch)
+LACKS(cuLaunchGrid)
+LACKS(cuLaunchGridAsync)
+LACKS(cuLinkAddData_v2)
+LACKS(cuLinkAddFile_v2)
+LACKS(cuLinkComplete)
+LACKS(cuLinkCreate_v2)
+LACKS(cuLinkDestroy)
+LACKS(cuMemHostGetFlags)
+LACKS(cuMemcpy3DPeer)
+LACKS(cuMemcpy3DPeerAsync)
+LACKS(cuMemcpyAtoA_v2)
+LACKS(cuMemcpyAtoD_v2)
+LACKS(cuMemcpyAtoH_v2)
+LACKS(cuMemcpyDtoA_v2)
+LACKS(cuMemcpyHtoA_v2)
+LACKS(cuMemcpyPeer)
+LACKS(cuMemcpyPeerAsync)
+LACKS(cuModuleGetSurfRef)
+LACKS(cuModuleGetTexRef)
+LACKS(cuParamSetSize)
+LACKS(cuParamSetTexRef)
+LACKS(cuParamSetf)
+LACKS(cuParamSeti)
+LACKS(cuParamSetv)
+LACKS(cuProfilerInitialize)
+LACKS(cuSurfRefGetArray)
+LACKS(cuSurfRefSetArray)
+LACKS(cuTexRefCreate)
+LACKS(cuTexRefDestroy)
+LACKS(cuTexRefGetAddressMode)
+LACKS(cuTexRefGetAddress_v2)
+LACKS(cuTexRefGetArray)
+LACKS(cuTexRefGetFilterMode)
+LACKS(cuTexRefGetFlags)
+LACKS(cuTexRefGetFormat)
+LACKS(cuTexRefSetAddress2D_v3)
+LACKS(cuTexRefSetAddressMode)
+LACKS(cuTexRefSetAddress_v2)
+LACKS(cuTexRefSetArray)
+LACKS(cuTexRefSetFilterMode)
+LACKS(cuTexRefSetFlags)
+LACKS(cuTexRefSetFormat)
+
+/* NVRTC asks for the driver's private tables, and does without them if it is told no. */
+EXPORT(cuGetExportTable, void)
+{
+    return CODE_CUDA_ERROR_NOT_SUPPORTED;
+}

@@ -1,0 +1,18 @@
+/* The variables that tell the device `ptx` what to check. The first three need only be set. */
+#pragma once
+
+/* It goes on after an access that is out of bounds, but so near that a GPU would mostly let it be.
+ */
+#define PTX_FORGIVES "CRASHTOOL_PTX_FORGIVES"
+
+/* It tells only of what ends a launch. */
+#define PTX_IS_QUIET "CRASHTOOL_PTX_IS_QUIET"
+
+/* It watches shared memory for races, and barriers for threads that miss them. */
+#define PTX_CHECKS_ORDER "CRASHTOOL_PTX_CHECKS_ORDER"
+
+/* "X Y Z WIDTH HEIGHT DEPTH", in threads of the grid: it runs those, and tells of no others. */
+#define PTX_PART "CRASHTOOL_PTX_PART"
+
+/* "X Y Z SYMBOL": for that thread of that kernel, it tells what led to a fault. */
+#define PTX_FOLLOWS "CRASHTOOL_PTX_FOLLOWS"
