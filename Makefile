@@ -1,6 +1,6 @@
 # `make help` lists the targets. A new source file is picked up from its folder.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD   ?= build
 JOBS    ?= $(shell nproc)
 # Debian's own Python, which sees the packaged PyOpenCL and pytest.
