@@ -40,7 +40,7 @@ sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 SOURCE_FOLDERS   := core api process stack source collector runner diagnosis check compare \
-                    minimizer export import db upload triage jobs view server cli
+                    minimizer export import db upload announce triage jobs view server cli
 RECORDER_SOURCES := $(call sources_in,collector/recorder source/includes api/*/capture) \
                     $(wildcard api/capture.c) core/trace/table.c api/table.c
 AUDIT_SOURCES    := $(call sources_in,collector/audit api/*/audit)

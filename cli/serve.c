@@ -27,6 +27,7 @@ static int most_connections = 512;
 static int samples = 5;
 static int keep_days = 90;
 static char *keep_size = "20G";
+static char *announce;
 static char *farm;
 static int jobs = NOT_GIVEN;
 static double job_timeout = 3600;
@@ -44,6 +45,8 @@ static const GOptionEntry options[] = {
     OPTION_INT("samples", 0, &samples, "N", "reports wanted of each bucket (5)"),
     OPTION_INT("keep-days", 0, &keep_days, "N", "prune older uploads (90; 0: never)"),
     OPTION_TEXT("keep-size", 0, &keep_size, "SIZE", "prune a larger database (20G; 0: never)"),
+    OPTION_TEXT("announce", 0, &announce, "FILE",
+                "tell these receivers of new and reopened buckets"),
     OPTION_TEXT("farm", 0, &farm, "FILE", "run jobs on the Slurm devices that this lists"),
     OPTION_INT("jobs", 'j', &jobs, "N", "jobs run at once (2; on a farm 100; 0: none)"),
     OPTION_SECONDS("job-timeout", 0, &job_timeout, "end a job that takes longer (3600)"),
@@ -122,6 +125,12 @@ static struct error *run_serve(struct invocation *invocation)
 {
     struct server_options settings;
     TRY(read_options(&settings));
+
+    SCOPED(announce_settings) receivers = {0};
+    if (announce) {
+        TRY(announce_settings_read(announce, &receivers));
+        settings.announce = &receivers;
+    }
     TRY(invocation_open_db(invocation));
 
     if (jobs == NOT_GIVEN)

@@ -1,5 +1,6 @@
 #include "db/bucket_moves.h"
 
+#include "db/announcements.h"
 #include "db/bucket_state.h"
 #include "db/buckets.h"
 #include "db/statement.h"
@@ -56,6 +57,7 @@ struct error *db_merge_buckets(struct db *db, const char *from, const char *to)
         "UPDATE merged_buckets SET bucket = ?2 WHERE bucket = ?1",
         "REPLACE INTO merged_buckets SELECT id, key_digest, ?2 FROM buckets WHERE id = ?1",
     };
+    TRY(db_merge_announcements(db, from, to));
     TRY(db_reopen_for_versions_of(db, to, from));
     TRY(db_add_counts(db, from, to));
     for (size_t i = 0; i < G_N_ELEMENTS(moves); i++)

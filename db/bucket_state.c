@@ -2,6 +2,7 @@
 
 #include "core/base/versions.h"
 #include "core/report/findings.h"
+#include "db/announcements.h"
 #include "db/statement.h"
 #include "db/version_counts.h"
 
@@ -229,6 +230,8 @@ struct error *db_take_back_reopening(struct db *db, const char *bucket)
         if (has_fix(row, fixed_in))
             return NULL;
     }
+
+    TRY(db_withdraw_reopening(db, bucket));
     return sql_run(db,
                    "UPDATE buckets SET state = 'fixed', reopened_by = NULL WHERE id = " ORIGINAL,
                    VALUES(TEXT(bucket)));

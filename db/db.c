@@ -143,6 +143,11 @@ struct error *db_open_home(struct db **db)
     return db_open(path, db);
 }
 
+struct error *db_open_as_it_is(const char *path, struct db **db)
+{
+    return connect_to(path, BUSY_MILLISECONDS, db);
+}
+
 void db_free(struct db *db)
 {
     if (!db)

@@ -9,6 +9,9 @@
 /* Creates or migrates it as needed. One from a later version is refused and left untouched. */
 MUST_CHECK struct error *db_open(const char *path, struct db **db);
 MUST_CHECK struct error *db_open_home(struct db **db);
+
+/* Neither checks nor migrates it, and leaves its kind of journal alone. */
+MUST_CHECK struct error *db_open_as_it_is(const char *path, struct db **db);
 void db_free(struct db *db);
 DEFINE_AUTO(db)
 

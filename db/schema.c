@@ -205,6 +205,26 @@ static const char *const migrations[] = {
     "ALTER TABLE counted ADD application_version TEXT;"
     "ALTER TABLE counted ADD driver TEXT;"
     "ALTER TABLE counted ADD driver_version TEXT;",
+
+    /* Announcements, which are noted in the transaction that causes them; and the health check. */
+    "CREATE TABLE receivers (name TEXT PRIMARY KEY);"
+    "CREATE TABLE announcements ("
+    "  number INTEGER PRIMARY KEY,"
+    "  id TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),"
+    "  receiver TEXT NOT NULL," /* which may have left the settings, and may come back */
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE,"
+    "  reopened_by TEXT," /* NULL for a new bucket */
+    "  time INTEGER NOT NULL,"
+    "  not_before INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX announcements_by_bucket ON announcements (bucket);"
+    "CREATE TRIGGER announce_new_bucket AFTER INSERT ON buckets"
+    "  BEGIN INSERT INTO announcements (receiver, bucket, time)"
+    "  SELECT name, new.id, unixepoch() FROM receivers; END;"
+    "CREATE TRIGGER announce_reopening AFTER UPDATE OF state ON buckets"
+    "  WHEN old.state = 'fixed' AND new.state = 'open' AND new.reopened_by IS NOT NULL"
+    "  BEGIN INSERT INTO announcements (receiver, bucket, reopened_by, time)"
+    "  SELECT name, new.id, new.reopened_by, unixepoch() FROM receivers; END;"
+    "CREATE TABLE trial_writes (data BLOB NOT NULL);",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

@@ -24,7 +24,6 @@ static void submission_clear(struct submission *submission)
 static struct error *commit(struct request *request, db_work *work, struct submission *submission)
 {
     AUTO(error) error = group_commit_run(request->server->submissions, work, submission);
-    request->server->is_failing = error != NULL;
     if (error)
         return error_new(ERROR_FAILED, "%s", error->message);
 
@@ -94,15 +93,5 @@ struct error *post_report(struct request *request)
     TRY(commit(request, submit_report, &submission));
 
     request->reply.status = submission.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;
-    return NULL;
-}
-
-struct error *get_health(struct request *request)
-{
-    if (request->server->is_failing)
-        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                              "the last submission could not be stored; see the server's log");
-
-    reply_json(request, json_pack("{ss ss}", "status", "ok", "version", CRASHTOOL_VERSION));
     return NULL;
 }

@@ -83,6 +83,8 @@ static enum MHD_Result send_refusal(struct request *request)
     /* Our own failures name paths of this machine, which only an admin is to see. */
     if (request->reply.status == MHD_HTTP_INTERNAL_SERVER_ERROR) {
         request->server->options->log("%s %s: %s", request->method, request->path, message);
+        if (request->route && request->route->access == SUBMITTER)
+            health_note_failure(&request->server->health, request->body.size);
         if (request->token.kind != TOKEN_ADMIN && request->token.kind != TOKEN_SESSION)
             message = "the server failed, and has logged why; try again later";
     }

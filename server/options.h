@@ -1,6 +1,7 @@
 /* How a server is to run. */
 #pragma once
 
+#include "announce/settings.h"
 #include "db/retention.h"
 #include "jobs/queue.h"
 
@@ -19,6 +20,8 @@ struct server_options {
 
     int samples; /* reports wanted of each bucket; further crashes are only counted */
     struct retention retention;
+
+    const struct announce_settings *announce; /* or NULL */
 
     struct executor *executor; /* must outlast the server */
     queue_logger *log;         /* is called from any thread */

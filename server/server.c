@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "announce/announcer.h"
 #include "core/base/files.h"
 #include "core/base/paths.h"
 #include "db/tokens.h"
@@ -82,6 +83,8 @@ struct error *server_start(const struct server_options *options, struct server *
     TRY(read_tls_files(server));
     TRY(open_database(server));
     TRY(listener_open(options->listen, server->tls_key ? "https" : "http", &server->listener));
+    TRY(announcer_start(options->announce, options->executor->slots > 0, options->log,
+                        &server->announcer));
     TRY(queue_start(options->executor, options->log, &server->queue));
     TRY(http_start(server));
 
@@ -144,6 +147,7 @@ void server_free(struct server *server)
     listener_clear(&server->listener);
 
     g_clear_pointer(&server->queue, queue_free);
+    g_clear_pointer(&server->announcer, announcer_free);
     g_clear_pointer(&server->submissions, group_commit_free);
     g_clear_pointer(&server->connections, db_pool_free);
     g_clear_pointer(&server->quick_connections, db_pool_free);

@@ -6,6 +6,7 @@
 #include "db/group_commit.h"
 #include "db/pool.h"
 #include "server/deadlines.h"
+#include "server/health.h"
 #include "server/listener.h"
 #include "server/options.h"
 #include "server/rate_limit.h"
@@ -26,11 +27,12 @@ struct server {
     struct rate_limit *rate_limit;
     struct deadlines *deadlines;
     struct queue *queue;
+    struct announcer *announcer;
     GThreadPool *unpackers;
+    struct health health;
 
     atomic_int open_connections;
     atomic_int open_requests;
-    atomic_bool is_failing;
     atomic_bool is_stopping;
     gint64 next_pruning;
 };

@@ -34,7 +34,7 @@ static bool is_loopback(const char *host)
 }
 
 /* libcurl's own parser, so that the host that is checked is the one that it connects to. */
-static bool names_loopback(const char *server)
+bool url_names_loopback(const char *server)
 {
     CURLU *url = curl_url();
     char *host = NULL;
@@ -47,7 +47,7 @@ static bool names_loopback(const char *server)
 
 struct error *upload_check_encryption(const struct upload_settings *settings)
 {
-    if (!must_stay_on_this_machine(settings) || names_loopback(settings->server))
+    if (!must_stay_on_this_machine(settings) || url_names_loopback(settings->server))
         return NULL;
     return error_new(ERROR_FAILED,
                      "nothing is sent to %s, as the token and the report would travel "

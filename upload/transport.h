@@ -6,6 +6,8 @@
 
 #include "core/outbox/settings.h"
 
+bool url_names_loopback(const char *server);
+
 /* Fails where requests would leave this machine unencrypted, and the user has not allowed that. */
 MUST_CHECK struct error *upload_check_encryption(const struct upload_settings *settings);
 

@@ -49,7 +49,8 @@ static char *mailbox_text(InternetAddress *address)
     return text;
 }
 
-static bool append_mailboxes(GString *mail, const char *field, const char *given)
+bool mail_append_mailboxes(GString *mail, const char *field, const char *given,
+                           struct string_list *mailboxes)
 {
     if (strlen(given) > LONGEST_ADDRESSES || !is_one_line(given))
         return false;
@@ -60,9 +61,15 @@ static bool append_mailboxes(GString *mail, const char *field, const char *given
 
     g_string_append_printf(mail, "%s:", field);
     for (int i = 0; i < count; i++) {
-        g_autofree char *text = mailbox_text(internet_address_list_get_address(list, i));
+        InternetAddress *address = internet_address_list_get_address(list, i);
+        g_autofree char *text = mailbox_text(address);
         if (!text)
             return false;
+
+        if (mailboxes)
+            string_list_add(
+                mailboxes, "%s",
+                internet_address_mailbox_get_idn_addr(INTERNET_ADDRESS_MAILBOX(address)));
         g_string_append_printf(mail, " %s%s\n", text, i + 1 < count ? "," : "");
     }
     return count > 0;
@@ -71,7 +78,7 @@ static bool append_mailboxes(GString *mail, const char *field, const char *given
 static struct error *append_address(GString *mail, const char *field, const char *option,
                                     const char *given)
 {
-    if (given && !append_mailboxes(mail, field, given))
+    if (given && !mail_append_mailboxes(mail, field, given, NULL))
         return error_new(ERROR_USAGE, "%s takes an address such as 'Name <name@example.org>'",
                          option);
     return NULL;

@@ -3,6 +3,11 @@
 
 #include "export/format/format.h"
 
+/* One header, if `given` is a list of addresses. `mailboxes`, or NULL, gains each without its name.
+ */
+bool mail_append_mailboxes(GString *mail, const char *field, const char *given,
+                           struct string_list *mailboxes);
+
 /* From, To, In-Reply-To and References, as far as the request or an imported mail gives them. */
 MUST_CHECK struct error *mail_append_addresses(GString *mail, const struct export_request *request);
 

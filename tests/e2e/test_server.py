@@ -287,8 +287,8 @@ def test_a_report_that_cannot_be_stored_is_not_acknowledged(serve):
     assert "crashtool.db" in server.log.read_text()
 
     limit_files(resource.RLIM_INFINITY)
-    server.send(report, status=201)
     server.request("GET", "health", status=200)
+    server.send(report, status=201)
 
 
 def test_stopping_lets_an_upload_finish(serve):

@@ -46,9 +46,9 @@ class Server:
         self.admin = tool.run("token", "add", "admin").stdout.strip()
         self.submit = tool.run("token", "add", "submit").stdout.strip()
 
-    def start(self, *options, **how):
+    def start(self, *options, launcher=(), **how):
         """It may be started again after a stop, with further options."""
-        command = [CRASHTOOL, "serve", "--listen", f"127.0.0.1:{self.port}"]
+        command = [*launcher, CRASHTOOL, "serve", "--listen", f"127.0.0.1:{self.port}"]
         with open(self.log, "a") as log:
             self.process = subprocess.Popen(
                 [*command, *self.options, *map(str, options)], env=self.tool.env, text=True,

@@ -1,0 +1,86 @@
+#include "db/announcements.h"
+
+#include "db/statement.h"
+
+/* A duplicate's crash may be the one that has reopened its original. */
+#define AWAITS_TRIAGE                                                                              \
+    "EXISTS (SELECT 1 FROM buckets"                                                                \
+    " WHERE (id = announcements.bucket OR duplicate_of = announcements.bucket)"                    \
+    " AND (report IS NOT queued_report"                                                            \
+    "  OR id IN (SELECT bucket FROM reports WHERE wants_triage)"                                   \
+    "  OR EXISTS (SELECT 1 FROM jobs WHERE bucket = buckets.id AND kind = 'triage'"                \
+    "             AND +state IN ('queued', 'running'))))"
+
+/* clang-format off */
+SHAPE(announcement,
+      FIELD(announcement, id),
+      FIELD(announcement, bucket),
+      FIELD(announcement, reopened_by),
+      FIELD(announcement, time));
+/* clang-format on */
+
+static struct error *set_receivers(struct db *db, void *context)
+{
+    const struct string_list *names = context;
+    TRY(sql_run(db, "DELETE FROM receivers", NULL));
+    FOR_EACH (name, *names)
+        TRY(sql_run(db, "INSERT INTO receivers VALUES (?1)", VALUES(TEXT(*name))));
+    return sql_run(db, "UPDATE announcements SET not_before = 0 WHERE not_before", NULL);
+}
+
+/* It looks first, so that a server whose disk is full still starts. */
+struct error *db_set_receivers(struct db *db, const struct string_list *names)
+{
+    SCOPED(string_list) stored = {0};
+    bool has_changes = false;
+    TRY(sql_texts(db, "SELECT name FROM receivers", NULL, &stored));
+    TRY(sql_bool(db, "SELECT 1 FROM announcements WHERE not_before LIMIT 1", NULL, &has_changes));
+
+    has_changes |= stored.count != names->count;
+    FOR_EACH (name, *names)
+        has_changes |= !string_list_has(&stored, *name);
+    return has_changes ? db_transact(db, set_receivers, (void *)names) : NULL;
+}
+
+struct error *db_next_announcement(struct db *db, const char *receiver, int64_t overdue,
+                                   struct announcement *announcement)
+{
+    LIST_OF(struct announcement) found = {0};
+    TRY(sql_list(db,
+                 "SELECT * FROM announcements WHERE receiver = ?1 AND not_before <= unixepoch()"
+                 " AND (time <= ?2 OR NOT " AWAITS_TRIAGE ") ORDER BY number LIMIT 1",
+                 VALUES(TEXT(receiver), INTEGER(overdue)), &announcement_shape, &found));
+    if (found.count > 0)
+        *announcement = found.items[0];
+    g_free(found.items);
+    return NULL;
+}
+
+struct error *db_remove_announcement(struct db *db, const char *id)
+{
+    return sql_run(db, "DELETE FROM announcements WHERE id = ?1", VALUES(TEXT(id)));
+}
+
+struct error *db_put_off_announcement(struct db *db, const char *id, int seconds)
+{
+    return sql_run(db, "UPDATE announcements SET not_before = unixepoch() + ?2 WHERE id = ?1",
+                   VALUES(TEXT(id), INTEGER(seconds)));
+}
+
+struct error *db_merge_announcements(struct db *db, const char *from, const char *to)
+{
+    return sql_run(db,
+                   "DELETE FROM announcements WHERE bucket = ?2 AND reopened_by IS NULL"
+                   " AND receiver NOT IN (SELECT receiver FROM announcements"
+                   "                      WHERE bucket = ?1 AND reopened_by IS NULL)",
+                   VALUES(TEXT(from), TEXT(to)));
+}
+
+struct error *db_withdraw_reopening(struct db *db, const char *bucket)
+{
+    return sql_run(db,
+                   "DELETE FROM announcements WHERE (bucket, reopened_by) ="
+                   " (SELECT id, reopened_by FROM buckets"
+                   "  WHERE id = (SELECT ifnull(duplicate_of, id) FROM buckets WHERE id = ?1))",
+                   VALUES(TEXT(bucket)));
+}

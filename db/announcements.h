@@ -1,0 +1,35 @@
+/*
+ * What receivers have yet to be told: one row for each receiver and each bucket that is new or has
+ * reopened. Triggers add the rows, so none is lost to a kill, whichever process made the bucket.
+ */
+#pragma once
+
+#include "core/base/shape.h"
+#include "db/db.h"
+
+struct announcement {
+    char *id; /* the same in every attempt */
+    char *bucket;
+    char *reopened_by; /* NULL for a new bucket */
+    int64_t time;
+};
+DECLARE_SHAPE(announcement)
+
+/* These alone get rows from now on. Rows that were put off are due again. */
+MUST_CHECK struct error *db_set_receivers(struct db *db, const struct string_list *names);
+
+/*
+ * The oldest whose bucket awaits no triage, which gives it a cause and may move or merge it. One
+ * from `overdue` or before does not wait for that. With none, `announcement` stays zero.
+ */
+MUST_CHECK struct error *db_next_announcement(struct db *db, const char *receiver, int64_t overdue,
+                                              struct announcement *announcement);
+
+MUST_CHECK struct error *db_remove_announcement(struct db *db, const char *id);
+MUST_CHECK struct error *db_put_off_announcement(struct db *db, const char *id, int seconds);
+
+/* Before `from` is merged into `to`. Who knows of either is not told that the whole is new. */
+MUST_CHECK struct error *db_merge_announcements(struct db *db, const char *from, const char *to);
+
+/* Before the reopening of the bucket, or of its original, is taken back. */
+MUST_CHECK struct error *db_withdraw_reopening(struct db *db, const char *bucket);
