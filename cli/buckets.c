@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "cli/output.h"
+#include "cli/symbols.h"
 #include "cli/times.h"
 #include "cli/verb.h"
 #include "db/bucket_search.h"
@@ -34,6 +35,7 @@ static struct error *run_buckets(struct invocation *invocation)
     struct bucket_query query = {.order = BY_LAST_SEEN, .limit = limit};
     TRY(time_parse_since(since, &query.since));
     TRY(invocation_open_db(invocation));
+    invocation_name_frames(invocation);
 
     SCOPED(bucket_summaries) buckets = {0};
     TRY(db_search_buckets(invocation->db, &query, &buckets));

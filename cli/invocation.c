@@ -1,5 +1,6 @@
 /* The steps that most verbs start with. */
 #include "cli/output.h"
+#include "cli/symbols.h"
 #include "cli/verb.h"
 #include "db/reports.h"
 #include "triage/intake/intake.h"
@@ -20,6 +21,7 @@ struct error *invocation_open_db(struct invocation *invocation)
 struct error *invocation_load_report(struct invocation *invocation, struct report **report)
 {
     TRY(invocation_open_db(invocation));
+    invocation_name_frames(invocation);
 
     g_autofree char *id = NULL;
     TRY(db_resolve_report(invocation->db, invocation->arguments[0], &id));

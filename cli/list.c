@@ -1,4 +1,5 @@
 #include "cli/output.h"
+#include "cli/symbols.h"
 #include "cli/times.h"
 #include "cli/verb.h"
 #include "db/reports.h"
@@ -38,6 +39,7 @@ static struct error *run_list(struct invocation *invocation)
     struct report_filter filter = {.limit = limit};
     TRY(time_parse_since(since, &filter.since));
     TRY(invocation_open_db(invocation));
+    invocation_name_frames(invocation);
 
     SCOPED(report_row) member = {0};
     if (bucket) {

@@ -66,3 +66,15 @@ struct error *db_merge_buckets(struct db *db, const char *from, const char *to)
     TRY(sql_run(db, "DELETE FROM buckets WHERE id = ?1", VALUES(TEXT(from))));
     return review(db, to);
 }
+
+struct error *db_unite_buckets(struct db *db, const char *first, const char *second)
+{
+    g_autofree char *spare = NULL;
+    TRY(sql_text(db,
+                 "SELECT id FROM buckets WHERE id IN (?1, ?2) AND " BUCKET_IS_UNTOUCHED
+                 " ORDER BY rowid DESC LIMIT 1",
+                 VALUES(TEXT(first), TEXT(second)), &spare));
+    if (!spare)
+        return NULL;
+    return db_merge_buckets(db, spare, strcmp(spare, first) == 0 ? second : first);
+}

@@ -29,7 +29,7 @@ static struct error *read_relative(sqlite3_stmt *row, void *context)
     return NULL;
 }
 
-static struct error *find_by_hint(struct db *db, const struct signature *signature, char **bucket)
+struct error *db_find_by_hint(struct db *db, const struct signature *signature, char **bucket)
 {
     SCOPED(relatives) relatives = {.key = signature->key};
     TRY(sql_query(db, "SELECT id, key FROM buckets WHERE hint = ?1 ORDER BY rowid",
@@ -87,7 +87,7 @@ struct error *db_count_crash(struct db *db, const struct report *report,
     g_autofree char *id = NULL;
     TRY(db_find_bucket(db, signature->key, instruction, &id));
     if (!id)
-        TRY(find_by_hint(db, signature, &id));
+        TRY(db_find_by_hint(db, signature, &id));
     if (!id)
         TRY(db_make_bucket(db, report, signature, &id));
 

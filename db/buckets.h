@@ -11,6 +11,10 @@
 MUST_CHECK struct error *db_find_bucket(struct db *db, const char *key, const char *instruction,
                                         char **bucket);
 
+/* Else the bucket that a pasted crash fits, or a pasted crash's bucket, which it takes over. */
+MUST_CHECK struct error *db_find_by_hint(struct db *db, const struct signature *signature,
+                                         char **bucket);
+
 /* The id of the bucket that `name` was merged into, or else `name`. */
 MUST_CHECK struct error *db_resolve_bucket(struct db *db, const char *name, char **bucket);
 

@@ -6,6 +6,7 @@
 #include "db/found_launch.h"
 #include "db/regroup.h"
 #include "db/reports.h"
+#include "db/rewordings.h"
 #include "db/statement.h"
 
 static char *encode(const struct shape *shape, const void *value)
@@ -24,6 +25,17 @@ static struct error *decode(sqlite3_stmt *row, const struct shape *shape, void *
     return shape_from_json(shape, json, value);
 }
 
+static struct error *read_diagnosis(sqlite3_stmt *row, void *diagnosis)
+{
+    return decode(row, &diagnosis_shape, diagnosis);
+}
+
+static struct error *load_diagnosis(struct db *db, const char *id, struct diagnosis *diagnosis)
+{
+    return sql_query(db, "SELECT json FROM diagnoses WHERE report = ?1", VALUES(TEXT(id)),
+                     read_diagnosis, diagnosis);
+}
+
 /* ---- Saving */
 
 struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay)
@@ -34,33 +46,47 @@ struct error *db_save_replay(struct db *db, const char *id, const struct replay 
                           INTEGER(replay->hits), INTEGER(replay->runs), TEXT(replay->detail)));
 }
 
+/* Its report may have gained names while it was being made. */
+static struct error *write_diagnosis(struct db *db, const char *id,
+                                     const struct diagnosis *diagnosis)
+{
+    SCOPED(diagnosis) reworded = diagnosis_copy(diagnosis);
+    TRY(db_apply_rewordings(db, id, &reworded));
+
+    g_autofree char *json = encode(&diagnosis_shape, &reworded);
+    return sql_run(db, "INSERT OR REPLACE INTO diagnoses (report, json) VALUES (?1, ?2)",
+                   VALUES(TEXT(id), TEXT(json)));
+}
+
 struct saving {
     const char *id;
-    const char *json;
-    const char *blame;
-    uint64_t call_number;
+    const struct diagnosis *diagnosis;
 };
 
 static struct error *save_diagnosis(struct db *db, void *context)
 {
     const struct saving *saving = context;
-    TRY(db_name_found_launch(db, saving->id, saving->call_number));
-    TRY(sql_run(db, "INSERT OR REPLACE INTO diagnoses (report, json) VALUES (?1, ?2)",
-                VALUES(TEXT(saving->id), TEXT(saving->json))));
+    TRY(db_name_found_launch(db, saving->id, saving->diagnosis->call_number));
+    TRY(write_diagnosis(db, saving->id, saving->diagnosis));
     TRY(sql_run(
         db,
         "UPDATE buckets SET blame = ?2 WHERE id = (SELECT bucket FROM reports WHERE id = ?1)"
         " AND (?2 != 'unknown' OR report = ?1)",
-        VALUES(TEXT(saving->id), TEXT(saving->blame))));
+        VALUES(TEXT(saving->id), TEXT(blame_names[saving->diagnosis->blame]))));
     TRY(db_raise_worth(db, saving->id, WORTH_DIAGNOSED));
     return db_regroup(db, saving->id);
 }
 
 struct error *db_save_diagnosis(struct db *db, const char *id, const struct diagnosis *diagnosis)
 {
-    g_autofree char *json = encode(&diagnosis_shape, diagnosis);
-    struct saving saving = {id, json, blame_names[diagnosis->blame], diagnosis->call_number};
-    return db_transact(db, save_diagnosis, &saving);
+    return db_transact(db, save_diagnosis, &(struct saving){id, diagnosis});
+}
+
+struct error *db_reword_diagnosis(struct db *db, const char *id)
+{
+    SCOPED(diagnosis) stored = {0};
+    TRY(load_diagnosis(db, id, &stored));
+    return stored.cause ? write_diagnosis(db, id, &stored) : NULL;
 }
 
 /* NULL is the same only as NULL. */
@@ -192,11 +218,6 @@ struct loading {
     struct findings *findings;
 };
 
-static struct error *read_diagnosis(sqlite3_stmt *row, void *diagnosis)
-{
-    return decode(row, &diagnosis_shape, diagnosis);
-}
-
 static struct error *read_check(sqlite3_stmt *row, void *context)
 {
     struct export_checks *checks = context;
@@ -217,8 +238,7 @@ static struct error *load_findings(struct db *db, const char *id, struct finding
 {
     TRY(sql_list(db, "SELECT * FROM replays WHERE report = ?1 ORDER BY device", VALUES(TEXT(id)),
                  &replay_shape, &findings->replays.rows));
-    TRY(sql_query(db, "SELECT json FROM diagnoses WHERE report = ?1", VALUES(TEXT(id)),
-                  read_diagnosis, &findings->diagnosis));
+    TRY(load_diagnosis(db, id, &findings->diagnosis));
     TRY(sql_query(db, "SELECT json FROM export_checks WHERE report = ?1 ORDER BY format",
                   VALUES(TEXT(id)), read_check, &findings->checks));
 

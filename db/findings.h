@@ -42,3 +42,6 @@ MUST_CHECK struct error *db_load_known_findings(struct db *db, const struct repo
 /* The other buckets that have a reproducer like this report's. */
 MUST_CHECK struct error *db_likely_duplicates(struct db *db, const char *id,
                                               struct string_list *buckets);
+
+/* Brings a stored diagnosis up to date with rewordings.h. Belongs in a transaction. */
+MUST_CHECK struct error *db_reword_diagnosis(struct db *db, const char *id);

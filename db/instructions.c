@@ -3,6 +3,10 @@
 #include "db/report_loading.h"
 #include "db/statement.h"
 
+/* Only a report's names tell which bug it is; see named_buckets.h. */
+#define IS_PARTED(digest)                                                                          \
+    "EXISTS (SELECT 1 FROM named_keys WHERE is_parted AND key_digest = " digest ")"
+
 enum {
     CODE_PAGE_SIZE = 4096,
     /* PoCL's cache has them: the program's hash, the kernel, the work-group's size, the file. */
@@ -164,12 +168,18 @@ struct error *db_is_confirmed(struct db *db, const char *key, const char *instru
                     "SELECT iif(?2 IS NULL,"
                     " NOT EXISTS (SELECT 1 FROM instructions"
                     "             WHERE key_digest = key_digest(?1) AND bucket != ?3),"
-                    " (SELECT is_confirmed FROM instructions WHERE id = ?2))",
+                    " (SELECT is_confirmed FROM instructions WHERE id = ?2))"
+                    " AND NOT " IS_PARTED("key_digest(?1)"),
                     VALUES(TEXT(key), TEXT(instruction), TEXT(bucket)), is_confirmed);
 }
 
 struct error *db_has_sample(struct db *db, const char *instruction, int worth, bool *has_sample)
 {
-    return sql_bool(db, "SELECT 1 FROM reports WHERE instruction = ?1 AND worth >= ?2 LIMIT 1",
-                    VALUES(TEXT(instruction), INTEGER(worth)), has_sample);
+    return sql_bool(
+        db,
+        "SELECT NOT " IS_PARTED(
+            "(SELECT key_digest FROM instructions WHERE id = ?1)") " FROM reports WHERE "
+                                                                   "instruction = ?1 AND worth >= "
+                                                                   "?2 LIMIT 1",
+        VALUES(TEXT(instruction), INTEGER(worth)), has_sample);
 }

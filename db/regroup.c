@@ -170,18 +170,8 @@ static struct error *find_by_site(struct db *db, const char *site, const char *e
 static struct error *merge_with_equal(struct db *db, const char *bucket, const char *site)
 {
     g_autofree char *equal = NULL;
-    g_autofree char *spare = NULL;
     TRY(find_by_site(db, site, bucket, &equal));
-    if (!equal)
-        return NULL;
-
-    TRY(sql_text(db,
-                 "SELECT id FROM buckets WHERE id IN (?1, ?2) AND " BUCKET_IS_UNTOUCHED
-                 " ORDER BY rowid DESC LIMIT 1",
-                 VALUES(TEXT(bucket), TEXT(equal)), &spare));
-    if (!spare)
-        return NULL;
-    return db_merge_buckets(db, spare, strcmp(spare, bucket) == 0 ? equal : bucket);
+    return equal ? db_unite_buckets(db, bucket, equal) : NULL;
 }
 
 static struct error *give_site(struct db *db, const struct member *member)

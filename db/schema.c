@@ -225,6 +225,50 @@ static const char *const migrations[] = {
     "  BEGIN INSERT INTO announcements (receiver, bucket, reopened_by, time)"
     "  SELECT name, new.id, new.reopened_by, unixepoch() FROM receivers; END;"
     "CREATE TABLE trial_writes (data BLOB NOT NULL);",
+
+    /* The maker's debug files, and the reports and buckets that they name. */
+    "CREATE TABLE symbol_sources ("
+    "  source TEXT PRIMARY KEY," /* a folder, or a debuginfod's URL */
+    "  problem TEXT);"
+
+    "CREATE TABLE debug_files ("
+    "  source TEXT NOT NULL REFERENCES symbol_sources ON DELETE CASCADE,"
+    "  path TEXT NOT NULL,"
+    "  stamp TEXT NOT NULL,"
+    "  size INTEGER NOT NULL,"
+    "  build_id TEXT," /* NULL for a file that is of no use */
+    "  has_lines INTEGER NOT NULL,"
+    "  supplement TEXT,"
+    "  PRIMARY KEY (source, path)) WITHOUT ROWID;"
+    "CREATE INDEX debug_files_by_build ON debug_files (build_id);"
+
+    "CREATE TABLE missed_builds ("
+    "  build_id TEXT PRIMARY KEY,"
+    "  first_asked INTEGER NOT NULL,"
+    "  last_asked INTEGER NOT NULL) WITHOUT ROWID;"
+
+    "CREATE TABLE examined_reports ("
+    "  report INTEGER PRIMARY KEY REFERENCES reports ON DELETE CASCADE);"
+
+    "CREATE TABLE unnamed_builds ("
+    "  report INTEGER NOT NULL REFERENCES reports ON DELETE CASCADE,"
+    "  build_id TEXT NOT NULL,"
+    "  tried INTEGER NOT NULL," /* the worth of the best debug file so far */
+    "  PRIMARY KEY (report, build_id)) WITHOUT ROWID;"
+    "CREATE INDEX unnamed_builds_by_build ON unnamed_builds (build_id, tried);"
+
+    "CREATE TABLE rewordings ("
+    "  report TEXT NOT NULL REFERENCES reports (id) ON DELETE CASCADE,"
+    "  unnamed TEXT NOT NULL,"
+    "  named TEXT NOT NULL,"
+    "  UNIQUE (report, unnamed));"
+
+    "CREATE TABLE named_keys ("
+    "  key_digest TEXT NOT NULL," /* as the crash arrives */
+    "  build_id TEXT NOT NULL,"
+    "  named_digest TEXT NOT NULL,"
+    "  is_parted INTEGER NOT NULL DEFAULT 0," /* names have shown it to be several bugs */
+    "  PRIMARY KEY (key_digest, build_id)) WITHOUT ROWID;",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

@@ -1,6 +1,15 @@
 #include "jobs/executor.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "core/base/paths.h"
+
+enum {
+    NICENESS = 10 /* taking reports in comes first */
+};
 
 void attempt_clear(struct attempt *attempt)
 {
@@ -24,4 +33,15 @@ GStrv job_command(const struct job *job)
     else if (job->kind == JOB_REPLAY || job->kind == JOB_RETEST)
         g_strv_builder_add(words, "--all-devices");
     return g_strv_builder_end(words);
+}
+
+void set_up_background_child(void *context G_GNUC_UNUSED)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpriority(PRIO_PROCESS, 0, NICENESS);
+
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }

@@ -21,6 +21,9 @@ void attempt_clear(struct attempt *attempt);
 /* The crashtool command that does the job. It prints JSON if, and only if, it has done so. */
 GStrv job_command(const struct job *job);
 
+/* For GLib to run in a server's child. Its own group lets a stop reach all that it starts. */
+void set_up_background_child(void *context);
+
 struct executor {
     int slots; /* how many jobs it is given at once */
     /* Its attempts go on without the server, and can be polled after a restart. */

@@ -74,6 +74,7 @@ struct error *server_start(const struct server_options *options, struct server *
     server->options = options;
     server->home_lock = -1;
     server->listener.socket = -1;
+    server->symbol_work = symbol_work_new();
     server->unpackers = unpackers_new();
     server->deadlines = deadlines_new(options->idle_seconds);
     if (options->rate)
@@ -131,9 +132,19 @@ static struct error *prune_when_due(struct server *server)
     return error;
 }
 
+static void tend_symbols(struct server *server)
+{
+    struct db *db = db_pool_take(server->connections);
+    AUTO(error) error = symbol_work_tend(server->symbol_work, db);
+    db_pool_give_back(server->connections, db);
+    if (error)
+        server->options->log("cannot use the debug files: %s", error->message);
+}
+
 void server_keep_house(struct server *server)
 {
     deadlines_enforce(server->deadlines, g_get_monotonic_time());
+    tend_symbols(server);
 
     AUTO(error) error = prune_when_due(server);
     if (error)
@@ -146,6 +157,7 @@ void server_free(struct server *server)
         http_stop(server);
     listener_clear(&server->listener);
 
+    symbol_work_free(server->symbol_work);
     g_clear_pointer(&server->queue, queue_free);
     g_clear_pointer(&server->announcer, announcer_free);
     g_clear_pointer(&server->submissions, group_commit_free);

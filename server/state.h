@@ -10,6 +10,7 @@
 #include "server/listener.h"
 #include "server/options.h"
 #include "server/rate_limit.h"
+#include "server/symbol_work.h"
 #include "server/unpackers.h"
 
 struct server {
@@ -28,6 +29,7 @@ struct server {
     struct deadlines *deadlines;
     struct queue *queue;
     struct announcer *announcer;
+    struct symbol_work *symbol_work;
     GThreadPool *unpackers;
     struct health health;
 

@@ -46,7 +46,8 @@ void scopes_find(struct scopes *scopes, Dwfl_Module *module, uint64_t address)
 {
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = module ? find_unit(module, address, &bias) : NULL;
-    *scopes = (struct scopes){.has_unit = unit, .bias = bias, .address = address - bias};
+    *scopes = (struct scopes){
+        .module = module, .has_unit = unit, .bias = bias, .address = address - bias};
     if (!unit)
         return;
 
@@ -76,8 +77,24 @@ static void set_call_line(struct scopes *scopes, Dwarf_Die *inlined, struct fram
     frame->line = (int)line;
 }
 
-void scopes_set_line(struct scopes *scopes, size_t level, struct frame *frame)
+/* In a stripped library the nearest symbol is usually another function's, so it must enclose. */
+static char *symbol_at(Dwfl_Module *module, uint64_t address)
 {
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name =
+        module ? dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL) : NULL;
+    return name && *name && offset < symbol.st_size ? demangle(name) : NULL;
+}
+
+void scopes_describe(struct scopes *scopes, size_t level, struct frame *frame)
+{
+    /* The linker's name has the namespaces that a static C++ function's entry lacks. */
+    if (level == 0)
+        frame->function = symbol_at(scopes->module, scopes->address + scopes->bias);
+    if (!frame->function && level < scopes->count)
+        frame->function = function_name(&scopes->functions[level]);
+
     if (level + 1 < scopes->count)
         set_call_line(scopes, &scopes->functions[level + 1], frame);
     else if (scopes->has_unit)

@@ -5,11 +5,15 @@
 
 #include "core/trace/stack.h"
 
+/* The name, as gdb has it, of the frame that a signal's handler returns to. */
+#define SIGNAL_RETURN_FRAME "<signal handler called>"
+
 enum {
     INLINING_LIMIT = 32
 };
 
 struct scopes {
+    Dwfl_Module *module; /* or NULL */
     bool has_unit;
     Dwarf_Die unit;
     uint64_t bias;
@@ -22,8 +26,8 @@ struct scopes {
 /* Finds nothing where the module is NULL or has no debug information. */
 void scopes_find(struct scopes *scopes, Dwfl_Module *module, uint64_t address);
 
-/* Sets the file and line at which `functions[level]` stands; for level 0, also without any. */
-void scopes_set_line(struct scopes *scopes, size_t level, struct frame *frame);
+/* Sets the name, file and line of `functions[level]`; for level 0, also without any. */
+void scopes_describe(struct scopes *scopes, size_t level, struct frame *frame);
 
 /* Demangled; NULL where it has none. The caller frees it. */
 char *function_name(Dwarf_Die *function);

@@ -4,6 +4,7 @@
 
 #include "core/base/paths.h"
 #include "stack/arguments.h"
+#include "stack/debug_file.h"
 #include "stack/scopes.h"
 
 enum {
@@ -80,16 +81,6 @@ static Dwfl_Module *module_at(struct symbols *symbols, uint64_t address)
                                                   : NULL;
 }
 
-/* In a stripped library the nearest symbol is usually another function's, so it must enclose. */
-static char *symbol_at(Dwfl_Module *module, uint64_t address)
-{
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name =
-        module ? dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL) : NULL;
-    return name && *name && offset < symbol.st_size ? demangle(name) : NULL;
-}
-
 /* An address, and what is known of the code there. */
 struct place {
     uint64_t address;
@@ -124,18 +115,9 @@ static void add_frame(struct symbols *symbols, struct place *place, size_t level
         frame->offset = place->address - image->start;
     }
 
-    /* The linker's name has the namespaces that a static C++ function's entry lacks. */
-    if (!frame->inlined)
-        frame->function = symbol_at(module_at(symbols, place->instruction), place->instruction);
-    scopes_set_line(&place->scopes, level, frame);
-    if (level >= place->scopes.count)
-        return;
-
-    Dwarf_Die *function = &place->scopes.functions[level];
-    if (!frame->function)
-        frame->function = function_name(function);
-    if (place->state.activation)
-        frame_add_arguments(frame, function, &place->state);
+    scopes_describe(&place->scopes, level, frame);
+    if (level < place->scopes.count && place->state.activation)
+        frame_add_arguments(frame, &place->scopes.functions[level], &place->state);
 }
 
 static void add_frames(struct symbols *symbols, struct place *place, struct stack *stack)
@@ -149,6 +131,13 @@ void symbols_add_caller(struct symbols *symbols, uint64_t return_address, struct
     struct place place;
     place_find(&place, symbols, return_address, false);
     add_frames(symbols, &place, stack);
+}
+
+/* Whoever names the frames later must know that the next address is no return address. */
+static void mark_signal_return(struct frame *frame)
+{
+    if (!frame->function)
+        frame->function = g_strdup(SIGNAL_RETURN_FRAME);
 }
 
 void symbols_add_activations(struct symbols *symbols, const struct activations *activations,
@@ -167,22 +156,22 @@ void symbols_add_activations(struct symbols *symbols, const struct activations *
         }
     }
 
-    for (size_t i = 0; i < activations->count; i++)
+    for (size_t i = 0; i < activations->count; i++) {
+        if (i > 0 && activations->items[i].interrupted)
+            mark_signal_return(&stack->frames.items[stack->frames.count - 1]);
         add_frames(symbols, &places[i], stack);
+    }
 }
 
 static char *build_id_of(Dwfl_Module *module)
 {
-    const unsigned char *bytes;
+    const unsigned char *bytes = NULL;
     GElf_Addr unused;
     if (!module || !dwfl_module_getelf(module, &unused))
         return NULL;
 
-    GString *text = g_string_new(NULL);
     int size = dwfl_module_build_id(module, &bytes, &unused);
-    for (int i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", bytes[i]);
-    return g_string_free(text, size <= 0);
+    return build_id_text(bytes, size);
 }
 
 void symbols_add_modules(struct symbols *symbols, struct report *report)

@@ -1,8 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,7 +12,6 @@
 #define NOTICE_PREFIX "crashtool: "
 
 enum {
-    NICENESS = 10, /* taking reports in comes first */
     PIPE_CAPACITY = 64 * 1024,
 };
 
@@ -57,18 +54,6 @@ static struct error *list_devices(struct executor *executor G_GNUC_UNUSED,
     return NULL;
 }
 
-/* Runs in the child. Its own group lets a stop reach all that it starts. */
-static void set_up_child(void *context G_GNUC_UNUSED)
-{
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpriority(PRIO_PROCESS, 0, NICENESS);
-
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 static struct error *start(struct executor *executor, struct db *db G_GNUC_UNUSED,
                            const struct job *job, char **handle)
 {
@@ -77,9 +62,9 @@ static struct error *start(struct executor *executor, struct db *db G_GNUC_UNUSE
     g_autofree struct child *child = g_new0(struct child, 1);
 
     GError *failure = NULL;
-    if (!g_spawn_async_with_pipes(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
-                                  NULL, &child->pid, NULL, &child->output, &child->errors,
-                                  &failure))
+    if (!g_spawn_async_with_pipes(NULL, command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+                                  set_up_background_child, NULL, &child->pid, NULL, &child->output,
+                                  &child->errors, &failure))
         return error_from_glib(failure);
 
     fcntl(child->output, F_SETFL, O_NONBLOCK);
