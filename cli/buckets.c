@@ -7,11 +7,16 @@
 #include "db/bucket_search.h"
 
 static char *since;
+static char *device;
+static char *driver;
 static int limit;
 
 static const GOptionEntry options[] = {
     OPTION_INT("lines", 'n', &limit, "N", "only the N seen most recently"),
     OPTION_TEXT("since", 0, &since, "TIME", SINCE_HELP),
+    OPTION_TEXT("device", 0, &device, "NAME", "only those seen on a device of this name"),
+    OPTION_TEXT("driver", 0, &driver, "NAME",
+                "only those seen on this driver: PoCL, or 'PoCL 3.1'"),
     OPTIONS_END,
 };
 
@@ -32,7 +37,9 @@ static void print_buckets(const struct bucket_summaries *buckets)
 
 static struct error *run_buckets(struct invocation *invocation)
 {
-    struct bucket_query query = {.order = BY_LAST_SEEN, .limit = limit};
+    g_autofree char *words = invocation->count ? g_strjoinv(" ", invocation->arguments) : NULL;
+    struct bucket_query query = {
+        .words = words, .device = device, .driver = driver, .order = BY_LAST_SEEN, .limit = limit};
     TRY(time_parse_since(since, &query.since));
     TRY(invocation_open_db(invocation));
     invocation_name_frames(invocation);
@@ -44,6 +51,8 @@ static struct error *run_buckets(struct invocation *invocation)
         print_json(shape_list_to_json(&bucket_summary_shape, &buckets.rows, EVERY_FIELD));
     else if (buckets.rows.count > 0)
         print_buckets(&buckets);
+    else if (words || since || device || driver)
+        print_notice("no bucket matches");
     else
         print_notice("no buckets; capture a crash with `crashtool run -- PROGRAM`");
     return NULL;
@@ -51,10 +60,13 @@ static struct error *run_buckets(struct invocation *invocation)
 
 const struct verb verb_buckets = {
     .name = "buckets",
+    .arguments = "[WORD...]",
     .summary = "list the groups of reports of the same crash",
-    .details = "A bucket's id works wherever a report's does, and stands for its fullest report.",
+    .details = "Words search as on the web page, and may be the start of a crash's id. A bucket's "
+               "id works wherever a report's does, and stands for its fullest report.",
     .example = "crashtool buckets --since today",
     .options = options,
+    .most_arguments = ANY_NUMBER,
     .has_json = true,
     .run = run_buckets,
 };

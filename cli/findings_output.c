@@ -51,3 +51,12 @@ void print_reproducer_text(const struct view_reproducer *reproducer, const char 
     FOR_EACH (call, reproducer->calls)
         print_line("%s%s", indent, *call);
 }
+
+void print_export_checks(const struct export_checks *checks, const char *indent)
+{
+    FOR_EACH (check, checks->rows) {
+        const struct replay *result = &check->result;
+        print_line("%sExported with --format %s: %s%s%s.", indent, check->format,
+                   replay_outcome_text(result), result->device ? " on " : "", result->device ?: "");
+    }
+}

@@ -11,3 +11,6 @@ void print_evidence(const struct diagnosis *diagnosis);
 
 /* Its source, or its calls where it has none. */
 void print_reproducer_text(const struct view_reproducer *reproducer, const char *indent);
+
+/* How each exported program ran. */
+void print_export_checks(const struct export_checks *checks, const char *indent);

@@ -8,6 +8,7 @@
 #include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
+#include "triage/pipeline.h"
 #include "view/view.h"
 
 enum {
@@ -18,6 +19,7 @@ static char *device;
 static int jobs;
 static double time_limit;
 static gboolean restart;
+static gboolean check_export;
 
 static const GOptionEntry options[] = {
     OPTION_TEXT("device", 'd', &device, "NAME", "minimize on this device"),
@@ -25,6 +27,8 @@ static const GOptionEntry options[] = {
     OPTION_SECONDS("time-limit", 't', &time_limit,
                    "stop after this long, and keep the best so far"),
     OPTION_FLAG("restart", 0, &restart, "start from the whole trace, not the stored reproducer"),
+    OPTION_FLAG("check-export", 0, &check_export,
+                "then build and run the C export, as triage does"),
     OPTION_NO_SANDBOX,
     OPTIONS_END,
 };
@@ -58,6 +62,7 @@ static void print_result(const struct view *view)
                " candidates and %.1f s.",
                confirmation->hits, confirmation->runs, or_dash(confirmation->device),
                reduction->candidates, reduction->seconds);
+    print_export_checks(&view->findings.checks, "");
 
     if (reduction->finished)
         print_line("Next: crashtool export %s --format c", view->report->id);
@@ -86,7 +91,9 @@ static struct error *minimize_report(struct db *db, const struct report *report)
     end_progress();
     if (was_outdone)
         print_notice("keeping the stored reproducer, which is better than this run's");
-    return error;
+    if (error || !check_export || *how.stop)
+        return error;
+    return triage_check_reproducer(db, report, print_step, &findings);
 }
 
 static struct error *run(struct invocation *invocation)

@@ -34,3 +34,8 @@ void end_progress(void)
     if (isatty(STDERR_FILENO))
         fputs(clear_line, stderr);
 }
+
+void print_step(const char *step)
+{
+    print_notice("%s", step);
+}

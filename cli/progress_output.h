@@ -8,3 +8,6 @@ void print_progress(const struct progress *progress, void *unused);
 
 /* Clears that line from a terminal. */
 void end_progress(void);
+
+/* A step_listener: a line for each step. */
+void print_step(const char *step);

@@ -14,6 +14,7 @@ enum {
     SOURCE_LINES = 30,
     LINES_BEFORE_FAULT = 8,
     SHORT_CALLS = 8,
+    SHORT_DEVICES = 5,
 };
 
 static gboolean everything;
@@ -48,7 +49,8 @@ static void print_fault(const struct view *view)
     print_fact("Cause", view->cause);
     print_fact("Blame", view->blame);
     if (view->cause_from)
-        print_line("%-9s report %s, which is the same crash", "From", view->cause_from);
+        print_line("%-9s report %s, %s", "From", view->cause_from,
+                   view->findings.twin ? "which is the same crash" : "in the same bucket");
     print_fact("Fault", view->summary);
     print_fact("", view->place);
     print_fact("Message", fault->message);
@@ -195,6 +197,26 @@ static void print_findings(const struct view *view)
     }
 }
 
+static void print_bucket_devices(const struct view *view)
+{
+    size_t count = view->bucket_devices.rows.count;
+    if (view->bucket_count < 2 || count == 0)
+        return;
+
+    print_heading("Users' devices, of %" PRId64 " crashes in its bucket", view->bucket_count);
+    SCOPED(table) table = table_new("CRASHES\tDRIVER\tDEVICE");
+    size_t shown = everything ? count : MIN(count, SHORT_DEVICES);
+    for (size_t i = 0; i < shown; i++) {
+        const struct device_count *row = &view->bucket_devices.rows.items[i];
+        table_add(&table, "%" PRId64, row->count);
+        table_add(&table, "%s %s", or_dash(row->driver), row->driver_version ?: "");
+        table_add(&table, "%s", or_dash(row->device));
+    }
+    table_print(&table, "  ");
+    if (shown < count)
+        print_line("  ... of %zu; --all shows the rest", count);
+}
+
 static void print_reproducer(const struct view *view)
 {
     const struct reduction *reduction = &view->findings.reduction;
@@ -222,7 +244,7 @@ static void print_next_step(const struct view *view)
 {
     const struct report *report = view->report;
     bool can_replay = report->trace->calls.count > 0 && report->fault.place != PLACE_APPLICATION;
-    if (can_replay && !view->cause)
+    if (can_replay && !view->findings.diagnosis.cause)
         print_line("\nNext: crashtool triage %s", report->id);
     else
         print_line("\nNext: crashtool export %s --format mail", report->id);
@@ -234,6 +256,7 @@ static void print_view(const struct view *view)
     print_circumstances(view);
     print_launch(&view->launch);
     print_findings(view);
+    print_bucket_devices(view);
     print_threads(view);
 
     bool source_matters = view->kernel || view->report->fault.place == PLACE_COMPILER;

@@ -3,6 +3,7 @@
 #include "cli/findings_output.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
 #include "db/findings.h"
 #include "triage/pipeline.h"
@@ -22,11 +23,6 @@ static const GOptionEntry options[] = {
     OPTION_NO_SANDBOX,
     OPTIONS_END,
 };
-
-static void print_step(const char *step)
-{
-    print_notice("%s", step);
-}
 
 static json_t *findings_to_json(const char *id, const struct findings *findings)
 {
@@ -55,12 +51,7 @@ static void print_reduction(const struct findings *findings)
     print_line("  %" PRIu64 " tokens and %" PRIu64 " calls, from %" PRIu64 " and %" PRIu64 "%s.",
                reduction->tokens_after, reduction->calls_after, reduction->tokens_before,
                reduction->calls_before, reduction->finished ? "" : "; triage again to go on");
-
-    FOR_EACH (check, findings->checks.rows) {
-        const struct replay *result = &check->result;
-        print_line("  Exported with --format %s: %s%s%s.", check->format,
-                   replay_outcome_text(result), result->device ? " on " : "", result->device ?: "");
-    }
+    print_export_checks(&findings->checks, "  ");
 }
 
 static void print_findings(const char *id, const struct findings *findings)

@@ -43,17 +43,17 @@ static bool is_set(const char *text)
 static struct error *check_original(struct db *db, const char *bucket, const char *original)
 {
     if (!is_set(original))
-        return error_new(ERROR_INVALID, "a duplicate needs duplicate_of, the other bucket's id");
+        return error_new(ERROR_INVALID, "duplicate_of must be the id of the other bucket");
     if (strcmp(original, bucket) == 0)
-        return error_new(ERROR_INVALID, "a bucket cannot be a duplicate of itself");
+        return error_new(ERROR_INVALID, "duplicate_of must be another bucket than this one");
 
     SCOPED(bucket_verdict) verdict = {0};
     AUTO(error) missing = db_load_verdict(db, original, &verdict);
     if (missing)
         return error_new(ERROR_INVALID, "duplicate_of: %s", missing->message);
     if (verdict.duplicate_of)
-        return error_new(ERROR_INVALID, "bucket %s is itself a duplicate, of %s", original,
-                         verdict.duplicate_of);
+        return error_new(ERROR_INVALID, "duplicate_of: bucket %s is itself a duplicate, of %s",
+                         original, verdict.duplicate_of);
     return NULL;
 }
 
@@ -61,7 +61,7 @@ static struct error *check_verdict(struct db *db, const char *bucket,
                                    const struct bucket_verdict *verdict)
 {
     if (is_set(verdict->link) && !g_regex_match_simple("^https?://\\S+\\z", verdict->link, 0, 0))
-        return error_new(ERROR_INVALID, "the link must start with https:// or http://");
+        return error_new(ERROR_INVALID, "link must start with https:// or http://");
     if (is_set(verdict->fixed_in) && !release_is_valid(verdict->fixed_in))
         return error_new(ERROR_INVALID, "fixed_in must end in a version, like 2.1 or PoCL 7.1");
     if (verdict->state == BUCKET_DUPLICATE)

@@ -1,6 +1,8 @@
 #include "db/buckets.h"
 
 #include "db/counts.h"
+#include "db/crashes.h"
+#include "db/shared_sql.h"
 #include "db/statement.h"
 
 /* The buckets of one hint that show more than a key, and those that show only a part of it. */
@@ -76,8 +78,21 @@ struct error *db_find_bucket(struct db *db, const char *key, const char *instruc
 
 struct error *db_resolve_bucket(struct db *db, const char *name, char **bucket)
 {
-    return sql_text(db, "SELECT ifnull((SELECT bucket FROM merged_buckets WHERE id = ?1), ?1)",
-                    VALUES(TEXT(name)), bucket);
+    SCOPED(string_list) found = {0};
+    SCOPED(crash_rows) crashes = {0};
+    if (*name)
+        TRY(sql_texts(db, BUCKETS_STARTING " LIMIT 2", VALUES(TEXT(name)), &found));
+    if (found.count == 0)
+        TRY(db_find_crashes(db, name, &crashes));
+    FOR_EACH (crash, crashes.rows)
+        string_list_add(&found, "%s", crash->bucket);
+
+    if (found.count == 0)
+        return error_new(ERROR_NOT_FOUND, "there is no bucket '%s'", name);
+    if (found.count > 1)
+        return ambiguous_id(name);
+    *bucket = g_steal_pointer(&found.items[0]);
+    return NULL;
 }
 
 struct error *db_count_crash(struct db *db, const struct report *report,

@@ -15,7 +15,7 @@ MUST_CHECK struct error *db_find_bucket(struct db *db, const char *key, const ch
 MUST_CHECK struct error *db_find_by_hint(struct db *db, const struct signature *signature,
                                          char **bucket);
 
-/* The id of the bucket that `name` was merged into, or else `name`. */
+/* The bucket that `name` stands for: the unique start of its id, a merged one's, or a crash's. */
 MUST_CHECK struct error *db_resolve_bucket(struct db *db, const char *name, char **bucket);
 
 /* An empty one, for crashes like the report's. */

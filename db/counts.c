@@ -3,21 +3,19 @@
 #include <time.h>
 
 #include "db/bucket_state.h"
+#include "db/shared_sql.h"
 #include "db/statement.h"
 
-/* Names come from strangers, and stand in every list. */
-#define CUT(value) "substr(" value ", 1, 100)"
-
-#define CRASH_COLUMNS "time, application, application_version, driver, driver_version"
+#define CRASH_COLUMNS "time, application, application_version, driver, driver_version, device"
 
 enum {
-    /* Longer than a client keeps trying, so that a repeated upload is still known for one. */
-    COUNTED_SECONDS = 60 * SECONDS_IN_A_DAY,
+    /* A repeated upload must be known for one, and a user may quote an id months later. */
+    COUNTED_SECONDS = 365 * SECONDS_IN_A_DAY,
 };
 
 static struct error *read_day(sqlite3_stmt *row, void *counts)
 {
-    ((int64_t *)counts)[sqlite3_column_int64(row, 0)] = sqlite3_column_int64(row, 1);
+    ((int64_t *)counts)[sqlite3_column_int64(row, 0)] += sqlite3_column_int64(row, 1);
     return NULL;
 }
 
@@ -25,9 +23,11 @@ struct error *db_daily_counts(struct db *db, const char *bucket, int days, int64
 {
     int64_t today = time(NULL) / SECONDS_IN_A_DAY;
     memset(counts, 0, days * sizeof *counts);
-    return sql_query(
-        db, "SELECT day - ?2, count FROM bucket_days WHERE bucket = ?1 AND day BETWEEN ?2 AND ?3",
-        VALUES(TEXT(bucket), INTEGER(today - days + 1), INTEGER(today)), read_day, counts);
+    return sql_query(db,
+                     "SELECT day - ?2, count FROM bucket_days WHERE day BETWEEN ?2 AND ?3"
+                     " AND bucket IN " WITH_DUPLICATES("?1"),
+                     VALUES(TEXT(bucket), INTEGER(today - days + 1), INTEGER(today)), read_day,
+                     counts);
 }
 
 static struct error *add_to_version(struct db *db, const char *bucket, const char *subject,
@@ -40,6 +40,19 @@ static struct error *add_to_version(struct db *db, const char *bucket, const cha
                    "INSERT INTO bucket_versions VALUES (?1, ?2, " CUT("?3") ", " //
                    CUT("ifnull(?4, '')") ", ?5) ON CONFLICT DO UPDATE SET count = count + ?5",
                    VALUES(TEXT(bucket), TEXT(subject), TEXT(name), TEXT(version), INTEGER(change)));
+}
+
+static struct error *add_to_device(struct db *db, const char *bucket,
+                                   const struct crash_summary *summary, int change)
+{
+    if (!summary->device && !summary->driver)
+        return NULL;
+
+    return sql_run(db,
+                   "INSERT INTO bucket_devices VALUES (?1, " CUT("?2") ", " CUT("?3") ", " //
+                   CUT("?4") ", max(?5, 0)) ON CONFLICT DO UPDATE SET count = max(count + ?5, 0)",
+                   VALUES(TEXT(bucket), TEXT(summary->device ?: ""), TEXT(summary->driver ?: ""),
+                          TEXT(summary->driver_version ?: ""), INTEGER(change)));
 }
 
 /* A client's clock may be ahead, which would keep its crash at the top of every list. */
@@ -58,6 +71,7 @@ static struct error *add_to_counts(struct db *db, const char *bucket,
                        INTEGER(change))));
     TRY(add_to_version(db, bucket, SUBJECT_APPLICATION, summary->application,
                        summary->application_version, change));
+    TRY(add_to_device(db, bucket, summary, change));
     return add_to_version(db, bucket, SUBJECT_DRIVER, summary->driver, summary->driver_version,
                           change);
 }
@@ -87,13 +101,20 @@ static struct crash_summary summary_of_row(sqlite3_stmt *row)
         .application_version = (char *)sqlite3_column_text(row, 2),
         .driver = (char *)sqlite3_column_text(row, 3),
         .driver_version = (char *)sqlite3_column_text(row, 4),
+        .device = (char *)sqlite3_column_text(row, 5),
     };
+}
+
+/* Of a row that ends with it. */
+static const char *bucket_of_row(sqlite3_stmt *row)
+{
+    return (const char *)sqlite3_column_text(row, sqlite3_column_count(row) - 1);
 }
 
 static struct error *uncount_row(sqlite3_stmt *row, void *db)
 {
     struct crash_summary summary = summary_of_row(row);
-    const char *bucket = (const char *)sqlite3_column_text(row, sqlite3_column_count(row) - 1);
+    const char *bucket = bucket_of_row(row);
     TRY(sql_run(db, "UPDATE buckets SET count = count - 1 WHERE id = ?1", VALUES(TEXT(bucket))));
     return add_to_counts(db, bucket, &summary, -1);
 }
@@ -141,6 +162,11 @@ struct error *db_add_counts(struct db *db, const char *from, const char *to)
                 " FROM bucket_versions WHERE bucket = ?1"
                 " ON CONFLICT DO UPDATE SET count = count + excluded.count",
                 values));
+    TRY(sql_run(db,
+                "INSERT INTO bucket_devices SELECT ?2, device, driver, driver_version, count"
+                " FROM bucket_devices WHERE bucket = ?1"
+                " ON CONFLICT DO UPDATE SET count = count + excluded.count",
+                values));
     return sql_run(db,
                    "UPDATE buckets SET (count, first_seen, last_seen) ="
                    " (SELECT sum(count), min(first_seen), max(last_seen) FROM buckets"
@@ -154,11 +180,11 @@ struct error *db_count_without_report(struct db *db, const char *bucket, const c
     TRY(sql_run(db,
                 "INSERT OR IGNORE INTO counted (report, bucket, instruction, " CRASH_COLUMNS ")"
                 " VALUES (?1, ?2, ?3, ?4, " CUT("?5") ", " CUT("?6") ", " CUT("?7") ", " //
-                CUT("?8") ")",
+                CUT("?8") ", " CUT("?9") ")",
                 VALUES(TEXT(summary->report), TEXT(bucket), TEXT(instruction),
                        INTEGER(summary->time), TEXT(summary->application),
                        TEXT(summary->application_version), TEXT(summary->driver),
-                       TEXT(summary->driver_version))));
+                       TEXT(summary->driver_version), TEXT(summary->device))));
     return sql_changes(db) ? db_count_summary(db, bucket, summary) : NULL;
 }
 
@@ -177,10 +203,36 @@ struct error *db_forget_counted_ids(struct db *db)
                    VALUES(INTEGER(COUNTED_SECONDS)));
 }
 
+struct claim {
+    struct db *db;
+    const struct crash_summary *summary;
+    bool was_counted;
+};
+
+/* A crash may have been counted without its device, which its report then tells. */
+static struct error *claim_row(sqlite3_stmt *row, void *context)
+{
+    struct claim *claim = context;
+    struct crash_summary counted = summary_of_row(row);
+    const char *bucket = bucket_of_row(row);
+    claim->was_counted = true;
+    if (!bucket)
+        return NULL;
+
+    TRY(add_to_device(claim->db, bucket, &counted, -1));
+    return add_to_device(claim->db, bucket, claim->summary, 1);
+}
+
 struct error *db_claim_count(struct db *db, const struct crash_summary *summary, bool *was_counted)
 {
-    TRY(sql_run(db, "DELETE FROM counted WHERE time = ?1 AND report = ?2",
-                VALUES(INTEGER(summary->time), TEXT(summary->report))));
-    *was_counted = sql_changes(db) > 0;
+    const struct sql_value *values = VALUES(INTEGER(summary->time), TEXT(summary->report));
+    struct claim claim = {db, summary, false};
+    TRY(sql_query(db,
+                  "SELECT " CRASH_COLUMNS ", bucket FROM counted WHERE time = ?1 AND report = ?2",
+                  values, claim_row, &claim));
+    if (claim.was_counted)
+        TRY(sql_run(db, "DELETE FROM counted WHERE time = ?1 AND report = ?2", values));
+
+    *was_counted = claim.was_counted;
     return NULL;
 }

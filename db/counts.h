@@ -1,4 +1,5 @@
-/* How often a bucket's crash was seen: in all, by day and by version. Counts outlast reports. */
+/* How often a bucket's crash was seen: in all, by day, version and device. Counts outlast reports.
+ */
 #pragma once
 
 #include "core/report/crash_summary.h"
@@ -9,7 +10,8 @@ enum {
     SECONDS_IN_A_DAY = 24 * 60 * 60
 };
 
-/* Fills one count for each of the last `days` days in UTC, ending with today. */
+/* Fills one count for each of the last `days` days in UTC, ending with today. The crashes of its
+ * duplicates count too. */
 MUST_CHECK struct error *db_daily_counts(struct db *db, const char *bucket, int days,
                                          int64_t *counts);
 

@@ -4,9 +4,11 @@
 #include "db/buckets.h"
 #include "db/connection.h"
 #include "db/found_launch.h"
+#include "db/job_replays.h"
 #include "db/regroup.h"
 #include "db/reports.h"
 #include "db/rewordings.h"
+#include "db/shared_sql.h"
 #include "db/statement.h"
 
 static char *encode(const struct shape *shape, const void *value)
@@ -40,10 +42,11 @@ static struct error *load_diagnosis(struct db *db, const char *id, struct diagno
 
 struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay)
 {
-    return sql_run(db, "INSERT OR REPLACE INTO replays VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-                   VALUES(TEXT(id), TEXT(replay->device), TEXT(replay->driver),
-                          TEXT(replay->version), TEXT(outcome_names[replay->outcome]),
-                          INTEGER(replay->hits), INTEGER(replay->runs), TEXT(replay->detail)));
+    TRY(sql_run(db, "INSERT OR REPLACE INTO replays VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+                VALUES(TEXT(id), TEXT(replay->device), TEXT(replay->driver), TEXT(replay->version),
+                       TEXT(outcome_names[replay->outcome]), INTEGER(replay->hits),
+                       INTEGER(replay->runs), TEXT(replay->detail))));
+    return db_credit_replay(db, id, replay->device);
 }
 
 /* Its report may have gained names while it was being made. */
@@ -262,7 +265,7 @@ static struct error *find_twin(struct db *db, const char *id, char **twin)
     return sql_text(
         db,
         "SELECT (SELECT id FROM reports JOIN diagnoses ON diagnoses.report = id"
-        "  WHERE bucket = (SELECT bucket FROM reports WHERE id = ?1)"
+        "  WHERE bucket = (SELECT bucket FROM reports WHERE id = ?1) AND " IS_DIAGNOSED
         "  AND EXISTS (SELECT 1 FROM replays WHERE replays.report = id)"
         "  ORDER BY EXISTS (SELECT 1 FROM reproducers WHERE reproducers.report = id) DESC,"
         "  worth DESC, number DESC LIMIT 1)",

@@ -5,12 +5,15 @@
 #include "db/bucket_state.h"
 #include "db/buckets.h"
 #include "db/counts.h"
+#include "db/crashes.h"
 #include "db/instructions.h"
 #include "db/report_entry.h"
+#include "db/shared_sql.h"
 #include "db/statement.h"
 
 #define SELECT_ROWS "SELECT *, id IN (SELECT report FROM reproducers) AS minimized FROM reports"
-#define MATCHES_FILTER " time >= ?1 AND trusted >= ?4 ORDER BY number DESC LIMIT ?2"
+#define MATCHES_FILTER                                                                             \
+    " time >= ?1 AND trusted >= ?4 AND " RAN_ON("?5", "?6") " ORDER BY number DESC LIMIT ?2"
 
 /* clang-format off */
 SHAPE(report_row,
@@ -23,6 +26,7 @@ SHAPE(report_row,
       FIELD(report_row, application_version),
       FIELD(report_row, driver),
       FIELD(report_row, driver_version),
+      FIELD(report_row, device),
       FIELD(report_row, origin),
       FIELD(report_row, minimized));
 
@@ -40,16 +44,16 @@ static struct error *insert_report(struct db *db, struct report_entry *entry)
     TRY(sql_run(db,
                 "INSERT INTO reports (id, bucket, time, kind, title, application,"
                 " application_version, driver, driver_version, origin, trusted, json, trace,"
-                " received, instruction, worth, is_inherited)"
+                " received, instruction, worth, is_inherited, device)"
                 " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, nullif(?14, 0),"
-                " ?15, 0, 0)",
+                " ?15, 0, 0, " CUT("?16") ")",
                 VALUES(TEXT(report->id), TEXT(entry->bucket), INTEGER(report->time),
                        TEXT(fault_kind_name(&report->fault)), TEXT(entry->signature.title),
                        TEXT(report->application.name), TEXT(report->application.version),
                        TEXT(driver_name(&report->device)), TEXT(release),
                        TEXT(report_origin_names[report->origin]), INTEGER(report->trusted),
                        TEXT(entry->json.hex), TEXT(entry->lines.hex), INTEGER(entry->received),
-                       TEXT(entry->instruction))));
+                       TEXT(entry->instruction), TEXT(report->device.name))));
     entry->number = sql_last_rowid(db);
     return NULL;
 }
@@ -163,6 +167,22 @@ static struct error *find_last(struct db *db, char **id)
     return NULL;
 }
 
+static struct error *explain_absence(struct db *db, const char *name)
+{
+    SCOPED(crash_rows) crashes = {0};
+    TRY(db_find_crashes(db, name, &crashes));
+    if (crashes.rows.count > 1)
+        return ambiguous_id(name);
+
+    const struct crash_row *crash = crashes.rows.items;
+    if (crashes.rows.count == 0)
+        return no_such_report(name);
+    return error_new(ERROR_NOT_FOUND,
+                     "crash %s is only counted, and has no report here;"
+                     " `crashtool show %s` shows its bucket",
+                     crash->id, crash->bucket);
+}
+
 struct error *db_resolve_report(struct db *db, const char *name, char **id)
 {
     if (strcmp(name, "last") == 0)
@@ -171,20 +191,18 @@ struct error *db_resolve_report(struct db *db, const char *name, char **id)
         return no_such_report(name);
 
     SCOPED(string_list) found = {0};
-    TRY(sql_texts(db, "SELECT id FROM reports WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2",
+    TRY(sql_texts(db, "SELECT id FROM reports WHERE " ID_STARTS("id") " LIMIT 2",
                   VALUES(TEXT(name)), &found));
     if (found.count == 0)
         TRY(sql_texts(db,
-                      "SELECT report FROM buckets WHERE (id >= ?1 AND id < ?1 || '~' OR id IN"
-                      " (SELECT bucket FROM merged_buckets WHERE id >= ?1 AND id < ?1 || '~'))"
-                      " AND report IS NOT NULL LIMIT 2",
+                      "SELECT report FROM buckets WHERE id IN (" BUCKETS_STARTING
+                      ") AND report IS NOT NULL LIMIT 2",
                       VALUES(TEXT(name)), &found));
 
     if (found.count == 0)
-        return no_such_report(name);
+        return explain_absence(db, name);
     if (found.count > 1)
-        return error_new(ERROR_NOT_FOUND, "more than one id starts with '%s'; give more of it",
-                         name);
+        return ambiguous_id(name);
     *id = g_steal_pointer(&found.items[0]);
     return NULL;
 }
@@ -207,12 +225,12 @@ struct error *db_list_reports(struct db *db, const struct report_filter *filter,
     /* Two statements, so that SQLite can use the bucket's index. */
     const char *sql = SELECT_ROWS " WHERE ?3 IS NULL AND" MATCHES_FILTER;
     if (filter->bucket)
-        sql = SELECT_ROWS " WHERE bucket = ?3 AND" MATCHES_FILTER;
+        sql = SELECT_ROWS " WHERE bucket IN " WITH_DUPLICATES("?3") " AND" MATCHES_FILTER;
 
     int limit = filter->limit ? filter->limit : SQL_NO_LIMIT;
     return sql_list(db, sql,
                     VALUES(INTEGER(filter->since), INTEGER(limit), TEXT(filter->bucket),
-                           INTEGER(filter->only_own)),
+                           INTEGER(filter->only_own), TEXT(filter->device), TEXT(filter->driver)),
                     &report_row_shape, &rows->rows);
 }
 

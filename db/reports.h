@@ -13,6 +13,7 @@ struct report_row {
     char *application_version;
     char *driver;
     char *driver_version;
+    char *device;
     char *origin;
     bool minimized;
 };
@@ -24,10 +25,12 @@ struct report_rows {
 DECLARE_SHAPE(report_rows)
 
 struct report_filter {
-    const char *bucket; /* or NULL */
+    const char *bucket; /* with its duplicates; or NULL */
     int64_t since;
-    int limit;     /* or 0 */
-    bool only_own; /* captured here, by this user */
+    int limit;          /* or 0 */
+    bool only_own;      /* captured here, by this user */
+    const char *device; /* or NULL */
+    const char *driver; /* a name, alone or with its version; or NULL */
 };
 
 /*

@@ -1,5 +1,7 @@
 #include "db/schema.h"
 
+#include <zstd.h>
+
 #include "db/connection.h"
 #include "db/statement.h"
 #include "db/transaction.h"
@@ -269,6 +271,43 @@ static const char *const migrations[] = {
     "  named_digest TEXT NOT NULL,"
     "  is_parted INTEGER NOT NULL DEFAULT 0," /* names have shown it to be several bugs */
     "  PRIMARY KEY (key_digest, build_id)) WITHOUT ROWID;",
+
+    /* Users' devices, finding a counted crash by its id, and what a replay's job found. */
+    "ALTER TABLE counted ADD device TEXT;"
+    "CREATE INDEX counted_by_report ON counted (report);"
+    "CREATE INDEX diagnosed_reports ON reports (bucket, worth) WHERE worth & 1;"
+    "ALTER TABLE reports ADD device TEXT;"
+    "UPDATE reports SET device ="
+    "  (SELECT iif(json_valid(facts), substr(facts ->> '$.device.name', 1, 100), NULL)"
+    "   FROM (SELECT group_concat(unzstd(data), '') AS facts"
+    "         FROM (SELECT data FROM blobs WHERE digest = reports.json ORDER BY part)));"
+
+    "CREATE TABLE bucket_devices ("
+    "  bucket TEXT NOT NULL REFERENCES buckets ON DELETE CASCADE,"
+    "  device TEXT NOT NULL," /* this and the next two are '' where they are unknown */
+    "  driver TEXT NOT NULL,"
+    "  driver_version TEXT NOT NULL,"
+    "  count INTEGER NOT NULL,"
+    "  PRIMARY KEY (bucket, device, driver, driver_version)) WITHOUT ROWID;"
+    "INSERT INTO bucket_devices SELECT bucket, device, substr(ifnull(driver, ''), 1, 100),"
+    "  substr(ifnull(driver_version, ''), 1, 100), count(*)"
+    "  FROM reports WHERE device != '' GROUP BY 1, 2, 3, 4;"
+    /* Of the crashes that have no report, only the driver is known. */
+    "INSERT INTO bucket_devices SELECT bucket, '', name, version, count -"
+    "  (SELECT ifnull(sum(count), 0) FROM bucket_devices"
+    "   WHERE bucket = seen.bucket AND driver = name AND driver_version = version) AS rest"
+    "  FROM bucket_versions AS seen WHERE subject = 'driver' AND rest > 0;"
+
+    "CREATE TABLE job_replays ("
+    "  job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,"
+    "  device TEXT NOT NULL,"
+    "  driver TEXT,"
+    "  version TEXT,"
+    "  outcome TEXT NOT NULL,"
+    "  hits INTEGER NOT NULL,"
+    "  runs INTEGER NOT NULL,"
+    "  detail TEXT,"
+    "  PRIMARY KEY (job, device));",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);
@@ -327,7 +366,20 @@ static struct error *apply_migrations(struct db *db, void *context G_GNUC_UNUSED
     return sql_script(db, stamp);
 }
 
+/* The SQL function unzstd(), which gives NULL for damaged data. */
+static void decompress(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    const void *compressed = sqlite3_value_blob(arguments[0]);
+    size_t length = (size_t)sqlite3_value_bytes(arguments[0]);
+    unsigned long long size = ZSTD_getFrameContentSize(compressed, length);
+
+    g_autofree char *text = size <= INT_MAX ? g_try_malloc(size) : NULL;
+    if (text && ZSTD_decompress(text, size, compressed, length) == size)
+        sqlite3_result_text(call, g_steal_pointer(&text), (int)size, g_free);
+}
+
 struct error *schema_migrate(struct db *db)
 {
+    sqlite3_create_function(db->sqlite, "unzstd", 1, SQLITE_UTF8, NULL, decompress, NULL, NULL);
     return db_transact(db, apply_migrations, NULL);
 }

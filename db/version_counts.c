@@ -1,6 +1,7 @@
 #include "db/version_counts.h"
 
 #include "core/base/versions.h"
+#include "db/shared_sql.h"
 #include "db/statement.h"
 
 enum {
@@ -30,8 +31,9 @@ static int compare_versions(const void *a, const void *b)
 struct error *db_version_counts(struct db *db, const char *bucket, struct version_counts *counts)
 {
     TRY(sql_list(db,
-                 "SELECT subject, name, nullif(version, '') AS version, count FROM bucket_versions"
-                 " WHERE bucket = ?1 AND count > 0 ORDER BY count DESC LIMIT ?2",
+                 "SELECT subject, name, nullif(version, '') AS version, sum(count) AS count"
+                 " FROM bucket_versions WHERE count > 0 AND bucket IN " WITH_DUPLICATES("?1") //
+                 " GROUP BY 1, 2, 3 ORDER BY 4 DESC LIMIT ?2",
                  VALUES(TEXT(bucket), INTEGER(MOST_VERSIONS)), &version_count_shape,
                  &counts->rows));
 

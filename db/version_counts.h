@@ -20,6 +20,6 @@ struct version_counts {
 };
 DECLARE_SHAPE(version_counts)
 
-/* By subject, name and version. */
+/* By subject, name and version. The crashes of its duplicates count too. */
 MUST_CHECK struct error *db_version_counts(struct db *db, const char *bucket,
                                            struct version_counts *counts);

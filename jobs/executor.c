@@ -27,6 +27,8 @@ GStrv job_command(const struct job *job)
     g_strv_builder_add_many(words, tool, verb, "--json", job->report, NULL);
     if (job->kind == JOB_RETEST)
         g_strv_builder_add_many(words, "--reproducer", "--store", NULL);
+    if (job->kind == JOB_MINIMIZE)
+        g_strv_builder_add(words, "--check-export");
 
     if (job->device)
         g_strv_builder_add(words, device);

@@ -3,6 +3,7 @@
 #include "db/bucket_search.h"
 #include "db/buckets.h"
 #include "db/counts.h"
+#include "db/device_counts.h"
 #include "server/routes.h"
 
 enum {
@@ -28,6 +29,7 @@ static struct error *read_query(const struct request *request, struct bucket_que
     query->words = request_parameter(request, "q");
     query->application = request_parameter(request, "application");
     query->driver = request_parameter(request, "driver");
+    query->device = request_parameter(request, "device");
     TRY(request_choice(request, "state", bucket_state_names, &query->state));
     TRY(request_choice(request, "blame", blame_names, &query->blame));
     TRY(request_choice(request, "kind", fault_kind_names, &query->kind));
@@ -63,7 +65,9 @@ struct error *get_buckets(struct request *request)
 {
     struct bucket_query query = {0};
     SCOPED(bucket_summaries) found = {0};
+    SCOPED(crash_rows) crashes = {0};
     TRY(read_query(request, &query));
+    TRY(db_quoted_crashes(request->db, query.words, &crashes));
     TRY(db_search_buckets(request->db, &query, &found));
 
     AUTO_JSON buckets = json_array();
@@ -73,7 +77,8 @@ struct error *get_buckets(struct request *request)
         json_array_append_new(buckets, described);
     }
 
-    AUTO_JSON page = json_pack("{sO}", "buckets", buckets);
+    AUTO_JSON page = json_pack("{sO so}", "buckets", buckets, "crashes",
+                               shape_list_to_json(&crash_row_shape, &crashes.rows, EVERY_FIELD));
     TRY(add_totals(request->db, &query, page));
     reply_json(request, g_steal_pointer(&page));
     return NULL;
@@ -86,17 +91,29 @@ struct error *get_bucket(struct request *request)
 
     SCOPED(bucket_summary) bucket = {0};
     SCOPED(version_counts) versions = {0};
+    SCOPED(device_counts) devices = {0};
     SCOPED(string_list) duplicates = {0};
     TRY(db_bucket_summary(request->db, id, &bucket));
     TRY(db_version_counts(request->db, id, &versions));
+    TRY(db_device_counts(request->db, id, &devices));
     TRY(db_marked_duplicates(request->db, id, &duplicates));
 
     json_t *json = NULL;
     TRY(describe(request->db, &bucket, &json));
     json_object_set_new(json, "versions",
                         shape_list_to_json(&version_count_shape, &versions.rows, EVERY_FIELD));
+    json_object_set_new(json, "devices",
+                        shape_list_to_json(&device_count_shape, &devices.rows, EVERY_FIELD));
     json_object_set_new(json, "duplicates", strings_to_json(&duplicates));
     reply_json(request, json);
+    return NULL;
+}
+
+struct error *get_user_devices(struct request *request)
+{
+    SCOPED(device_counts) devices = {0};
+    TRY(db_device_counts(request->db, NULL, &devices));
+    reply_list(request, "devices", &device_count_shape, &devices.rows);
     return NULL;
 }
 
@@ -135,6 +152,18 @@ static struct error *check_unchanged(struct request *request, json_t *expected,
     return NULL;
 }
 
+static struct error *complete_original(struct db *db, struct bucket_verdict *verdict)
+{
+    if (verdict->state != BUCKET_DUPLICATE || !verdict->duplicate_of || !*verdict->duplicate_of)
+        return NULL;
+
+    g_autofree char *name = g_steal_pointer(&verdict->duplicate_of);
+    struct error *error = db_resolve_bucket(db, name, &verdict->duplicate_of);
+    if (error && error->kind == ERROR_NOT_FOUND)
+        error->kind = ERROR_INVALID;
+    return error_wrap(error, "duplicate_of");
+}
+
 static struct error *change_verdict(struct db *db, void *context)
 {
     struct request *request = context;
@@ -154,6 +183,7 @@ static struct error *change_verdict(struct db *db, void *context)
 
     SCOPED(bucket_verdict) after = {0};
     TRY(shape_from_json(&bucket_verdict_shape, merged, &after));
+    TRY(complete_original(db, &after));
     return db_save_verdict(db, id, &after);
 }
 

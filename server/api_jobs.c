@@ -1,4 +1,5 @@
 /* Starting, watching and cancelling jobs, and the devices that they can use. */
+#include "db/job_replays.h"
 #include "db/reports.h"
 #include "server/routes.h"
 
@@ -20,11 +21,24 @@ struct error *get_devices(struct request *request)
     return NULL;
 }
 
+static struct error *describe(struct db *db, const struct job *job, json_t **json)
+{
+    SCOPED(replay_table) replays = {0};
+    TRY(db_job_replays(db, job->id, &replays));
+
+    *json = shape_to_json(&job_shape, job, EVERY_FIELD);
+    json_object_set_new(*json, "replays",
+                        shape_list_to_json(&replay_shape, &replays.rows, EVERY_FIELD));
+    return NULL;
+}
+
 static struct error *reply_job(struct request *request, int64_t id)
 {
     SCOPED(job) job = {0};
+    json_t *json = NULL;
     TRY(db_load_job(request->db, id, &job));
-    reply_shape(request, &job_shape, &job);
+    TRY(describe(request->db, &job, &json));
+    reply_json(request, json);
     return NULL;
 }
 
@@ -74,7 +88,14 @@ struct error *get_jobs(struct request *request)
 
     SCOPED(jobs) jobs = {0};
     TRY(db_list_jobs(request->db, &filter, &jobs));
-    reply_list(request, "jobs", &job_shape, &jobs.rows);
+
+    AUTO_JSON rows = json_array();
+    FOR_EACH (job, jobs.rows) {
+        json_t *described = NULL;
+        TRY(describe(request->db, job, &described));
+        json_array_append_new(rows, described);
+    }
+    reply_json(request, json_pack("{sO}", "jobs", rows));
     return NULL;
 }
 

@@ -8,7 +8,11 @@
 
 struct error *get_reports(struct request *request)
 {
-    struct report_filter filter = {.bucket = request_parameter(request, "bucket")};
+    struct report_filter filter = {
+        .bucket = request_parameter(request, "bucket"),
+        .device = request_parameter(request, "device"),
+        .driver = request_parameter(request, "driver"),
+    };
     int64_t limit = 0;
     TRY(request_number(request, "since", INT64_MAX, &filter.since));
     TRY(request_limit(request, &limit));

@@ -206,6 +206,28 @@ static struct error *store_reproducer(struct triage *triage)
     return NULL;
 }
 
+/* The stored report may name another launch by now, and exports are made from that. */
+static struct error *load_if_changed(struct db *db, const struct report *report,
+                                     struct report **stored)
+{
+    if (report->fault.kind != FAULT_DEVICE || !report->fault.earliest_call_number)
+        return NULL;
+
+    TRY(db_load_report(db, report->id, stored));
+    (*stored)->trusted = report->trusted;
+    return NULL;
+}
+
+struct error *triage_check_reproducer(struct db *db, const struct report *report,
+                                      step_listener *listener, struct findings *findings)
+{
+    AUTO(report) stored = NULL;
+    TRY(load_if_changed(db, report, &stored));
+
+    tell(listener, "checking the exported C program");
+    return triage_check_export(db, stored ?: report, findings, "c");
+}
+
 struct error *triage_run(struct db *db, const struct report *report,
                          const struct triage_options *options)
 {
@@ -219,13 +241,9 @@ struct error *triage_run(struct db *db, const struct report *report,
     if (!triage.can_run || options->skip_minimizing)
         return NULL;
 
-    /* The stored report may name another launch by now, and exports are made from that. */
     AUTO(report) stored = NULL;
-    if (report->fault.kind == FAULT_DEVICE && report->fault.earliest_call_number) {
-        TRY(db_load_report(db, report->id, &stored));
-        stored->trusted = report->trusted;
-        report = triage.report = stored;
-    }
+    TRY(load_if_changed(db, report, &stored));
+    report = triage.report = stored ?: report;
 
     if (!is_reproduced(&triage.findings.replays)) {
         tell(options->listener, "not minimized: no device reproduces the fault");
@@ -237,8 +255,7 @@ struct error *triage_run(struct db *db, const struct report *report,
     if (triage.stop && *triage.stop)
         return NULL;
 
-    tell(options->listener, "checking the exported C program");
-    return triage_check_export(db, report, &triage.findings, "c");
+    return triage_check_reproducer(db, report, options->listener, &triage.findings);
 }
 
 /* ---- A reproducer */

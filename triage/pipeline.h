@@ -35,6 +35,11 @@ progress_listener tell_minimize_steps;
 MUST_CHECK struct error *triage_run(struct db *db, const struct report *report,
                                     const struct triage_options *options);
 
+/* Triage's last step, which builds and runs the C export of the reproducer in `findings`. */
+MUST_CHECK struct error *triage_check_reproducer(struct db *db, const struct report *report,
+                                                 step_listener *listener,
+                                                 struct findings *findings);
+
 /* Replays and diagnoses the stored reproducer as if it had been captured. Nothing is stored. */
 MUST_CHECK struct error *triage_reproducer(struct db *db, const struct report *report,
                                            step_listener *listener, struct findings *findings);

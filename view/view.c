@@ -6,7 +6,9 @@
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
+#include "db/bucket_search.h"
 #include "db/findings.h"
+#include "db/instructions.h"
 #include "db/reports.h"
 #include "source/text/arguments.h"
 #include "view/place.h"
@@ -58,7 +60,8 @@ static SHAPE(view,
              STRUCT_FIELD(view, data, view_data),
              LIST_FIELD(view, programs, view_program),
              FIELD(view, versions),
-             FIELD(view, likely_duplicates));
+             FIELD(view, likely_duplicates),
+             FIELD(view, bucket_count));
 /* clang-format on */
 
 struct source view_source(const struct view *view, uint32_t program)
@@ -209,6 +212,32 @@ static void describe_findings(struct view *view)
         view->reproducer = describe_reproducer(findings->reproducer);
 }
 
+/* Lines and calls differ between traces, so only the words of the bucket's cause are taken. */
+static struct error *take_cause(struct db *db, struct bucket_summary *bucket, struct view *view)
+{
+    /* A fault elsewhere in the same machine code may be another bug. */
+    enum likeness likeness = LIKENESS_UNKNOWN;
+    TRY(db_likeness_to_founder(db, bucket->id, view->report, &likeness));
+    if (likeness == LIKENESS_DIFFERENT)
+        return NULL;
+
+    view->cause = g_steal_pointer(&bucket->cause);
+    view->blame = g_steal_pointer(&bucket->blame);
+    view->cause_from = g_steal_pointer(&bucket->cause_from);
+    return NULL;
+}
+
+static struct error *describe_bucket(struct db *db, struct view *view)
+{
+    SCOPED(bucket_summary) bucket = {0};
+    TRY(db_bucket_summary(db, view->bucket, &bucket));
+    view->bucket_count = bucket.count;
+
+    if (!view->cause && bucket.cause)
+        TRY(take_cause(db, &bucket, view));
+    return db_device_counts(db, view->bucket, &view->bucket_devices);
+}
+
 struct error *view_load(struct db *db, const struct report *report, struct view *loaded)
 {
     SCOPED(view) view = {.report = report};
@@ -223,6 +252,7 @@ struct error *view_load(struct db *db, const struct report *report, struct view 
     describe_fault(&view);
     describe_trace(&view);
     describe_findings(&view);
+    TRY(describe_bucket(db, &view));
 
     *loaded = TAKE(view);
     return NULL;
@@ -232,6 +262,7 @@ void view_clear(struct view *view)
 {
     shape_clear(&view_shape, view);
     view_reproducer_clear(&view->reproducer);
+    device_counts_clear(&view->bucket_devices);
     findings_clear(&view->findings);
 }
 
@@ -262,9 +293,10 @@ json_t *view_to_json(const struct view *view)
     set_list(json, "frames", &frame_shape, &report_stack(report)->frames);
     set_list(json, "python_frames", &frame_shape, &report_stack(report)->python_frames);
     set_list(json, "replays", &replay_shape, &findings->replays.rows);
+    set_list(json, "bucket_devices", &device_count_shape, &view->bucket_devices.rows);
     set_list(json, "export_checks", &export_check_shape, &findings->checks.rows);
     json_object_set_new(json, "diagnosis",
-                        view->cause
+                        findings->diagnosis.cause
                             ? shape_to_json(&diagnosis_shape, &findings->diagnosis, EVERY_FIELD)
                             : json_null());
     json_object_set_new(json, "reproducer", view_reproducer_to_json(view));

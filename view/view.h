@@ -6,7 +6,7 @@
 
 #include "core/model/source.h"
 #include "core/report/findings.h"
-#include "db/db.h"
+#include "db/device_counts.h"
 #include "view/calls.h"
 
 /* From `first_line` on, a source's lines are those of `file`, starting at its `line`. */
@@ -40,9 +40,9 @@ struct view {
     char *title;
     char *kernel;
     char *call;
-    char *cause; /* this and `blame` are NULL before triage */
+    char *cause; /* this and `blame` are NULL until a report of its bucket is triaged */
     char *blame;
-    char *cause_from; /* the id of the report in its bucket that all findings are of, if another */
+    char *cause_from; /* the id of the report in its bucket that they are of, if another */
     char *summary;    /* what was seen */
     char *place;      /* where it lies, as a sentence */
     char *driver;
@@ -59,6 +59,8 @@ struct view {
 
     char *versions; /* "fails on PoCL 3.1, passes on 7.1" */
     struct string_list likely_duplicates;
+    int64_t bucket_count; /* of crashes */
+    struct device_counts bucket_devices;
     struct view_reproducer reproducer;
 
     const struct report *report; /* the caller's, which must outlive the view */

@@ -10,7 +10,8 @@ SHAPE(crash_summary,
       FIELD(crash_summary, application),
       FIELD(crash_summary, application_version),
       FIELD(crash_summary, driver),
-      FIELD(crash_summary, driver_version));
+      FIELD(crash_summary, driver_version),
+      FIELD(crash_summary, device));
 
 SHAPE(receipt,
       FIELD(receipt, id),
@@ -31,5 +32,6 @@ struct crash_summary report_summary(const struct report *report, const char *sig
         .application_version = g_strdup(report->application.version),
         .driver = g_strdup(driver_name(&report->device)),
         .driver_version = driver_release(&report->device),
+        .device = g_strdup(report->device.name),
     };
 }

@@ -13,6 +13,7 @@ struct crash_summary {
     char *application_version;
     char *driver;
     char *driver_version;
+    char *device;
 };
 DECLARE_SHAPE(crash_summary)
 

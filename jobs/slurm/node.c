@@ -124,6 +124,7 @@ static struct error *minimize(struct db *db, const struct report *report, struct
 
     TRY(db_load_findings(db, report->id, found));
     TRY(triage_minimize(db, report, found, &options));
+    TRY(triage_check_reproducer(db, report, tell, found));
     diagnosis_clear(&found->diagnosis);
     return NULL;
 }

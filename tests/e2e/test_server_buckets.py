@@ -1,5 +1,6 @@
 """Buckets through the API: counting, searching, states, pastes and retention."""
 import os
+import re
 import sqlite3
 import time
 
@@ -167,6 +168,105 @@ def test_a_duplicate_follows_its_original(serve):
     server.send(made_up_report("a", version="2.0.1"))
     assert server.get(f"buckets/{third}")["state"] == "open"
     assert decide(server, first, state="open")["duplicate_of"] is None
+
+
+def devices(server, bucket):
+    return [tuple(row.values()) for row in server.get(f"buckets/{bucket}")["devices"]]
+
+
+def test_a_crashs_id_finds_its_bucket_even_if_it_was_only_counted(serve):
+    server = serve("--samples", 1)
+    server.send(made_up_report("scan", id="abcd00000000"))
+    blur = server.send(made_up_report("blur", id="5f0c1d2e3a4b"))["bucket"]
+    assert not sight(server, report="abcd11111111", device="Xeon")["wants_report"]
+
+    for word, kernels in [("5f0c1d2e3a4b", ["blur"]), ("5F0C1", ["blur"]), ("abcd1", ["blur"]),
+                          ("abcd", ["blur", "scan"]), ("abcd scan", ["scan"]), ("abcd2", [])]:
+        assert sorted(titles(server, f"q={word.replace(' ', '+')}")) == kernels
+        listed = server.tool.json("buckets", *word.split())
+        assert sorted(row["title"].split()[-1] for row in listed) == kernels
+
+    [crash] = server.get("buckets?q=abcd1&state=fixed")["crashes"]
+    assert (crash["bucket"], crash["device"], crash["stored"]) == (blur, "Xeon", False)
+    assert server.get("buckets?q=abc")["crashes"] == []
+
+    assert server.get("buckets/abcd1")["id"] == server.get(f"buckets/{blur[:8]}")["id"] == blur
+    assert "more than one" in server.request("GET", "buckets/abcd", status=404).json["error"]
+    refusal = server.request("GET", "reports/abcd1", status=404).json["error"]
+    assert blur in refusal and refusal in server.tool.run("show", "abcd1", status=1).stderr
+    assert [row["id"] for row in server.tool.json("list", "--bucket", "abcd1")] == ["5f0c1d2e3a4b"]
+
+
+def test_a_bucket_counts_its_users_devices_and_is_found_by_them(serve):
+    server = serve("--samples", 1)
+    first = server.send(made_up_report(on="Xeon"))
+    bucket, now = first["bucket"], int(time.time())
+    second = server.send(made_up_report(on="Ryzen 9", driver="5.0"))["id"]
+    server.send(made_up_report("scan", on="Xeon", driver="5.0"))
+    sight(server, device="Xeon")
+    unnamed = sight(server, time=now)["id"]
+    assert devices(server, bucket) == [
+        ("Xeon", "PoCL", "3.1", 2), (None, "PoCL", "3.1", 1), ("Ryzen 9", "PoCL", "5.0", 1)]
+    assert re.search(r"2 +PoCL 3.1 +Xeon", server.tool.run("show", bucket).stdout)
+    assert len(server.get("user-devices")["devices"]) == 4
+
+    assert titles(server, "device=ryzen+9") == titles(server, "q=ryzen") == ["blur"]
+    assert titles(server, "device=Xeon&driver=PoCL+5.0") == ["scan"]
+    assert titles(server, "driver=PoCL+5") == titles(server, "application=viewer+2") == []
+    assert [row["id"] for row in server.tool.json("buckets", "--driver", "PoCL 3.1")] == [bucket]
+    for name, value in ("device", "Ryzen 9"), ("driver", "PoCL 5.0"):
+        rows = server.get(f"reports?bucket={bucket}&{name}={value.replace(' ', '+')}")["reports"]
+        assert [row["id"] for row in rows] == [second]
+        assert server.tool.json("list", "--bucket", bucket, f"--{name}", value) == rows
+
+    server.send(made_up_report(id=unnamed, time=now, on="Xeon"))
+    server.request("DELETE", f"reports/{second}", status=204)
+    assert devices(server, bucket) == [("Xeon", "PoCL", "3.1", 3)]
+
+
+def test_a_duplicates_crashes_count_in_the_original_until_that_is_undone(serve):
+    server = serve()
+    now = int(time.time())
+    original = server.send(made_up_report("blur", time=now - 5 * DAY))["bucket"]
+    for age in 9, 1:
+        copy = server.send(made_up_report("scan", "2.0", on="Xeon", time=now - age * DAY))
+    for _ in range(2):
+        server.send(made_up_report("sort", time=now - 3 * DAY))
+    alone = server.get(f"buckets/{original}")
+
+    marked = decide(server, copy["bucket"], state="duplicate", duplicate_of=original[:8])
+    assert (marked["duplicate_of"], marked["count"]) == (original, 2)
+    whole = server.get(f"buckets/{original}")
+    assert (whole["count"], sum(whole["trend"]), whole["own_count"]) == (3, 3, 1)
+    assert (whole["first_seen"], whole["last_seen"]) == (now - 9 * DAY, now - DAY)
+    assert [(row["version"], row["count"]) for row in whole["versions"]] == [
+        ("1.0", 1), ("2.0", 2), ("3.1", 3)]
+    assert len(server.get(f"reports?bucket={original}")["reports"]) == 3
+    assert server.tool.json("show", original)["bucket_count"] == 3
+
+    for order in "count", "last_seen":
+        assert titles(server, f"state=open&sort={order}") == ["blur", "sort"]
+    for query in f"since={now - 2 * DAY}", "device=Xeon", f"q={copy['id']}", "q=viewer+2.0":
+        assert titles(server, f"state=open&{query}") == ["blur"]
+
+    decide(server, copy["bucket"], state="open")
+    assert server.get(f"buckets/{original}") == alone
+
+
+def test_every_report_of_a_triaged_bucket_shows_its_cause(serve):
+    server = serve()
+    triaged = server.send(made_up_report(content="source"))
+    job = server.request("POST", "jobs", {"kind": "triage", "report": triaged["id"]}).json
+    server.request("POST", f"jobs/{job['id']}/findings",
+                   {"diagnosis": {"cause": "a bad read", "blame": "application"}}, status=204)
+
+    fuller = server.send(made_up_report())["id"]
+    bucket, report = server.get(f"buckets/{triaged['bucket']}"), server.get(f"reports/{fuller}")
+    assert (bucket["report"], report["diagnosis"]) == (fuller, None)
+    for shown in bucket, report:
+        assert (shown["cause"], shown["blame"], shown["cause_from"]) == (
+            "a bad read", "application", triaged["id"])
+    assert "Cause     a bad read" in server.tool.run("show", fuller).stdout
 
 
 def test_the_duplicates_of_a_removed_bucket_are_open_again(serve):

@@ -17,6 +17,7 @@ OLD = json.loads(subprocess.check_output(["zstd", "-dc", FOLDER / "expected.json
 IDS = OLD["ids"]
 FINDINGS = {"cause", "blame", "replays", "versions", "diagnosis", "reproducer", "export_checks",
             "likely_duplicates"}
+WITH_DUPLICATES = {"count", "first_seen", "last_seen", "trend", "versions"}
 
 
 @pytest.fixture
@@ -65,13 +66,34 @@ def test_it_shows_all_that_it_showed(old, serve):
     assert_holds(without_spool(old).json("list"), OLD["list"])
     assert_holds(old.json("token", "list"), [row for row in OLD["tokens"] if not row["expires"]])
     for report, view in OLD["show"].items():
+        if report == IDS["price again"]:
+            view = view | {name: OLD["show"][IDS["price"]][name] for name in ("cause", "blame")}
         assert_holds(old.json("show", report), view, report)
 
     server = serve("--keep-days", 0, tool=old)
     server.admin = OLD["secrets"]["admin"]
     assert server.get("buckets")["total"] == len(OLD["buckets"])
-    assert_holds([server.get(f"buckets/{row['id']}") for row in OLD["buckets"]], OLD["buckets"])
+    for bucket in OLD["buckets"]:
+        shown = server.get(f"buckets/{bucket['id']}")
+        copies = [copy for copy in OLD["buckets"] if copy["id"] in bucket["duplicates"]]
+        assert shown["count"] == sum(member["count"] for member in [bucket, *copies])
+        assert_holds(shown, {name: value for name, value in bucket.items()
+                             if not (copies and name in WITH_DUPLICATES)})
     assert_holds(server.get("jobs")["jobs"], OLD["jobs"])
+
+
+def test_its_crashes_are_counted_by_device(old, serve):
+    server = serve("--keep-days", 0, tool=without_spool(old))
+    for row in server.get("reports")["reports"]:
+        assert row["device"] == OLD["show"][row["id"]]["device"]["name"]
+
+    for bucket in OLD["buckets"]:
+        shown = server.get(f"buckets/{bucket['id']}")
+        reports = server.get(f"reports?bucket={bucket['id']}")["reports"]
+        assert sum(row["count"] for row in shown["devices"] if row["driver"]) == sum(
+            row["count"] for row in shown["versions"] if row["subject"] == "driver")
+        assert sum(row["count"] for row in shown["devices"] if row["device"]) == sum(
+            bool(row["device"]) for row in reports)
 
 
 def test_its_spool_is_stored_and_its_reproducer_runs(old):
@@ -131,4 +153,5 @@ def test_it_is_pruned_only_when_asked(old):
     old.run("prune", "--keep-size", "1K", "--include-old")
     assert IDS["price again"] not in [row["id"] for row in old.json("list")]
     assert_holds(old.json("show", IDS["price"]), OLD["show"][IDS["price"]])
-    assert [row["count"] for row in old.json("buckets")] == [row["count"] for row in OLD["buckets"]]
+    assert {row["id"]: row["own_count"] for row in old.json("buckets")} == {
+        row["id"]: row["count"] for row in OLD["buckets"]}

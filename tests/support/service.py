@@ -151,12 +151,12 @@ def add_data(members, data):
     members[f"blobs/{digest}"] = data
 
 
-def made_up_members(kernel="blur", version="1.0", driver="3.1", data=None, **fields):
-    """A crash in that kernel, under that version of an application and of PoCL."""
+def made_up_members(kernel="blur", version="1.0", driver="3.1", data=None, on=None, **fields):
+    """A crash in that kernel, under that version of an application and of PoCL, `on` a device."""
     report = {
         "format": 1, "id": secrets.token_hex(6), "time": int(time.time()), "content": "data",
         "application": {"name": "viewer", "version": version},
-        "device": {"platform": "Portable Computing Language", "driver_version": driver},
+        "device": {"platform": "Portable Computing Language", "driver_version": driver, "name": on},
         "fault": {"signal": 11, "place": "kernel", "kernel": kernel},
         **fields,
     }
