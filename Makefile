@@ -92,6 +92,8 @@ PAGES := $(sort $(shell find web-static -type f 2>/dev/null))
 $(BUILD)/obj/pages.o: scripts/embed-pages server/pages.h $(FLAGS_FILE) $(shell find web-static 2>/dev/null)
 	$(call step,CC) scripts/embed-pages $(PAGES) | $(CC) -I. $(CFLAGS) -x c -c - -o $@
 
+$(BUILD)/obj/export/suite/suite.o: export/suite/run
+
 $(ARCHIVE): $(call objects_of,$(SHARED_SOURCES)) $(BUILD)/obj/pages.o
 	$(call step,AR) rm -f $@; $(AR) qcs $@ $^
 

@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/empty_folder.h"
 #include "core/base/files.h"
 #include "core/base/list.h"
 #include "core/report/file.h"
 #include "db/copy.h"
 
 #define DATABASE "crashtool.db"
-#define OF_THE_FILE_SYSTEM "lost+found"
 
 enum {
     CHUNK = 1 << 30
@@ -32,7 +32,7 @@ static void copying_clear(struct copying *copying)
 static bool is_left_out(const char *name)
 {
     return g_str_has_prefix(name, DATABASE) || g_str_has_suffix(name, ".lock") ||
-           g_str_has_prefix(name, "scratch-") || strcmp(name, OF_THE_FILE_SYSTEM) == 0;
+           g_str_has_prefix(name, "scratch-") || strcmp(name, FILE_SYSTEMS_FOLDER) == 0;
 }
 
 static struct error *send_contents(int copy, const void *original)
@@ -116,18 +116,6 @@ static struct error *copy_database(struct copying *copying, const char *original
     return sync_path(to);
 }
 
-static struct error *check_empty(const char *folder)
-{
-    g_auto(GStrv) paths = NULL;
-    TRY(folder_list(folder, "", &paths));
-    for (char **path = paths; *path; path++) {
-        if (!g_str_has_suffix(*path, "/" OF_THE_FILE_SYSTEM))
-            return error_new(ERROR_FAILED, "%s is not empty; move it aside, or name another folder",
-                             folder);
-    }
-    return NULL;
-}
-
 static struct error *check_apart(const char *from, const char *to)
 {
     g_autofree char *outer = realpath(from, NULL);
@@ -150,7 +138,7 @@ static struct error *copy_all(struct copying *copying, const char *from, const c
 
     if (access(to, F_OK) < 0)
         string_list_add(&copying->made, "%s", to);
-    TRY(check_empty(to));
+    TRY(folder_check_empty(to));
     TRY(folder_make(to));
     TRY(check_apart(from, to));
     TRY(copy_entries(copying, from, to));

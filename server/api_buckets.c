@@ -1,10 +1,13 @@
 /* The list of buckets, one bucket, and the maintainer's verdict on it. */
+#include <time.h>
+
 #include "core/report/findings.h"
 #include "db/bucket_search.h"
 #include "db/buckets.h"
 #include "db/counts.h"
 #include "db/device_counts.h"
 #include "server/routes.h"
+#include "triage/bucket_suite.h"
 
 enum {
     TREND_DAYS = 30
@@ -81,6 +84,30 @@ struct error *get_buckets(struct request *request)
                                shape_list_to_json(&crash_row_shape, &crashes.rows, EVERY_FIELD));
     TRY(add_totals(request->db, &query, page));
     reply_json(request, g_steal_pointer(&page));
+    return NULL;
+}
+
+struct error *get_suite(struct request *request)
+{
+    struct bucket_query query = {0};
+    TRY(read_query(request, &query));
+    if (!request_parameter(request, "limit"))
+        query.limit = 0;
+
+    int64_t is_whole = 0;
+    TRY(request_number(request, "whole", 1, &is_whole));
+    struct suite_options options = {.is_whole = is_whole};
+
+    g_auto(GStrv) names = g_strsplit(request_parameter(request, "ids") ?: "", ",", -1);
+    SCOPED(bucket_summaries) buckets = {0};
+    SCOPED(suite) suite = suite_new("suite/");
+    TRY(bucket_suite_choose(request->db, &query, names, &buckets));
+    FOR_EACH (bucket, buckets.rows)
+        TRY(bucket_suite_add(request->db, bucket, options, &suite));
+
+    g_autoptr(GBytes) archive = NULL;
+    TRY(tar_bytes(&suite.files, time(NULL), &archive));
+    reply_download(request, "suite.tar.zst", "application/zstd", archive);
     return NULL;
 }
 

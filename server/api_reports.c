@@ -48,13 +48,6 @@ struct error *delete_report(struct request *request)
     return NULL;
 }
 
-static void reply_download(struct request *request, const char *name, const char *media_type,
-                           GBytes *contents)
-{
-    reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, "attachment; filename=\"%s\"", name);
-    reply_bytes(request, media_type, contents);
-}
-
 static struct error *make_export(const struct request *request, const struct export_format **format,
                                  struct exported *exported)
 {

@@ -172,6 +172,13 @@ void reply_bytes(struct request *request, const char *media_type, GBytes *conten
     request->reply.contents = g_bytes_ref(contents);
 }
 
+void reply_download(struct request *request, const char *name, const char *media_type,
+                    GBytes *contents)
+{
+    reply_header(request, MHD_HTTP_HEADER_CONTENT_DISPOSITION, "attachment; filename=\"%s\"", name);
+    reply_bytes(request, media_type, contents);
+}
+
 void reply_json(struct request *request, json_t *json)
 {
     GString *text = g_string_new(NULL);

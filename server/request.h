@@ -79,6 +79,8 @@ void reply_header(struct request *request, const char *name, const char *format,
 
 /* Takes a reference to the contents. */
 void reply_bytes(struct request *request, const char *media_type, GBytes *contents);
+void reply_download(struct request *request, const char *name, const char *media_type,
+                    GBytes *contents);
 
 /* Takes over the value. */
 void reply_json(struct request *request, json_t *json);

@@ -66,7 +66,7 @@ bench: ## measure speed, as ratios taken side by side
 	done
 
 C_FILES = $(shell find $(SOURCE_FOLDERS) tests examples -name '*.[ch]' 2>/dev/null)
-SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples tests packaging \
+SCRIPTS = $(shell grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts examples export tests packaging \
               --exclude='*.py' 2>/dev/null)
 
 # Warnings show only as files are compiled, so this is a folder of its own, or one that is still empty.

@@ -16,7 +16,7 @@ static json_t *describe_member(const char *name, GBytes *contents)
 
 static json_t *describe_members(const struct report *report)
 {
-    SCOPED(report_members) members = report_members_of(report);
+    SCOPED(tar_members) members = report_members_of(report);
     json_t *descriptions = json_array();
     FOR_EACH (member, members)
         json_array_append_new(descriptions, describe_member(member->name, member->contents));

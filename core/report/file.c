@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "core/base/archives.h"
 #include "core/base/files.h"
 
 #define JSON_MEMBER "report.json"
@@ -13,21 +14,9 @@
 
 enum {
     BLOCK_SIZE = 64 * 1024,
-    MEMBER_MODE = 0600,
 };
 
 #define LATEST_TIME INT64_C(253402300799) /* the end of the year 9999 */
-
-typedef struct archive Archive;
-typedef struct archive_entry ArchiveEntry;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
-
-static struct error *archive_failure(Archive *archive, enum error_kind kind)
-{
-    const char *problem = archive_error_string(archive);
-    return error_new(kind, "%s", problem ? problem : "it is cut short");
-}
 
 bool report_file_has_magic(const void *start, size_t size)
 {
@@ -81,100 +70,32 @@ struct error *report_from_json(GBytes *text, struct report **read)
 
 /* ---- Writing */
 
-static la_ssize_t write_block(Archive *archive, void *descriptor, const void *data, size_t size)
+struct tar_members report_members_of(const struct report *report)
 {
-    AUTO(error) error = descriptor_write_all(*(int *)descriptor, data, size);
-    if (!error)
-        return (la_ssize_t)size;
-
-    archive_set_error(archive, 0, "%s", error->message);
-    return -1;
-}
-
-static struct error *write_member(Archive *archive, const char *name, GBytes *bytes, time_t time)
-{
-    size_t size;
-    const char *data = g_bytes_get_data(bytes, &size);
-
-    g_autoptr(ArchiveEntry) entry = archive_entry_new();
-    archive_entry_set_pathname(entry, name);
-    archive_entry_set_mode(entry, AE_IFREG | MEMBER_MODE);
-    archive_entry_set_size(entry, (la_int64_t)size);
-    archive_entry_set_mtime(entry, time, 0);
-    if (archive_write_header(archive, entry) != ARCHIVE_OK)
-        return archive_failure(archive, ERROR_FAILED);
-
-    for (size_t done = 0; done < size;) {
-        la_ssize_t wrote = archive_write_data(archive, data + done, size - done);
-        if (wrote <= 0)
-            return archive_failure(archive, ERROR_FAILED);
-        done += (size_t)wrote;
-    }
-    return NULL;
-}
-
-static void add_member(struct report_members *members, char *name, GBytes *contents)
-{
-    *list_add(members) = (struct named_member){name, contents};
-}
-
-struct report_members report_members_of(const struct report *report)
-{
-    struct report_members members = {0};
+    struct tar_members members = {0};
     SCOPED(packed_trace) packed = trace_pack(report->trace);
-    add_member(&members, g_strdup(JSON_MEMBER), report_to_json(report));
-    add_member(&members, g_strdup(TRACE_MEMBER), g_bytes_ref(packed.lines));
+    tar_add(&members, g_strdup(JSON_MEMBER), report_to_json(report));
+    tar_add(&members, g_strdup(TRACE_MEMBER), g_bytes_ref(packed.lines));
 
     GHashTableIter blobs;
     void *digest;
     void *blob;
     g_hash_table_iter_init(&blobs, packed.blobs);
     while (g_hash_table_iter_next(&blobs, &digest, &blob))
-        add_member(&members, g_strconcat(BLOB_FOLDER, digest, NULL), g_bytes_ref(blob));
+        tar_add(&members, g_strconcat(BLOB_FOLDER, digest, NULL), g_bytes_ref(blob));
     return members;
-}
-
-void report_members_clear(struct report_members *members)
-{
-    FOR_EACH (member, *members) {
-        g_free(member->name);
-        g_bytes_unref(member->contents);
-    }
-    g_free(members->items);
 }
 
 struct error *report_file_write(const struct report *report, int descriptor)
 {
-    g_autoptr(Archive) archive = archive_write_new();
-    if (archive_write_set_format_pax_restricted(archive) != ARCHIVE_OK ||
-        archive_write_add_filter_zstd(archive) != ARCHIVE_OK ||
-        archive_write_set_options(archive, "zstd:compression-level=1") != ARCHIVE_OK ||
-        archive_write_set_bytes_in_last_block(archive, 1) != ARCHIVE_OK ||
-        archive_write_open(archive, &descriptor, NULL, write_block, NULL) != ARCHIVE_OK)
-        return archive_failure(archive, ERROR_FAILED);
-
-    SCOPED(report_members) members = report_members_of(report);
-    FOR_EACH (member, members)
-        TRY(write_member(archive, member->name, member->contents, report->time));
-
-    if (archive_write_close(archive) != ARCHIVE_OK)
-        return archive_failure(archive, ERROR_FAILED);
-    return NULL;
+    SCOPED(tar_members) members = report_members_of(report);
+    return tar_write(&members, report->time, descriptor);
 }
 
 struct error *report_file_bytes(const struct report *report, GBytes **file)
 {
-    AUTO_FD memory = memfd_create("report", MFD_CLOEXEC);
-    if (memory < 0)
-        return error_from_errno("cannot make room for report %s", report->id);
-    TRY(report_file_write(report, memory));
-
-    GError *failure = NULL;
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(memory, FALSE, &failure);
-    if (!mapped)
-        return error_from_glib(failure);
-    *file = g_mapped_file_get_bytes(mapped);
-    return NULL;
+    SCOPED(tar_members) members = report_members_of(report);
+    return tar_bytes(&members, report->time, file);
 }
 
 static struct error *fill_file(int descriptor, const void *report)

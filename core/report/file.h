@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/base/digest.h"
+#include "core/base/tar.h"
 #include "core/report/report.h"
 #include "core/trace/codec.h"
 
@@ -21,19 +22,8 @@ enum {
 GBytes *report_to_json(const struct report *report);
 MUST_CHECK struct error *report_from_json(GBytes *json, struct report **report);
 
-struct named_member {
-    char *name;
-    GBytes *contents;
-};
-
-struct report_members {
-    struct named_member *items;
-    size_t count;
-};
-
 /* All that the report's file holds, in order. */
-struct report_members report_members_of(const struct report *report);
-void report_members_clear(struct report_members *members);
+struct tar_members report_members_of(const struct report *report);
 
 /* Atomic and durable. */
 MUST_CHECK struct error *report_file_save(const struct report *report, const char *path);

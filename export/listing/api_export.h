@@ -22,6 +22,18 @@ struct api_export {
     const char *range_word;      /* the label of a launch's sizes */
     const char *checker_command; /* that runs a program with all of the checker's checks */
 
+    /* A C program that prints a line for each device: those arguments with colons between, and a
+     * name. */
+    const char *device_lister;
+    const char *device_lister_library;
+
+    /*
+     * C that, linked with --wrap for that call, puts the file $OWN_SOURCE in the place of each
+     * source that names $OWN_KERNEL. NULL where programs are not built from source as they run.
+     */
+    const char *source_replacer;
+    const char *replaced_call;
+
     /* Calls whose first argument is the object, and whose others may be 0. */
     call_id finish_queue;
     call_id signal_event;

@@ -80,6 +80,26 @@ bool runnable_is_reproducer(const struct runnable *runnable)
     return runnable->check && runnable->check->outcome == OUTCOME_REPRODUCED;
 }
 
+bool runnable_may_be_flaky(const struct runnable *runnable)
+{
+    const struct replay *confirmation = &runnable->findings->reduction.confirmation;
+    return confirmation->hits < confirmation->runs || runnable->text.has_threads ||
+           runnable->fault->during_exit;
+}
+
+uint64_t runnable_stack_limit(const struct runnable *runnable)
+{
+    uint64_t limit = runnable->report->host.stack_limit;
+    return runnable->fault->access == ACCESS_STACK_OVERFLOW && limit < INT64_MAX ? limit : 0;
+}
+
+bool runnable_meets_guard(const struct runnable *runnable)
+{
+    const struct violation *violation = &runnable->fault->violation;
+    return violation_meets_guard(violation) && violation->offset >= 0 &&
+           !runnable_api(runnable)->without_device;
+}
+
 const char *runnable_file_name(const struct runnable *runnable)
 {
     return runnable->is_python ? "repro.py" : runnable_api(runnable)->c_file(runnable->trace);
@@ -95,8 +115,7 @@ static char *violation_expectation(const struct runnable *runnable)
         return g_strdup_printf("`crashtool check -- %s` finds the misuse in %s", command,
                                fault->call ?: "a call");
 
-    bool faults = violation_meets_guard(&fault->violation) && fault->violation.offset >= 0 &&
-                  !runnable_api(runnable)->without_device;
+    bool faults = runnable_meets_guard(runnable);
     return g_strdup_printf("`%s %s` reports the %s in kernel %s%s",
                            runnable_api(runnable)->checker_command, command, fault_name(fault),
                            fault->kernel ?: "?",
@@ -208,8 +227,8 @@ static void add_needs(struct comment *comment, const struct runnable *runnable)
         add_remark(comment, "Needs:", text);
     }
 
-    uint64_t limit = runnable->report->host.stack_limit;
-    if (runnable->fault->access == ACCESS_STACK_OVERFLOW && limit > 0 && limit < INT64_MAX) {
+    uint64_t limit = runnable_stack_limit(runnable);
+    if (limit > 0) {
         g_autofree char *stack = g_strdup_printf("ulimit -s %" PRIu64, limit / 1024);
         add_remark(comment, "Needs:", stack);
     }

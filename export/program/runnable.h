@@ -29,6 +29,15 @@ void runnable_clear(struct runnable *runnable);
 /* Whether it was built, run and seen to fault the same way. Only that is called a reproducer. */
 bool runnable_is_reproducer(const struct runnable *runnable);
 
+/* Whether a run may miss the fault by chance. */
+bool runnable_may_be_flaky(const struct runnable *runnable);
+
+/* In bytes, where the fault needs that limit on the stack; else 0. */
+uint64_t runnable_stack_limit(const struct runnable *runnable);
+
+/* Whether its violation is an access that meets a guard page, where a driver runs on the CPU. */
+bool runnable_meets_guard(const struct runnable *runnable);
+
 /* "repro.c" */
 const char *runnable_file_name(const struct runnable *runnable);
 

@@ -96,9 +96,7 @@ static void note_miss(struct replay *tally, const struct sandbox_result *result)
 static struct error *run_plainly(const struct export_trial *trial, struct replay *tally)
 {
     const struct runnable *runnable = trial->runnable;
-    const struct replay *confirmation = &runnable->findings->reduction.confirmation;
-    bool is_flaky = confirmation->hits < confirmation->runs || runnable->text.has_threads ||
-                    runnable->fault->during_exit;
+    bool is_flaky = runnable_may_be_flaky(runnable);
     int64_t deadline = g_get_monotonic_time() + (int64_t)PATIENCE_SECONDS * G_USEC_PER_SEC;
 
     while (tally->runs < (is_flaky ? PLAIN_RUNS_IF_FLAKY : PLAIN_RUNS)) {

@@ -57,6 +57,31 @@ static void generalize(struct trace *trace, G_GNUC_UNUSED const struct fault *fa
     calls_prepare(trace);
 }
 
+static const char device_lister[] =
+    "#include <dlfcn.h>\n"
+    "#include <stdio.h>\n"
+    "\n"
+    "int main(void)\n"
+    "{\n"
+    "    void *driver = dlopen(\"libcuda.so.1\", RTLD_LAZY);\n"
+    "    if (!driver) {\n"
+    "        fprintf(stderr, \"%s\\n\", dlerror());\n"
+    "        return 1;\n"
+    "    }\n"
+    "\n"
+    "    int (*start)(unsigned) = dlsym(driver, \"cuInit\");\n"
+    "    int (*get)(int *, int) = dlsym(driver, \"cuDeviceGet\");\n"
+    "    int (*get_name)(char *, int, int) = dlsym(driver, \"cuDeviceGetName\");\n"
+    "    int device, status = start(0);\n"
+    "    if (status != 0)\n"
+    "        fprintf(stderr, \"cuInit returned %d\\n\", status);\n"
+    "    for (int d = 0; status == 0 && get(&device, d) == 0; d++) {\n"
+    "        char name[256] = \"\";\n"
+    "        get_name(name, 255, device);\n"
+    "        printf(\"%d %s\\n\", d, name);\n"
+    "    }\n"
+    "}\n";
+
 const struct api_export cuda_export = {
     .c = &cuda_c_words,
     .python = &cuda_python_words,
@@ -68,6 +93,8 @@ const struct api_export cuda_export = {
     .without_device = "crashtool run --device ptx --",
     .checker_command = "crashtool check --",
     .range_word = "Shape",
+    .device_lister = device_lister,
+    .device_lister_library = "dl",
     .finish_queue = CALL_cuStreamSynchronize,
     .generalize = generalize,
     .shares_pointers = shares_pointers,

@@ -43,6 +43,65 @@ static char *find_compiler(void)
     return g_find_program_in_path("cc");
 }
 
+static const char device_lister[] =
+    "#define CL_TARGET_OPENCL_VERSION 300\n"
+    "#include <CL/cl.h>\n"
+    "#include <stdio.h>\n"
+    "\n"
+    "int main(void)\n"
+    "{\n"
+    "    cl_platform_id platforms[16];\n"
+    "    cl_uint platform_count = 0;\n"
+    "    clGetPlatformIDs(16, platforms, &platform_count);\n"
+    "    for (cl_uint p = 0; p < platform_count && p < 16; p++) {\n"
+    "        cl_device_id devices[16];\n"
+    "        cl_uint count = 0;\n"
+    "        clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 16, devices, &count);\n"
+    "        for (cl_uint d = 0; d < count && d < 16; d++) {\n"
+    "            char platform[256] = \"\", name[256] = \"\", version[256] = \"\";\n"
+    "            clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, 255, platform, NULL);\n"
+    "            clGetDeviceInfo(devices[d], CL_DEVICE_NAME, 255, name, NULL);\n"
+    "            clGetDeviceInfo(devices[d], CL_DRIVER_VERSION, 255, version, NULL);\n"
+    "            printf(\"%u:%u %s %s, %s\\n\", p, d, platform, version, name);\n"
+    "        }\n"
+    "    }\n"
+    "}\n";
+
+static const char source_replacer[] =
+    "#define CL_TARGET_OPENCL_VERSION 300\n"
+    "#include <CL/cl.h>\n"
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <string.h>\n"
+    "\n"
+    "__typeof__(clCreateProgramWithSource) __real_clCreateProgramWithSource;\n"
+    "\n"
+    "static int names_kernel(const char *text)\n"
+    "{\n"
+    "    const char *name = getenv(\"OWN_KERNEL\");\n"
+    "    for (const char *at = text; (at = strstr(at, name)); at++) {\n"
+    "        const char *after = at + strlen(name);\n"
+    "        if (at > text && strchr(\" \\t\\n\", at[-1]) && after[strspn(after, \" \\t\\r\\n\")] "
+    "== '(')\n"
+    "            return 1;\n"
+    "    }\n"
+    "    return 0;\n"
+    "}\n"
+    "\n"
+    "cl_program __wrap_clCreateProgramWithSource(cl_context context, cl_uint count, const char "
+    "**texts,\n"
+    "                                            const size_t *sizes, cl_int *status)\n"
+    "{\n"
+    "    char line[8192];\n"
+    "    const char *own = line;\n"
+    "    snprintf(line, sizeof line, \"#include \\\"%s\\\"\\n\", getenv(\"OWN_SOURCE\"));\n"
+    "    for (cl_uint i = 0; i < count; i++) {\n"
+    "        if (names_kernel(texts[i]))\n"
+    "            return __real_clCreateProgramWithSource(context, 1, &own, NULL, status);\n"
+    "    }\n"
+    "    return __real_clCreateProgramWithSource(context, count, texts, sizes, status);\n"
+    "}\n";
+
 const struct api_export opencl_export = {
     .c = &opencl_c_words,
     .python = &opencl_python_words,
@@ -54,6 +113,10 @@ const struct api_export opencl_export = {
     .running_advice = "Two arguments choose another platform and device by number.",
     .range_word = "Range",
     .checker_command = "oclgrind --data-races --uninitialized --build-options -cl-opt-disable",
+    .device_lister = device_lister,
+    .device_lister_library = "OpenCL",
+    .source_replacer = source_replacer,
+    .replaced_call = "clCreateProgramWithSource",
     .finish_queue = CALL_clFinish,
     .signal_event = CALL_clSetUserEventStatus,
     .generalize = generalize,
