@@ -1,6 +1,7 @@
 #include "cli/findings_output.h"
 
 #include "cli/output.h"
+#include "core/report/driver_changes.h"
 
 void print_replay_table(const struct replay_table *replays, const char *indent)
 {
@@ -17,6 +18,18 @@ void print_replay_table(const struct replay_table *replays, const char *indent)
     g_autofree char *versions = replay_table_version_summary(replays);
     if (versions)
         print_line("%sIt %s.", indent, versions);
+}
+
+void print_devices(const struct report *report, const struct findings *findings)
+{
+    if (findings->replays.rows.count == 0)
+        return;
+
+    print_heading("Devices");
+    print_replay_table(&findings->replays, "  ");
+    g_autofree char *changes = driver_changes_text(report, findings);
+    if (changes)
+        print_line("  %s", changes);
 }
 
 void print_evidence(const struct diagnosis *diagnosis)

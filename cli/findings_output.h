@@ -6,6 +6,9 @@
 /* The device table, and what it says about versions. */
 void print_replay_table(const struct replay_table *replays, const char *indent);
 
+/* The stored table under its heading, with the versions in which the fault came or went. */
+void print_devices(const struct report *report, const struct findings *findings);
+
 /* The evidence and the experiments. */
 void print_evidence(const struct diagnosis *diagnosis);
 

@@ -191,10 +191,7 @@ static void print_findings(const struct view *view)
 {
     const struct findings *findings = &view->findings;
     print_evidence(&findings->diagnosis);
-    if (findings->replays.rows.count > 0) {
-        print_heading("Devices");
-        print_replay_table(&findings->replays, "  ");
-    }
+    print_devices(view->report, findings);
 }
 
 static void print_bucket_devices(const struct view *view)

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress_output.h"
 #include "cli/sandbox_option.h"
+#include "core/report/driver_changes.h"
 #include "db/findings.h"
 #include "triage/pipeline.h"
 
@@ -24,16 +25,17 @@ static const GOptionEntry options[] = {
     OPTIONS_END,
 };
 
-static json_t *findings_to_json(const char *id, const struct findings *findings)
+static json_t *findings_to_json(const struct report *report, const struct findings *findings)
 {
     g_autofree char *versions = replay_table_version_summary(&findings->replays);
-    json_t *json = json_pack("{s:s}", "id", id);
+    json_t *json = json_pack("{s:s}", "id", report->id);
     json_object_update_new(json,
                            shape_to_json(&diagnosis_shape, &findings->diagnosis, EVERY_FIELD));
 
     json_object_set_new(json, "replays",
                         shape_list_to_json(&replay_shape, &findings->replays.rows, EVERY_FIELD));
     json_object_set_new(json, "versions", json_text(versions));
+    json_object_set_new(json, "driver_changes", driver_changes_to_json(report, findings));
     json_object_set_new(json, "reproducer",
                         findings->reproducer
                             ? shape_to_json(&reduction_shape, &findings->reduction, EVERY_FIELD)
@@ -54,7 +56,7 @@ static void print_reduction(const struct findings *findings)
     print_export_checks(&findings->checks, "  ");
 }
 
-static void print_findings(const char *id, const struct findings *findings)
+static void print_findings(const struct report *report, const struct findings *findings)
 {
     print_line("Cause  %s", findings->diagnosis.cause);
     print_line("Blame  %s", blame_names[findings->diagnosis.blame]);
@@ -62,13 +64,10 @@ static void print_findings(const char *id, const struct findings *findings)
         print_line("From   report %s, which is the same crash", findings->twin->id);
     print_evidence(&findings->diagnosis);
 
-    if (findings->replays.rows.count > 0) {
-        print_heading("Devices");
-        print_replay_table(&findings->replays, "  ");
-    }
+    print_devices(report, findings);
     if (findings->reproducer)
         print_reduction(findings);
-    print_line("\nNext: crashtool export %s --format mail", id);
+    print_line("\nNext: crashtool export %s --format mail", report->id);
 }
 
 static struct error *run_triage(struct invocation *invocation)
@@ -96,9 +95,9 @@ static struct error *run_triage(struct invocation *invocation)
     }
 
     if (invocation->json)
-        print_json(findings_to_json(report->id, &findings));
+        print_json(findings_to_json(report, &findings));
     else
-        print_findings(report->id, &findings);
+        print_findings(report, &findings);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "db/findings.h"
 
+#include "core/report/driver_changes.h"
 #include "db/blobs.h"
 #include "db/buckets.h"
 #include "db/connection.h"
@@ -38,15 +39,63 @@ static struct error *load_diagnosis(struct db *db, const char *id, struct diagno
                      read_diagnosis, diagnosis);
 }
 
+static struct error *load_replays(struct db *db, const char *id, struct replay_table *replays)
+{
+    return sql_list(db, "SELECT * FROM replays WHERE report = ?1 ORDER BY device", VALUES(TEXT(id)),
+                    &replay_shape, &replays->rows);
+}
+
 /* ---- Saving */
 
-struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay)
+struct new_replay {
+    const char *id;
+    const struct replay *replay;
+};
+
+static struct error *keep_earlier_version(struct db *db, const char *id,
+                                          const struct replay *replay)
 {
+    const struct sql_value *values = VALUES(TEXT(id), TEXT(replay->device), TEXT(replay->version));
+    TRY(sql_run(db,
+                "DELETE FROM replays WHERE report = ?1 AND device = ?2 || '" EARLIER_VERSION_MARK
+                "' || ?3",
+                values));
+    return sql_run(db,
+                   "UPDATE OR REPLACE replays SET device = device || '" EARLIER_VERSION_MARK
+                   "' || version"
+                   " WHERE report = ?1 AND device = ?2 AND version NOT NULL AND version IS NOT ?3",
+                   values);
+}
+
+/* The driver that failed may be gone by now, so that no triage could be repeated. */
+static struct error *settle_blame(struct db *db, const char *id, const struct replay *replay)
+{
+    if (replay->outcome != OUTCOME_PASSED)
+        return NULL;
+
+    SCOPED(findings) stored = {0};
+    TRY(load_replays(db, id, &stored.replays));
+    TRY(load_diagnosis(db, id, &stored.diagnosis));
+    return findings_settle_blame(&stored, replay) ? db_save_diagnosis(db, id, &stored.diagnosis)
+                                                  : NULL;
+}
+
+static struct error *save_replay(struct db *db, void *context)
+{
+    const char *id = ((struct new_replay *)context)->id;
+    const struct replay *replay = ((struct new_replay *)context)->replay;
+    TRY(keep_earlier_version(db, id, replay));
     TRY(sql_run(db, "INSERT OR REPLACE INTO replays VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
                 VALUES(TEXT(id), TEXT(replay->device), TEXT(replay->driver), TEXT(replay->version),
                        TEXT(outcome_names[replay->outcome]), INTEGER(replay->hits),
                        INTEGER(replay->runs), TEXT(replay->detail))));
+    TRY(settle_blame(db, id, replay));
     return db_credit_replay(db, id, replay->device);
+}
+
+struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay)
+{
+    return db_transact(db, save_replay, &(struct new_replay){id, replay});
 }
 
 /* Its report may have gained names while it was being made. */
@@ -239,8 +288,7 @@ static struct error *read_reproducer(sqlite3_stmt *row, void *context)
 
 static struct error *load_findings(struct db *db, const char *id, struct findings *findings)
 {
-    TRY(sql_list(db, "SELECT * FROM replays WHERE report = ?1 ORDER BY device", VALUES(TEXT(id)),
-                 &replay_shape, &findings->replays.rows));
+    TRY(load_replays(db, id, &findings->replays));
     TRY(load_diagnosis(db, id, &findings->diagnosis));
     TRY(sql_query(db, "SELECT json FROM export_checks WHERE report = ?1 ORDER BY format",
                   VALUES(TEXT(id)), read_check, &findings->checks));

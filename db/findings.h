@@ -4,7 +4,9 @@
 #include "core/report/findings.h"
 #include "db/db.h"
 
-/* Replaces the row of that device alone. */
+#define EARLIER_VERSION_MARK "@"
+
+/* Replaces the row of that device alone. One of another version stays, as that of "pocl@3.1". */
 MUST_CHECK struct error *db_save_replay(struct db *db, const char *id, const struct replay *replay);
 MUST_CHECK struct error *db_save_diagnosis(struct db *db, const char *id,
                                            const struct diagnosis *diagnosis);

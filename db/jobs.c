@@ -95,32 +95,6 @@ struct error *db_queue_new_buckets(struct db *db)
     return any ? db_transact(db, queue_new_buckets, NULL) : NULL;
 }
 
-static struct error *queue_new_device(struct db *db, void *device)
-{
-    TRY(sql_run(db, "INSERT OR IGNORE INTO known_devices VALUES (?1)", VALUES(TEXT(device))));
-    if (sql_changes(db) == 0)
-        return NULL;
-
-    return sql_run(db,
-                   "INSERT INTO jobs (kind, report, bucket, device, created)"
-                   " SELECT 'retest', report, id, ?1, unixepoch() FROM buckets"
-                   " JOIN reproducers USING (report) WHERE state = 'open' AND NOT EXISTS"
-                   " (SELECT 1 FROM replays WHERE report = buckets.report AND device = ?1)",
-                   VALUES(TEXT(device)));
-}
-
-struct error *db_queue_new_devices(struct db *db, const struct string_list *devices)
-{
-    FOR_EACH (device, *devices) {
-        bool is_known = false;
-        TRY(sql_bool(db, "SELECT 1 FROM known_devices WHERE name = ?1", VALUES(TEXT(*device)),
-                     &is_known));
-        if (!is_known)
-            TRY(db_transact(db, queue_new_device, *device));
-    }
-    return NULL;
-}
-
 struct error *db_load_job(struct db *db, int64_t id, struct job *job)
 {
     SCOPED(jobs) found = {0};

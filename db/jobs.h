@@ -59,9 +59,6 @@ MUST_CHECK struct error *db_add_job(struct db *db, const struct job *wanted, int
 /* Queues triage, once, for each bucket's best report and for those that may be another bug. */
 MUST_CHECK struct error *db_queue_new_buckets(struct db *db);
 
-/* Queues a retest of each open bucket's reproducer on those devices that are new. */
-MUST_CHECK struct error *db_queue_new_devices(struct db *db, const struct string_list *devices);
-
 MUST_CHECK struct error *db_load_job(struct db *db, int64_t id, struct job *job);
 
 /* Newest first. */

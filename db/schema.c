@@ -308,6 +308,11 @@ static const char *const migrations[] = {
     "  runs INTEGER NOT NULL,"
     "  detail TEXT,"
     "  PRIMARY KEY (job, device));",
+
+    /* The driver that each device was last seen with. */
+    "ALTER TABLE known_devices ADD driver TEXT;"
+    "ALTER TABLE known_devices ADD version TEXT;"
+    "ALTER TABLE known_devices ADD seen INTEGER NOT NULL DEFAULT 0;",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

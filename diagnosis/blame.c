@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "core/report/driver_changes.h"
 #include "diagnosis/access/conversion.h"
 #include "diagnosis/context/phrases.h"
 #include "diagnosis/runs/checks.h"
@@ -104,11 +105,10 @@ static const char *passing_phrase(struct diagnosis_context *context)
 static const char *find_doubt(struct diagnosis_context *context)
 {
     REQUIRE(doubt_from_replays(context));
-    if (!passing_phrase(context))
-        return "no other implementation here passes";
-
-    REQUIRE(doubt_from_calls(context));
-    return doubt_from_kernels(context);
+    const char *doubt = doubt_from_calls(context) ?: doubt_from_kernels(context);
+    if (passing_phrase(context))
+        return doubt;
+    return doubt ? "no other implementation here passes" : ONLY_DOUBT;
 }
 
 enum blame assign_blame(struct diagnosis_context *context, enum certainty certainty)
@@ -120,11 +120,10 @@ enum blame assign_blame(struct diagnosis_context *context, enum certainty certai
 
     const char *doubt = find_doubt(context);
     if (doubt) {
-        add_evidence(context, "The driver is not blamed, as %s.", doubt);
+        add_evidence(context, EVIDENCE_NOT_BLAMED "%s.", doubt);
         return BLAME_UNKNOWN;
     }
 
-    add_evidence(context, "The checks found nothing wrong, and the same calls pass on %s.",
-                 passing_phrase(context));
+    add_evidence(context, EVIDENCE_PASSES "%s.", passing_phrase(context));
     return BLAME_DRIVER;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/jobs.h"
+#include "db/retests.h"
 
 enum attempt_state {
     ATTEMPT_RUNNING, /* or still waiting its turn inside the executor */
@@ -29,8 +30,8 @@ struct executor {
     /* Its attempts go on without the server, and can be polled after a restart. */
     bool outlives_server;
 
-    /* The names that a job's `device` may have. This one may be called from any thread. */
-    struct error *(*list_devices)(struct executor *executor, struct string_list *names);
+    /* Those that a job's `device` may name. This one may be called from any thread. */
+    struct error *(*list_devices)(struct executor *executor, struct job_devices *devices);
 
     /* Begins an attempt and names it. The name is `job->handle` from then on. */
     struct error *(*start)(struct executor *executor, struct db *db, const struct job *job,

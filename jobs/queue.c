@@ -109,9 +109,9 @@ static struct error *look_for_new_devices(struct queue *queue)
         return NULL;
     queue->next_device_look = g_get_monotonic_time() + DEVICE_LOOK_MICROSECONDS;
 
-    SCOPED(string_list) devices = {0};
+    SCOPED(job_devices) devices = {0};
     TRY(queue->executor->list_devices(queue->executor, &devices));
-    return db_queue_new_devices(queue->db, &devices);
+    return db_queue_retests(queue->db, &devices);
 }
 
 static struct error *look(struct queue *queue)

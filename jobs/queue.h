@@ -1,7 +1,7 @@
 /*
  * Works through the jobs of db/jobs.h on a thread of its own. It queues triage for each new bucket
- * and replays for each new device, retries what is lost, and goes on where the last run stopped.
- * One queue at most may work on a home.
+ * and replays for each new device or driver, retries what is lost, and goes on where the last run
+ * stopped. One queue at most may work on a home.
  */
 #pragma once
 

@@ -39,6 +39,8 @@ struct error *post_job_findings(struct request *request)
     TRY(findings_decode(json, &findings));
 
     TRY(db_save_findings(request->db, job.report, &findings));
+    FOR_EACH (row, findings.replays.rows)
+        TRY(db_notice_driver(request->db, row));
     request->reply.status = MHD_HTTP_NO_CONTENT;
     return NULL;
 }

@@ -6,7 +6,11 @@
 static struct error *list_devices(const struct request *request, struct string_list *names)
 {
     struct executor *executor = request->server->options->executor;
-    return executor->list_devices(executor, names);
+    SCOPED(job_devices) devices = {0};
+    TRY(executor->list_devices(executor, &devices));
+    FOR_EACH (device, devices.rows)
+        string_list_add(names, "%s", device->name);
+    return NULL;
 }
 
 struct error *get_devices(struct request *request)

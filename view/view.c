@@ -3,6 +3,7 @@
 #include "core/base/definitions.h"
 #include "core/edit/shrinking.h"
 #include "core/model/model.h"
+#include "core/report/driver_changes.h"
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
@@ -60,6 +61,7 @@ static SHAPE(view,
              STRUCT_FIELD(view, data, view_data),
              LIST_FIELD(view, programs, view_program),
              FIELD(view, versions),
+             FIELD(view, driver_verdict),
              FIELD(view, likely_duplicates),
              FIELD(view, bucket_count));
 /* clang-format on */
@@ -200,6 +202,7 @@ static void describe_findings(struct view *view)
 {
     const struct findings *findings = &view->findings;
     view->versions = replay_table_version_summary(&findings->replays);
+    view->driver_verdict = driver_changes_text(view->report, findings);
     if (findings->diagnosis.cause) {
         view->cause = g_strdup(findings->diagnosis.cause);
         view->blame = g_strdup(blame_names[findings->diagnosis.blame]);
@@ -293,6 +296,7 @@ json_t *view_to_json(const struct view *view)
     set_list(json, "frames", &frame_shape, &report_stack(report)->frames);
     set_list(json, "python_frames", &frame_shape, &report_stack(report)->python_frames);
     set_list(json, "replays", &replay_shape, &findings->replays.rows);
+    json_object_set_new(json, "driver_changes", driver_changes_to_json(report, findings));
     set_list(json, "bucket_devices", &device_count_shape, &view->bucket_devices.rows);
     set_list(json, "export_checks", &export_check_shape, &findings->checks.rows);
     json_object_set_new(json, "diagnosis",

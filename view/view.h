@@ -57,7 +57,8 @@ struct view {
     struct view_data data;
     LIST_OF(struct view_program) programs; /* those of the fault first */
 
-    char *versions; /* "fails on PoCL 3.1, passes on 7.1" */
+    char *versions;       /* "fails on PoCL 3.1, passes on 7.1" */
+    char *driver_verdict; /* "Fixed in PoCL 7.1." */
     struct string_list likely_duplicates;
     int64_t bucket_count; /* of crashes */
     struct device_counts bucket_devices;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/report/driver_changes.h"
 #include "core/report/fault_text.h"
 #include "core/report/frames.h"
 #include "core/report/gaps.h"
@@ -124,8 +125,10 @@ static void add_evidence(struct document *document, const struct diagnosis *diag
     }
 }
 
-static void add_devices(struct document *document, const struct replay_table *replays)
+static void add_devices(struct document *document, const struct report *report,
+                        const struct findings *findings)
 {
+    const struct replay_table *replays = &findings->replays;
     static const char *const headings[] = {"Device", "Driver", "Outcome", "Hits", "Detail"};
     if (replays->rows.count == 0)
         return;
@@ -147,6 +150,10 @@ static void add_devices(struct document *document, const struct replay_table *re
     g_autofree char *versions = replay_table_version_summary(replays);
     if (versions)
         document_prose(document, "It %s.", versions);
+
+    g_autofree char *changes = driver_changes_text(report, findings);
+    if (changes)
+        document_prose(document, "%s", changes);
 }
 
 /* ---- Backtraces */
@@ -319,7 +326,7 @@ static void write_reply_with_cause(struct document *document, const struct repor
     document_prose(document, "Thank you for the report. It matches a crash that has been triaged, "
                              "so nothing more is needed from you.");
     add_fault(document, report, &findings->diagnosis);
-    add_devices(document, &findings->replays);
+    add_devices(document, report, findings);
     if (!findings->twin->trusted)
         return;
 
@@ -337,7 +344,7 @@ static void write_report(struct document *document, const struct report *report,
 
     account_for_launch(document, report, &findings->diagnosis);
     add_evidence(document, &findings->diagnosis);
-    add_devices(document, &findings->replays);
+    add_devices(document, report, findings);
     add_backtraces(document, report);
     add_program(document, report, findings, room);
 }

@@ -43,13 +43,18 @@ static void child_free(void *pointer)
 }
 
 static struct error *list_devices(struct executor *executor G_GNUC_UNUSED,
-                                  struct string_list *names)
+                                  struct job_devices *devices)
 {
     SCOPED(device_list) list = {0};
     TRY(devices_find(false, &list));
     FOR_EACH (device, list.devices) {
         if (!device->problem)
-            string_list_add(names, "%s", device->name);
+            *list_add(&devices->rows) = (struct job_device){
+                .name = g_strdup(device->name),
+                .api = g_strdup(api_id_names[device->api]),
+                .driver = g_strdup(driver_name(&device->info)),
+                .version = driver_release(&device->info),
+            };
     }
     return NULL;
 }

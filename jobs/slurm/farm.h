@@ -14,6 +14,7 @@ struct farm {
     char *command;              /* crashtool on the nodes */
     char *ca_file;              /* or NULL */
     char *allow_http;           /* "yes", "no" or NULL */
+    int64_t recheck_seconds;    /* see struct job_device */
     struct string_list options; /* for every sbatch */
     LIST_OF(struct farm_device) devices;
 };

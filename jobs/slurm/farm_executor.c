@@ -35,12 +35,13 @@ struct farm_executor {
     gint64 next_look;
 };
 
-static struct error *list_devices(struct executor *executor, struct string_list *names)
+static struct error *list_devices(struct executor *executor, struct job_devices *devices)
 {
     SCOPED(farm) farm = {0};
     TRY(farm_read(((struct farm_executor *)executor)->path, &farm));
     FOR_EACH (device, farm.devices)
-        string_list_add(names, "%s", device->name);
+        *list_add(&devices->rows) = (struct job_device){.name = g_strdup(device->name),
+                                                        .recheck_seconds = farm.recheck_seconds};
     return NULL;
 }
 

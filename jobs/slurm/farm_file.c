@@ -8,7 +8,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
-    FILE_LIMIT = 1 << 20
+    FILE_LIMIT = 1 << 20,
+    USUAL_RECHECK_SECONDS = 6 * 60 * 60,
 };
 
 /* clang-format off */
@@ -21,6 +22,7 @@ SHAPE(farm,
       FIELD(farm, command),
       FIELD(farm, ca_file),
       FIELD(farm, allow_http),
+      FIELD(farm, recheck_seconds),
       FIELD(farm, options),
       LIST_FIELD(farm, devices, farm_device));
 /* clang-format on */
@@ -74,6 +76,10 @@ static struct error *read_group(GKeyFile *file, const char *group, struct farm *
         if (text) {
             g_free(*text);
             *text = g_steal_pointer(&value);
+        } else if (!device && strcmp(*key, "recheck") == 0) {
+            if (!g_ascii_string_to_signed(value, 10, 0, INT32_MAX, &farm->recheck_seconds, NULL))
+                return error_new(ERROR_INVALID, "recheck takes a number of seconds, not '%s'",
+                                 value);
         } else {
             TRY(set_option(device ? &device->options : &farm->options, *key, value));
         }
@@ -125,7 +131,7 @@ struct error *farm_read(const char *path, struct farm *farm)
     g_autoptr(GBytes) contents = NULL;
     TRY(file_read(path, FILE_LIMIT, &contents));
 
-    SCOPED(farm) read = {0};
+    SCOPED(farm) read = {.recheck_seconds = USUAL_RECHECK_SECONDS};
     const char *text = g_bytes_get_size(contents) ? g_bytes_get_data(contents, NULL) : "";
     TRY(error_wrap(parse(text, &read), "%s", path));
     *farm = TAKE(read);

@@ -1,9 +1,11 @@
 """The server's jobs on a real Slurm of two nodes."""
 import re
+import shutil
 import signal
 
 import pytest
 
+from support.drivers import icd_file
 from support.paths import FIXTURES
 from support.service import made_up_report, wait_for
 from support.slurm import Slurm
@@ -75,6 +77,26 @@ def test_a_report_is_triaged_on_the_nodes_and_retested_on_a_new_device(farm):
     assert server.get(f"reports/{report}")["replays"][0]["outcome"] == "flagged"
 
 
+@pytest.mark.exhaustive
+def test_a_driver_that_is_upgraded_on_the_nodes_is_noticed(farm, minimized, tool):
+    minimized("index-from-earlier-kernel")
+    tool.run("import", FIXTURES / "format-1" / "report.crash")
+    tool.run("minimize", "last")
+    reports = [row["id"] for row in tool.json("list")]
+    for report in reports:
+        tool.run("triage", report, "--no-experiments")
+
+    server = farm("recheck = 5\n" + CPU)
+    server.finished_jobs()
+    shutil.copy(icd_file("pocl-7.1"), tool.folder / "vendors/pocl.icd")
+
+    def versions(report):
+        return {row["device"]: row["version"] for row in server.get(f"reports/{report}")["replays"]}
+
+    for report in reports:
+        wait_for(lambda: versions(report).items() >= {("pocl", "7.1"), ("pocl@3.1", "3.1")})
+
+
 @pytest.mark.slow
 def test_a_token_is_good_for_one_attempt_at_one_job(farm, tool):
     server = farm(CPU, waiting_command(tool))
@@ -142,6 +164,7 @@ def test_a_device_that_slurm_refuses_holds_up_no_other(farm):
     (CPU, "needs server=URL"),
     ("[farm]\nserver = http://127.0.0.1:1\n", "at least one [device NAME]"),
     ("[device pocl]\npartiton = lab\n", "[device pocl]: there is no setting 'partiton'"),
+    ("[farm]\nrecheck = daily\n", "recheck takes a number of seconds"),
     ("[pocl]\n", "a section is"),
     ("[farm]\nserver = http://head.example\n" + CPU, "put allow-http=yes in [farm]"),
     ("[farm]\nserver = http://head.example\nallow-http = maybe\n" + CPU, "not yes or no"),

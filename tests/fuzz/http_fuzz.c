@@ -86,9 +86,9 @@ static json_t *send_body(const struct target *route, const void *body, size_t si
 }
 
 static struct error *list_devices(struct executor *executor G_GNUC_UNUSED,
-                                  struct string_list *names)
+                                  struct job_devices *devices)
 {
-    string_list_add(names, "pocl");
+    list_add(&devices->rows)->name = g_strdup("pocl");
     return NULL;
 }
 

@@ -25,7 +25,7 @@ static struct {
 } world;
 
 static struct error *list_no_devices(struct executor *executor G_GNUC_UNUSED,
-                                     struct string_list *names G_GNUC_UNUSED)
+                                     struct job_devices *devices G_GNUC_UNUSED)
 {
     return NULL;
 }

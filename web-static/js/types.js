@@ -37,6 +37,7 @@
  * @property {?string} blame
  * @property {?string} cause_from
  * @property {?string} versions
+ * @property {?string} driver_verdict
  * @property {string} driver
  * @property {{message: ?string}} fault
  * @property {{name: ?string, platform: ?string}} device

@@ -22,9 +22,11 @@ function experimentRow({ change, outcome }) {
 }
 
 /** @param {import("../types.js").Report} report */
-export function devicesCard({ replays, diagnosis, versions, call_count: callCount }) {
+export function devicesCard(report) {
+  const { replays, diagnosis, versions, call_count: callCount } = report;
   const experiments = diagnosis?.experiments ?? [];
-  const head = { id: "devices", title: "Devices", remark: versions && `It ${versions}.` };
+  const remark = versions && joined([`It ${versions}.`, report.driver_verdict]);
+  const head = { id: "devices", title: "Devices", remark };
 
   return callCount > 0 && card(head,
     replays.length > 0

@@ -1,0 +1,54 @@
+"""What the device table says once a driver is upgraded, with real versions of PoCL."""
+import shutil
+
+import pytest
+
+from support.drivers import icd_file
+from support.service import wait_for
+
+
+def upgrade(tool, driver):
+    shutil.copy(icd_file(driver), tool.folder / "vendors/pocl.icd")
+
+
+def outcomes(view):
+    return {row["device"]: (row["version"], row["outcome"]) for row in view["replays"]
+            if row["driver"] == "PoCL"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", ["event-released-in-own-callback"])
+def test_an_upgrade_in_place_is_retested_and_found_to_be_the_fix(minimized, serve, program):
+    icd_file("pocl-7.1")
+    tool = minimized(program)
+    found = tool.json("triage", "last", "--no-experiments", "--no-minimize")
+    assert (found["blame"], found["driver_changes"]) == ("unknown", [])
+
+    server = serve("--jobs", 1, tool=tool)
+    upgrade(tool, "pocl-7.1")
+    [job] = server.finished_jobs()
+    assert (job["kind"], job["device"]) == ("retest", "pocl")
+
+    view = server.get(f"reports/{found['id']}")
+    assert outcomes(view) == {"pocl": ("7.1", "passed"), "pocl@3.1": ("3.1", "reproduced")}
+    assert view["driver_changes"] == [{"driver": "PoCL", "broke_in": None, "fixed_in": "7.1"}]
+    assert (view["cause"], view["blame"]) == (found["cause"], "driver")
+    for verb in ["show"], ["export", "--format", "mail", "-o", "-"], ["triage", "--no-minimize"]:
+        assert "Fixed in PoCL 7.1." in tool.run(*verb, "last").stdout
+
+    upgrade(tool, "pocl-3.1")
+    tool.run("replay", "last", status=1)
+    wait_for(lambda: outcomes(tool.json("show", "last")) == {
+        "pocl": ("3.1", "reproduced"), "pocl@7.1": ("7.1", "passed")})
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("program", ["event-released-in-own-callback"])
+def test_the_page_says_where_it_was_fixed(crashed, serve, browser, program):
+    tool = crashed(program)
+    tool.run("devices", "add", "newer", "--icd", icd_file("pocl-7.1"))
+    tool.run("triage", "last", "--no-experiments", "--no-minimize")
+
+    browser.sign_in(serve(tool=tool))
+    browser.click(tool.json("list")[0]["title"])
+    wait_for(lambda: "Fixed in PoCL 7.1." in browser.driver.page_source)
