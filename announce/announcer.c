@@ -35,9 +35,6 @@ struct sender {
 /* While the server was down no triage ran, so that time does not count. */
 static int64_t latest_overdue(const struct announcer *announcer)
 {
-    if (!announcer->jobs_run)
-        return INT64_MAX;
-
     int64_t latest = time(NULL) - announcer->settings->wait;
     return latest >= announcer->started ? latest : 0;
 }
@@ -81,7 +78,8 @@ static struct error *announce_all_due(struct sender *sender)
     while (!sender->announcer->deadline) {
         SCOPED(announcement) next = {0};
         TRY(db_next_announcement(sender->db, sender->receiver->name,
-                                 latest_overdue(sender->announcer), &next));
+                                 latest_overdue(sender->announcer), sender->announcer->jobs_run,
+                                 &next));
         if (!next.id)
             break;
         TRY(announce(sender, &next));

@@ -1,6 +1,7 @@
 #include "db/announcements.h"
 
 #include "db/statement.h"
+#include "db/symbol_sources.h"
 
 /* A duplicate's crash may be the one that has reopened its original. */
 #define AWAITS_TRIAGE                                                                              \
@@ -10,6 +11,17 @@
     "  OR id IN (SELECT bucket FROM reports WHERE wants_triage)"                                   \
     "  OR EXISTS (SELECT 1 FROM jobs WHERE bucket = buckets.id AND kind = 'triage'"                \
     "             AND +state IN ('queued', 'running'))))"
+
+/* Each build of a stripped program makes a bucket, which its names then join to the known one. */
+#define AWAITS_NAMES                                                                               \
+    "EXISTS (SELECT 1 FROM symbol_sources, reports"                                                \
+    " WHERE reports.id = (SELECT report FROM buckets WHERE id = announcements.bucket)"             \
+    " AND (reports.number > (SELECT ifnull(max(report), 0) FROM examined_reports)"                 \
+    "  OR EXISTS (SELECT 1 FROM unnamed_builds AS unnamed WHERE report = reports.number AND"       \
+    "   ifnull((SELECT max(tried < " FILE_WORTH ") FROM debug_files"                               \
+    "           WHERE build_id = unnamed.build_id),"                                               \
+    "          source NOT LIKE '/%' AND build_id NOT IN"                                           \
+    "          (SELECT build_id FROM missed_builds)))))"
 
 /* clang-format off */
 SHAPE(announcement,
@@ -43,13 +55,15 @@ struct error *db_set_receivers(struct db *db, const struct string_list *names)
 }
 
 struct error *db_next_announcement(struct db *db, const char *receiver, int64_t overdue,
-                                   struct announcement *announcement)
+                                   bool jobs_run, struct announcement *announcement)
 {
     LIST_OF(struct announcement) found = {0};
     TRY(sql_list(db,
                  "SELECT * FROM announcements WHERE receiver = ?1 AND not_before <= unixepoch()"
-                 " AND (time <= ?2 OR NOT " AWAITS_TRIAGE ") ORDER BY number LIMIT 1",
-                 VALUES(TEXT(receiver), INTEGER(overdue)), &announcement_shape, &found));
+                 " AND (time <= ?2 OR NOT (?3 AND " AWAITS_TRIAGE " OR " AWAITS_NAMES "))"
+                 " ORDER BY number LIMIT 1",
+                 VALUES(TEXT(receiver), INTEGER(overdue), INTEGER(jobs_run)), &announcement_shape,
+                 &found));
     if (found.count > 0)
         *announcement = found.items[0];
     g_free(found.items);

@@ -19,11 +19,11 @@ DECLARE_SHAPE(announcement)
 MUST_CHECK struct error *db_set_receivers(struct db *db, const struct string_list *names);
 
 /*
- * The oldest whose bucket awaits no triage, which gives it a cause and may move or merge it. One
- * from `overdue` or before does not wait for that. With none, `announcement` stays zero.
+ * The oldest whose bucket awaits neither triage nor names, each of which may merge it. One
+ * from `overdue` or before does not wait for those. With none, `announcement` stays zero.
  */
 MUST_CHECK struct error *db_next_announcement(struct db *db, const char *receiver, int64_t overdue,
-                                              struct announcement *announcement);
+                                              bool jobs_run, struct announcement *announcement);
 
 MUST_CHECK struct error *db_remove_announcement(struct db *db, const char *id);
 MUST_CHECK struct error *db_put_off_announcement(struct db *db, const char *id, int seconds);

@@ -8,6 +8,7 @@ import pytest
 from support.crashes import RACY, Crashes
 from support.cuda import cuda_toolkit
 from support.drivers import EXTRA_DRIVERS, HAS_OCLGRIND
+from support.receivers import Webhook
 from support.service import Server
 from support.tool import Tool
 
@@ -65,6 +66,14 @@ def serve(tmp_path):
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def webhook():
+    """It refuses connections until it is started."""
+    receiver = Webhook()
+    yield receiver
+    receiver.stop()
 
 
 @pytest.fixture(scope="module")

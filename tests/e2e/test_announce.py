@@ -10,20 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from support.receivers import SECRET, MailServer, Webhook
+from support.mail_server import MailServer
+from support.receivers import SECRET
 from support.service import made_up_report, make_certificate, pack, unpack, wait_for
 from support.tool import Tool
 
 PAGE = "https://example.org/gpu/crashes"
 GENERAL = f"[announce]\npublic_url = {PAGE}/\n"
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
-
-
-@pytest.fixture
-def webhook():
-    receiver = Webhook()
-    yield receiver
-    receiver.stop()
 
 
 @pytest.fixture

@@ -236,6 +236,22 @@ def test_one_bug_has_one_bucket_through_all_builds(tool, shipped, files, serve):
     assert counts(server) == {second["bucket"]: 5}
 
 
+def test_a_known_bug_in_a_new_build_is_not_announced(shipped, serve, webhook, tmp_path):
+    settings = tmp_path / "announce.conf"
+    settings.write_text("[announce]\npublic_url = https://example.org\n" + webhook.section())
+    webhook.start()
+    server = serve("--announce", settings)
+    for build in "first", "second":
+        server.tool.run("symbols", "add", shipped.build(build))
+
+    first = server.send(shipped.again())
+    assert wait_for(lambda: webhook.taken)[0].json["bucket"]["title"] == "SIGSEGV in store"
+    server.send(shipped.again(build="second"))
+    other = server.send(shipped.again("call"))
+    wait_for(lambda: len(webhook.taken) > 1)
+    assert webhook.events() == [("new", first["bucket"]), ("new", other["bucket"])]
+
+
 def test_names_part_two_callers_of_one_helper(tool, shipped, serve):
     server = serve("--samples", 1)
     top, bottom = (server.send(shipped.again(fault)) for fault in ("top", "bottom"))

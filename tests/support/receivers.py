@@ -1,15 +1,10 @@
-"""A webhook and a mail server on loopback, which keep what they are sent."""
-import email
-import email.policy
+"""A webhook on loopback, which keeps what it is sent, and what it shares with a mail server."""
 import json
 import socket
 import ssl
 import threading
 from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
 
 SECRET = "hush-hush"
 Post = namedtuple("Post", "path headers body json")
@@ -68,39 +63,4 @@ class Webhook(Receiver):
             server.socket = serving_context(certificate).wrap_socket(server.socket, True)
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         self.stop = lambda: (server.shutdown(), server.server_close())
-        return self
-
-
-class MailServer(Receiver):
-    """`answer(message)` gives the reply to DATA. With a certificate it wants a password."""
-
-    def __init__(self):
-        super().__init__()
-        self.answer = lambda message: "250 OK"
-
-    def section(self, scheme="smtp"):
-        return (f"[mail team]\nurl = {scheme}://127.0.0.1:{self.port}\n"
-                "from = Crashes <crashes@example.org>\nto = a@example.org, Bé <b@example.org>\n")
-
-    async def handle_DATA(self, server, session, envelope):
-        message = email.message_from_bytes(envelope.content, policy=email.policy.strict)
-        message.envelope = envelope
-        reply = self.answer(message)
-        if reply.startswith("250"):
-            self.taken.append(message)
-        return reply
-
-    def start(self, certificate=None, scheme="smtp"):
-        def check(server, session, envelope, mechanism, login):
-            return AuthResult(success=login == (b"me", SECRET.encode()), handled=False)
-
-        options = {}
-        if certificate:
-            options = {"authenticator": check, "auth_required": True,
-                       "auth_require_tls": scheme == "smtp",
-                       "tls_context" if scheme == "smtp" else "ssl_context":
-                           serving_context(certificate)}
-        controller = Controller(self, "127.0.0.1", self.port, server_hostname="test", **options)
-        controller.start()
-        self.stop = controller.stop
         return self
