@@ -1,5 +1,7 @@
 #include "minimizer/search/search.h"
 
+#define QUICK_TEST (100 * G_TIME_SPAN_MILLISECOND)
+
 /* One candidate, from its proposal until its result counts. */
 struct attempt {
     struct parsed_trace *base;
@@ -255,16 +257,22 @@ static bool has_waiting_winner(const struct round *round)
     return false;
 }
 
-/* Work done on the guess that earlier attempts fail is lost with each win, so it must be earned. */
+/*
+ * Work done on the guess that earlier attempts fail is lost with each win. Where an attempt costs
+ * much, that must be earned by misses in a row.
+ */
 static bool may_start_attempt(const struct round *round)
 {
     enum {
         MISSES_PER_ATTEMPT = 3
     };
+    const struct search *search = round->search;
+    size_t allowed = 1 + search->tests_are_quick + search->misses / MISSES_PER_ATTEMPT;
+
     size_t under_way = 0;
     for (const GList *link = round->attempts.head; link; link = link->next)
         under_way += !((const struct attempt *)link->data)->is_judged;
-    return under_way <= round->search->misses / MISSES_PER_ATTEMPT && !has_waiting_winner(round);
+    return under_way < allowed && !has_waiting_winner(round);
 }
 
 static void work(void *context, int job G_GNUC_UNUSED, int thread_index)
@@ -283,9 +291,12 @@ static void work(void *context, int job G_GNUC_UNUSED, int thread_index)
         }
 
         g_mutex_unlock(&round->lock);
+        int64_t started = g_get_monotonic_time();
         judge(round, attempt, thread_index);
         g_mutex_lock(&round->lock);
 
+        if (attempt->was_tested)
+            round->search->tests_are_quick = g_get_monotonic_time() - started < QUICK_TEST;
         attempt->is_judged = true;
         if (attempt->is_void)
             attempt_free(attempt);

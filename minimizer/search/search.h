@@ -13,7 +13,8 @@ struct search {
     struct parser **parsers; /* one for each thread */
     enum check_level level;
     uint64_t candidates;
-    uint64_t misses; /* that the test has given since the last win */
+    uint64_t misses;      /* that the test has given since the last win */
+    bool tests_are_quick; /* going by the last one */
 
     struct parsed_trace *best;
     GPtrArray *history; /* every trace that has been the best, the first one too */

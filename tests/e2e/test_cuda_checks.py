@@ -1,4 +1,5 @@
 """`check` and `compare` on CUDA, through the device ptx."""
+import re
 import sys
 
 import pytest
@@ -51,7 +52,7 @@ def test_a_difference_between_a_gpu_and_ptx_is_put_down_to_its_race(tool):
     found = tool.json("triage", "last", "--no-minimize", "--no-experiments")
 
     assert (found["rule"], found["blame"]) == ("data-race", "application")
-    assert "out[0] is 0 on ptx 0.1.0, where 2 is expected" in found["cause"]
+    assert re.search(r"out\[0\] is 0 on ptx [\d.]+, where 2 is expected", found["cause"])
     assert found["replays"][0]["outcome"] == "reproduced"
 
 
