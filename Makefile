@@ -13,7 +13,7 @@ MAKEFLAGS += --no-print-directory
 
 # ---- Flags
 
-PACKAGES := glib-2.0 jansson nettle libarchive libzstd liblz4 sqlite3 libdw libelf \
+PACKAGES := glib-2.0 jansson yajl nettle libarchive libzstd liblz4 sqlite3 libdw libelf \
             libcurl libmicrohttpd gmime-3.0 libseccomp libunwind-ptrace libunwind-generic
 LLVM ?= $(patsubst %/include/clang-c,%,\
             $(lastword $(shell ls -dv /usr/lib/llvm-*/include/clang-c 2>/dev/null)))

@@ -7,8 +7,9 @@
 #include "db/connection.h"
 #include "db/statement.h"
 
-/* Savepoints keep their journal in memory. */
-#define BUSY_WRITER_SETTINGS "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192"
+/* Savepoints keep their journal in memory. A journal that need not grow again syncs sooner. */
+#define BUSY_WRITER_SETTINGS                                                                       \
+    "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 1048576"
 
 enum {
     MOST_IN_A_BATCH = 256

@@ -313,6 +313,13 @@ static const char *const migrations[] = {
     "ALTER TABLE known_devices ADD driver TEXT;"
     "ALTER TABLE known_devices ADD version TEXT;"
     "ALTER TABLE known_devices ADD seen INTEGER NOT NULL DEFAULT 0;",
+
+    /* A small upload that repeats a crash stays one file. Its row's json and trace are ''. */
+    "CREATE TABLE report_files ("
+    "  report INTEGER PRIMARY KEY REFERENCES reports ON DELETE CASCADE,"
+    "  data BLOB NOT NULL);"
+    "CREATE TRIGGER drop_rewritten_file AFTER UPDATE OF json ON reports"
+    "  BEGIN DELETE FROM report_files WHERE report = old.number; END;",
 };
 
 static const int64_t current_version = G_N_ELEMENTS(migrations);

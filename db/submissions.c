@@ -39,6 +39,7 @@ struct staged_report {
     LIST_OF(struct staged_blob) blobs;
     size_t size;
     int file;
+    GBytes *as_sent; /* or NULL where it has parts */
 };
 
 static struct error *stage_piece(struct report_sink *sink, const void *data, size_t size)
@@ -75,17 +76,36 @@ static void end_member(struct report_sink *sink, enum report_member member,
         staged->entry.lines = *digest;
 }
 
-struct error *report_stage(GBytes *file, int descriptor, size_t limit, struct staged_report **made)
+static struct staged_report *staged_report_new(void)
 {
-    AUTO(staged_report) staged = g_new0(struct staged_report, 1);
+    struct staged_report *staged = g_new0(struct staged_report, 1);
     staged->sink = (struct report_sink){.take_piece = stage_piece, .end_member = end_member};
     staged->file = -1;
-    TRY(report_file_stream(file, descriptor, limit, &staged->sink, &staged->report));
+    return staged;
+}
 
+static struct staged_report *with_entry(struct staged_report *staged)
+{
     staged->entry.report = staged->report;
     staged->entry.signature = report_signature(staged->report);
     staged->entry.received = time(NULL);
-    *made = g_steal_pointer(&staged);
+    return staged;
+}
+
+struct error *report_stage(GBytes *file, int descriptor, size_t limit, struct staged_report **made)
+{
+    AUTO(staged_report) staged = staged_report_new();
+    TRY(report_file_stream(file, descriptor, limit, &staged->sink, &staged->report));
+    *made = with_entry(g_steal_pointer(&staged));
+    return NULL;
+}
+
+struct error *report_stage_as_sent(GBytes *file, size_t limit, struct staged_report **made)
+{
+    AUTO(staged_report) staged = staged_report_new();
+    TRY(report_file_skim(file, MIN(limit, MOST_STAGED_IN_MEMORY), &staged->report));
+    staged->as_sent = g_bytes_ref(file);
+    *made = with_entry(g_steal_pointer(&staged));
     return NULL;
 }
 
@@ -93,6 +113,7 @@ void staged_report_free(struct staged_report *staged)
 {
     FOR_EACH (part, staged->parts)
         g_bytes_unref(part->bytes);
+    g_bytes_unref(staged->as_sent);
     g_free(staged->parts.items);
     g_free(staged->blobs.items);
     packed_trace_clear(&staged->sink.outline);
@@ -138,8 +159,12 @@ static struct error *fetch_part(const struct staged_report *staged, const struct
     return NULL;
 }
 
-static struct error *store_blobs(struct db *db, const struct staged_report *staged)
+static struct error *store_contents(struct db *db, const struct staged_report *staged)
 {
+    if (staged->as_sent)
+        return sql_run(db, "INSERT INTO report_files VALUES (?1, ?2)",
+                       VALUES(INTEGER(staged->entry.number), BLOB(staged->as_sent)));
+
     struct blob_user user = {staged->entry.number, USED_BY_REPORT};
     size_t start = 0;
     FOR_EACH (blob, staged->blobs) {
@@ -171,7 +196,7 @@ struct error *db_submit_report(struct db *db, struct staged_report *staged, stru
     TRY(db_enter_report(db, &staged->entry));
     *is_new = staged->entry.number != 0;
     if (*is_new)
-        TRY(store_blobs(db, staged));
+        TRY(store_contents(db, staged));
 
     receipt->id = g_strdup(staged->report->id);
     receipt->bucket = g_strdup(staged->entry.bucket);

@@ -12,6 +12,14 @@ struct staged_report;
 /* Reads `file`, or the descriptor where that is NULL. `limit` bounds the unpacked size. */
 MUST_CHECK struct error *report_stage(GBytes *file, int descriptor, size_t limit,
                                       struct staged_report **staged);
+
+/*
+ * Several times quicker, for a small file, which is then stored as it is and shares no blob with
+ * others. It gives ERROR_TOO_LARGE for any other.
+ */
+MUST_CHECK struct error *report_stage_as_sent(GBytes *file, size_t limit,
+                                              struct staged_report **staged);
+
 void staged_report_free(struct staged_report *staged);
 DEFINE_AUTO(staged_report)
 

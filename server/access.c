@@ -81,11 +81,43 @@ struct error *access_find_token(struct request *request, const char *secret,
     return error_new(ERROR_FAILED, "%s", error->message);
 }
 
-static struct error *identify(struct request *request)
+static const char *bearer_secret(const struct request *request)
 {
     const char *header = request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (header && g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) == 0)
-        return access_find_token(request, header + strlen(BEARER), &request->token);
+    bool is_bearer = header && g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) == 0;
+    return is_bearer ? header + strlen(BEARER) : NULL;
+}
+
+static struct error *identify_bearer(struct request *request, const char *secret)
+{
+    struct known_tokens *known = &request->server->known_tokens;
+    if (request->route->access == SUBMITTER && known_tokens_have(known, secret)) {
+        request->token.kind = TOKEN_SUBMIT;
+        return NULL;
+    }
+
+    TRY(access_find_token(request, secret, &request->token));
+    if (request->token.kind == TOKEN_SUBMIT)
+        known_tokens_add(known, secret);
+    return NULL;
+}
+
+struct error *access_confirm_submitter(struct request *request, struct db *db)
+{
+    if (request->token.id)
+        return NULL;
+
+    AUTO(error) error = db_find_token(db, bearer_secret(request), &request->token);
+    if (error && error->kind == ERROR_NOT_FOUND)
+        return refuse_stranger(request, error->message);
+    return g_steal_pointer(&error);
+}
+
+static struct error *identify(struct request *request)
+{
+    const char *secret = bearer_secret(request);
+    if (secret)
+        return identify_bearer(request, secret);
 
     g_autofree char *name = cookie_name(request);
     const char *cookie = MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, name);

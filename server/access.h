@@ -6,6 +6,9 @@
 /* Decides by the headers alone, and sets the request's token. */
 MUST_CHECK struct error *access_check(struct request *request);
 
+/* A submitter may have been let in by known_tokens.h. This refuses one whose token has gone. */
+MUST_CHECK struct error *access_confirm_submitter(struct request *request, struct db *db);
+
 /* Refuses with 401 where the secret is no good. */
 MUST_CHECK struct error *access_find_token(struct request *request, const char *secret,
                                            struct bearer_token *token);

@@ -31,7 +31,7 @@ struct request {
     const char *path;
     const struct route *route;
     char *parts[MOST_PATH_PARTS]; /* what stood for each * of the route's path */
-    struct bearer_token token;    /* its id is NULL for a route that is open to all */
+    struct bearer_token token;    /* its id is NULL unless the database was asked */
     struct body body;
     struct db *db; /* while the handler of an admin's or a job's route runs */
 

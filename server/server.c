@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -80,6 +81,8 @@ struct error *server_start(const struct server_options *options, struct server *
     if (options->rate)
         server->rate_limit = rate_limit_new(options->rate);
 
+    /* A report is many small blocks and a few large ones, so the fast bins only add sweeps. */
+    mallopt(M_MXFAST, 0);
     raise_descriptor_limit();
     TRY(read_tls_files(server));
     TRY(open_database(server));
@@ -166,6 +169,7 @@ void server_free(struct server *server)
     g_clear_pointer(&server->rate_limit, rate_limit_free);
     g_thread_pool_free(server->unpackers, FALSE, TRUE);
     deadlines_free(server->deadlines);
+    known_tokens_clear(&server->known_tokens);
     g_bytes_unref(server->tls_certificate);
     g_bytes_unref(server->tls_key);
     descriptor_close(&server->home_lock);

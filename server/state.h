@@ -7,6 +7,7 @@
 #include "db/pool.h"
 #include "server/deadlines.h"
 #include "server/health.h"
+#include "server/known_tokens.h"
 #include "server/listener.h"
 #include "server/options.h"
 #include "server/rate_limit.h"
@@ -25,6 +26,7 @@ struct server {
     struct db_pool *quick_connections;
     struct db_pool *connections;
     struct group_commit *submissions;
+    struct known_tokens known_tokens;
     struct rate_limit *rate_limit;
     struct deadlines *deadlines;
     struct queue *queue;

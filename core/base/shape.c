@@ -145,7 +145,7 @@ static bool strings_from_json(const json_t *array, struct string_list *strings)
     return json_is_array(array);
 }
 
-static bool plain_from_json(const struct field *field, const json_t *json, void *member)
+bool field_read_plain(const struct field *field, const json_t *json, void *member)
 {
     switch (field->type) {
     case FIELD_BOOL:
@@ -193,7 +193,7 @@ static struct error *field_from_json(const struct field *field, const json_t *js
         return NULL;
     }
 
-    if (!plain_from_json(field, json, member))
+    if (!field_read_plain(field, json, member))
         return error_new(ERROR_INVALID, "not a value that this field can have");
     return NULL;
 }
@@ -248,7 +248,7 @@ void shape_copy(const struct shape *shape, void *zeroed, const void *value)
         copy_field(field, member_of(zeroed, field), member_of(value, field));
 }
 
-static void clear_field(const struct field *field, void *member)
+void field_clear(const struct field *field, void *member)
 {
     if (field->type == FIELD_STRING) {
         g_clear_pointer((char **)member, g_free);
@@ -270,5 +270,5 @@ static void clear_field(const struct field *field, void *member)
 void shape_clear(const struct shape *shape, void *value)
 {
     for (const struct field *field = shape->fields; field->name; field++)
-        clear_field(field, member_of(value, field));
+        field_clear(field, member_of(value, field));
 }

@@ -96,6 +96,10 @@ MUST_CHECK struct error *shape_from_json(const struct shape *shape, const json_t
 void shape_copy(const struct shape *shape, void *zeroed, const void *value);
 void shape_clear(const struct shape *shape, void *value);
 
+/* For any field but a struct or a list of them. False where it cannot have that value. */
+bool field_read_plain(const struct field *field, const json_t *json, void *member);
+void field_clear(const struct field *field, void *member);
+
 /* Visits each string that is set, in structs and lists too. The visitor may replace it. */
 typedef void string_visitor(char **string, void *context);
 void shape_visit_strings(const struct shape *shape, void *value, string_visitor *visit,

@@ -3,10 +3,12 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 
 #include "core/base/archives.h"
 #include "core/base/files.h"
+#include "core/base/shape_parsing.h"
 
 #define JSON_MEMBER "report.json"
 #define TRACE_MEMBER "trace.jsonl"
@@ -46,19 +48,19 @@ GBytes *report_to_json(const struct report *report)
 
 struct error *report_from_json(GBytes *text, struct report **read)
 {
-    AUTO_JSON json = NULL;
-    TRY(json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), &json));
-
-    json_int_t format = json_integer_value(json_object_get(json, "format"));
-    if (format < 1)
-        return error_new(ERROR_INVALID, "it names no format");
+    size_t size = 0;
+    const char *json = g_bytes_get_data(text, &size);
+    int64_t format = json_peek_integer(json, size, "format");
     if (format > REPORT_FORMAT)
         return error_new(ERROR_TOO_NEW,
-                         "a newer crashtool wrote it (format %lld); upgrade to read it", format);
+                         "a newer crashtool wrote it (format %" PRId64 "); upgrade to read it",
+                         format);
 
     AUTO(report) report = g_new0(struct report, 1);
     report->trace = trace_new();
-    TRY(shape_from_json(&report_shape, json, report));
+    TRY(shape_parse(&report_shape, json, size, report));
+    if (format < 1)
+        return error_new(ERROR_INVALID, "it names no format");
     if (!id_is_valid(report->id))
         return error_new(ERROR_INVALID, "its id is not %d hexadecimal digits", ID_LENGTH);
     if (report->time < 0 || report->time > LATEST_TIME)
@@ -117,7 +119,8 @@ struct reading {
     struct report *report;
     struct packed_trace packed;
     struct report_sink *sink; /* or NULL */
-    bool has_passed_trace;    /* to the sink, without keeping it */
+    bool skips_trace;
+    bool has_passed_trace; /* without keeping it */
 };
 
 static void reading_clear(struct reading *reading)
@@ -166,7 +169,10 @@ static struct error *read_exactly(struct reading *reading, char *data, size_t si
     return NULL;
 }
 
-/* Keeps the member in `contents` unless that is NULL, and passes it to the sink if there is one. */
+/*
+ * Keeps the member in `contents` unless that is NULL, and passes it to the sink if there is one.
+ * Without a sink, only a blob gets its digest.
+ */
 static struct error *read_contents(struct reading *reading, enum report_member member, size_t size,
                                    GBytes **contents, struct digest *digest)
 {
@@ -180,7 +186,8 @@ static struct error *read_contents(struct reading *reading, enum report_member m
         char *piece = contents ? data + done : data;
         size_t length = MIN(size - done, REPORT_PIECE_SIZE);
         TRY(read_exactly(reading, piece, length));
-        sha256_update(&sum, length, (uint8_t *)piece);
+        if (reading->sink || member == MEMBER_BLOB)
+            sha256_update(&sum, length, (uint8_t *)piece);
         if (reading->sink)
             TRY(reading->sink->take_piece(reading->sink, piece, length));
     }
@@ -199,17 +206,18 @@ static struct error *read_json(struct reading *reading, size_t size)
         return past_limit(JSON_MEMBER, REPORT_JSON_LIMIT);
 
     g_autoptr(GBytes) json = NULL;
-    struct digest digest;
-    TRY(read_contents(reading, MEMBER_JSON, size, &json, &digest));
+    TRY(read_contents(reading, MEMBER_JSON, size, &json, &(struct digest){0}));
     return report_from_json(json, &reading->report);
 }
 
 static struct error *read_trace(struct reading *reading, size_t size)
 {
-    struct digest digest;
-    reading->has_passed_trace = reading->sink && size > REPORT_PIECE_SIZE;
-    return read_contents(reading, MEMBER_TRACE, size,
-                         reading->has_passed_trace ? NULL : &reading->packed.lines, &digest);
+    reading->has_passed_trace = reading->skips_trace || (reading->sink && size > REPORT_PIECE_SIZE);
+    if (reading->skips_trace)
+        return NULL;
+
+    GBytes **lines = reading->has_passed_trace ? NULL : &reading->packed.lines;
+    return read_contents(reading, MEMBER_TRACE, size, lines, &(struct digest){0});
 }
 
 /* Checking a trace takes its blobs' sizes alone, so zeros that use no memory stand in for them. */
@@ -279,10 +287,10 @@ static struct error *read_members(struct reading *reading)
     if (!reading->report || !has_trace(reading))
         return error_new(ERROR_INVALID, "it lacks " JSON_MEMBER " or " TRACE_MEMBER);
 
-    if (reading->sink) {
+    if (reading->sink)
         reading->sink->outline = TAKE(reading->packed);
+    if (reading->sink || reading->skips_trace)
         return NULL;
-    }
 
     g_clear_pointer(&reading->report->trace, trace_free);
     return trace_unpack(&reading->packed, &reading->report->trace);
@@ -299,17 +307,29 @@ static struct error *finish_reading(struct reading *reading, int opened, struct 
     return NULL;
 }
 
+static int open_bytes(struct reading *reading, GBytes *file)
+{
+    size_t size = 0;
+    const void *data = g_bytes_get_data(file, &size);
+    return archive_read_open_memory(reading->archive, size ? data : "", size);
+}
+
 struct error *report_file_stream(GBytes *file, int descriptor, size_t limit,
                                  struct report_sink *sink, struct report **report)
 {
     SCOPED(reading) reading = reading_new(limit);
     reading.sink = sink;
 
-    size_t size = 0;
-    const void *data = file ? g_bytes_get_data(file, &size) : NULL;
-    int opened = file ? archive_read_open_memory(reading.archive, size ? data : "", size)
+    int opened = file ? open_bytes(&reading, file)
                       : archive_read_open_fd(reading.archive, descriptor, BLOCK_SIZE);
     return finish_reading(&reading, opened, report);
+}
+
+struct error *report_file_skim(GBytes *file, size_t limit, struct report **report)
+{
+    SCOPED(reading) reading = reading_new(limit);
+    reading.skips_trace = true;
+    return finish_reading(&reading, open_bytes(&reading, file), report);
 }
 
 struct error *report_file_read(int descriptor, size_t limit, struct report **report)

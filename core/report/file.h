@@ -35,6 +35,9 @@ MUST_CHECK struct error *report_file_load(const char *path, size_t limit, struct
 MUST_CHECK struct error *report_file_read(int descriptor, size_t limit, struct report **report);
 MUST_CHECK struct error *report_file_parse(GBytes *file, size_t limit, struct report **report);
 
+/* Checks all but the trace's lines, and gives the report with an empty trace. */
+MUST_CHECK struct error *report_file_skim(GBytes *file, size_t limit, struct report **report);
+
 enum report_member {
     MEMBER_JSON,
     MEMBER_TRACE,

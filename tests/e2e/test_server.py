@@ -100,8 +100,11 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(serve):
     server.tool.run("token", "revoke", made["id"])
     server.request("GET", "buckets", token=made["token"], status=401)
     server.request("GET", "buckets", token=None, headers=cookie, status=401)
+    server.send(made_up_report())
     server.tool.run("token", "revoke", server.submit)
     server.send(made_up_report(), status=401)
+    server.request("POST", "signatures", made_up_sighting(), "submit", status=401)
+    assert server.get("buckets")["buckets"][0]["count"] == 1
     assert "no such token" in server.tool.run("token", "revoke", made["id"], status=1).stderr
 
 
@@ -167,6 +170,26 @@ def test_a_report_comes_back_as_it_was_sent(serve):
     assert data in unpack(exported.body).values()
     with sqlite3.connect(server.tool.home / "crashtool.db") as db:
         assert db.execute("SELECT trusted FROM reports").fetchall() == [(0,)]
+
+
+def test_a_small_repeat_is_stored_as_one_file_and_comes_back_whole(serve):
+    server = serve()
+    first = server.send(made_up_report(data=b"first"))
+    data = os.urandom(5000)
+    repeat = made_up_report(data=data)
+    receipt = server.send(repeat)
+    assert receipt["bucket"] == first["bucket"]
+    assert server.send(repeat, status=200) == receipt
+    for body in repeat[:-100], pack(made_up_members() | {"blobs/" + "0" * 64: b"x"}):
+        assert "damaged" in server.send(body, status=400)["error"]
+    server.send(made_up_report(data=bytes(1 << 20)))
+
+    exported = server.request("GET", f"reports/{receipt['id']}/exports/report", status=200)
+    assert data in unpack(exported.body).values()
+    with sqlite3.connect(server.tool.home / "crashtool.db") as db:
+        assert db.execute("SELECT data FROM report_files").fetchall() == [(repeat,)]
+        server.tool.run("rm", receipt["id"])
+        assert db.execute("SELECT data FROM report_files").fetchall() == []
 
 
 def test_damaged_submissions_are_refused_and_leave_nothing(serve):
