@@ -57,8 +57,10 @@ static struct error *choose_format(const struct export_format **format)
     if (!format_name)
         return error_new(ERROR_USAGE,
                          "say what to write: --format c, python, mail, markdown, report or suite");
-    if (!is_suite())
-        TRY(export_format_find(format_name, format));
+
+    AUTO(error) unknown = is_suite() ? NULL : export_format_find(format_name, format);
+    if (unknown)
+        return error_new(ERROR_USAGE, "%s, and suite for many buckets", unknown->message);
 
     if ((to || from || in_reply_to) && strcmp(format_name, "mail") != 0)
         return error_new(ERROR_USAGE, "--to, --from and --in-reply-to need --format mail");
