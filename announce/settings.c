@@ -75,6 +75,20 @@ static struct error *read_switch(struct section section, const char *key, bool *
     return NULL;
 }
 
+struct error *public_url_read(const char *setting, const char *text, char **url)
+{
+    if (!matches("^https?://[\\w.:\\[\\]-]+(/[\\w.~%/+-]*)?\\z", text))
+        return error_new(ERROR_INVALID,
+                         "%s must be the address of the page, such as https://example.org/crashes",
+                         setting);
+
+    size_t length = strlen(text);
+    while (text[length - 1] == '/')
+        length--;
+    *url = g_strndup(text, length);
+    return NULL;
+}
+
 static struct error *read_general(struct section section, struct announce_settings *settings)
 {
     TRY(check_keys(section, (const char *[]){"public_url", "wait", NULL}));
@@ -85,13 +99,8 @@ static struct error *read_general(struct section section, struct announce_settin
         return error_new(ERROR_INVALID, "wait is a whole number of seconds");
     settings->wait = (int)seconds;
 
-    char *url = settings->public_url = value_of(section, "public_url");
-    if (!matches("^https?://[\\w.:\\[\\]-]+(/[\\w.~%/+-]*)?\\z", url))
-        return error_new(ERROR_INVALID, "public_url must be the address of the page, such as "
-                                        "https://example.org/crashes");
-    for (size_t end = strlen(url); url[end - 1] == '/'; end--)
-        url[end - 1] = '\0';
-    return NULL;
+    g_autofree char *url = value_of(section, "public_url");
+    return public_url_read("public_url", url, &settings->public_url);
 }
 
 static struct error *read_encryption(struct section section, struct receiver *receiver)

@@ -33,3 +33,6 @@ DECLARE_SHAPE(announce_settings)
 
 MUST_CHECK struct error *announce_settings_read(const char *path,
                                                 struct announce_settings *settings);
+
+/* Checks the page's address, which a refusal calls `setting`, and drops its closing slashes. */
+MUST_CHECK struct error *public_url_read(const char *setting, const char *text, char **url);

@@ -19,6 +19,7 @@ static char *address = "127.0.0.1:8470";
 static char *tls_certificate;
 static char *tls_key;
 static gboolean behind_proxy;
+static char *public_url;
 static char *most_size = "512M";
 static char *most_unpacked = "1G";
 static int rate = NOT_GIVEN;
@@ -37,6 +38,8 @@ static const GOptionEntry options[] = {
     OPTION_TEXT("tls-cert", 0, &tls_certificate, "FILE", "speak HTTPS with this PEM chain"),
     OPTION_TEXT("tls-key", 0, &tls_key, "FILE", "and this key"),
     OPTION_FLAG("behind-proxy", 0, &behind_proxy, "believe the X-Forwarded- headers"),
+    OPTION_TEXT("public-url", 0, &public_url, "URL",
+                "where readers reach the page, for the link that signs in"),
     OPTION_TEXT("max-size", 0, &most_size, "SIZE", "of a report file (512M)"),
     OPTION_TEXT("max-unpacked", 0, &most_unpacked, "SIZE", "of its contents (1G)"),
     OPTION_INT("rate", 0, &rate, "N", "submissions a minute from one address (600; 0: any)"),
@@ -131,6 +134,11 @@ static struct error *run_serve(struct invocation *invocation)
         TRY(announce_settings_read(announce, &receivers));
         settings.announce = &receivers;
     }
+
+    g_autofree char *url = NULL;
+    if (public_url)
+        TRY(public_url_read("--public-url", public_url, &url));
+    settings.public_url = url ?: receivers.public_url;
     TRY(invocation_open_db(invocation));
 
     if (jobs == NOT_GIVEN)

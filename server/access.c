@@ -18,14 +18,16 @@ static char *cookie_name(const struct request *request)
     return g_strdup_printf("crashtool_session_%d", request->server->listener.port);
 }
 
+/* With no Path, a browser keeps it for the API's folder as it sees that, with any proxy's prefix.
+ */
 void access_set_cookie(struct request *request, const char *secret, int seconds)
 {
     bool is_secure = request->server->tls_key ||
                      g_strcmp0(forwarded_header(request, "X-Forwarded-Proto"), "https") == 0;
     g_autofree char *name = cookie_name(request);
     reply_header(request, MHD_HTTP_HEADER_SET_COOKIE,
-                 "%s=%s; Path=" API_PREFIX "; Max-Age=%d; HttpOnly; SameSite=Strict%s", name,
-                 secret, seconds, is_secure ? "; Secure" : "");
+                 "%s=%s; Max-Age=%d; HttpOnly; SameSite=Strict%s", name, secret, seconds,
+                 is_secure ? "; Secure" : "");
 }
 
 static bool only_reads(const struct request *request)
@@ -119,8 +121,9 @@ static struct error *identify(struct request *request)
     if (secret)
         return identify_bearer(request, secret);
 
+    /* A stale cookie of this name that has a longer path comes first. */
     g_autofree char *name = cookie_name(request);
-    const char *cookie = MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, name);
+    const char *cookie = request_last_value(request, MHD_COOKIE_KIND, name);
     if (!cookie)
         return refuse_stranger(request, "this needs a bearer token");
 
@@ -141,25 +144,17 @@ static bool token_suffices(const struct request *request)
            strcmp(request->parts[0], job) == 0;
 }
 
-static enum MHD_Result keep_last_forwarded(void *last, enum MHD_ValueKind kind G_GNUC_UNUSED,
-                                           const char *name, const char *value)
-{
-    if (value && g_ascii_strcasecmp(name, "X-Forwarded-For") == 0) {
-        const char *comma = strrchr(value, ',');
-        value = comma ? comma + 1 : value;
-        *(const char **)last = value + strspn(value, " ");
-    }
-    return MHD_YES;
-}
-
 /* Of the forwarded addresses only the last is our proxy's word; the others are the client's. */
 static const struct sockaddr *client_address(const struct request *request,
                                              struct sockaddr_storage *forwarded)
 {
-    const char *last = NULL;
+    const char *list = NULL;
     if (request->server->options->behind_proxy)
-        MHD_get_connection_values(request->connection, MHD_HEADER_KIND, keep_last_forwarded, &last);
-    if (last && address_parse(last, forwarded))
+        list = request_last_value(request, MHD_HEADER_KIND, "X-Forwarded-For");
+
+    const char *comma = list ? strrchr(list, ',') : NULL;
+    const char *last = comma ? comma + 1 : list;
+    if (last && address_parse(last + strspn(last, " "), forwarded))
         return (struct sockaddr *)forwarded;
 
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)

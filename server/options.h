@@ -10,6 +10,8 @@ struct server_options {
     const char *tls_certificate;
     const char *tls_key;
     bool behind_proxy; /* X-Forwarded-For, -Host and -Proto are believed */
+    const char
+        *public_url; /* the page's, as its readers reach it, with no closing slash; or NULL */
 
     uint64_t most_size;     /* of a report file, in bytes */
     uint64_t most_unpacked; /* of its contents */

@@ -58,6 +58,28 @@ const char *request_parameter(const struct request *request, const char *name)
     return look_up(request, MHD_GET_ARGUMENT_KIND, name);
 }
 
+struct search {
+    const char *name;
+    const char *value;
+};
+
+static enum MHD_Result keep_if_named(void *context, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                     const char *name, const char *value)
+{
+    struct search *search = context;
+    if (value && g_ascii_strcasecmp(name, search->name) == 0)
+        search->value = value;
+    return MHD_YES;
+}
+
+const char *request_last_value(const struct request *request, enum MHD_ValueKind kind,
+                               const char *name)
+{
+    struct search search = {.name = name};
+    MHD_get_connection_values(request->connection, kind, keep_if_named, &search);
+    return search.value;
+}
+
 struct error *request_number(const struct request *request, const char *name, int64_t most,
                              int64_t *number)
 {

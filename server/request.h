@@ -48,6 +48,10 @@ void request_free(struct request *request);
 const char *request_header(const struct request *request, const char *name);
 const char *request_parameter(const struct request *request, const char *name);
 
+/* Of a header or a cookie that may come several times; NULL where it is absent. */
+const char *request_last_value(const struct request *request, enum MHD_ValueKind kind,
+                               const char *name);
+
 /* A whole number from 0 to `most`. An absent parameter leaves `number` as it was. */
 MUST_CHECK struct error *request_number(const struct request *request, const char *name,
                                         int64_t most, int64_t *number);

@@ -103,7 +103,8 @@ const char *server_url(const struct server *server)
 
 struct error *server_sign_in_link(struct server *server, char **link)
 {
-    if (!server->listener.is_loopback || server->options->behind_proxy)
+    const char *url = server->options->public_url;
+    if (!url && (!server->listener.is_loopback || server->options->behind_proxy))
         return NULL;
 
     struct bearer_token token = {.kind = TOKEN_LINK, .expires = time(NULL) + LINK_SECONDS};
@@ -113,7 +114,7 @@ struct error *server_sign_in_link(struct server *server, char **link)
     db_pool_give_back(server->connections, db);
 
     if (!error)
-        *link = g_strdup_printf("%s/#token=%s", server->listener.url, secret);
+        *link = g_strdup_printf("%s/#token=%s", url ?: server->listener.url, secret);
     return error;
 }
 

@@ -11,7 +11,7 @@ MUST_CHECK struct error *server_start(const struct server_options *options, stru
 /* "http://127.0.0.1:8470" */
 const char *server_url(const struct server *server);
 
-/* A URL that signs one browser in, soon; NULL unless only this machine can reach the server. */
+/* A URL that signs one browser in, soon; NULL where the server cannot know its readers' address. */
 MUST_CHECK struct error *server_sign_in_link(struct server *server, char **link);
 
 /*

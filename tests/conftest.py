@@ -79,24 +79,34 @@ def webhook():
 @pytest.fixture(scope="module")
 def chromium(tmp_path_factory):
     # Only the slow tests have Selenium installed.
-    from support.browser import Browser
+    from support.chromium import Chromium
 
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
+    browser = Chromium(tmp_path_factory.mktemp("chromium"))
     yield browser
-    browser.driver.quit()
+    browser.quit()
 
 
-@pytest.fixture
-def browser(chromium, serve, tmp_path):
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    from support.firefox import Firefox
+
+    browser = Firefox(tmp_path_factory.mktemp("firefox"))
+    yield browser
+    browser.quit()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request, serve, tmp_path):
     """A browser that saves to `tmp_path`. Any error in its console fails the test.
 
     It asks for `serve` so as to leave its page before the servers stop.
     """
-    chromium.reset(tmp_path)
-    yield chromium
+    browser = request.getfixturevalue(request.param)
+    browser.reset(tmp_path)
+    yield browser
 
-    chromium.driver.get("about:blank")
-    assert chromium.complaints() == []
+    browser.driver.get("about:blank")
+    assert browser.complaints() == []
 
 
 def pytest_configure(config):
@@ -108,6 +118,12 @@ def pytest_configure(config):
 def needs_oclgrind(item):
     source = inspect.getsource(item.function) if hasattr(item, "function") else ""
     return item.get_closest_marker("oclgrind") or "oclgrind" in (item.name + source).lower()
+
+
+def pytest_itemcollected(item):
+    """Each test of the page runs in Chromium, and those marked `firefox` in Firefox too."""
+    if "[firefox" in item.name and not item.get_closest_marker("firefox"):
+        item.add_marker(pytest.mark.exhaustive)
 
 
 def pytest_collection_modifyitems(items):

@@ -25,7 +25,7 @@ test: ## install what is missing, then `make check`
 	@scripts/install-packages build run test
 	@$(MAKE) check
 
-test-full: MARK := slow
+test-full: MARK := slow and not exhaustive
 test-exhaustive: MARK := exhaustive
 test-exhaustive: export WITH_SYCL := 1
 
@@ -35,7 +35,7 @@ test-full test-exhaustive:
 	@scripts/install-packages build run test test-full
 	@$(MAKE) -j$(JOBS) test-programs
 	@scripts/extra-drivers >/dev/null || echo "The tests that need those drivers are skipped."
-	@$(PYTEST) -m $(MARK) -rfEsR
+	@$(PYTEST) -m '$(MARK)' -rfEsR
 
 # The worker stays as it is: under a sanitizer it would no longer fault as the application did.
 SANITIZED := $(BUILD)/sanitized

@@ -158,6 +158,15 @@ def test_tls_directly_or_behind_a_proxy(serve, tmp_path):
         assert "HttpOnly; SameSite=Strict; Secure" in reply.headers["Set-Cookie"]
 
 
+def test_the_public_url_is_checked_and_a_stale_cookie_does_no_harm(serve):
+    server = serve()
+    assert "--public-url must" in server.tool.run("serve", "--public-url", "x/y", status=1).stderr
+
+    cookie = sign_in(server, server.admin)["Cookie"]
+    both = {"Cookie": f"{cookie.split('=')[0]}=stale; {cookie}"}
+    server.request("GET", "buckets", token=None, headers=both, status=200)
+
+
 def test_a_report_comes_back_as_it_was_sent(serve):
     server = serve()
     data = os.urandom(1500_000) + bytes(1500_000)

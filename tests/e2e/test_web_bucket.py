@@ -1,4 +1,4 @@
-"""A bucket's page in Chromium, with real crashes."""
+"""A bucket's page in a browser, with real crashes."""
 import random
 
 import pytest
@@ -41,7 +41,7 @@ def test_it_leads_with_the_cause_and_then_shows_all_that_is_known(report, browse
     order = browser.script("return [...document.querySelectorAll('.columns > div > section')]"
                            ".map(section => section.id)")
     assert order == ["cause", "source", "arguments", "devices", "backtrace", "calls", "versions",
-                     "reproducer", "exports"]
+                     "users", "reproducer", "exports"]
     assert browser.texts("#cause .lead") == [report["cause"].replace("`", "")]
     assert len(browser.texts("#cause li")) == len(report["diagnosis"]["evidence"]) > 0
 
@@ -145,6 +145,8 @@ def test_every_view_has_an_address_and_fits_a_phone(report, browser):
         assert browser.texts("h1") == [heading]
         assert browser.script("const page = document.documentElement;"
                               "return page.scrollWidth - page.clientWidth") == 0, path
+        assert browser.script("return [...document.querySelectorAll('nav a')].every(tab =>"
+                              "tab.getBoundingClientRect().right <= innerWidth - 12)"), path
 
     assert 0 <= box(browser, "#reproducer")["top"] < 50
     browser.click("repro.c", "#exports")
@@ -186,10 +188,12 @@ def test_replay_and_minimize_bring_their_results_to_the_page(tool, serve, browse
     browser.click("Replay")
     browser.sees("Replay on pocl", "#jobs")
     browser.sees("reproduced", "#devices")
+    browser.sees("reproduced on pocl", "#jobs .outcome")
 
     browser.click("Minimize")
     browser.sees("kernel void tripwire", ".beside > * + *")
-    browser.until(lambda: browser.texts("#jobs .badge") == ["done", "done", "cancelled"])
+    browser.until(lambda: browser.texts(".job .row > .badge") == ["done", "done", "cancelled"])
+    browser.sees("C program, checked: reproduced on pocl", "#reproducer")
     browser.click("Log", "#jobs")
     browser.sees("tokens", "#jobs pre")
     assert browser.find("[name=note]").get_attribute("value") == "half a thought"
@@ -214,10 +218,10 @@ def test_a_verdict_is_saved_or_refused_and_a_later_crash_reopens(serve, browser)
     browser.fill("[name=fixed_in]", "2.0")
     browser.fill("[name=link]", "tracker.example/41")
     browser.click("Save")
-    browser.sees("must start with https://", "[role=alert]")
+    browser.sees("“Link” must start with https://", "[role=alert]")
     browser.excuse(400)
 
-    browser.fill("[name=link]", "https://tracker.example/41")
+    browser.fill("[name=link]", " https://tracker.example/41 ")
     browser.click("Save")
     browser.sees("fixed in 2.0", "#standing")
     browser.find("#standing a[href='https://tracker.example/41']")
@@ -228,10 +232,30 @@ def test_a_verdict_is_saved_or_refused_and_a_later_crash_reopens(serve, browser)
     assert len(browser.texts("#reports li")) == 2
 
     browser.choose("[name=state]", "duplicate")
-    browser.fill("[name=duplicate_of]", other)
+    browser.fill("[name=duplicate_of]", "nowhere")
+    browser.click("Save")
+    browser.sees("“Duplicate of”: there is no bucket 'nowhere'.", "[role=alert]")
+    assert browser.focused() == "duplicate_of"
+
+    browser.fill("[name=duplicate_of]", f"{other[:8]} ")
     browser.click("Save")
     browser.click(other, "#standing")
     browser.sees(bucket, "#seen")
+    browser.sees("3 crashes\n2 of them in duplicates", "#seen")
+
+
+def test_another_report_shows_its_buckets_cause_with_names_as_code(serve, browser):
+    server = serve()
+    first, second = (server.send(made_up_report())["id"] for _ in range(2))
+    job = server.request("POST", "jobs", {"kind": "triage", "report": first}).json
+    cause = "Assertion `n' failed, as `rows[i + 1]` overran `rows`."
+    server.request("POST", f"jobs/{job['id']}/findings", {"diagnosis": {"cause": cause}},
+                   status=204)
+
+    browser.sign_in(server, f"/reports/{second}")
+    assert browser.texts("#cause .lead code") == ["rows[i + 1]", "rows"]
+    assert "not triaged" not in browser.texts("#cause")[0].lower()
+    assert browser.texts("#cause a") == [first]
 
 
 def test_the_source_has_the_users_own_file_and_line_numbers(crashed, serve, browser):

@@ -1,10 +1,10 @@
-"""The web page in Chromium: signing in, the list of buckets, pasting, and what all views share."""
+"""The web page in a browser: signing in, the list of buckets, pasting, and what all views share."""
 import re
 import time
 
 import pytest
 
-from support.service import made_up_report
+from support.service import made_up_report, made_up_sighting
 from support.traces import TRACES
 
 pytestmark = pytest.mark.slow
@@ -137,6 +137,81 @@ def test_a_long_list_comes_in_pages(serve, browser):
     lists(browser, "k50", "k51", "k52")
     assert browser.path == "/?page=2" and browser.texts("[aria-label=Pages] a") == ["Previous"]
 
+    browser.open("/?page=99999999999")
+    assert (titles(browser), browser.path) == (["k50", "k51", "k52"], "/?page=2")
+
+
+def test_reload_back_and_forward_keep_the_scroll_position(serve, browser):
+    def scroll(position):
+        browser.script("return new Promise(done => { addEventListener('scroll', () => done());"
+                       "scrollTo(0, arguments[0]); })", position)
+
+    def is_at(heading, position):
+        browser.sees(heading, "main:not([aria-busy]) h1")
+        browser.until(lambda: browser.script("return Math.round(scrollY)") == position)
+
+    server = serve()
+    for number in range(20):
+        server.send(made_up_report(f"k{number}", time=1700000000 - number))
+    browser.resize(1000, 400)
+    browser.sign_in(server)
+    scroll(700)
+    browser.driver.refresh()
+    is_at("Buckets", 700)
+
+    browser.script("arguments[0].click()", browser.find("tr:nth-child(11) .bucket-link"))
+    is_at("k10", 0)
+    scroll(30)
+    browser.click("Exports", ".contents")
+    scroll(200)
+    browser.driver.refresh()
+    is_at("k10", 200)
+    for step, heading, position in [("back", "k10", 30), ("back", "Buckets", 700),
+                                    ("forward", "k10", 30), ("forward", "k10", 200)]:
+        getattr(browser.driver, step)()
+        is_at(heading, position)
+
+
+def test_a_quoted_id_is_found_whatever_became_of_its_crash(serve, browser):
+    server = serve("--samples", 1)
+    stored = server.send(made_up_report())
+    counted = server.request("POST", "signatures", made_up_sighting(device="Xeon")).json["id"]
+    server.request("PATCH", f"buckets/{stored['bucket']}", {"state": "ignored"}, status=200)
+
+    browser.sign_in(server)
+    browser.fill("#search", f" {counted[:8].upper()} ")
+    browser.sees("only counted", "#quoted")
+    assert all(text in browser.texts("#quoted")[0] for text in (counted, "viewer 1.0", "Xeon"))
+    browser.click("Show 1 bucket in another state")
+    lists(browser, "blur")
+
+    browser.fill("#search", stored["id"])
+    browser.click(stored["id"], "#quoted")
+    browser.sees(stored["id"], "#report")
+
+    browser.excuse(404)
+    browser.open(f"/reports/{counted}")
+    browser.sees("only counted", "#notice")
+    assert browser.path == f"/buckets/{stored['bucket']}"
+
+
+def test_buckets_and_their_reports_are_filtered_by_users_devices(server, browser):
+    report = server.send(made_up_report("sharpen", "2.8", "5.0", on="Ryzen 9"))["id"]
+    browser.sign_in(server)
+    browser.choose("[name=driver]", "PoCL 5.0")
+    lists(browser, "sharpen")
+
+    browser.click("SIGSEGV in kernel sharpen")
+    browser.sees("viewer 2.8 on PoCL 5.0", "#reports")
+    assert [[" ".join(cell.split()) for cell in row] for row in browser.rows("#users")] == [
+        ["unknown", "PoCL 3.1", "3"], ["Ryzen 9", "PoCL 5.0", "1"]]
+    browser.choose("#reports [name=device]", "Ryzen 9")
+    browser.until(lambda: browser.texts("#reports li a") == [report])
+
+    browser.click("Ryzen 9", "#users")
+    lists(browser, "sharpen")
+    assert browser.find("[name=device]").get_property("value") == "Ryzen 9"
+
 
 def test_a_version_leads_to_the_buckets_of_its_application(server, browser):
     browser.sign_in(server)
@@ -205,7 +280,7 @@ def test_a_pasted_backtrace_becomes_a_bucket(serve, browser):
     browser.sees("SIGSEGV in load_program", "h1")
     browser.sees("build_options is null in load_program", "#cause")
     assert browser.texts("button:disabled") == ["Replay", "Minimize"]
-    assert browser.texts("#exports code") == ["report.eml", "report.md", "report.crash"]
+    assert browser.texts("#exports :not(p) > code") == ["report.eml", "report.md", "report.crash"]
 
     browser.click("Paste a backtrace")
     browser.fill("textarea", TRACES["made-up.localised-two-crashes"].text.decode())
@@ -228,6 +303,7 @@ def test_the_list_outlasts_a_restart_of_the_server(server, browser):
     browser.sign_in(server)
     server.stop()
     browser.sees("The server does not answer")
+    assert browser.texts("#notice code") == ["crashtool serve"]
 
     server.start().send(made_up_report("denoise"))
     lists(browser, "denoise", "blur", "sharpen", "spin")

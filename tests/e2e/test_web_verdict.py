@@ -1,4 +1,4 @@
-"""The verdict form in Chromium: it undoes nobody's change, and loses nothing that was typed."""
+"""The verdict form in a browser: it undoes nobody's change, and loses nothing that was typed."""
 import pytest
 
 from support.service import made_up_report
@@ -72,8 +72,7 @@ def test_a_typed_note_outlasts_a_reopening_going_back_and_a_new_sign_in(server, 
     assert value(browser, "note") == "half a thought"
 
     browser.excuse(401)
-    browser.command("Network.clearBrowserCookies")
-    browser.click("Save")
+    browser.forget_cookies()
     browser.fill("[name=token]", server.admin)
     browser.click("Sign in", "#sign-in")
     assert value(browser, "note") == "half a thought"

@@ -1,38 +1,18 @@
-"""Headless Chromium, used as a person would use it."""
-import os
-import shutil
-
+"""A headless browser, used as a person would use it."""
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from support.service import wait_for
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-         "--disable-background-networking", "--disable-component-update",
-         "--disable-dev-shm-usage", "--no-proxy-server",
-         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 WIDE = (1360, 900)
 
 
 class Browser:
-    """Elements are named by CSS selectors, and waited for."""
+    """Elements are named by CSS selectors, and waited for.
 
-    def __init__(self, profile):
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        for flag in [*FLAGS, f"--user-data-dir={profile}"]:
-            options.add_argument(flag)
-        if os.geteuid() == 0:
-            options.add_argument("--no-sandbox")
-
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")),
-                                       options=options)
-
-    def command(self, name, **parameters):
-        return self.driver.execute_cdp_cmd(name, parameters)
+    chromium.py and firefox.py each add `driver`, and what WebDriver has no command for.
+    """
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
@@ -41,20 +21,10 @@ class Browser:
         """Makes it as new, but for where it saves files."""
         self.downloads = downloads
         self.excused = []
-        self.command("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(downloads))
-        self.command("Browser.grantPermissions",
-                     permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-        self.command("Network.clearBrowserCookies")
+        self.save_files_in(downloads)
+        self.forget_cookies()
         self.resize(*WIDE)
         self.prefer("light")
-
-    def resize(self, width, height):
-        self.command("Emulation.setDeviceMetricsOverride", width=width, height=height,
-                     deviceScaleFactor=1, mobile=False)
-
-    def prefer(self, scheme):
-        self.command("Emulation.setEmulatedMedia",
-                     features=[{"name": "prefers-color-scheme", "value": scheme}])
 
     def sign_in(self, server, path="/"):
         self.url = server.url.rstrip("/")
@@ -110,13 +80,18 @@ class Browser:
 
         self.until(attempt)
 
+    def double_click(self, selector):
+        element = self.find(selector)
+        self.script("arguments[0].scrollIntoView({block: 'center'})", element)
+        webdriver.ActionChains(self.driver, duration=0).double_click(element).perform()
+
     def choose(self, selector, value):
         self.find(f"{selector} option[value='{value}']").click()
 
     def fill(self, selector, text):
         """Replaces a field's text at one stroke, as pasting does."""
         self.script("arguments[0].focus(); arguments[0].select()", self.find(selector))
-        self.command("Input.insertText", text=text)
+        self.script("document.execCommand('insertText', false, arguments[0])", text)
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
@@ -135,11 +110,10 @@ class Browser:
 
     def complaints(self):
         """What the console has shown since the last call, but for what has been excused."""
-        lines = [entry["message"] for entry in self.driver.get_log("browser")
-                 if entry["level"] in ("WARNING", "SEVERE")]
-        return [line for line in lines if not any(words in line for words in self.excused)]
+        return [line for line in self.console()
+                if not any(words in line for words in self.excused)]
 
     def excuse(self, *failures):
-        """Lets requests fail with these statuses, or with these words of Chromium's."""
+        """Lets requests fail with these statuses, or with these words of the console's."""
         self.excused += [f"status of {failure}" if isinstance(failure, int) else failure
                          for failure in failures]

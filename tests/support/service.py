@@ -27,6 +27,14 @@ def wait_for(condition, seconds=PATIENCE):
     return value
 
 
+def reserve_port():
+    """A socket that keeps a port from other tests even while its server is down, and the port."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation, reservation.getsockname()[1]
+
+
 class Server:
     """`crashtool serve` on a tool's home. It runs no jobs unless `--jobs` is among the options."""
 
@@ -34,12 +42,7 @@ class Server:
         self.tool = tool
         self.options = ["--jobs", "0", *map(str, options)]
         self.tls = tls
-
-        # It keeps the port from other tests while the server is down.
-        self.reservation = socket.socket()
-        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.reservation.bind(("127.0.0.1", 0))
-        self.port = self.reservation.getsockname()[1]
+        self.reservation, self.port = reserve_port()
 
         self.process = None
         self.log = tool.folder / "server.log"

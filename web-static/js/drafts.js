@@ -1,11 +1,22 @@
 /** What has been typed and not yet saved. It lasts as long as the tab, through any sign-in. */
 
+import { ROOT } from "./root.js";
+
+/**
+ * Servers under two prefixes of one host share the storage.
+ *
+ * @param {string} name
+ */
+function keyOf(name) {
+  return `${ROOT}draft ${name}`;
+}
+
 /**
  * @param {string} name
  * @returns {any} null where there is none
  */
 export function loadDraft(name) {
-  return JSON.parse(sessionStorage.getItem(`draft ${name}`) ?? "null");
+  return JSON.parse(sessionStorage.getItem(keyOf(name)) ?? "null");
 }
 
 /**
@@ -14,7 +25,7 @@ export function loadDraft(name) {
  */
 export function keepDraft(name, draft) {
   try {
-    sessionStorage.setItem(`draft ${name}`, JSON.stringify(draft));
+    sessionStorage.setItem(keyOf(name), JSON.stringify(draft));
   } catch {
     // It is past the browser's few megabytes, and an earlier form of it would mislead.
     dropDraft(name);
@@ -23,5 +34,5 @@ export function keepDraft(name, draft) {
 
 /** @param {string} name */
 export function dropDraft(name) {
-  sessionStorage.removeItem(`draft ${name}`);
+  sessionStorage.removeItem(keyOf(name));
 }

@@ -1,6 +1,6 @@
 /** Fetches a report's exports, for the clipboard or as files. */
 
-import { PREFIX, get, request } from "./api.js";
+import { PREFIX, get, getFile } from "./api.js";
 import { copy } from "./clipboard.js";
 import { el } from "./dom.js";
 import { announce, attempt } from "./notice.js";
@@ -39,7 +39,7 @@ export function exportPath(report, format) {
  * @param {Format} format
  */
 export async function fetchExport(report, format) {
-  const response = await request("GET", exportPath(report, format));
+  const response = await getFile(exportPath(report, format));
   const disposition = response.headers.get("Content-Disposition") ?? "";
   const beside = SIDE_FILES.flatMap(({ header, route }) => {
     const name = response.headers.get(header);

@@ -1,10 +1,13 @@
 /** Starts the page, and shows the view that the address names. */
 
-import { ApiError, UNAUTHORIZED, get, send } from "./api.js";
+import { SIGNED_OUT, UNAUTHORIZED, get, hasStatus, send } from "./api.js";
 import { byId, el } from "./dom.js";
 import { handleShortcut } from "./keys.js";
-import { announce, attempt } from "./notice.js";
-import { reload, replaceAddress, restoreScroll, startRouter } from "./router.js";
+import { announce, attempt, clearNotice } from "./notice.js";
+import { prose } from "./parts/layout.js";
+import { ROOT, at } from "./root.js";
+import { reload, replaceAddress, startRouter } from "./router.js";
+import { restoreScroll } from "./scrolling.js";
 import { startTheme } from "./theme.js";
 import { bucketView, reportView } from "./views/bucket.js";
 import { exportView } from "./views/export.js";
@@ -37,7 +40,10 @@ async function signInByLink() {
   replaceAddress(location.pathname + location.search);
   try {
     await send("POST", "session", { token });
-  } catch {
+  } catch (error) {
+    if (!hasStatus(error, UNAUTHORIZED)) {
+      throw error;
+    }
     await get("session").catch(() => announce("That link has been used, or is too old."));
   }
 }
@@ -48,7 +54,7 @@ async function makeView(left) {
   await get("session");
 
   for (const [pattern, view] of ROUTES) {
-    const match = pattern.exec(location.pathname);
+    const match = pattern.exec(location.pathname.slice(ROOT.length));
     if (match) {
       return view({ parts: match.slice(1), query: new URLSearchParams(location.search), left });
     }
@@ -58,16 +64,12 @@ async function makeView(left) {
 
 /** @param {unknown} error */
 function problemView(error) {
-  if (error instanceof ApiError && error.status === UNAUTHORIZED) {
-    return signInView();
-  }
-
   return el("div", { class: "narrow stack" },
     el("h1", {}, "This cannot be shown"),
-    el("p", { class: "problem" }, complaint(error)),
+    el("p", { class: "problem" }, prose(complaint(error))),
     el("div", { class: "row" },
       el("button", { click: reload }, "Try again"),
-      el("a", { class: "button", href: "/" }, "All buckets")));
+      el("a", { class: "button", href: at("/") }, "All buckets")));
 }
 
 /** @param {HTMLElement} view */
@@ -79,19 +81,12 @@ function updateFrame(view) {
   }
 }
 
-async function showView() {
+/**
+ * @param {HTMLElement} view
+ * @param {boolean} isFirst
+ */
+function present(view, isFirst) {
   const main = byId("main");
-  const isFirst = visit === null;
-  visit?.abort();
-  visit = new AbortController();
-  const left = visit.signal;
-
-  main.ariaBusy = "true";
-  const view = await makeView(left).catch(problemView);
-  if (left.aborted) {
-    return;
-  }
-
   main.ariaBusy = null;
   main.replaceChildren(view);
   updateFrame(view);
@@ -103,6 +98,29 @@ async function showView() {
   restoreScroll();
 }
 
+async function showView() {
+  const isFirst = visit === null;
+  visit?.abort();
+  visit = new AbortController();
+  const left = visit.signal;
+
+  byId("main").ariaBusy = "true";
+  const view = await makeView(left).catch(problemView);
+  if (!left.aborted) {
+    present(view, isFirst);
+  }
+}
+
+/** It asks the server nothing, so that no slow answer keeps the last view on the screen. */
+function showSignIn() {
+  if (!visit?.signal.aborted) {
+    visit?.abort();
+    clearNotice();
+    present(signInView(), false);
+  }
+}
+
+addEventListener(SIGNED_OUT, showSignIn);
 byId("sign-out").addEventListener("click", attempt(() => send("DELETE", "session").then(reload)));
 document.addEventListener("keydown", handleShortcut);
 startTheme(byId("theme"));

@@ -1,9 +1,7 @@
 /** Keeps a view up to date for as long as it is shown. */
 
-import { ApiError, UNAUTHORIZED } from "./api.js";
-import { announce } from "./notice.js";
-import { reload } from "./router.js";
-import { complaint } from "./words.js";
+import { get } from "./api.js";
+import { announceFailure } from "./notice.js";
 
 const BUSY_MILLISECONDS = 700;
 const IDLE_MILLISECONDS = 4000;
@@ -40,15 +38,10 @@ export async function keepFresh(left, load, show, isBusy = () => false) {
 
   /** @param {unknown} error */
   function recover(error) {
-    if (left.aborted) {
-      return;
+    if (!left.aborted) {
+      announceFailure(error);
+      schedule(IDLE_MILLISECONDS);
     }
-    if (error instanceof ApiError && error.status === UNAUTHORIZED) {
-      reload();
-      return;
-    }
-    announce(complaint(error));
-    schedule(IDLE_MILLISECONDS);
   }
 
   function refresh() {
@@ -57,5 +50,16 @@ export async function keepFresh(left, load, show, isBusy = () => false) {
 
   left.addEventListener("abort", () => clearTimeout(timer));
   await takeTurn();
+  document.addEventListener("visibilitychange", () => document.hidden || refresh(),
+    { signal: left });
   return refresh;
+}
+
+/**
+ * For a view that asks for nothing more, and so would not learn that its session has ended.
+ *
+ * @param {AbortSignal} left
+ */
+export function watchSession(left) {
+  return keepFresh(left, () => get("session"), () => {});
 }

@@ -1,5 +1,7 @@
 /** Keeps the address and the view in step, without loading the page again. */
 
+import { namedSection, restoreScroll, watchScroll } from "./scrolling.js";
+
 /**
  * @typedef {object} Visit
  * @property {string[]} parts what the route's pattern captured from the path
@@ -17,20 +19,6 @@ function address() {
   return location.pathname + location.search;
 }
 
-function namedSection() {
-  return document.getElementById(location.hash.slice(1));
-}
-
-/** Scrolls a view that has just been shown to where the reader left it, or else to its section. */
-export function restoreScroll() {
-  if (history.state) {
-    scrollTo(0, history.state.scroll);
-  } else {
-    scrollTo(0, 0);
-    namedSection()?.scrollIntoView();
-  }
-}
-
 /** Shows the view of the present address anew. */
 export function reload() {
   shownAddress = address();
@@ -39,8 +27,9 @@ export function reload() {
 
 /** @param {string} url */
 export function navigate(url) {
-  history.replaceState({ scroll: scrollY }, "");
-  history.pushState(null, "", url);
+  // Back is not to need two presses after a double click.
+  const isPresent = new URL(url, location.href).href === location.href;
+  history[isPresent ? "replaceState" : "pushState"](null, "", url);
   return reload();
 }
 
@@ -50,7 +39,7 @@ export function navigate(url) {
  * @param {string} url
  */
 export function replaceAddress(url) {
-  history.replaceState(null, "", url);
+  history.replaceState(history.state, "", url);
   shownAddress = address();
 }
 
@@ -67,12 +56,14 @@ function followLink(event) {
 /** @param {() => Promise<void>} show */
 export function startRouter(show) {
   showView = show;
-  history.scrollRestoration = "manual";
+  watchScroll();
   document.addEventListener("click", followLink);
 
-  // A jump to a section comes here too, and needs nothing from us.
+  // A jump to a section, and the way back from it, come here too.
   addEventListener("popstate", () => {
-    if (address() !== shownAddress || !namedSection()) {
+    if (address() === shownAddress && (history.state || namedSection())) {
+      restoreScroll();
+    } else {
       reload();
     }
   });

@@ -5,6 +5,7 @@
  * @property {string} id
  * @property {string} title
  * @property {number} count
+ * @property {number} own_count
  * @property {number} first_seen
  * @property {number} last_seen
  * @property {number[]} trend
@@ -20,8 +21,16 @@
  * @property {?string} reopened_by
  *
  * @typedef {{subject: string, name: string, version: ?string, count: number}} VersionCount
- * @typedef {Bucket & {versions: VersionCount[], duplicates: string[]}} WholeBucket
- * @typedef {{buckets: Bucket[], total: number, states: Record<string, number>}} BucketPage
+ * @typedef {{device: ?string, driver: ?string, driver_version: ?string}} UsersDevice
+ * @typedef {UsersDevice & {count: number}} DeviceCount
+ * @typedef {{versions: VersionCount[], devices: DeviceCount[], duplicates: string[]}} BucketLists
+ * @typedef {Bucket & BucketLists} WholeBucket
+ *
+ * @typedef {object} BucketPage
+ * @property {Bucket[]} buckets
+ * @property {(ReportRow & {stored: boolean})[]} crashes
+ * @property {number} total
+ * @property {Record<string, number>} states
  */
 
 /**
@@ -34,6 +43,7 @@
  * @property {string} content
  * @property {string} summary
  * @property {string} place
+ * @property {?string} cause
  * @property {?string} blame
  * @property {?string} cause_from
  * @property {?string} versions
@@ -57,6 +67,7 @@
  * @property {{kernel: ?string, range: ?string, arguments: Argument[]}} launch
  * @property {Program[]} programs
  * @property {Replay[]} replays
+ * @property {{format: string, result: Replay}[]} export_checks
  * @property {?Diagnosis} diagnosis
  * @property {?Reproducer} reproducer
  *
@@ -65,7 +76,8 @@
  * @typedef {{name: ?string, type: ?string, value: ?string, contents: ?string}} Argument
  * @typedef {{change: ?string, outcome: string}} Experiment
  * @typedef {{cause: string, evidence: string[], experiments: Experiment[]}} Diagnosis
- * @typedef {{id: string, time: number, driver: ?string, driver_version: ?string}} ReportRow
+ * @typedef {{application: ?string, application_version: ?string}} Application
+ * @typedef {{id: string, bucket: string, time: number} & Application & UsersDevice} ReportRow
  */
 
 /**
@@ -140,6 +152,7 @@
  * @property {number} ended
  * @property {?string} progress
  * @property {?string} problem
+ * @property {Replay[]} replays
  */
 
 /**

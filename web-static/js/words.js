@@ -46,6 +46,16 @@ export function capitalized(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** @param {import("./types.js").UsersDevice} row */
+export function driverOf({ driver, driver_version: version }) {
+  return joined([driver, version]);
+}
+
+/** @param {import("./types.js").Application} row */
+export function applicationOf({ application, application_version: version }) {
+  return joined([application, version]);
+}
+
 /** @param {unknown} error */
 export function complaint(error) {
   const message = error instanceof Error ? error.message : String(error);

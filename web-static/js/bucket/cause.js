@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { toneOf } from "../parts/badges.js";
-import { facts, mono, muted, padded, prose } from "../parts/layout.js";
+import { facts, idLink, mono, muted, padded, prose } from "../parts/layout.js";
 import { capitalized, joined } from "../words.js";
 
 /** @typedef {import("../types.js").Report} Report */
@@ -17,12 +17,13 @@ const HEADINGS = new Map([
 /** @param {Report} report */
 function observations(report) {
   return facts([
-    ["Triaged in", report.cause_from && `report ${report.cause_from}, which has the same crash`],
-    ["Fault", joined([`${report.summary}.`, report.diagnosis && report.place])],
+    ["Triaged in", report.cause_from &&
+      ["report ", idLink("reports", report.cause_from), ", of the same bucket"]],
+    ["Fault", prose(joined([`${report.summary}.`, report.cause && report.place]))],
     ["Message", mono(report.fault.message)],
     ["Null", mono(report.null_arguments.join("; "))],
     ["Called from", mono(report.call_at_fault.site)],
-    ["Missing", capitalized(report.missing.join(", "))],
+    ["Missing", prose(capitalized(report.missing.join(", ")))],
   ]);
 }
 
@@ -30,7 +31,7 @@ function observations(report) {
 export function causeCard(report) {
   const blame = report?.blame ?? null;
   const evidence = report?.diagnosis?.evidence ?? [];
-  const lead = report?.diagnosis?.cause ?? report?.place ?? "No report of this crash is stored.";
+  const lead = report?.cause ?? report?.place ?? "No report of this crash is stored.";
 
   const attributes = { id: "cause", class: "card cause", "aria-label": "Cause" };
   return el("section", { ...attributes, "data-tone": toneOf(blame) },

@@ -1,9 +1,9 @@
-/** How often the crash was seen, where the shown report comes from, and which others there are. */
+/** How often the crash was seen, and where the shown report comes from. */
 
 import { el } from "../dom.js";
-import { card, facts, idLink, moment, mono, muted, padded } from "../parts/layout.js";
+import { card, facts, idLink, moment, mono, muted, padded, prose } from "../parts/layout.js";
 import { trendLine } from "../parts/trend.js";
-import { counted, joined } from "../words.js";
+import { counted, figure, joined } from "../words.js";
 
 /** @typedef {import("../types.js").Report} Report */
 
@@ -21,7 +21,9 @@ function bucketLinks(ids) {
 /** @param {import("../types.js").WholeBucket} bucket */
 export function seenCard(bucket) {
   const title = counted(bucket.count, "crash", "crashes");
-  return card({ id: "seen", title },
+  const inDuplicates = bucket.count - bucket.own_count;
+  const remark = inDuplicates > 0 && `${figure(inDuplicates)} of them in duplicates`;
+  return card({ id: "seen", title, remark },
     padded(
       trendLine(bucket.trend),
       el("div", { class: "row spread" }, muted(`${bucket.trend.length} days ago`), muted("today")),
@@ -54,19 +56,5 @@ export function detailsCard(report) {
         ["Settings", settings],
         ["Much like", bucketLinks(report.likely_duplicates)],
       ]),
-      report.notes.map((note) => muted(note))));
-}
-
-/**
- * @param {import("../types.js").ReportRow[]} reports
- * @param {?Report} shown
- */
-export function reportsCard(reports, shown) {
-  const items = reports.map(({ id, time }) =>
-    el("li", { class: "row spread" },
-      el("a", { class: "mono", href: `/reports/${id}`, "aria-current": id === shown?.id }, id),
-      muted(moment(time))));
-
-  return items.length > 1 &&
-    card({ id: "reports", title: "Latest reports" }, padded(el("ul", {}, items)));
+      report.notes.map((note) => muted(prose(note)))));
 }

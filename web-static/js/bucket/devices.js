@@ -1,9 +1,8 @@
-/** Where the crash happens: in replays on our devices, and under which versions for users. */
+/** Where the crash happens in replays on our devices. */
 
-import { el } from "../dom.js";
 import { badge, outcomeBadge } from "../parts/badges.js";
-import { card, muted, padded, table } from "../parts/layout.js";
-import { capitalized, figure, joined } from "../words.js";
+import { card, muted, padded, prose, table } from "../parts/layout.js";
+import { joined } from "../words.js";
 
 /** @param {import("../types.js").Replay} replay */
 function replayRow(replay) {
@@ -12,13 +11,13 @@ function replayRow(replay) {
     joined([replay.driver, replay.version]),
     outcomeBadge(replay),
     replay.runs > 0 && `${replay.hits}/${replay.runs}`,
-    muted(replay.detail),
+    muted(prose(replay.detail)),
   ];
 }
 
 /** @param {import("../types.js").Experiment} experiment */
 function experimentRow({ change, outcome }) {
-  return [change, [badge(outcome), outcome === "passed" && " the fault goes away"]];
+  return [prose(change), [badge(outcome), outcome === "passed" && " the fault goes away"]];
 }
 
 /** @param {import("../types.js").Report} report */
@@ -33,17 +32,4 @@ export function devicesCard(report) {
       ? table(["Device", "Driver", "Outcome", "Hits", "Detail"], replays.map(replayRow))
       : padded(muted("Not replayed yet. Replay runs the recorded calls on each device here.")),
     experiments.length > 0 && table(["Experiment", "Outcome"], experiments.map(experimentRow)));
-}
-
-/** @param {import("../types.js").WholeBucket} bucket */
-export function versionsCard(bucket) {
-  const rows = bucket.versions.map(({ subject, name, version, count }) => [
-    capitalized(subject),
-    el("a", { href: `/?${new URLSearchParams({ state: "all", [subject]: name })}` }, name),
-    version || muted("unknown"),
-    figure(count),
-  ]);
-
-  return rows.length > 0 && card({ id: "versions", title: "Versions affected" },
-    table(["Of", "Name", "Version", "Crashes"], rows));
 }

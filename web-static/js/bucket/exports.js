@@ -2,7 +2,8 @@
 
 import { el } from "../dom.js";
 import { exportButtons, exportPath, isText } from "../exporting.js";
-import { card, mono, muted } from "../parts/layout.js";
+import { card, mono, muted, prose } from "../parts/layout.js";
+import { at } from "../root.js";
 
 /**
  * @typedef {import("../types.js").Report} Report
@@ -14,7 +15,7 @@ const PURPOSES = new Map([
   ["python", "The same for PyOpenCL."],
   ["mail", "A mail for a driver's list or the application's author."],
   ["markdown", "The same for an issue tracker."],
-  ["report", "The whole report, for crashtool import."],
+  ["report", "The whole report, for `crashtool import`."],
 ]);
 
 const CUDA_PURPOSES = new Map([
@@ -34,8 +35,8 @@ function exportRow(report, format) {
   const ownPurpose = isCuda && CUDA_PURPOSES.get(format.name);
   return el("div", { class: "export padded" },
     el("div", {},
-      isText(format) ? el("a", { href: `/${exportPath(report.id, format)}` }, name) : name,
-      muted(ownPurpose || PURPOSES.get(format.name))),
+      isText(format) ? el("a", { href: at(`/${exportPath(report.id, format)}`) }, name) : name,
+      muted(prose(ownPurpose || PURPOSES.get(format.name) || null))),
     el("div", { class: "row" }, exportButtons(report.id, format)));
 }
 

@@ -1,6 +1,7 @@
 /** Loads all that a bucket's page shows. */
 
 import { get } from "../api.js";
+import { reportFilter } from "./latest.js";
 
 /**
  * @typedef {object} Dossier
@@ -31,14 +32,14 @@ export function dossierLoader(bucketId, reportId) {
     const { jobs } = await get(`jobs?bucket=${bucketId}&limit=${MOST_JOBS}`);
     const [bucket, { reports }] = await Promise.all([
       get(`buckets/${bucketId}`),
-      get(`reports?bucket=${bucketId}&limit=${MOST_REPORTS}`),
+      get(`reports?bucket=${bucketId}&limit=${MOST_REPORTS}&${reportFilter()}`),
     ]);
 
     const id = reportId ?? bucket.report;
     const endings = jobs.map((job) => job.ended);
     const isListed = reports.some((/** @type {{id: string}} */ row) => row.id === id);
-    const { cause, minimized } = bucket;
-    const hints = JSON.stringify([id, bucket.id, isListed, cause, minimized, endings]);
+    const { cause, blame, minimized } = bucket;
+    const hints = JSON.stringify([id, bucket.id, isListed, cause, blame, minimized, endings]);
     if (hints !== kept.hints) {
       kept = { hints, report: id && await get(`reports/${id}`) };
     }

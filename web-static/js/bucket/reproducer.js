@@ -1,8 +1,9 @@
 /** The reproducer, beside the original. */
 
 import { el } from "../dom.js";
+import { outcomeBadge } from "../parts/badges.js";
 import { line, sourceListing, wrappedLines } from "../parts/code.js";
-import { card, muted, padded } from "../parts/layout.js";
+import { card, idLink, muted, padded, prose } from "../parts/layout.js";
 import { counted, figure, joined } from "../words.js";
 import { programListing } from "./kernel.js";
 
@@ -38,6 +39,16 @@ function standing({ confirmation: { hits, runs, device }, finished }) {
   ]);
 }
 
+/** @param {import("../types.js").Report["export_checks"]} checks */
+function checkedExports(checks) {
+  return checks.length > 0 && padded(checks.map(({ format, result }) =>
+    el("p", { class: "check" },
+      `The exported ${format === "c" ? "C" : "Python"} program, checked: `,
+      outcomeBadge(result),
+      result.device && ` on ${result.device}`,
+      result.detail && el("span", { class: "muted" }, " ", prose(result.detail)))));
+}
+
 /**
  * @param {string} title
  * @param {import("../dom.js").Child} listing
@@ -46,17 +57,23 @@ function side(title, listing) {
   return el("div", {}, el("h3", {}, title), listing || padded(muted("No source.")));
 }
 
-/** @param {import("../types.js").Report} report */
-export function reproducerCard({ reproducer, programs: [original], call_count: callCount }) {
+/**
+ * @param {import("../types.js").Report} report
+ * @param {import("../types.js").Bucket} bucket
+ */
+export function reproducerCard(report, bucket) {
+  const { reproducer, programs: [original], call_count: callCount } = report;
   const head = { id: "reproducer", title: "Reproducer" };
   if (!reproducer) {
-    return callCount > 0 && card(head,
-      padded(muted("None yet. Minimize cuts the crash down to the least that still faults.")));
+    return callCount > 0 && card(head, padded(bucket.minimized && bucket.report
+      ? muted("This bucket's is in report ", idLink("reports", bucket.report), ".")
+      : muted("None yet. Minimize cuts the crash down to the least that still faults.")));
   }
 
   const { source, calls } = reproducer;
   return card({ ...head, remark: standing(reproducer) },
     figures(reproducer),
+    checkedExports(report.export_checks),
     el("div", { class: "beside" },
       side("Original", original && programListing(original)),
       side("Minimized", source && sourceListing(source, { first: 1, last: UNFOLDED_LINES }))),

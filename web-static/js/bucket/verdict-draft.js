@@ -12,6 +12,8 @@ import { dropDraft, keepDraft, loadDraft } from "../drafts.js";
 /** @type {(keyof Seen)[]} These make one decision: a change to one rests on them all. */
 const DECISION = ["state", "fixed_in", "duplicate_of", "reopened_by"];
 
+const STATE_OF_FIELD = new Map([["fixed_in", "fixed"], ["duplicate_of", "duplicate"]]);
+
 export class VerdictDraft {
   /** @param {Bucket} bucket */
   constructor(bucket) {
@@ -63,6 +65,13 @@ export class VerdictDraft {
     }
     this.bucket = bucket;
     this.acceptPresent();
+  }
+
+  /** What is to be saved: trimmed, and without the fields that the chosen state hides. */
+  changes() {
+    const state = this.value("state");
+    const shown = this.names().filter((name) => (STATE_OF_FIELD.get(name) ?? state) === state);
+    return Object.fromEntries(shown.map((name) => [name, this.value(name).trim()]));
   }
 
   names() {

@@ -1,11 +1,12 @@
 /** The maintainer's verdict on a bucket: its state, with a note and a link. */
 
-import { ApiError, CONFLICT, send } from "../api.js";
+import { CONFLICT, hasStatus, send } from "../api.js";
 import { el } from "../dom.js";
 import { announce } from "../notice.js";
 import { badge, stateBadge } from "../parts/badges.js";
 import { field, form, select } from "../parts/forms.js";
 import { card, idLink, muted, padded } from "../parts/layout.js";
+import { at } from "../root.js";
 import { capitalized } from "../words.js";
 import { VerdictDraft } from "./verdict-draft.js";
 
@@ -15,6 +16,8 @@ import { VerdictDraft } from "./verdict-draft.js";
  */
 
 const STATES = ["open", "fixed", "ignored", "duplicate"];
+/** The server takes 64 KiB, which must hold the note before and after, in any script. */
+const LONGEST_NOTE = 10000;
 
 /**
  * @param {Bucket} bucket
@@ -32,7 +35,7 @@ export function verdictLine(bucket, report) {
     link && /^https?:\/\//.test(link) &&
       muted("· ", el("a", { href: link, rel: "noreferrer" }, link)),
     report && report.id !== bucket.report &&
-      muted("· ", el("a", { href: `/buckets/${bucket.id}` }, "another report shows more")));
+      muted("· ", el("a", { href: at(`/buckets/${bucket.id}`) }, "another report shows more")));
 }
 
 /** @param {VerdictDraft} draft */
@@ -56,9 +59,9 @@ async function save(draft) {
   const path = `buckets/${draft.bucket.id}`;
   const sent = { ...draft.typed };
   try {
-    draft.saved(sent, await send("PATCH", path, { ...sent, expected: draft.seen }));
+    draft.saved(sent, await send("PATCH", path, { ...draft.changes(), expected: draft.seen }));
   } catch (error) {
-    if (!(error instanceof ApiError && error.status === CONFLICT)) {
+    if (!hasStatus(error, CONFLICT)) {
       throw error;
     }
 
@@ -81,8 +84,8 @@ export function verdictCard(first, refresh) {
   const controls = {
     state: select({ name: "state" }, STATES.map((name) => [name, capitalized(name)])),
     fixed_in: el("input", { name: "fixed_in", placeholder: "2.1, or PoCL 7.1" }),
-    duplicate_of: el("input", { name: "duplicate_of", placeholder: "a bucket's id" }),
-    note: el("textarea", { name: "note", rows: 2 }),
+    duplicate_of: el("input", { name: "duplicate_of", placeholder: "a bucket's id, or its start" }),
+    note: el("textarea", { name: "note", rows: 2, maxlength: LONGEST_NOTE }),
     link: el("input", { name: "link", placeholder: "https://" }),
   };
   const names = /** @type {Field[]} */ (Object.keys(controls));

@@ -1,7 +1,9 @@
 /** Fields, and forms that say why the server refused them. */
 
+import { isRepeat, whileBusy } from "../busy.js";
 import { el } from "../dom.js";
 import { complaint } from "../words.js";
+import { prose } from "./layout.js";
 
 /**
  * @param {string} label
@@ -22,22 +24,49 @@ export function select(attributes, options, chosen) {
 }
 
 /**
+ * The server starts a refusal with the name of the field that it is about. That field is marked,
+ * and goes by its label.
+ *
+ * @param {HTMLFormElement} element
+ * @param {unknown} error
+ */
+function blameField(element, error) {
+  const message = error instanceof Error ? error.message : "";
+  const [start = "", name = ""] = /^(?:the )?(\w+)(?=:| must | is )/.exec(message) ?? [];
+  const control = element.elements.namedItem(name);
+  if (!(control instanceof HTMLElement)) {
+    return complaint(error);
+  }
+
+  control.setAttribute("aria-invalid", "true");
+  control.focus();
+  const label = control.closest("label")?.firstElementChild?.textContent;
+  return complaint(`“${label}”${message.slice(start.length)}`);
+}
+
+/**
  * @param {HTMLElement[]} fields
  * @param {HTMLButtonElement} button
- * @param {(values: Record<string, FormDataEntryValue>) => Promise<unknown>} submit
+ * @param {() => Promise<unknown>} submit
  */
 export function form(fields, button, submit) {
-  const problem = el("p", { class: "problem", role: "alert" });
+  const problem = el("div", { class: "problem", role: "alert" });
   const element = el("form", { class: "fields" }, fields, problem, el("div", {}, button));
 
-  element.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    problem.textContent = "";
+  async function send() {
+    problem.replaceChildren();
+    element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     try {
-      await submit(Object.fromEntries(new FormData(element)));
+      await submit();
     } catch (error) {
-      problem.textContent = complaint(error);
+      problem.append(el("p", {}, prose(blameField(element, error))));
     }
+  }
+
+  button.addEventListener("click", (click) => isRepeat(click) && click.preventDefault());
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    whileBusy(button, send);
   });
   return element;
 }

@@ -4,8 +4,8 @@ import { send } from "../api.js";
 import { el } from "../dom.js";
 import { attempt } from "../notice.js";
 import { capitalized, complaint, duration, joined, now } from "../words.js";
-import { badge } from "./badges.js";
-import { idLink, moment, muted } from "./layout.js";
+import { badge, outcomeBadge } from "./badges.js";
+import { idLink, moment, muted, prose } from "./layout.js";
 
 /** @typedef {import("../types.js").Job} Job */
 
@@ -23,6 +23,17 @@ function timing(job) {
     job.started > 0 && duration(seconds),
     job.attempts > 1 && `attempt ${job.attempts}`,
   ], ", ");
+}
+
+/** @param {import("../types.js").Replay} replay */
+function outcomeLine(replay) {
+  const { device, driver, version, hits, runs, detail } = replay;
+  const release = joined([driver, version]);
+  const more = joined([runs > 1 && `${hits} of ${runs} runs faulted`, detail], "; ");
+  return el("p", { class: "outcome" },
+    outcomeBadge(replay),
+    ` on ${joined([device, release && `(${release})`])}`,
+    more && el("span", { class: "muted" }, ": ", prose(more)));
 }
 
 /** @param {Job} job */
@@ -56,6 +67,8 @@ export function jobEntry(job, { refresh, namesReport }) {
         namesReport && idLink("reports", job.report),
         !isActive(job) && muted(timing(job))),
       isActive(job) ? el("button", cancel, "Cancel") : muted(moment(job.ended))),
-    job.state !== "done" && job.problem && el("p", { class: "problem" }, complaint(job.problem)),
+    job.replays.map(outcomeLine),
+    job.state !== "done" && job.problem &&
+      el("p", { class: "problem" }, prose(complaint(job.problem))),
     output(job));
 }

@@ -1,9 +1,13 @@
 /** The pieces of which views are laid out. */
 
 import { el } from "../dom.js";
+import { at } from "../root.js";
 import { ago } from "../words.js";
 
 /** @typedef {import("../dom.js").Content} Content */
+
+// Not the C library's `like this', which has no closing backquote.
+const BACKQUOTED = /(?<!\w)`([^`\s](?:[^`\n]*[^`\s])?)`(?!\w)/;
 
 /**
  * A section that has an address of its own.
@@ -37,10 +41,10 @@ export function mono(text) {
 /**
  * A sentence, with the names that it has in backquotes set as code.
  *
- * @param {string} text
+ * @param {?string} text
  */
 export function prose(text) {
-  return text.split(/`([^`\s']+)`/).map((part, index) => index % 2 ? mono(part) : part);
+  return (text ?? "").split(BACKQUOTED).map((part, index) => index % 2 ? mono(part) : part);
 }
 
 /**
@@ -71,5 +75,5 @@ export function moment(time) {
  * @param {string} id
  */
 export function idLink(kind, id) {
-  return el("a", { class: "mono", href: `/${kind}/${id}` }, id);
+  return el("a", { class: "mono", href: at(`/${kind}/${id}`) }, id);
 }

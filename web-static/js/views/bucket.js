@@ -1,20 +1,26 @@
 /** A bucket's page, which shows its best report or the one that the address names. */
 
-import { get } from "../api.js";
+import { NOT_FOUND, get, hasStatus } from "../api.js";
 import { actionBar } from "../bucket/actions.js";
+import { usersDevicesCard, versionsCard } from "../bucket/affected.js";
 import { causeCard } from "../bucket/cause.js";
-import { detailsCard, reportsCard, seenCard } from "../bucket/circumstances.js";
-import { devicesCard, versionsCard } from "../bucket/devices.js";
+import { detailsCard, seenCard } from "../bucket/circumstances.js";
+import { devicesCard } from "../bucket/devices.js";
 import { exportsCard } from "../bucket/exports.js";
 import { argumentsCard, sourceCard } from "../bucket/kernel.js";
+import { latestCard } from "../bucket/latest.js";
 import { dossierLoader } from "../bucket/loader.js";
 import { reproducerCard } from "../bucket/reproducer.js";
 import { backtraceCard, callsCard } from "../bucket/trace.js";
 import { verdictCard, verdictLine } from "../bucket/verdict.js";
 import { el, update } from "../dom.js";
 import { loadFormats } from "../exporting.js";
+import { announce } from "../notice.js";
 import { isActive, jobEntry } from "../parts/job.js";
+import { prose } from "../parts/layout.js";
 import { keepFresh } from "../refresh.js";
+import { at } from "../root.js";
+import { replaceAddress } from "../router.js";
 
 /**
  * @typedef {import("../bucket/loader.js").Dossier} Dossier
@@ -27,15 +33,16 @@ import { keepFresh } from "../refresh.js";
  * @returns {HTMLElement[]}
  */
 function findingCards({ bucket, report }, formats) {
-  const cards = !report ? [causeCard(null), versionsCard(bucket)] : [
+  const affected = [versionsCard(bucket), usersDevicesCard(bucket)];
+  const cards = !report ? [causeCard(null), ...affected] : [
     causeCard(report),
     sourceCard(report),
     argumentsCard(report),
     devicesCard(report),
     backtraceCard(report),
     callsCard(report),
-    versionsCard(bucket),
-    reproducerCard(report),
+    ...affected,
+    reproducerCard(report, bucket),
     exportsCard(report, formats),
   ];
   return cards.flatMap((card) => card || []);
@@ -76,16 +83,17 @@ async function page(left, load) {
 
   /** @type {ReturnType<typeof verdictCard> | undefined} */
   let verdict;
+  const latest = latestCard(controls.refresh);
 
   /** @param {Dossier} dossier */
   function show(dossier) {
-    const { bucket, report, reports } = dossier;
+    const { bucket, report } = dossier;
     const cards = findingCards(dossier, formats);
     const jobs = jobsToShow(dossier.jobs, watched);
     jobList.hidden = jobs.length === 0;
     verdict = verdict ?? verdictCard(bucket, controls.refresh);
 
-    update(heading, [el("h1", {}, bucket.title), verdictLine(bucket, report)]);
+    update(heading, [el("h1", {}, prose(bucket.title)), verdictLine(bucket, report)]);
     update(toolbar, [contents(cards), report && actionBar(report, controls)]);
     update(jobList, jobs.map((job) => jobEntry(job, controls)));
     update(findings, cards);
@@ -93,7 +101,7 @@ async function page(left, load) {
       seenCard(bucket),
       verdict(bucket),
       report && detailsCard(report),
-      reportsCard(reports, report),
+      latest(dossier),
     ]);
   }
 
@@ -108,9 +116,28 @@ export function bucketView({ parts: [id], left }) {
   return page(left, dossierLoader(id, null));
 }
 
+/**
+ * A crash that was only counted has no report, and leads to its bucket.
+ *
+ * @param {string} id
+ * @param {AbortSignal} left
+ * @param {unknown} absence the server's refusal of the report
+ */
+async function countedView(id, left, absence) {
+  /** @type {import("../types.js").BucketPage} */
+  const { crashes } = await get(`buckets?q=${id}&limit=1`);
+  if (crashes.length !== 1 || left.aborted) {
+    throw absence;
+  }
+
+  replaceAddress(at(`/buckets/${crashes[0].bucket}`));
+  announce(`Crash ${crashes[0].id} was only counted. This is its bucket.`);
+  return page(left, dossierLoader(crashes[0].bucket, null));
+}
+
 /** @type {import("../router.js").View} */
-export async function reportView({ parts: [id], left }) {
-  /** @type {import("../types.js").Report} */
-  const report = await get(`reports/${id}`);
-  return page(left, dossierLoader(report.bucket, report.id));
+export function reportView({ parts: [id], left }) {
+  return get(`reports/${id}`).then(
+    (report) => page(left, dossierLoader(report.bucket, report.id)),
+    (error) => hasStatus(error, NOT_FOUND) ? countedView(id, left, error) : Promise.reject(error));
 }

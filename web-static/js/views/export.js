@@ -3,11 +3,13 @@
 import { el } from "../dom.js";
 import { exportButtons, fetchExport, isText, loadFormats } from "../exporting.js";
 import { idLink, muted, padded } from "../parts/layout.js";
+import { watchSession } from "../refresh.js";
 
 const MOST_SHOWN_BYTES = 1 << 20;
 
 /** @type {import("../router.js").View} */
-export async function exportView({ parts: [report, name] }) {
+export async function exportView({ parts: [report, name], left }) {
+  await watchSession(left);
   const format = (await loadFormats()).find((known) => known.name === name);
   if (!format || !isText(format)) {
     throw new Error(`there is no export '${name}' that can be read here`);

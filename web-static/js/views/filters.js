@@ -1,10 +1,13 @@
 /** The search box and filters of the list, and the query of the address in which they live. */
 
 import { el } from "../dom.js";
+import { deviceSelects } from "../parts/device-selects.js";
 import { select } from "../parts/forms.js";
+import { at } from "../root.js";
 import { capitalized, now } from "../words.js";
 
 export const PAGE_SIZE = 50;
+const MOST_PAGES = 1000000;
 const SECONDS_IN_A_DAY = 86400;
 const TYPING_PAUSE_MILLISECONDS = 200;
 
@@ -37,7 +40,7 @@ const CHOICES = [
 ];
 
 /** These are set by links on a bucket's page. */
-const NAMED = ["application", "driver"];
+const NAMED = ["application"];
 
 /**
  * The list's address with these changes, on its first page unless they name another.
@@ -48,7 +51,7 @@ export function listAddress(changes) {
   const present = Object.fromEntries(new URLSearchParams(location.search));
   const entries = Object.entries({ ...present, page: "", ...changes }).filter(([, value]) => value);
   const query = new URLSearchParams(entries.map(([name, value]) => [name, String(value)]));
-  return entries.length > 0 ? `/?${query}` : "/";
+  return at(entries.length > 0 ? `/?${query}` : "/");
 }
 
 /** @param {URLSearchParams} query */
@@ -58,12 +61,13 @@ export function chosenState(query) {
 
 /** @param {URLSearchParams} query */
 export function chosenPage(query) {
-  return Math.max(1, parseInt(query.get("page") ?? "") || 1);
+  return Math.min(Math.max(1, parseInt(query.get("page") ?? "") || 1), MOST_PAGES);
 }
 
 /** @param {URLSearchParams} query */
 export function isFiltered(query) {
-  return ["q", "blame", "kind", "days", ...NAMED].some((name) => query.get(name));
+  return ["q", "blame", "kind", "days", "driver", "device", ...NAMED]
+    .some((name) => query.get(name));
 }
 
 /** @param {URLSearchParams} query the address's */
@@ -99,9 +103,10 @@ function namedFilter(query, name, apply) {
 
 /**
  * @param {URLSearchParams} query
+ * @param {import("../types.js").UsersDevice[]} devices
  * @param {(address: string) => void} apply
  */
-export function filterBar(query, apply) {
+export function filterBar(query, devices, apply) {
   const bar = el("form", { class: "filters row", role: "search" },
     el("input", {
       id: "search",
@@ -109,18 +114,20 @@ export function filterBar(query, apply) {
       type: "search",
       value: query.get("q"),
       autocomplete: "off",
-      placeholder: "Search titles, causes, notes, versions",
+      placeholder: "Search ids, titles, causes, notes, versions",
       title: "Press / to search, and j or k to move through the list",
       "aria-label": "Search",
     }),
     NAMED.filter((name) => query.get(name)).map((name) => namedFilter(query, name, apply)),
+    deviceSelects(devices, query),
     CHOICES.map(({ name, label, options }) =>
       select({ name, "aria-label": label }, options, query.get(name))));
 
   let timer = 0;
   function applyFields() {
     if (bar.isConnected) {
-      apply(listAddress(Object.fromEntries(new FormData(bar))));
+      const fields = Object.fromEntries(new FormData(bar));
+      apply(listAddress({ ...fields, q: String(fields.q).trim() }));
     }
   }
 

@@ -1,16 +1,19 @@
 /** The list of buckets. */
 
 import { get } from "../api.js";
+import { showBusy } from "../busy.js";
 import { el, update } from "../dom.js";
 import { badge, stateBadge } from "../parts/badges.js";
 import { moment, muted, prose, table } from "../parts/layout.js";
 import { trendLine } from "../parts/trend.js";
 import { keepFresh } from "../refresh.js";
+import { at } from "../root.js";
 import { replaceAddress } from "../router.js";
-import { capitalized, figure } from "../words.js";
+import { capitalized, counted, figure } from "../words.js";
 import {
   PAGE_SIZE, apiQuery, chosenPage, chosenState, filterBar, isFiltered, listAddress,
 } from "./filters.js";
+import { quotedCard } from "./quoted.js";
 import { welcome } from "./welcome.js";
 
 /** @typedef {import("../types.js").BucketPage} BucketPage */
@@ -35,7 +38,7 @@ function stateTabs(page, query) {
 function bucketRow(bucket) {
   return [
     [
-      el("a", { class: "bucket-link", href: `/buckets/${bucket.id}` }, bucket.title),
+      el("a", { class: "bucket-link", href: at(`/buckets/${bucket.id}`) }, prose(bucket.title)),
       bucket.minimized && [" ", badge("reproducer")],
       el("p", { class: "excerpt" }, prose(bucket.cause ?? "Not triaged yet.")),
     ].flat(),
@@ -53,12 +56,19 @@ function bucketTable(page) {
   return el("div", { class: "buckets" }, table(headings, page.buckets.map(bucketRow)));
 }
 
-/** @param {URLSearchParams} query */
-function nothingFound(query) {
+/**
+ * @param {BucketPage} page
+ * @param {URLSearchParams} query
+ */
+function nothingFound(page, query) {
   const state = chosenState(query) === "all" ? "" : `${chosenState(query)} `;
+  const others = countInAllStates(page);
   return el("div", { class: "nothing" },
     el("h2", {}, `No ${state}bucket${isFiltered(query) ? " matches" : "s"}`),
-    muted(el("a", { href: "/?state=all" }, "Show all buckets")));
+    muted(others > 0
+      ? el("a", { href: listAddress({ state: "all" }) },
+        `Show ${counted(others, "bucket")} in another state`)
+      : el("a", { href: at("/?state=all") }, "Show all buckets")));
 }
 
 /**
@@ -82,30 +92,52 @@ function pager(page, number) {
 
 /** @type {import("../router.js").View} */
 export async function listView({ query, left }) {
+  const { devices } = await get("user-devices");
+  const quoted = el("div", {});
   const results = el("div", {});
+
+  /** @param {string} address */
+  function changeQuery(address) {
+    replaceAddress(address);
+    query = new URLSearchParams(location.search);
+  }
+
+  /** @returns {Promise<BucketPage>} a page past the end gives way to the last */
+  async function load() {
+    const asked = query;
+    const page = await get(`buckets?${apiQuery(asked)}`);
+    const last = Math.max(1, Math.ceil(page.total / PAGE_SIZE));
+    if (chosenPage(asked) <= last || asked !== query || left.aborted) {
+      return page;
+    }
+
+    changeQuery(listAddress({ page: last > 1 && last }));
+    return load();
+  }
 
   /** @param {BucketPage} page */
   function show(page) {
     const isNew = countInAllStates(page) === 0 && !isFiltered(query);
     const hasRows = page.buckets.length > 0;
     filters.hidden = isNew;
+    quoted.hidden = page.crashes.length === 0;
     results.className = isNew ? "" : "card";
 
+    update(quoted, [quotedCard(page.crashes)]);
     update(results, isNew ? [welcome()] : [
       stateTabs(page, query),
-      hasRows ? bucketTable(page) : nothingFound(query),
+      hasRows ? bucketTable(page) : nothingFound(page, query),
       hasRows && page.total > PAGE_SIZE && pager(page, chosenPage(query)),
     ]);
   }
 
-  const filters = filterBar(query, (address) => {
+  const filters = filterBar(query, devices, (address) => {
     if (!left.aborted) {
-      replaceAddress(address);
-      query = new URLSearchParams(location.search);
-      refresh();
+      changeQuery(address);
+      showBusy(results, refresh());
     }
   });
-  const refresh = await keepFresh(left, () => get(`buckets?${apiQuery(query)}`), show);
+  const refresh = await keepFresh(left, load, show);
 
-  return el("div", { class: "stack" }, el("h1", {}, "Buckets"), filters, results);
+  return el("div", { class: "stack" }, el("h1", {}, "Buckets"), filters, quoted, results);
 }

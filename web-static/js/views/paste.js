@@ -6,6 +6,8 @@ import { dropDraft, keepDraft, loadDraft } from "../drafts.js";
 import { announce } from "../notice.js";
 import { field, form } from "../parts/forms.js";
 import { card, idLink, muted, table } from "../parts/layout.js";
+import { watchSession } from "../refresh.js";
+import { at } from "../root.js";
 import { navigate } from "../router.js";
 import { counted } from "../words.js";
 
@@ -18,7 +20,7 @@ const EXAMPLE = `Thread 3 "viewer" received signal SIGSEGV, Segmentation fault.
 /** @param {Pasted[]} reports */
 function foundCard(reports) {
   const rows = reports.map((report) => [
-    el("a", { href: `/reports/${report.id}` }, report.title),
+    el("a", { href: at(`/reports/${report.id}`) }, report.title),
     idLink("buckets", report.bucket),
     report.is_new ? "now" : "before",
   ]);
@@ -27,9 +29,11 @@ function foundCard(reports) {
 }
 
 /** @type {import("../router.js").View} */
-export async function pasteView() {
+export async function pasteView({ left }) {
+  await watchSession(left);
   const found = el("div", { "aria-live": "polite" });
   const box = el("textarea", {
+    name: "body",
     class: "mono",
     rows: 18,
     wrap: "off",
@@ -50,7 +54,7 @@ export async function pasteView() {
       return;
     }
 
-    await navigate(`/reports/${reports[0].id}`);
+    await navigate(at(`/reports/${reports[0].id}`));
     announce(reports[0].is_new ? "Stored the crash." : "This crash was stored before.");
   }
 

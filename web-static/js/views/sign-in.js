@@ -2,6 +2,7 @@
 
 import { send } from "../api.js";
 import { el } from "../dom.js";
+import { announce } from "../notice.js";
 import { command } from "../parts/code.js";
 import { field, form } from "../parts/forms.js";
 import { mono, muted } from "../parts/layout.js";
@@ -16,11 +17,19 @@ export function signInView() {
     autofocus: true,
   });
 
+  async function signIn() {
+    await send("POST", "session", { token: token.value.trim() });
+    await reload();
+    if (document.getElementById("sign-in")) {
+      announce("The token is right, but the browser has not kept the cookie. Allow cookies here.");
+    }
+  }
+
   return el("div", { id: "sign-in", class: "narrow stack" },
     el("h1", {}, "Sign in"),
     muted("Open the link that ", mono("crashtool serve"), " printed when it started, ",
       "or make a token on the server's machine:"),
     command("crashtool token add admin"),
     form([field("Admin token", token)], el("button", { class: "primary" }, "Sign in"),
-      (values) => send("POST", "session", values).then(reload)));
+      signIn));
 }

@@ -3,10 +3,11 @@
 import { el } from "../dom.js";
 import { command } from "../parts/code.js";
 import { card, muted, padded } from "../parts/layout.js";
+import { ROOT, at } from "../root.js";
 
 export function welcome() {
   const settings = [
-    `export CRASHTOOL_SERVER=${location.origin}`,
+    `export CRASHTOOL_SERVER=${location.origin}${ROOT}`,
     "export CRASHTOOL_TOKEN=the-submit-token",
     "export CRASHTOOL_CONSENT=data",
     "crashtool run -- ./your-program",
@@ -24,5 +25,6 @@ export function welcome() {
         muted("Then, where the program runs:"),
         command(settings.join("\n")))),
     card({ id: "pasted", title: "Start from a backtrace that someone sent you" },
-      padded(el("div", {}, el("a", { class: "button", href: "/paste" }, "Paste a backtrace")))));
+      padded(el("div", {},
+        el("a", { class: "button", href: at("/paste") }, "Paste a backtrace")))));
 }
