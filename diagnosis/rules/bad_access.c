@@ -190,7 +190,8 @@ static bool is_programs_own(struct diagnosis_context *context, const struct bad_
         return true;
 
     /* Unoptimized code with no barriers leaves a driver little to get wrong. */
-    bool is_plain = !launch_needs_group(context) && !context_checks(context)->is_complete;
+    bool is_plain = (access->needs_no_group || !launch_needs_group(context)) &&
+                    !context_checks(context)->is_complete;
     if ((access->is_checked || is_plain) && !checker_passes_all(context))
         return true;
     return context_conversions(context)->cause != NULL;

@@ -162,3 +162,41 @@ bool rule_released_object(struct diagnosis_context *context)
     }
     return false;
 }
+
+static enum trial try_without(struct diagnosis_context *context, const struct call *release)
+{
+    const struct trace *trace = context->trace;
+    g_autofree bool *is_kept = g_new(bool, trace->calls.count);
+    for (size_t i = 0; i < trace->calls.count; i++)
+        is_kept[i] = trace->calls.items[i] != release;
+
+    AUTO(trace) mended = trace_copy(trace);
+    trace_keep_calls(mended, is_kept);
+    return try_change(context, mended, "without the surplus release");
+}
+
+/* A driver accepts a release of what others keep alive, and takes their reference for it. */
+bool rule_released_too_often(struct diagnosis_context *context)
+{
+    FOR_EACH (call, context->trace->calls) {
+        if (!call_has(*call, EFFECT_RELEASE) || (*call)->status != 0)
+            continue;
+
+        struct stale_use use = find_stale_use(context, *call);
+        if (!use.call || !use.is_kept_alive)
+            continue;
+        if (try_without(context, use.call) != TRIAL_CURED)
+            return false;
+
+        cite_call(context, "Made by", model_object(context->model, use.object)->maker);
+        add_evidence(context, "Without the second of those releases, the fault goes away.");
+        return conclude(context,
+                        has_call(context->trace, EFFECT_UNREPLAYABLE) ? BLAMES_NOBODY
+                                                                      : SHOWS_VIOLATION,
+                        "%s was released by %s, but %s releases it again, while objects that were "
+                        "made from it still need it.",
+                        capitalized(context, object_phrase(context, use.object)),
+                        call_phrase(context, use.release), call_phrase(context, use.call));
+    }
+    return false;
+}

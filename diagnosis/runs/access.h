@@ -19,6 +19,7 @@ struct bad_access {
 
     bool has_work_item;
     bool is_whole_group; /* only the work-group is known, which starts at that work-item */
+    bool needs_no_group; /* the kernel has barriers, but the work-item makes it by itself too */
     uint64_t work_item[MAX_DIMENSIONS];
 
     bool is_checked; /* the checker reported it */

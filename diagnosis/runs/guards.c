@@ -20,6 +20,7 @@ static const struct replay_result *guarded_replay(struct diagnosis_context *cont
 
     struct replay_options options = plain_options(context);
     options.guard_buffers = true;
+    options.centers_buffers = true;
     options.finish_from = 1;
     options.debug_info = options.unoptimized = true;
 
@@ -209,12 +210,34 @@ bool find_array(struct diagnosis_context *context, struct bad_access *access)
 
 /* ---- Together */
 
+/* Alone, a work-item may lack what the others prepare, so it must make the very same access. */
+static void single_out(struct diagnosis_context *context, const struct part *group,
+                       const struct replay_options *options, struct bad_access *access)
+{
+    SCOPED(part) single = narrow_within_group(context, group);
+    const struct replay_result *result =
+        single.faults ? replay_step(context, "replaying one work-item of that group", single.trace,
+                                    context->device, options)
+                      : NULL;
+    const struct placement *base =
+        faults_in_kernel(result) ? replay_placement(result, access->object) : NULL;
+    if (!base || result->fault.address - base->address != (uint64_t)access->offset ||
+        line_in_source(context, &result->stack) != access->line)
+        return;
+
+    add_evidence(context, "That work-item makes the same access where it runs without its group.");
+    access->is_whole_group = false;
+    access->needs_no_group = true;
+    memcpy(access->work_item, single.first, sizeof single.first);
+}
+
 static bool read_access(struct diagnosis_context *context, const struct part *part,
                         struct bad_access *access)
 {
     struct replay_options options = {
         .trusted = context->report->trusted,
         .guard_buffers = true,
+        .centers_buffers = true,
         .debug_info = true,
         .unoptimized = true,
     };
@@ -252,7 +275,12 @@ static bool read_access(struct diagnosis_context *context, const struct part *pa
     access->has_work_item = is_narrow;
     access->object = base->object;
     access->offset = (int64_t)(result->fault.address - base->address);
-    return result->fault.address - base->address >= base->size;
+    if (result->fault.address - base->address < base->size)
+        return false;
+
+    if (is_narrow && part->needs_group)
+        single_out(context, part, &options, access);
+    return true;
 }
 
 bool find_guarded_access(struct diagnosis_context *context, struct bad_access *access)

@@ -80,6 +80,11 @@ static struct trace *isolate(struct diagnosis_context *context, const struct rep
                            &(struct snapshot){before->placements, before->contents});
 }
 
+static int64_t search_deadline(void)
+{
+    return g_get_monotonic_time() + (int64_t)MOST_SECONDS * G_USEC_PER_SEC;
+}
+
 static bool range_faults(void *data, const struct range *range)
 {
     struct search *search = data;
@@ -117,7 +122,7 @@ static void split_part(struct search search, struct part *part, uint64_t most_it
 
     AUTO(trace) trace = copy_for_parts(context, part->trace);
     search.trace = trace;
-    search.deadline = g_get_monotonic_time() + (int64_t)MOST_SECONDS * G_USEC_PER_SEC;
+    search.deadline = search_deadline();
 
     announce(context, "searching the range of %s for the %s", launch->name,
              search.test ? "bad value" : "fault");
@@ -182,6 +187,20 @@ struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items
 
     struct part part = *known;
     part.trace = known->trace ? trace_copy(known->trace) : NULL;
+    return part;
+}
+
+struct part narrow_within_group(struct diagnosis_context *context, const struct part *group)
+{
+    struct part part = {.trace = trace_copy(group->trace)};
+    struct search search = {context, part.trace, .deadline = search_deadline()};
+    struct range range = launch_group_around(&context->launch, group->first);
+    for (int i = 0; i < MAX_DIMENSIONS; i++)
+        range.local[i] = 1;
+
+    announce(context, "searching the work-group for the fault");
+    part.faults = range_halve(&range, context->launch.dimensions, 1, range_faults, &search);
+    memcpy(part.first, range.offset, sizeof part.first);
     return part;
 }
 

@@ -18,6 +18,9 @@ struct part {
 struct part narrow_launch(struct diagnosis_context *context, uint64_t most_items);
 void part_clear(struct part *part);
 
+/* Goes on from a work-group that faults to the first of its work-items that does so by itself. */
+struct part narrow_within_group(struct diagnosis_context *context, const struct part *group);
+
 /* Likewise down to the work-item after which a snapshot of the memory `output` passes the test. */
 typedef bool output_test(const struct replay_result *result, const void *sought);
 struct part narrow_to_writer(struct diagnosis_context *context, uint32_t output, output_test *test,

@@ -86,6 +86,7 @@ static bool replay_sample(const struct sample *sample, const struct change *chan
         .trusted = context->report->trusted,
         .stack_limit = context->report->host.stack_limit,
         .guard_buffers = !device_is_checker(sample->device),
+        .centers_buffers = true,
         .lifts_limits = true,
         .time_limit = sample->time_limit,
         .skip_stack = true,

@@ -2,6 +2,8 @@
 
 #include "runner/script/successors.h"
 
+#define MIDDLE_ADDRESS (UINT64_C(1) << 46)
+
 enum {
     WIDEST_TYPE = 128,      /* long16: no kernel can tell alignments above this apart */
     MOST_WIDE_GUARDS = 256, /* more would take too much of the address space */
@@ -199,4 +201,5 @@ void arena_plan(struct script_builder *builder)
     leave_guard(builder, &layout, 0);
     place_adopters(builder);
     builder->script.header.arena_size = layout.end;
+    builder->script.header.arena_hint = builder->options->centers_buffers ? MIDDLE_ADDRESS : 0;
 }

@@ -104,6 +104,7 @@ struct script_header {
     struct step_numbers callbacks; /* likewise; a callback's user data is its index here */
     struct step_numbers end_order; /* empty where there is one thread and no callback has steps */
     uint64_t arena_size;
+    uint64_t arena_hint; /* the address that it should have, or 0 */
     uint64_t contents_size;
     uint32_t float_mode;   /* in which the driver starts */
     uint32_t parent_steps; /* up to the last fork, which no other thread would survive */

@@ -53,6 +53,8 @@ struct replay_options {
     bool guard_buffers;
     /* Guarded buffers start right after their guard, rather than end right before it. */
     bool guards_starts;
+    /* They lie amid the address space. From its top, a far access would fault with no address. */
+    bool centers_buffers;
     /* Guarded buffers that are fully aligned and have room for an overrun: ids up to a 0, or NULL.
      */
     const uint32_t *roomy_buffers;

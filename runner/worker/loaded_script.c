@@ -40,7 +40,7 @@ bool loaded_script_open(const struct api_worker *api, int notice)
         .notice = notice,
     };
 
-    loaded.arena = mmap(NULL, header->arena_size, PROT_NONE,
+    loaded.arena = mmap((void *)header->arena_hint, header->arena_size, PROT_NONE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (loaded.arena == MAP_FAILED)
         worker_fail("there is not enough address space for the trace's host regions");

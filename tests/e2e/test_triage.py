@@ -104,18 +104,31 @@ def test_guard_pages_stand_in_for_the_checker(crashed, program):
     assert not any("Oclgrind" in line for line in found["evidence"])
 
 
-# Without Oclgrind these get less: docs/installing.md says what.
-NEED_CHECKER = ["array-take-wild-index", "wild-pixel-in-large-image", "wild-on-one-driver",
-                "sub-buffer-of-a-released-buffer"]
+KERNEL_MISTAKES = ("bad-access", "bad-conversion", "divergence", "unaligned-access")
+QUICK_WITHOUT_CHECKER = ["barrier-for-some", "vector-at-an-odd-offset"]
+
+
+@pytest.mark.parametrize("program", [
+    pytest.param(name, marks=[] if name in QUICK_WITHOUT_CHECKER else pytest.mark.exhaustive)
+    for name, row in EXPECTED.items()
+    if row["rule"] in KERNEL_MISTAKES and name != "sub-buffer-of-a-released-buffer"])
+def test_a_kernel_s_mistake_is_found_without_the_checker(crashed, program):
+    # That store is the program's own. Only a checker that passes makes it look like a driver's.
+    blame = "application" if program == "wild-on-one-driver" else None
+    assert_as_expected(diagnose(hide_checker(crashed(program))), program, blame)
+
+
+@pytest.mark.parametrize("program", ["sub-buffer-of-a-released-buffer"])
+def test_a_surplus_release_is_found_without_the_checker(crashed, program):
+    found = diagnose(hide_checker(crashed(program)))
+    assert (found["rule"], found["blame"]) == ("released-object", "application")
+    assert re.search(r"released by .*\.c:13\), but .*\.c:14\) releases it again", found["cause"])
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("program", [
-    name for name, row in EXPECTED.items()
-    if row["rule"] in ("bad-access", "bad-conversion") and name not in NEED_CHECKER])
-def test_a_kernel_s_mistake_is_found_without_the_checker(crashed, program):
-    """Debian 13 has no Oclgrind."""
-    assert_as_expected(diagnose(hide_checker(crashed(program))), program)
+@pytest.mark.parametrize("program", ["guarded-barrier-in-uneven-loop", "printf-wide-vector"])
+def test_a_drivers_bug_is_not_taken_for_the_kernel_s_without_the_checker(crashed, program):
+    assert diagnose(hide_checker(crashed(program)))["blame"] == "unknown"
 
 
 @pytest.mark.slow

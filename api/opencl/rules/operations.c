@@ -10,6 +10,8 @@ static const struct rule rules[] = {
     {"wait-in-callback", rule_wait_in_callback, .after = "invalid-call"},
     {"unset-user-event", rule_unset_user_event, .after = "invalid-call"},
     {"recursion", rule_recursion, .after = "linked-units"},
+    {"unaligned-access", rule_unaligned_cast, .after = "unaligned-access"},
+    {"divergence", rule_barrier_for_some, .after = "divergence"},
     {"maybe-shared-kernel", rule_maybe_shared_kernel, .after = "divergence"},
     {0},
 };

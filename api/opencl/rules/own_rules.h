@@ -12,6 +12,8 @@ bool rule_maybe_shared_kernel(struct diagnosis_context *context);
 bool rule_wait_in_callback(struct diagnosis_context *context);
 bool rule_unset_user_event(struct diagnosis_context *context);
 bool rule_recursion(struct diagnosis_context *context);
+bool rule_unaligned_cast(struct diagnosis_context *context);
+bool rule_barrier_for_some(struct diagnosis_context *context);
 
 /* A reason to doubt a driver's fault where two threads set one kernel's arguments; or NULL. */
 const char *doubt_from_shared_kernels(struct diagnosis_context *context);
