@@ -27,12 +27,13 @@ enum {
     JOURNAL_QUEUE_SLOTS = 512,
     JOURNAL_COMPLETIONS = 2048,
     JOURNAL_CHUNK_SIZE = 64 << 10,
+    JOURNAL_HUGE_PAGE = 2 << 20, /* the recorder maps a journal at a multiple of this */
     JOURNAL_STAGE_SIZE = 16 << 10,
     JOURNAL_SITE_DEPTH = 32,
     JOURNAL_PYTHON_DEPTH = 24,
 };
 
-/* A piece of a log: whole records, back to back. */
+/* A piece of a log: records and repeats, back to back. */
 struct journal_chunk {
     _Atomic uint64_t next;
     _Atomic uint64_t used;

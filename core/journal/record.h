@@ -52,6 +52,28 @@ struct journal_record {
     uint64_t words[];
 };
 
+/*
+ * In a log, stands for a record that differs from an earlier one of its epoch only in these fields
+ * and its last words. The mark in its first word tells it from a record.
+ */
+struct journal_repeat {
+    uint64_t marked_began;
+    uint32_t duration; /* in ticks */
+    uint32_t original; /* counts the log's whole records, from 0 */
+    uint16_t site;
+    uint16_t python_site;
+    uint16_t tail_size;
+    uint16_t flags;
+    uint64_t tail[];
+};
+
+#define REPEAT_MARK (UINT64_C(1) << 63)
+
+enum {
+    /* The most that a log's repeats stand for, so that a reader can refuse a damaged one's. */
+    MOST_REPEATED_BYTES = 64 << 20
+};
+
 /* What an attachment is about: the position of a parameter, or one of these. For packs, see
  * source/includes/pack.h. */
 enum attachment_subject {

@@ -43,6 +43,7 @@ static inline uint32_t float_register_value(const struct float_register *layout,
 static inline uint32_t float_register_mode(const struct float_register *layout, uint32_t value)
 {
     uint32_t mode = 0;
+#pragma GCC unroll 10
     for (int bit = 0; bit < FLOAT_MODE_BITS; bit++)
         mode |= ((value ^ layout->standard) >> layout->places[bit] & 1) << bit;
     return mode;

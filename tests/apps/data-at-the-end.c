@@ -1,7 +1,9 @@
 /* Loops that stress a recorder in different ways. With `crash`, each ends in a fault that hangs on
  * one value in its data. It prints the seconds that the loop took and the memory in use in KiB.
  *
- * Usage: data-at-the-end launches|large|uploads|short|short-large|blocks ROUNDS [crash] */
+ * With `blocks` it prints the seconds of as many blocks of rounds through the loader and past it.
+ *
+ * Usage: data-at-the-end launches|tasks|large|uploads|short|short-large ROUNDS [crash|blocks] */
 #define CL_TARGET_OPENCL_VERSION 120
 #include "host.h"
 #include <CL/cl_icd.h>
@@ -28,15 +30,27 @@ static const char *source =
     "}\n";
 
 static struct {
+    cl_program program;
     cl_kernel kernel;
     cl_mem in, out;
     cl_uint *data;
     size_t count;
     cl_uint last;
+    bool as_tasks;
 } work;
 
 /* The loader's functions, or the driver's own, which no recorder sees. */
-static cl_icd_dispatch loader;
+static const cl_icd_dispatch loader = {
+    .clCreateKernel = clCreateKernel,
+    .clSetKernelArg = clSetKernelArg,
+    .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
+    .clReleaseKernel = clReleaseKernel,
+    .clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList,
+    .clFlush = clFlush,
+    .clGetEventInfo = clGetEventInfo,
+    .clReleaseEvent = clReleaseEvent,
+    .clFinish = clFinish,
+};
 static const cl_icd_dispatch *api = &loader;
 
 static double now(void)
@@ -46,14 +60,32 @@ static double now(void)
     return time.tv_sec + time.tv_nsec * 1e-9;
 }
 
-static void step(cl_uint round, size_t items)
+static void step(cl_kernel kernel, cl_uint round, size_t items)
 {
-    CHECK(api->clSetKernelArg(work.kernel, 0, sizeof work.in, &work.in));
-    CHECK(api->clSetKernelArg(work.kernel, 1, sizeof work.out, &work.out));
-    CHECK(api->clSetKernelArg(work.kernel, 2, sizeof round, &round));
-    CHECK(api->clSetKernelArg(work.kernel, 3, sizeof work.last, &work.last));
-    CHECK(api->clEnqueueNDRangeKernel(queue, work.kernel, 1, NULL, &items, &(size_t){64}, 0, NULL,
-                                      NULL));
+    CHECK(api->clSetKernelArg(kernel, 0, sizeof work.in, &work.in));
+    CHECK(api->clSetKernelArg(kernel, 1, sizeof work.out, &work.out));
+    CHECK(api->clSetKernelArg(kernel, 2, sizeof round, &round));
+    CHECK(api->clSetKernelArg(kernel, 3, sizeof work.last, &work.last));
+    CHECK(
+        api->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &(size_t){64}, 0, NULL, NULL));
+}
+
+/* The calls that StarPU makes for each task. */
+static void run_task(cl_uint round, size_t items)
+{
+    cl_int state;
+    cl_kernel kernel = api->clCreateKernel(work.program, "blend", &state);
+    step(kernel, round, items);
+    CHECK(api->clReleaseKernel(kernel));
+
+    cl_event done;
+    CHECK(api->clEnqueueMarkerWithWaitList(queue, 0, NULL, &done));
+    CHECK(api->clFlush(queue));
+    do {
+        CHECK(api->clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                                  NULL));
+    } while (state > CL_COMPLETE);
+    CHECK(api->clReleaseEvent(done));
 }
 
 static void set_up(size_t count, size_t marked, bool crashes)
@@ -64,7 +96,8 @@ static void set_up(size_t count, size_t marked, bool crashes)
         work.data[i] = i % 1000;
     work.data[marked] = crashes ? 0xdeadbeef : 0;
 
-    work.kernel = new_kernel(build(source, ""), "blend");
+    work.program = build(source, "");
+    work.kernel = new_kernel(work.program, "blend");
     work.in = new_buffer(count * sizeof *work.data, work.data);
 }
 
@@ -78,7 +111,10 @@ static void loop(cl_uint rounds, size_t items, bool uploads, bool crashes)
                                        work.data, 0, NULL, NULL));
         }
 
-        step(round, items);
+        if (work.as_tasks)
+            run_task(round, items);
+        else
+            step(work.kernel, round, items);
         if (round % BATCH == 0)
             CHECK(api->clFinish(queue));
     }
@@ -127,24 +163,22 @@ int main(int argc, char **argv)
 
     const char *kind = argv[1];
     cl_uint rounds = atoi(argv[2]);
-    bool crashes = argc > 3;
+    bool crashes = argc > 3 && strcmp(argv[3], "crash") == 0;
     bool uploads = strcmp(kind, "uploads") == 0;
     bool all_items = strcmp(kind, "large") == 0;
     bool is_large = uploads || strstr(kind, "large");
     size_t items = all_items ? LARGE : is_large ? SMALL : 64;
 
-    loader.clSetKernelArg = clSetKernelArg;
-    loader.clEnqueueNDRangeKernel = clEnqueueNDRangeKernel;
-    loader.clFinish = clFinish;
     open_device();
     set_up(is_large ? LARGE : SMALL, is_large ? MARKED : 7, crashes && !uploads);
 
     cl_uint *zeros = calloc(items, sizeof *zeros);
     work.out = new_buffer(items * sizeof *zeros, zeros);
     work.last = rounds;
-    step(0, items);
+    work.as_tasks = strcmp(kind, "tasks") == 0;
+    step(work.kernel, 0, items);
     CHECK(clFinish(queue));
-    if (strcmp(kind, "blocks") == 0) {
+    if (argc > 3 && !crashes) {
         compare_blocks(rounds);
         return 0;
     }

@@ -14,6 +14,7 @@
 enum {
     THREADS = 4,
     ROUNDS = 4000,
+    BURSTS = 10,
 };
 
 static const cl_icd_dispatch *api;
@@ -82,6 +83,31 @@ static void *work(void *unused)
     return unused;
 }
 
+/* Long enough for the layer to favour the thread, which the others' launches then end. */
+static void *launch_in_bursts(void *unused)
+{
+    cl_command_queue queue = api->clCreateCommandQueue(context, NULL, 0, NULL);
+    cl_kernel kernel = api->clCreateKernel(NULL, "own", NULL);
+    size_t one = 1;
+
+    for (int round = 0; round < BURSTS * ROUNDS; round++) {
+        api->clSetKernelArg(kernel, 0, sizeof round, &round);
+        api->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL);
+        if (round % ROUNDS == 0)
+            usleep(100 * 1000);
+    }
+    return unused;
+}
+
+static void run_threads(void *(*function)(void *))
+{
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, function, NULL);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+}
+
 int main(int argc, char **argv)
 {
     void *entries[sizeof(cl_icd_dispatch) / sizeof(void *)];
@@ -106,11 +132,8 @@ int main(int argc, char **argv)
     context = api->clCreateContext(NULL, 0, NULL, NULL, NULL, NULL);
     shared_kernel = api->clCreateKernel(NULL, "shared", NULL);
 
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, work, NULL);
-    for (int i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+    run_threads(work);
+    run_threads(launch_in_bursts);
     printf("%ld\n", (long)reads);
     return 0;
 }

@@ -1,6 +1,7 @@
 """The system's PoCL, and the drivers that scripts/extra-drivers sets up."""
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,13 @@ def driver_settings(driver):
     if driver == "rusticl":
         settings["RUSTICL_ENABLE"] = "llvmpipe"
     return settings
+
+
+def idle_driver_settings(folder):
+    """Builds a driver that does nothing in that new folder, and gives the same for it."""
+    folder.mkdir()
+    library = folder / "libidle.so"
+    subprocess.run(["cc", "-O2", "-g", "-shared", "-fPIC", "-DCL_TARGET_OPENCL_VERSION=300",
+                    Path(__file__).with_name("idle_opencl_driver.c"), "-o", library], check=True)
+    (folder / "idle.icd").write_text(f"{library}\n")
+    return {"OCL_ICD_VENDORS": str(folder)}

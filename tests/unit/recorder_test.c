@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "collector/handler/reader/recording.h"
+#include "collector/handler/reader/records.h"
 #include "core/base/files.h"
 #include "core/base/scratch.h"
 #include "core/journal/budget.h"
@@ -16,6 +17,7 @@ enum {
     JOURNAL_SIZE = CHUNK_OFFSET + JOURNAL_CHUNK_SIZE,
     RECORDS = 60,
     JOURNALS = 300,
+    POLL_SIZE = sizeof(struct journal_record) + sizeof(uint64_t),
 };
 
 /* The names of the files that the source includes, from a folder with a.h, b.h and c.h. */
@@ -141,6 +143,52 @@ TEST(any_journal_gives_a_trace_that_loads)
     assert_true(calls > JOURNALS * RECORDS / 4);
 }
 
+/* What is read from a log of one poll, and then of a repeat with that header and a tail of 7. */
+static struct records gather_repeat(struct journal_repeat header)
+{
+    AUTO_FD descriptor = memfd_create("journal", 0);
+    AUTO(journal_file) file = NULL;
+    assert_int_equal(ftruncate(descriptor, JOURNAL_SIZE), 0);
+    assert_ok(journal_file_open(descriptor, &file));
+    file->journal->magic = JOURNAL_MAGIC;
+    file->journal->epochs[0].log = CHUNK_OFFSET;
+
+    struct journal_chunk *chunk = (void *)((char *)file->journal + CHUNK_OFFSET);
+    *(struct journal_record *)chunk->records = (struct journal_record){
+        .began = 1, .ended = 2, .call = CALL_hostPoll, .size = POLL_SIZE, .word_count = 1};
+
+    struct journal_repeat *repeat = (void *)(chunk->records + POLL_SIZE);
+    *repeat = header;
+    repeat->marked_began = REPEAT_MARK | 3;
+    repeat->tail[0] = 7;
+    chunk->used = POLL_SIZE + sizeof *repeat + MIN(header.tail_size, 2 * sizeof(uint64_t));
+    return records_gather(file, 0, false);
+}
+
+TEST(a_repeat_stands_for_a_whole_record)
+{
+    struct journal_repeat header = {.duration = 5, .site = 4, .tail_size = sizeof(uint64_t)};
+    SCOPED(records) records = gather_repeat(header);
+    assert_false(records.damaged);
+    assert_int_equal(records.calls.count, 2);
+
+    const struct journal_record *record = records.calls.items[1];
+    assert_true(record->call == CALL_hostPoll && record->began == 3 && record->ended == 8);
+    assert_true(record->site == 4 && record->words[0] == 7);
+    assert_int_equal(records.calls.items[0]->words[0], 0);
+}
+
+TEST(a_damaged_repeat_is_refused)
+{
+    const struct journal_repeat damaged[] = {
+        {.original = 1}, {.tail_size = 4}, {.tail_size = 16}, {.tail_size = 4096}};
+    for (size_t i = 0; i < G_N_ELEMENTS(damaged); i++) {
+        SCOPED(records) records = gather_repeat(damaged[i]);
+        assert_true(records.damaged);
+        assert_int_equal(records.calls.count, 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +196,8 @@ int main(void)
         cmocka_unit_test(macros_compute_the_names_of_includes),
         cmocka_unit_test(a_budget_is_a_size_within_limits),
         cmocka_unit_test(any_journal_gives_a_trace_that_loads),
+        cmocka_unit_test(a_repeat_stands_for_a_whole_record),
+        cmocka_unit_test(a_damaged_repeat_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

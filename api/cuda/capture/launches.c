@@ -9,13 +9,16 @@
 #include "collector/recorder/calls/watch.h"
 #include "collector/recorder/checkpoints/checkpoints.h"
 #include "collector/recorder/checkpoints/pause.h"
-#include "collector/recorder/journal/log.h"
+#include "collector/recorder/journal/repeats.h"
 #include "collector/recorder/objects/queues.h"
 
 enum {
     /* Most bugs show in a kernel's first launches, so those are marked on both sides. */
     MARKED_LAUNCHES = 4,
     LARGEST_SETTLED_ARGUMENTS = 2048,
+    ROW_WORDS = cuLaunchKernel_cooperative + 1,
+    /* With the attachments of the grid and the block, which every launch has. */
+    STEADY_WORDS = ROW_WORDS + 2 * (1 + 3),
 };
 
 /* Used again and again, so that a launch takes no memory. */
@@ -141,13 +144,23 @@ static void commit(struct pending_record *pending)
     const struct journal_record *record = pending->record;
     pending_end(pending);
 
-    LOCK_SCOPE;
-    if (record->status == 0) {
-        calls_have_launched = true;
-        failure_note_success(EFFECT_LAUNCH);
-        queues_note_launch(record->words[cuLaunchKernel_stream], 0, record->began, 0);
+    if (record->status != 0) {
+        pending_commit(pending);
+        return;
     }
-    pending_commit(pending);
+
+    struct launch_memo *memo =
+        thread_launch_memo(pending->thread, record->words[cuLaunchKernel_function]);
+    atomic_store_explicit(&calls_have_launched, true, memory_order_relaxed);
+    failure_note_success(EFFECT_LAUNCH);
+
+    ROUTINE_LOCK_SCOPE;
+    queues_note_launch_after(&memo->noted, record->words[cuLaunchKernel_stream], 0, record->began,
+                             0);
+    if (pending->details || record->callback)
+        pending_commit(pending);
+    else
+        repeats_commit(pending->thread, record, STEADY_WORDS, &memo->original);
 }
 
 void launch_record_done(struct driver_call *call, uint64_t stream, const struct launch_shape *shape,
@@ -171,7 +184,8 @@ static int forward_recorded(struct driver_call *call, struct pending_record *pen
                             bool is_marked)
 {
     uint64_t stream = pending->record->words[cuLaunchKernel_stream];
-    calls_locate(pending, call->caller);
+    uint64_t function = pending->record->words[cuLaunchKernel_function];
+    calls_locate_again(pending, call->caller, &thread_launch_memo(call->thread, function)->site);
     pending_publish(pending);
     pause_enter(pending);
 
@@ -205,11 +219,6 @@ static int capture_launch(struct driver_call *call, uint64_t given_stream)
     return status;
 }
 
-static struct launch_memo *memo_of(struct thread *thread, uint64_t function)
-{
-    return &thread->launches[(function * HASH_FACTOR >> 32) % LAUNCH_MEMOS];
-}
-
 static bool is_settled(const struct launched_function *function)
 {
     return function->launches >= MARKED_LAUNCHES && !function->is_in_focus && !session.no_data &&
@@ -228,7 +237,7 @@ static __attribute__((noinline)) int launch_with_care(struct driver_call *call,
     uint64_t stream = stream_known(call, given_stream);
     struct launched_function function = function_launched(call, shape->function);
     if (is_settled(&function))
-        *memo_of(call->thread, shape->function) = (struct launch_memo){
+        thread_launch_memo(call->thread, shape->function)->settled = (struct settled_function){
             shape->function, stream, generation, function.layout, function.is_portable};
 
     packing_space.size = 0;
@@ -255,7 +264,7 @@ static __attribute__((noinline)) int launch_with_care(struct driver_call *call,
 }
 
 /* Whether nothing but the record is to be done, which holds for nearly all launches of a loop. */
-static inline bool is_routine(const struct driver_call *call, const struct launch_memo *memo,
+static inline bool is_routine(const struct driver_call *call, const struct settled_function *memo,
                               uint64_t stream, const struct launch_shape *shape)
 {
     return memo->function == shape->function && memo->stream == stream &&
@@ -284,7 +293,8 @@ static inline __attribute__((always_inline)) int launch(struct driver_call *call
                                                         struct launch_arguments given)
 {
     uint64_t stream = stream_handle(call, given_stream);
-    const struct launch_memo *memo = memo_of(call->thread, shape->function);
+    const struct settled_function *memo =
+        &thread_launch_memo(call->thread, shape->function)->settled;
     if (!given.parameters || given.extra || !is_routine(call, memo, stream, shape))
         return launch_with_care(call, given_stream, shape, given);
 

@@ -19,22 +19,18 @@ static uint64_t look_up_function(struct thread *thread, const struct invocation 
 }
 
 /* Each wrapper knows its call when it is compiled, so this choice costs nothing. */
-static inline __attribute__((always_inline)) uint64_t invoke(const struct invocation *call,
-                                                             unsigned effects)
+static inline __attribute__((always_inline)) uint64_t
+invoke(call_id id, const struct invocation *call, unsigned effects)
 {
     struct thread *thread = thread_enter(recorder_thread());
     if (!thread)
         return call->forward(call->words);
 
-    switch (call->id) {
+    switch (id) {
     case CALL_clGetPlatformIDs:
     case CALL_clGetDeviceIDs:
         /* These two queries give out handles, which a reader must know. */
         return calls_record(thread, call);
-    case CALL_clSetKernelArg:
-        return launches_set_argument(thread, call);
-    case CALL_clEnqueueNDRangeKernel:
-        return launches_enqueue(thread, call);
     case CALL_clSetKernelExecInfo:
         return extensions_set_kernel_info(thread, call);
     case CALL_clSetUserEventStatus:
@@ -77,7 +73,7 @@ static inline __attribute__((always_inline)) uint64_t invoke(const struct invoca
     { \
         uint64_t words[API_COUNT(__VA_ARGS__)] = {API_EACH(TO_WORD, name, __VA_ARGS__)}; \
         struct invocation call = {CALL_##name, words, forward_##name, __builtin_return_address(0)}; \
-        return (API_RESULT_TYPE result)invoke(&call, effects); \
+        return (API_RESULT_TYPE result)invoke(CALL_##name, &call, effects); \
     }
 #include "api/opencl/table/calls.def"
 
@@ -112,6 +108,8 @@ const cl_icd_dispatch *recorder_wrap_anew(const cl_icd_dispatch *next, size_t en
     wrappers = driver;
 
     wrap_core_calls();
+    wrappers.clSetKernelArg = driver.clSetKernelArg ? launches_set_argument : NULL;
+    wrappers.clEnqueueNDRangeKernel = driver.clEnqueueNDRangeKernel ? launches_enqueue : NULL;
     wrap_sharing_calls();
     return &wrappers;
 }

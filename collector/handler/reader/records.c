@@ -30,9 +30,59 @@ static struct slice copy_of(struct records *records, const void *bytes, size_t s
     return (struct slice){copy, size};
 }
 
+/* What the repeats of one chain of chunks refer to. */
+struct originals {
+    GPtrArray *records;
+    size_t repeated_bytes;
+};
+
+/* Takes the first repeat off `rest`, and gives the record that it stands for. NULL at damage. */
+static const struct journal_record *take_repeat(struct slice *rest, struct originals *originals,
+                                                struct records *records)
+{
+    const struct journal_repeat *repeat = (const void *)rest->bytes;
+    size_t size = sizeof *repeat + repeat->tail_size;
+    if (size > rest->size || size % sizeof(uint64_t) != 0 ||
+        repeat->original >= originals->records->len)
+        return NULL;
+
+    const struct journal_record *original = originals->records->pdata[repeat->original];
+    originals->repeated_bytes += original->size;
+    if (repeat->tail_size > original->size - sizeof *original ||
+        originals->repeated_bytes > MOST_REPEATED_BYTES)
+        return NULL;
+
+    struct journal_record *record = (void *)copy_of(records, original, original->size).bytes;
+    record->began = repeat->marked_began & ~REPEAT_MARK;
+    record->ended = record->began + repeat->duration;
+    record->site = repeat->site;
+    record->python_site = repeat->python_site;
+    record->flags = repeat->flags;
+    memcpy((char *)record + record->size - repeat->tail_size, repeat->tail, repeat->tail_size);
+
+    *rest = (struct slice){rest->bytes + size, rest->size - size};
+    return record;
+}
+
+static const struct journal_record *take_entry(struct slice *rest, struct originals *originals,
+                                               struct records *records)
+{
+    const struct journal_repeat *repeat = (const void *)rest->bytes;
+    if (rest->size >= sizeof *repeat && (repeat->marked_began & REPEAT_MARK))
+        return take_repeat(rest, originals, records);
+
+    const struct journal_record *record = take_record(rest);
+    if (record)
+        g_ptr_array_add(originals->records, (void *)record);
+    return record;
+}
+
 static void read_chain(const struct journal_file *file, uint64_t offset, GHashTable *seen,
                        struct records *records, struct record_list *list)
 {
+    g_autoptr(GPtrArray) whole = g_ptr_array_new();
+    struct originals originals = {.records = whole};
+
     while (offset) {
         const struct journal_chunk *chunk = journal_file_at(file, offset, sizeof *chunk);
         if (!chunk || offset % JOURNAL_CHUNK_SIZE != 0 || !g_hash_table_add(seen, (void *)offset)) {
@@ -43,9 +93,15 @@ static void read_chain(const struct journal_file *file, uint64_t offset, GHashTa
         offset = chunk->next;
         uint64_t used = chunk->used;
         struct slice rest = copy_of(records, chunk->records, MIN(used, sizeof chunk->records));
-        for (const struct journal_record *record; (record = take_record(&rest));)
+        for (const struct journal_record *record;
+             (record = take_entry(&rest, &originals, records));)
             *list_add(record->call == RECORD_OBJECT ? &records->states : list) = record;
-        records->damaged |= rest.size > 0;
+
+        /* After a gap, later repeats would count their way to the wrong records. */
+        if (rest.size > 0) {
+            records->damaged = true;
+            originals.repeated_bytes = MOST_REPEATED_BYTES;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "collector/recorder/attachments/contents.h"
 
+#include "collector/recorder/journal/copies.h"
 #include "collector/recorder/journal/copy_budget.h"
 #include "collector/recorder/journal/peek.h"
 #include "collector/recorder/objects/storage.h"
@@ -25,6 +26,38 @@ static struct block *take_block(struct pending_record *pending, size_t size)
     return arena_take_block(size, LIFETIME_EPOCH, &pending->contents);
 }
 
+static void note_loss(struct pending_record *pending, size_t size)
+{
+    LOCK_SCOPE;
+    storage_note_loss();
+    pending->skipped += size;
+}
+
+static bool attach_late(struct pending_record *pending, int subject, const void *pointer,
+                        struct block *block)
+{
+    struct journal_data data = {.size = block->size};
+    if (!pending->late || session.exact || session.is_whole ||
+        !copy_start(block->bytes, pointer, data.size))
+        return false;
+
+    peek_sample(pointer, data.size, &data.sample);
+    struct journal_data *attached = record_attach(pending->record, subject, FORM_DATA, sizeof data);
+    *attached = data;
+    *pending->late = (struct late_copy){attached, session_offset(block->bytes)};
+    return true;
+}
+
+void contents_finish(struct pending_record *pending)
+{
+    struct journal_data *data = pending->late->data;
+    if (!copy_finish())
+        return note_loss(pending, data->size);
+
+    data->offset = pending->late->offset;
+    pending->kept += data->size;
+}
+
 void contents_attach(struct pending_record *pending, int subject, const void *pointer, size_t size)
 {
     struct journal_data data = {.size = size};
@@ -39,7 +72,9 @@ void contents_attach(struct pending_record *pending, int subject, const void *po
     }
 
     struct block *block = take_block(pending, size);
-    if (block ? !peek_into_journal(block->bytes, pointer, size)
+    if (block && attach_late(pending, subject, pointer, block))
+        return;
+    if (block ? !copy_into_journal(block->bytes, pointer, size)
               : !peek_sample(pointer, size, &data.sample)) {
         pending_attach_unreadable(pending, subject);
         return;
@@ -49,9 +84,7 @@ void contents_attach(struct pending_record *pending, int subject, const void *po
         data.offset = session_offset(block->bytes);
         pending->kept += size;
     } else {
-        LOCK_SCOPE;
-        storage_note_loss();
-        pending->skipped += size;
+        note_loss(pending, size);
     }
     record_attach_data(pending->record, subject, data);
 }

@@ -25,10 +25,13 @@ void host_changes_add(struct journal_change change)
 /* setenv() and putenv() put a new string in the place of the old. */
 static uint64_t hash_environment(void)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    return journal_hash(1, environ, count * sizeof *environ);
+    /* No step waits for the one before, as this runs for each new kernel. */
+    uint64_t hash = 1;
+    for (char **variable = environ; variable && *variable; variable++) {
+        uint64_t mixed = (uint64_t)*variable * HASH_FACTOR;
+        hash += mixed ^ mixed >> 29;
+    }
+    return hash;
 }
 
 static bool is_setting_of(const char *text, const char *name)

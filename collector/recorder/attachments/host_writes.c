@@ -18,7 +18,7 @@ enum {
     LARGEST_REFRESH = 1 * MIB,
 };
 
-static PER_JOURNAL atomic_bool following;
+PER_JOURNAL atomic_bool host_writes_are_followed;
 
 struct launch {
     struct thread *thread;
@@ -156,14 +156,14 @@ void host_writes_follow(struct live_object *memory)
     if (session.no_data)
         return;
 
-    following = true;
+    host_writes_are_followed = true;
     if (memory->kind == OBJECT_MEM || memory->memory.is_hashed_when_new)
         take_hash(memory);
 }
 
 void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uint64_t kernel)
 {
-    if (!following)
+    if (!host_writes_are_followed)
         return;
 
     LOCK_SCOPE;
@@ -174,7 +174,7 @@ void host_writes_before_launch(struct thread *thread, uint64_t queue_handle, uin
 
 void host_writes_before_use(struct thread *thread, struct live_object *region)
 {
-    if (!following)
+    if (!host_writes_are_followed)
         return;
 
     log_if_changed(region, &(struct launch){thread, false});
@@ -192,7 +192,7 @@ void host_writes_before_command(struct thread *thread, call_id id, const uint64_
 
 void host_writes_before_user_event(struct thread *thread)
 {
-    if (!following)
+    if (!host_writes_are_followed)
         return;
 
     LOCK_SCOPE;
@@ -236,7 +236,7 @@ static void take_back(enum object_kind kind)
 
 void host_writes_after_wait(void)
 {
-    if (following) {
+    if (host_writes_are_followed) {
         take_back(OBJECT_MEM);
         take_back(OBJECT_SVM);
     }

@@ -9,6 +9,9 @@
 #include "collector/recorder/journal/threads.h"
 #include "collector/recorder/objects/objects.h"
 
+/* Whether there has been any such memory. */
+extern atomic_bool host_writes_are_followed;
+
 /* Under the lock, for new memory that has a `host`. */
 void host_writes_follow(struct live_object *memory);
 

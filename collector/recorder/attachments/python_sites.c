@@ -13,8 +13,8 @@ enum {
     BUCKETS = 512
 };
 
-struct known_site {
-    struct known_site *next;
+struct known_python_site {
+    struct known_python_site *next;
     uint64_t hash;
     uint16_t number;
 };
@@ -38,11 +38,12 @@ static struct {
     void (*Py_DecRef)(void *);
 } python;
 
+atomic_bool sites_lack_python;
 static bool has_python;
 static bool reads_frames; /* with no need of the interpreter's lock */
 static atomic_bool has_looked;
 static pthread_once_t looked = PTHREAD_ONCE_INIT;
-static PER_JOURNAL struct known_site *buckets[BUCKETS];
+static PER_JOURNAL struct known_python_site *_Atomic buckets[BUCKETS];
 
 #define FIND(name) (python.name = dlsym(RTLD_DEFAULT, #name))
 
@@ -58,6 +59,7 @@ static void look_for_python(void)
     reads_frames = has_python && python_frames_look_up();
     if (!reads_frames)
         dlerror();
+    sites_lack_python = !has_python;
     has_looked = true;
 }
 
@@ -117,7 +119,7 @@ static uint16_t learn(uint64_t hash, const struct python_place *places, size_t c
         pack_place(&pack, &places[i]);
 
     LOCK_SCOPE;
-    struct known_site *known = arena_take_cell(sizeof *known + pack.size);
+    struct known_python_site *known = arena_take_cell(sizeof *known + pack.size);
     struct journal_site *site = known && pack.bytes ? sites_add(&known->number) : NULL;
     if (!site)
         return 0;
@@ -132,8 +134,7 @@ static uint16_t learn(uint64_t hash, const struct python_place *places, size_t c
 
 static uint16_t look_up(uint64_t hash)
 {
-    LOCK_SCOPE;
-    const struct known_site *known = buckets[hash % BUCKETS];
+    const struct known_python_site *known = buckets[hash % BUCKETS];
     while (known && known->hash != hash)
         known = known->next;
     return known ? known->number : 0;
@@ -147,7 +148,7 @@ static uint16_t number_of(uint64_t hash, const struct python_place *places, size
     return number;
 }
 
-uint16_t sites_python(void)
+uint16_t sites_ask_python(void)
 {
     if (!has_looked)
         pthread_once(&looked, look_for_python);

@@ -4,6 +4,7 @@
  */
 #include "collector/recorder/attachments/sites.h"
 
+#include <string.h>
 #include <unwind.h>
 
 #include "collector/recorder/journal/arena.h"
@@ -13,15 +14,6 @@ enum {
     LONGEST_CHAIN = 64,
     /* How far below a frame's top its return address is looked for. */
     SEARCHED_WORDS = 1024,
-};
-
-struct known_site {
-    const struct known_site *next;
-    size_t depth; /* of the wrapper's frame, from the top of its thread's stack */
-    uint16_t number;
-    uint16_t count;
-    uint32_t places[JOURNAL_SITE_DEPTH]; /* in words above the wrapper's frame */
-    uint64_t addresses[JOURNAL_SITE_DEPTH];
 };
 
 struct unwinding {
@@ -57,48 +49,40 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
     for (const uint64_t *place = top - 1;
          address && place >= unwinding->frame && top - place <= SEARCHED_WORDS; place--) {
         if (*place == address) {
-            site->places[site->count] = place - unwinding->frame;
-            site->addresses[site->count++] = address;
+            site->frames[site->count++] = (struct known_frame){address, place - unwinding->frame};
             return site->count < JOURNAL_SITE_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
         }
     }
     return _URC_END_OF_STACK;
 }
 
-static uint16_t learn(const struct known_site *_Atomic *bucket, struct unwinding *unwinding)
+/* Apart, so that a known site needs no large frame. */
+static __attribute__((noinline)) const struct known_site *
+learn(const struct known_site *_Atomic *bucket, const void *frame, const void *caller, size_t depth)
 {
-    _Unwind_Backtrace(visit_frame, unwinding);
+    struct unwinding unwinding = {frame, caller, {.depth = depth}};
+    _Unwind_Backtrace(visit_frame, &unwinding);
 
     LOCK_SCOPE;
-    struct known_site *known = arena_take_cell(sizeof *known);
-    struct journal_site *site = known ? sites_add(&unwinding->site.number) : NULL;
+    size_t size = offsetof(struct known_site, frames[unwinding.site.count]);
+    struct known_site *known = arena_take_cell(size);
+    struct journal_site *site = known ? sites_add(&unwinding.site.number) : NULL;
     if (!site)
-        return 0;
+        return NULL;
 
-    *known = unwinding->site;
+    memcpy(known, &unwinding.site, size);
     for (int i = 0; i < known->count; i++)
-        site->addresses[i] = known->addresses[i];
+        site->addresses[i] = known->frames[i].address;
     known->next = *bucket;
     *bucket = known;
-    return known->number;
+    return known;
 }
 
-/* Other frames' words may be uninitialised, or another thread's to write. */
-__attribute__((no_sanitize("address", "thread"))) static bool
-is_on_stack(const struct known_site *known, const uint64_t *frame)
-{
-    for (int i = 0; i < known->count; i++) {
-        if (frame[known->places[i]] != known->addresses[i])
-            return false;
-    }
-    return true;
-}
-
-uint16_t sites_native(const struct thread *thread, const void *caller)
+static const struct known_site *find(const struct thread *thread, const void *caller)
 {
     const char *frame = thread->nesting.wrapper;
     if (frame < thread->stack_low || frame >= thread->stack_high)
-        return 0;
+        return NULL;
 
     size_t depth = thread->stack_high - frame;
     uint64_t hash = (depth ^ (uint64_t)caller << 16) * HASH_FACTOR;
@@ -106,11 +90,24 @@ uint16_t sites_native(const struct thread *thread, const void *caller)
 
     int length = 0;
     for (const struct known_site *known = *bucket; known; known = known->next, length++) {
-        if (known->depth == depth && is_on_stack(known, (const uint64_t *)frame))
-            return known->number;
+        if (known->depth == depth && site_is_on_stack(known, frame))
+            return known;
     }
 
     if (length >= LONGEST_CHAIN || session.journal->site_count == JOURNAL_SITES)
-        return 0;
-    return learn(bucket, &(struct unwinding){(const uint64_t *)frame, caller, {.depth = depth}});
+        return NULL;
+    return learn(bucket, frame, caller, depth);
+}
+
+uint16_t sites_native(const struct thread *thread, const void *caller)
+{
+    const struct known_site *known = find(thread, caller);
+    return known ? known->number : 0;
+}
+
+uint16_t sites_native_anew(const struct thread *thread, const void *caller, struct site_memo *memo)
+{
+    const struct known_site *known = find(thread, caller);
+    *memo = (struct site_memo){known ? thread->nesting.wrapper : NULL, known};
+    return known ? known->number : 0;
 }

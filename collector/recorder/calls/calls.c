@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "collector/recorder/attachments/arguments.h"
+#include "collector/recorder/attachments/contents.h"
 #include "collector/recorder/attachments/host_changes.h"
 #include "collector/recorder/attachments/host_writes.h"
 #include "collector/recorder/attachments/programs.h"
@@ -28,7 +29,7 @@ struct call_state {
     const struct invocation *call;
     const struct layout *layout;
     unsigned effects;
-    struct pending_record pending;
+    struct pending_record *pending; /* apart, as to clear both at once is slow */
     bool waits;
     bool sets_up;
     bool watched;
@@ -39,12 +40,6 @@ struct call_state {
     uint64_t event;
     uint32_t count;
 };
-
-void calls_locate(const struct pending_record *pending, const void *caller)
-{
-    pending->record->site = sites_native(pending->thread, caller);
-    pending->record->python_site = sites_python();
-}
 
 void calls_check_failure(const struct journal_record *record, bool waited)
 {
@@ -84,13 +79,13 @@ static void prepare_words(struct call_state *state)
     if (layout->new_handles != API_NONE && words[layout->new_handles])
         supply_if_null(words, layout->new_handles + 1, &state->count);
     if (layout->callback != API_NONE && words[layout->callback])
-        capture_of(state->pending.record)
-            ->interpose(state->pending.record, layout->callback, words);
+        capture_of(state->pending->record)
+            ->interpose(state->pending->record, layout->callback, words);
 
     state->watched = layout->event != API_NONE && !state->waits &&
-                     capture_of(state->pending.record)->watch &&
+                     capture_of(state->pending->record)->watch &&
                      (words[layout->event] || !layout->needs_event) &&
-                     watch_is_due(state->pending.thread, words[layout->queue]);
+                     watch_is_due(state->pending->thread, words[layout->queue]);
     if (state->watched)
         supply_if_null(words, layout->event, &state->event);
 }
@@ -107,7 +102,7 @@ static bool may_set_up(const struct call_state *state)
 
 static void begin(struct call_state *state)
 {
-    struct pending_record *pending = &state->pending;
+    struct pending_record *pending = state->pending;
     arguments_attach_inputs(pending);
     if ((state->effects & EFFECT_BUILD) && !(state->effects & EFFECT_CREATE))
         programs_attach_inputs(pending);
@@ -124,7 +119,7 @@ static void begin(struct call_state *state)
     else
         pause_enter(pending);
 
-    {
+    if (state->effects & (EFFECT_RELEASE | EFFECT_FREE)) {
         LOCK_SCOPE;
         tracking_before(pending->record);
     }
@@ -143,7 +138,7 @@ static void begin(struct call_state *state)
 
 static void note_result(struct call_state *state, uint64_t result)
 {
-    struct journal_record *record = state->pending.record;
+    struct journal_record *record = state->pending->record;
     enum api_result kind = api_calls[record->call].result;
     int position = state->layout->status;
 
@@ -160,23 +155,23 @@ static void note_result(struct call_state *state, uint64_t result)
 static void note_success(struct call_state *state)
 {
     failure_note_success(state->effects);
-    arguments_attach_outputs(&state->pending, state->call->words);
+    arguments_attach_outputs(state->pending, state->call->words);
     if (state->effects & EFFECT_LAUNCH)
         calls_have_launched = true;
     else if (state->effects & (EFFECT_QUERY | EFFECT_CREATE | EFFECT_SIGNAL))
-        capture_of(state->pending.record)->note_results(&state->pending);
+        capture_of(state->pending->record)->note_results(state->pending);
 }
 
 static void commit(struct call_state *state)
 {
     LOCK_SCOPE;
-    struct journal_record *record = state->pending.record;
+    struct journal_record *record = state->pending->record;
     bool succeeded = record->status == 0;
 
-    if (succeeded && (state->effects & EFFECT_BIND) && !bindings_set(&state->pending))
+    if (succeeded && (state->effects & EFFECT_BIND) && !bindings_set(state->pending))
         return;
     if (succeeded || record->result)
-        tracking_after(&state->pending, state->call->words);
+        tracking_after(state->pending, state->call->words);
 
     if (succeeded && (state->effects & EFFECT_ENQUEUE)) {
         int position = state->layout->event;
@@ -193,16 +188,18 @@ static void commit(struct call_state *state)
         host_writes_after_wait();
         log_wants_tending = true;
     }
-    pending_commit(&state->pending);
+    pending_commit(state->pending);
     if (succeeded)
-        results_note_call(&state->pending, state->waits);
+        results_note_call(state->pending, state->waits);
 }
 
 static void end(struct call_state *state, uint64_t result)
 {
-    struct pending_record *pending = &state->pending;
+    struct pending_record *pending = state->pending;
     pending_end(pending);
     note_result(state, result);
+    if (pending->late->data)
+        contents_finish(pending);
 
     if (state->sets_up)
         crash_after_setup();
@@ -212,7 +209,8 @@ static void end(struct call_state *state, uint64_t result)
     commit(state);
     pending_publish(pending);
     if (pending->record->flags & RECORD_WATCHED)
-        watch_command(pending->record, state->call->words, state->layout->event, state->watch_slot);
+        watch_command(pending->record, *(const uint64_t *)state->call->words[state->layout->event],
+                      !pending->record->words[state->layout->event], state->watch_slot);
     else if (state->effects & (EFFECT_ENQUEUE | EFFECT_WAIT))
         watch_work_ends();
     if (!(state->effects & EFFECT_WAIT))
@@ -226,8 +224,11 @@ static void end(struct call_state *state, uint64_t result)
 uint64_t calls_record(struct thread *thread, const struct invocation *call)
 {
     const struct layout *layout = &layouts[call->id];
-    struct call_state state = {
-        .call = call, .layout = layout, .effects = api_calls[call->id].effects};
+    struct pending_record pending;
+    struct call_state state = {.call = call,
+                               .pending = &pending,
+                               .layout = layout,
+                               .effects = api_calls[call->id].effects};
     state.waits = (state.effects & EFFECT_WAIT) ||
                   (layout->blocking != API_NONE && call->words[layout->blocking]);
     int error_number = errno;
@@ -242,8 +243,11 @@ uint64_t calls_record(struct thread *thread, const struct invocation *call)
     if (state.effects & EFFECT_SIGNAL)
         host_writes_before_user_event(thread);
 
-    if (!pending_open(&state.pending, thread, call->id, call->words))
+    if (!pending_open(&pending, thread, call->id, call->words))
         return forward_unrecorded(thread, call);
+
+    struct late_copy late = {0};
+    pending.late = &late;
     begin(&state);
 
     errno = error_number;

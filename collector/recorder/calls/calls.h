@@ -1,6 +1,7 @@
 /* The steps of one recorded call: stage it, forward it, note what it did, and log it. */
 #pragma once
 
+#include "collector/recorder/attachments/sites.h"
 #include "collector/recorder/journal/pending_record.h"
 
 /* Makes the driver's call with these arguments. A status comes back sign-extended. */
@@ -23,4 +24,16 @@ uint64_t calls_record(struct thread *thread, const struct invocation *call);
 void calls_check_failure(const struct journal_record *record, bool waited);
 
 /* Gives the record its sites. */
-void calls_locate(const struct pending_record *pending, const void *caller);
+static inline void calls_locate(const struct pending_record *pending, const void *caller)
+{
+    pending->record->site = sites_native(pending->thread, caller);
+    pending->record->python_site = sites_python();
+}
+
+/* The same, for a call that loops repeat. */
+static inline void calls_locate_again(const struct pending_record *pending, const void *caller,
+                                      struct site_memo *memo)
+{
+    pending->record->site = sites_native_again(pending->thread, caller, memo);
+    pending->record->python_site = sites_python();
+}

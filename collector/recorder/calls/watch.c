@@ -36,16 +36,12 @@ static bool callbacks_are_cheap(uint64_t handle)
     return queue && (queue->queue.on_cpu || queue->queue.marks_progress);
 }
 
-bool watch_is_due(struct thread *thread, uint64_t queue)
+bool watch_ends_stride(struct thread *thread, uint64_t queue)
 {
-    bool watches_all = session.counts_work || session.exact;
-    if (++thread->unwatched < thread->stride)
-        return watches_all;
-
     thread->unwatched = 0;
     thread->stride = next_stride(thread);
     log_wants_tending = true;
-    return watches_all || callbacks_are_cheap(queue);
+    return callbacks_are_cheap(queue);
 }
 
 unsigned watch_slot(const struct live_object *queue)
@@ -71,11 +67,9 @@ void watch_note_end(uint64_t ticket, bool has_completed)
     watch_work_ends();
 }
 
-void watch_command(const struct journal_record *record, const uint64_t *words, int position,
-                   unsigned slot)
+void watch_command(const struct journal_record *record, uint64_t event, bool is_ours, unsigned slot)
 {
-    uint64_t event = *(const uint64_t *)words[position];
     uint64_t ticket = record->began * JOURNAL_COMPLETIONS + slot;
-    if (!event || !capture_of(record)->watch(event, ticket, !record->words[position]))
+    if (!event || !capture_of(record)->watch(event, ticket, is_ours))
         watch_work_ends();
 }

@@ -8,17 +8,21 @@
 #include "collector/recorder/journal/threads.h"
 #include "collector/recorder/objects/objects.h"
 
+/* For the function below. */
+bool watch_ends_stride(struct thread *thread, uint64_t queue);
+
 /* Whether the thread's next command, which does not block, is to be watched. */
-bool watch_is_due(struct thread *thread, uint64_t queue);
+static inline bool watch_is_due(struct thread *thread, uint64_t queue)
+{
+    return (++thread->unwatched >= thread->stride && watch_ends_stride(thread, queue)) ||
+           session.counts_work || session.exact;
+}
 
 /* Under the lock: where in the journal a completion on this queue goes. */
 unsigned watch_slot(const struct live_object *queue);
 
-/*
- * Asks for the callback of a command that was accepted. `words` are those that the driver got: an
- * event at `position` that the record does not have is the recorder's own, and is released.
- */
-void watch_command(const struct journal_record *record, const uint64_t *words, int position,
+/* Asks for the callback of a command that was accepted, and releases its event if that is ours. */
+void watch_command(const struct journal_record *record, uint64_t event, bool is_ours,
                    unsigned slot);
 
 /* From the driver's callback, when a watched command has completed or failed. */

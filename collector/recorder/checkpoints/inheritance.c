@@ -84,7 +84,7 @@ static void pack_journal(struct pack *pack, struct journal_change fork)
 void inheritance_prepare(void)
 {
     /* A signal handler may fork while the recorder is changing its tables. */
-    if (!session.journal || session_lock_depth > 0 || session.journal->crash.state != CRASH_NONE)
+    if (!session.journal || lock_holder.depth > 0 || session.journal->crash.state != CRASH_NONE)
         return;
 
     struct journal_change fork = {.kind = CHANGE_FORK};

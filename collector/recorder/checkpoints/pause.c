@@ -28,6 +28,7 @@ bool pause_others(void)
     if (this_thread->nesting.callback || atomic_exchange(&pause_is_on, true))
         return false;
 
+    ROUTINE_LOCK_SCOPE;
     broken = false;
     is_pausing = !threads_are_busy();
     if (!is_pausing)

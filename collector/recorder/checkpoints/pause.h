@@ -9,7 +9,7 @@
 extern atomic_bool pause_is_on;
 void pause_await_end(void);
 
-/* Begins a call. The step of the clock is also the fence between the two flags. */
+/* Begins a call. The clock's step takes the lock, which orders the two flags for pause_others(). */
 static inline void pause_enter(const struct pending_record *pending)
 {
     _Atomic uint32_t *busy = &pending->thread->shared.busy;

@@ -125,6 +125,20 @@ static int create_journal_file(void)
     return moved;
 }
 
+static void *map_aligned(int file, size_t size)
+{
+    size_t span = size + JOURNAL_HUGE_PAGE;
+    char *space = mmap(NULL, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (space == MAP_FAILED)
+        return MAP_FAILED;
+
+    char *start = space + -(uintptr_t)space % JOURNAL_HUGE_PAGE;
+    void *mapped = mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+    if (mapped == MAP_FAILED)
+        munmap(space, span);
+    return mapped;
+}
+
 struct journal *process_map_journal(size_t size, int *descriptor)
 {
     int file = create_journal_file();
@@ -133,7 +147,7 @@ struct journal *process_map_journal(size_t size, int *descriptor)
 
     struct journal *journal = MAP_FAILED;
     if (ftruncate(file, (off_t)size) == 0)
-        journal = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        journal = map_aligned(file, size);
     if (journal == MAP_FAILED) {
         close(file);
         return NULL;

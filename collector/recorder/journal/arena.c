@@ -143,10 +143,8 @@ static void *take_piece(struct cursor *cursor, size_t size)
 /* Cells come in powers of two, and rank 0 is the smallest. */
 static int cell_rank(size_t size)
 {
-    int rank = 0;
-    while ((size_t)1 << (rank + SMALLEST_CELL_BITS) < size)
-        rank++;
-    return rank;
+    size_t beyond_smallest = size > 0 ? (size - 1) >> SMALLEST_CELL_BITS : 0;
+    return beyond_smallest ? 64 - __builtin_clzll(beyond_smallest) : 0;
 }
 
 void *arena_take_cell(size_t size)

@@ -5,11 +5,10 @@
 
 atomic_bool log_wants_tending;
 
+PER_JOURNAL struct log_end log_end;
+
 static PER_JOURNAL struct {
-    struct chain chain;
-    struct log_usage usage;
     struct block *blocks[JOURNAL_EPOCHS];
-    uint64_t calls;
     const void *highest_chunk;
 } state;
 
@@ -58,11 +57,6 @@ void chain_give(uint64_t *first)
         arena_give_unit(chunk);
 }
 
-const struct log_usage *log_usage(void)
-{
-    return &state.usage;
-}
-
 struct journal_epoch *log_epoch(uint32_t number)
 {
     return &session.journal->epochs[number % JOURNAL_EPOCHS];
@@ -73,24 +67,29 @@ uint32_t log_epoch_count(void)
     return session.journal->newest_epoch - session.journal->oldest_epoch + 1;
 }
 
-void log_append(const struct journal_record *record)
+const struct journal_record *log_append(const struct journal_record *record)
 {
-    if (!state.chain.first)
-        state.chain.first = &log_epoch(0)->log;
+    if (!log_end.chain.first)
+        log_end.chain.first = &log_epoch(0)->log;
 
-    if (!chain_append(&state.chain, record)) {
+    log_end.usage.record_bytes += record->size;
+    log_end.calls++;
+    if (!chain_append(&log_end.chain, record)) {
         session.journal->lost_calls++;
         log_wants_tending = true;
+        return NULL;
     }
-    state.usage.record_bytes += record->size;
-    state.calls++;
+
+    const struct journal_chunk *chunk = log_end.chain.last;
+    log_end.whole_records++;
+    return (const void *)(chunk->records + chunk->used - record->size);
 }
 
 void log_count_contents(size_t kept, size_t skipped)
 {
-    state.usage.kept_bytes += kept;
-    state.usage.skipped_bytes += skipped;
-    state.usage.lossy |= skipped > 0;
+    log_end.usage.kept_bytes += kept;
+    log_end.usage.skipped_bytes += skipped;
+    log_end.usage.lossy |= skipped > 0;
     log_wants_tending = true;
 }
 
@@ -103,11 +102,12 @@ void log_open_epoch(struct journal_epoch epoch, bool lossy)
 {
     struct journal_epoch *place = log_epoch(session.journal->newest_epoch + 1);
     *place = epoch;
-    place->calls_before = state.calls;
+    place->calls_before = log_end.calls;
     session.journal->newest_epoch++;
 
-    state.chain = (struct chain){.first = &place->log};
-    state.usage = (struct log_usage){.lossy = lossy};
+    log_end.chain = (struct chain){.first = &place->log};
+    log_end.usage = (struct log_usage){.lossy = lossy};
+    log_end.whole_before = log_end.whole_records;
 }
 
 void log_drop_oldest(void)

@@ -14,18 +14,31 @@ void chain_give(uint64_t *first);
 
 /* What the newest epoch holds. */
 struct log_usage {
-    size_t record_bytes;
+    size_t record_bytes; /* with each repeat as the record that it stands for */
     size_t kept_bytes;
     size_t skipped_bytes;
     bool lossy; /* some contents are missing, so it will not replay exactly */
 };
 
-const struct log_usage *log_usage(void);
+/* The end of the newest epoch's log. Only log.c and repeats.h write it. */
+extern struct log_end {
+    struct chain chain;
+    struct log_usage usage;
+    uint64_t calls;         /* in all epochs */
+    uint64_t whole_records; /* likewise */
+    uint64_t whole_before;  /* this epoch */
+} log_end;
+
+static inline const struct log_usage *log_usage(void)
+{
+    return &log_end.usage;
+}
 
 /* Set now and then, as the log grows: it is time to see whether a checkpoint is due. */
 extern atomic_bool log_wants_tending;
 
-void log_append(const struct journal_record *record);
+/* Gives the copy in the log, or NULL where there was no room. */
+const struct journal_record *log_append(const struct journal_record *record);
 void log_count_contents(size_t kept, size_t skipped);
 
 /* The blocks will go with the newest epoch, and so outlast all records that are in a log now. */

@@ -1,6 +1,8 @@
 #include "collector/recorder/journal/peek.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -33,6 +35,28 @@ static bool gather(void *to, size_t size, const struct iovec *pieces, int count)
     return copied == (ssize_t)size;
 }
 
+/* Whether they lie among a loaded library's or program's constants, as most names and lists do. */
+static bool is_constant(const void *pointer, size_t size)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)pointer, &found) != 0)
+        return false;
+
+    /* Linkers put the file's headers at the start of the first segment. */
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
+        return false;
+
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++) {
+        size_t offset = (uintptr_t)pointer - found.dlfo_link_map->l_addr - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && offset < segment->p_memsz)
+            return (segment->p_flags & (PF_R | PF_W)) == PF_R && size <= segment->p_memsz - offset;
+    }
+    return false;
+}
+
 bool peek(void *to, const void *from, size_t size)
 {
     if (size == 0)
@@ -52,7 +76,7 @@ static size_t left_in_page(const void *pointer)
 
 bool peek_is_readable(const void *pointer, size_t size)
 {
-    if (peek_is_on_stack(pointer, size))
+    if (peek_is_on_stack(pointer, size) || is_constant(pointer, size))
         return true;
 
     for (size_t at = 0; at < size;) {
@@ -93,21 +117,5 @@ bool peek_sample(const void *pointer, size_t size, uint64_t *sample)
         return false;
 
     *sample = journal_hash(0, words, sizeof words);
-    return true;
-}
-
-bool peek_into_journal(void *inside, const void *from, size_t size)
-{
-    int descriptor = session_file();
-    if (descriptor < 0)
-        return peek(inside, from, size);
-
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(descriptor, (const char *)from + done, size - done,
-                               session_offset(inside) + done);
-        if (count <= 0 && errno != EINTR)
-            return false;
-        done += count > 0 ? count : 0;
-    }
     return true;
 }

@@ -24,9 +24,3 @@ ssize_t peek_string_length(const char *string);
 
 /* The sample of bytes that are not kept. False where they are unreadable. */
 bool peek_sample(const void *pointer, size_t size, uint64_t *sample);
-
-/*
- * Copies through the journal's file, which is three times as fast as touching new shared pages.
- * False where `from` is unreadable.
- */
-bool peek_into_journal(void *inside, const void *from, size_t size);

@@ -1,5 +1,6 @@
 #include "collector/recorder/journal/pending_record.h"
 
+#include "collector/recorder/journal/copies.h"
 #include "collector/recorder/journal/log.h"
 #include "collector/recorder/journal/peek.h"
 
@@ -30,7 +31,7 @@ void pending_attach(struct pending_record *pending, int subject, const void *byt
 
     struct journal_data data = {.size = size};
     struct block *block = take_details(pending, size);
-    if (block && peek_into_journal(block->bytes, bytes, size))
+    if (block && copy_into_journal(block->bytes, bytes, size))
         data.offset = session_offset(block->bytes);
     record_attach_data(pending->record, subject, data);
 }
@@ -70,9 +71,7 @@ void pending_commit(struct pending_record *pending)
         log_adopt(&pending->details);
         log_count_contents(pending->kept, pending->skipped);
     }
-
-    pending->thread->shared.polled = 0;
-    pending->thread->finished_event = 0;
+    pending_forget_polls(pending->thread);
 }
 
 void pending_commit_stand_in(struct pending_record *pending)

@@ -14,12 +14,20 @@ struct pending_record {
     uint64_t owner;         /* of what it makes; see struct live_object */
     size_t kept;            /* bytes of contents */
     size_t skipped;         /* bytes of contents that were not kept */
+    struct late_copy *late; /* where a copy may run during the call; see contents.h */
 };
 
 enum {
     /* Words, and one attachment that is not inline about each subject, always fit in this. */
     RECORD_RESERVE = 1024,
 };
+
+/* Volatile, or the loop would become a call of memcpy, which is slower for so few. */
+static inline void copy_words(void *to, const void *from, size_t count)
+{
+    for (size_t i = count; i-- > 0;)
+        ((volatile uint64_t *)to)[i] = ((const uint64_t *)from)[i];
+}
 
 /* Lays a record out at `place`, with no attachments. */
 static inline struct journal_record *record_start(void *place, int call, const uint64_t *words,
@@ -56,6 +64,15 @@ static inline bool pending_open_at(struct pending_record *pending, struct thread
     return true;
 }
 
+/* The same at the foot of the stage, after thread_enter_as_usual(). */
+static inline struct pending_record pending_open_as_usual(struct thread *thread, int call,
+                                                          const uint64_t *words, int word_count)
+{
+    struct journal_record *record = record_start(thread->shared.stage, call, words, word_count);
+    record->thread = thread->shared.number;
+    return (struct pending_record){.thread = thread, .record = record};
+}
+
 static inline bool pending_open(struct pending_record *pending, struct thread *thread, call_id id,
                                 const uint64_t *words)
 {
@@ -78,7 +95,8 @@ static inline void pending_publish(const struct pending_record *pending)
 
 static inline void pending_begin(const struct pending_record *pending)
 {
-    pending->record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
+    ROUTINE_LOCK_SCOPE;
+    pending->record->began = session_tick();
 }
 
 static inline void pending_end(const struct pending_record *pending)
@@ -119,6 +137,13 @@ void pending_attach_checked(struct pending_record *pending, int subject, const v
 
 /* The bytes of an attachment in this process's journal; NULL where it has none. */
 const void *record_bytes(const struct journal_record *record, int subject, size_t *size);
+
+/* A call has come between the thread's polls. */
+static inline void pending_forget_polls(struct thread *thread)
+{
+    thread->shared.polled = 0;
+    thread->finished_event = 0;
+}
 
 /* Moves the finished call to the log. */
 void pending_commit(struct pending_record *pending);

@@ -1,6 +1,5 @@
 #include "collector/recorder/journal/session.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,32 +12,13 @@
 #include "collector/recorder/crash/process_facts.h"
 #include "core/journal/budget.h"
 
-enum {
-    YIELDS_BEFORE_SLEEP = 64,
-    LOCK_SLEEP_MICROSECONDS = 50,
-};
-
 struct session session;
-atomic_bool session_locked;
-PER_THREAD int session_lock_depth;
 
 static int descriptor;
 static uint64_t start_time;
 
 extern char __start_per_journal[] __attribute__((visibility("hidden")));
 extern char __stop_per_journal[] __attribute__((visibility("hidden")));
-
-void session_await_lock(void)
-{
-    /* Sleeping in the end lets a holder of lower priority run. */
-    for (int tries = 0; atomic_exchange_explicit(&session_locked, true, memory_order_acquire);
-         tries++) {
-        if (tries < YIELDS_BEFORE_SLEEP)
-            sched_yield();
-        else
-            usleep(LOCK_SLEEP_MICROSECONDS);
-    }
-}
 
 static uint64_t monotonic_nanoseconds(void)
 {
@@ -93,8 +73,7 @@ void session_forget(void)
     }
 
     session.journal = NULL;
-    session_locked = false;
-    session_lock_depth = 0;
+    lock_forget();
 }
 
 struct journal *session_make_journal(bool is_forked)
@@ -111,6 +90,7 @@ struct journal *session_make_journal(bool is_forked)
     madvise(journal, session.budget, MADV_DONTFORK);
     journal->flags = (session.no_data ? JOURNAL_NO_DATA : 0) | (is_forked ? JOURNAL_FORKED : 0);
     start_time = monotonic_nanoseconds();
+    lock_allow_favours();
 
     crash_start(&(struct crash_journal){&journal->crash, descriptor, journal, session.budget});
     return journal;

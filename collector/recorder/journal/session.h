@@ -1,13 +1,10 @@
-/* The journal of this process, its settings, and the one lock over all that the recorder keeps. */
+/* The journal of this process, and its settings. */
 #pragma once
 
 #include <stdatomic.h>
 
+#include "collector/recorder/journal/lock.h"
 #include "core/journal/journal.h"
-
-/* Marks a variable that goes back to zero when a forked child starts a journal of its own. */
-#define PER_JOURNAL __attribute__((section("per_journal")))
-#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
 enum {
     KIB = 1 << 10,
@@ -48,24 +45,11 @@ int session_file(void);
 /* Nanoseconds since the journal was made. */
 uint64_t session_time(void);
 
-extern atomic_bool session_locked;
-extern PER_THREAD int session_lock_depth;
-void session_await_lock(void);
-
-static inline int session_lock(void)
+/* Under the lock, which spares it an atomic operation. Gives the tick at which a call begins. */
+static inline uint64_t session_tick(void)
 {
-    if (session_lock_depth++ == 0 &&
-        atomic_exchange_explicit(&session_locked, true, memory_order_acquire))
-        session_await_lock();
-    return 0;
+    _Atomic uint64_t *clock = &session.journal->clock;
+    uint64_t now = atomic_load_explicit(clock, memory_order_relaxed);
+    atomic_store_explicit(clock, now + 2, memory_order_relaxed);
+    return now + 1;
 }
-
-static inline void session_unlock(const int *scope)
-{
-    (void)scope;
-    if (--session_lock_depth == 0)
-        atomic_store_explicit(&session_locked, false, memory_order_release);
-}
-
-/* Holds the lock until the end of the scope. A thread may take it again. */
-#define LOCK_SCOPE __attribute__((cleanup(session_unlock), unused)) int locked = session_lock()

@@ -7,6 +7,8 @@
 #include "collector/recorder/crash/crash.h"
 #include "collector/recorder/journal/arena.h"
 
+_Static_assert(sizeof(struct thread) <= ARENA_LARGEST_CELL, "each thread takes one cell");
+
 PER_THREAD struct thread *this_thread;
 
 static PER_JOURNAL uint32_t next_number;

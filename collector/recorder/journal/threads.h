@@ -10,22 +10,54 @@ struct nesting {
     uint32_t callback;
 };
 
+/* A whole record in a log, which later calls may repeat. See repeats.h. */
+struct original {
+    const struct journal_record *record;
+    uint64_t number; /* among those of all epochs, from 1 */
+};
+
+/* Where a call last came from. See sites.h. */
+struct site_memo {
+    const void *frame; /* the wrapper's, or NULL */
+    const struct known_site *known;
+};
+
 /* A small kernel argument as the thread last set it. See bindings.h. */
 struct argument_memo {
     uint64_t kernel;
     uint64_t value;
     uint64_t generation;
     uint32_t index;
-    uint32_t size;
+    bool has_value; /* local memory has only a size */
+    size_t size;
+    struct journal_record *number_setter; /* its saved call, unless the value is a handle */
+    struct original original;
+    struct site_memo site;
+};
+
+/* A launch whose memory is noted as in use on its queue. See queues.h. */
+struct noted_launch {
+    uint64_t handle; /* of the queue */
+    uint64_t kernel;
+    uint64_t lock_uses;
+    struct live_object *queue;
 };
 
 /* A function past its first launches, where arguments come with each. */
-struct launch_memo {
+struct settled_function {
     uint64_t function;
     uint64_t stream;
     uint64_t generation;
     const void *layout;
     bool is_portable;
+};
+
+/* About the thread's last launches of the functions that share it. */
+struct launch_memo {
+    struct original original;
+    struct site_memo site;
+    struct noted_launch noted;
+    struct settled_function settled;
 };
 
 enum {
@@ -75,6 +107,31 @@ static inline __attribute__((always_inline)) struct thread *thread_enter(struct 
 
     thread->nesting.wrapper = frame;
     return thread;
+}
+
+/*
+ * The same for a wrapper that has a quicker way for the usual case: the thread has made calls, is
+ * in none and in no callback, and the process neither exits nor has had a fault. Else NULL.
+ */
+static inline __attribute__((always_inline)) struct thread *thread_enter_as_usual(void)
+{
+    struct thread *thread = this_thread;
+    if (__builtin_expect(!thread, false))
+        return NULL;
+
+    const struct journal_crash *crash = &session.journal->crash;
+    if (__builtin_expect(((uint64_t)thread->nesting.wrapper | thread->nesting.callback |
+                          crash->state | crash->exiting) != 0,
+                         false))
+        return NULL;
+
+    thread->nesting.wrapper = __builtin_frame_address(0);
+    return thread;
+}
+
+static inline struct launch_memo *thread_launch_memo(struct thread *thread, uint64_t function)
+{
+    return &thread->launches[(function * HASH_FACTOR >> 32) % LAUNCH_MEMOS];
 }
 
 /* False where a fork came in between, after which the thread's state is the parent's. */

@@ -72,16 +72,31 @@ static bool set_the_same(const struct journal_record *a, const struct journal_re
     return true;
 }
 
-static void write_memo(const struct pending_record *pending, uint64_t kernel, uint64_t index,
-                       bool may_hold)
+/* `saved` is NULL where no memo may hold. */
+static void write_memo(const struct pending_record *pending, struct saved_call *saved)
 {
-    const struct journal_attachment *value = inline_value(pending->record);
+    const struct journal_record *record = pending->record;
+    const struct layout *layout = &layouts[record->call];
+    uint64_t kernel = record->words[layout->kernel];
+    uint64_t index = record->words[layout->index];
     struct argument_memo *memo = bindings_memo_place(pending->thread, kernel, index);
 
     *memo = (struct argument_memo){0};
-    if (may_hold && value && value->length > 0 && value->length <= sizeof memo->value)
-        *memo = (struct argument_memo){kernel, *(uint64_t *)value->payload, objects_generation,
-                                       index, value->length};
+    if (!saved || !layout->binds_bytes)
+        return;
+
+    const struct journal_attachment *value = inline_value(record);
+    bool is_small = value && value->length > 0 && value->length <= sizeof memo->value;
+    if (is_small || !record->words[layout->argument])
+        *memo = (struct argument_memo){
+            .kernel = kernel,
+            .value = is_small ? *(const uint64_t *)value->payload : 0,
+            .generation = objects_generation,
+            .index = index,
+            .has_value = is_small,
+            .size = record->words[layout->size],
+            .number_setter = is_small && !saved->holds && !session.no_data ? &saved->record : NULL,
+        };
 }
 
 static void note_thread(struct kernel_state *kernel, uint32_t thread)
@@ -111,19 +126,19 @@ bool bindings_set(struct pending_record *pending)
     struct live_object *named = object_named_by(record, layout);
     bool is_plain =
         !kernel->contested && object->references > 0 && (!named || named->references > 0);
-    write_memo(pending, object->handle, index, is_plain);
+    bool is_news = true;
 
     struct saved_call *last = kernel->arguments[index];
     if (!last || bindings_object(last) != named || last->record.size != record->size ||
-        last->details || pending->details) {
+        last->details || pending->details)
         bind(kernel, index, saved_call_new(record, &pending->details), named);
-        return true;
-    }
+    else if (is_plain && set_the_same(&last->record, record, layout))
+        is_news = false;
+    else
+        memcpy(&last->record, record, record->size);
 
-    if (is_plain && set_the_same(&last->record, record, layout))
-        return false;
-    memcpy(&last->record, record, record->size);
-    return true;
+    write_memo(pending, is_plain ? kernel->arguments[index] : NULL);
+    return is_news;
 }
 
 void bindings_clone(const struct live_object *kernel, struct live_object *clone, uint64_t tick)

@@ -79,8 +79,11 @@ struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t
     object->references = 1;
     object->holders = 1;
 
-    object->next_in_bucket = *bucket_of(handle);
-    *bucket_of(handle) = object;
+    object->link_in_bucket = bucket_of(handle);
+    object->next_in_bucket = *object->link_in_bucket;
+    if (object->next_in_bucket)
+        object->next_in_bucket->link_in_bucket = &object->next_in_bucket;
+    *object->link_in_bucket = object;
 
     object->next = table.lists[kind];
     if (object->next)
@@ -91,10 +94,9 @@ struct live_object *objects_add(uint64_t handle, enum object_kind kind, uint64_t
 
 static void unlink_object(struct live_object *object)
 {
-    struct live_object **link = bucket_of(object->handle);
-    while (*link != object)
-        link = &(*link)->next_in_bucket;
-    *link = object->next_in_bucket;
+    *object->link_in_bucket = object->next_in_bucket;
+    if (object->next_in_bucket)
+        object->next_in_bucket->link_in_bucket = object->link_in_bucket;
 
     if (object->next)
         object->next->previous = object->previous;
@@ -106,7 +108,7 @@ static void unlink_object(struct live_object *object)
 
 static void free_arguments(struct kernel_state *kernel)
 {
-    for (uint32_t i = 0; i < kernel->capacity; i++)
+    for (uint32_t i = 0; i < kernel->count; i++)
         saved_call_free(kernel->arguments[i]);
     arena_give_cell(kernel->layout, kernel->layout_size);
     arena_give_cell(kernel->arguments, kernel->capacity * sizeof *kernel->arguments);

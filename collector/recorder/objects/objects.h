@@ -107,6 +107,7 @@ struct live_object {
     struct saved_call *calls; /* the newest first, so its maker is the last */
 
     struct live_object *next_in_bucket;
+    struct live_object **link_in_bucket; /* a chain is long where a driver reuses an address */
     struct live_object *next;
     struct live_object *previous;
 

@@ -12,6 +12,9 @@ static void use_memory(struct live_object *object, void *context)
     struct memory_state *memory = &object->memory;
 
     if (memory->queue != queue->serial) {
+        /* This is no routine step, as other launches have been noted with the earlier queue. */
+        LOCK_SCOPE;
+
         /* Nothing orders this command after the checkpoint's read on the other queue. */
         if (memory->copy)
             memory->copy->inexact = true;
@@ -42,19 +45,11 @@ static void use_arguments(const struct journal_record *record, struct live_objec
     }
 }
 
-static void mark_busy(struct queue_state *queue, uint64_t began, uint64_t event)
-{
-    queue->has_earlier_work = queue->busy;
-    queue->busy = true;
-    queue->last_command = began;
-    queue->last_event = event;
-}
-
 void queues_note_foreign_call(uint64_t handle, uint64_t began)
 {
     struct live_object *queue = objects_find_live(handle, OBJECT_QUEUE);
     if (queue)
-        mark_busy(&queue->queue, began, 0);
+        queue_mark_busy(&queue->queue, began, 0);
 }
 
 struct live_object *queues_note_launch(uint64_t handle, uint64_t kernel, uint64_t began,
@@ -62,7 +57,7 @@ struct live_object *queues_note_launch(uint64_t handle, uint64_t kernel, uint64_
 {
     struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
     if (queue) {
-        mark_busy(&queue->queue, began, event);
+        queue_mark_busy(&queue->queue, began, event);
         bindings_visit_memory(objects_find(kernel, OBJECT_KERNEL), use_memory, queue);
     }
     return queue;
@@ -77,7 +72,7 @@ struct live_object *queues_note_command(const struct journal_record *record, uin
 
     struct live_object *queue = objects_find(handle, OBJECT_QUEUE);
     if (queue) {
-        mark_busy(&queue->queue, record->began, event);
+        queue_mark_busy(&queue->queue, record->began, event);
         use_arguments(record, queue);
     }
     return queue;

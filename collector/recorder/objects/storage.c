@@ -73,10 +73,10 @@ static void note_address(struct live_object *buffer, const void *address)
     const uint64_t words[STORAGE_WORDS] = {buffer->handle, (uint64_t)address};
     uint64_t space[sizeof(struct journal_record) / sizeof(uint64_t) + STORAGE_WORDS];
     struct journal_record *record = record_start(space, RECORD_STORAGE, words, STORAGE_WORDS);
-    record->began = atomic_fetch_add(&session.journal->clock, 2) + 1;
-    record->ended = record->began + 1;
 
     LOCK_SCOPE;
+    record->began = session_tick();
+    record->ended = record->began + 1;
     struct saved_call *saved = address ? saved_call_new(record, NULL) : NULL;
     if (saved) {
         saved->next = buffer->calls;
