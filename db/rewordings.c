@@ -3,6 +3,11 @@
 #include "core/report/frames.h"
 #include "db/statement.h"
 
+enum {
+    /* A stranger's names may quote each other, so that every rewording would multiply the text. */
+    LONGEST_REWORDED = 8 << 10
+};
+
 /* Takes over both texts. */
 static struct error *add_rewording(struct db *db, const char *id, char *unnamed, char *named)
 {
@@ -43,6 +48,9 @@ static void reword(char **text, void *context)
     GString *reworded = g_string_new(NULL);
     const char *rest = *text;
     for (const char *found; (found = strstr(rest, rewording->name)); rest = found + length) {
+        if (reworded->len + strlen(rest) > LONGEST_REWORDED)
+            break;
+
         g_string_append_len(reworded, rest, found - rest);
         g_string_append(reworded,
                         ends_quotation(found + length) ? rewording->value : rewording->name);

@@ -105,7 +105,7 @@ def test_guard_pages_stand_in_for_the_checker(crashed, program):
 
 
 KERNEL_MISTAKES = ("bad-access", "bad-conversion", "divergence", "unaligned-access")
-QUICK_WITHOUT_CHECKER = ["barrier-for-some", "vector-at-an-odd-offset"]
+QUICK_WITHOUT_CHECKER = ["barrier-for-some"]
 
 
 @pytest.mark.parametrize("program", [
@@ -118,6 +118,7 @@ def test_a_kernel_s_mistake_is_found_without_the_checker(crashed, program):
     assert_as_expected(diagnose(hide_checker(crashed(program))), program, blame)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("program", ["sub-buffer-of-a-released-buffer"])
 def test_a_surplus_release_is_found_without_the_checker(crashed, program):
     found = diagnose(hide_checker(crashed(program)))
