@@ -143,8 +143,13 @@ def test_a_long_list_comes_in_pages(serve, browser):
 
 def test_reload_back_and_forward_keep_the_scroll_position(serve, browser):
     def scroll(position):
-        browser.script("return new Promise(done => { addEventListener('scroll', () => done());"
-                       "scrollTo(0, arguments[0]); })", position)
+        """Firefox undoes a script's scrolling until it has painted a jump to a section."""
+        browser.until(lambda: position == browser.script("""
+            const paint = async () => {
+                for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame);
+            };
+            return paint().then(() => scrollTo(0, arguments[0])).then(paint).then(() => scrollY);
+        """, position))
 
     def is_at(heading, position):
         browser.sees(heading, "main:not([aria-busy]) h1")
@@ -162,7 +167,8 @@ def test_reload_back_and_forward_keep_the_scroll_position(serve, browser):
     browser.script("arguments[0].click()", browser.find("tr:nth-child(11) .bucket-link"))
     is_at("k10", 0)
     scroll(30)
-    browser.click("Exports", ".contents")
+    for _ in range(2):
+        browser.click("Exports", ".contents")
     scroll(200)
     browser.driver.refresh()
     is_at("k10", 200)

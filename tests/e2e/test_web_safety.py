@@ -80,7 +80,7 @@ def test_the_policy_refuses_markup_inline_styles_and_other_origins(serve, browse
 
     wanted = {"require-trusted-types-for", "style-src-attr", "img-src", "connect-src"}
     browser.until(lambda: set(browser.script("return [...refused]")) == wanted)
-    browser.excuse("Content Security Policy", "TrustedHTML")
+    browser.excuse("Content Security Policy", "Content-Security-Policy", "TrustedHTML")
 
 
 @pytest.fixture

@@ -90,7 +90,10 @@ class Firefox(Browser):
                         str(folder))
 
     def forget_cookies(self):
-        self.own_script("Services.cookies.removeAll()")
+        """One by one, as clearing them all would clear the tab's storage too."""
+        self.own_script("for (const { host, name, path, originAttributes } of"
+                        " Services.cookies.cookies)"
+                        " Services.cookies.remove(host, name, path, originAttributes)")
 
     def resize(self, width, height):
         """Of the page alone, as no window gets as narrow as a phone."""

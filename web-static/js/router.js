@@ -47,9 +47,18 @@ export function replaceAddress(url) {
 function followLink(event) {
   const link = event.target instanceof Element ? event.target.closest("a") : null;
   const isPlainClick = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (isPlainClick && link?.getAttribute("href")?.startsWith("/") && !link.download) {
+  if (!isPlainClick || !link || link.download) {
+    return;
+  }
+
+  if (link.getAttribute("href")?.startsWith("/")) {
     event.preventDefault();
     navigate(link.href);
+  } else if (link.href === location.href) {
+    // Firefox would drop the entry's state, and with it the scroll position.
+    event.preventDefault();
+    namedSection()?.scrollIntoView();
+    namedSection()?.focus();
   }
 }
 
