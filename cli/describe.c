@@ -51,9 +51,9 @@ static void describe_in_markdown(const struct verb *verb)
 {
     g_autofree char *usage = verb_usage(verb);
     g_autofree char *summary = verb_sentence(verb);
-    printf("\n## %s\n\n    %s\n\n%s\n", verb->name, usage, summary);
+    printf("\n## %s\n\n`%s`\n\n%s\n", verb->name, usage, summary);
     if (verb->details)
-        printf("\n%s\n", verb->details);
+        puts(verb->details);
 
     SCOPED(option_list) options = verb_options(verb);
     if (options.count > 0)
@@ -62,7 +62,6 @@ static void describe_in_markdown(const struct verb *verb)
         g_autofree char *label = option_usage(option);
         printf("- `%s`: %s\n", label, option->description);
     }
-    printf("\nExample: `%s`\n", verb->example);
 }
 
 static void describe_for_bash(const struct verb *verb)

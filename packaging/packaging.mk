@@ -2,6 +2,8 @@
 
 PREFIX ?= /usr/local
 
+MANUAL := README.md CHANGELOG.md packaging/nginx.conf $(wildcard docs/*.* docs/*/*)
+
 # Files, by their paths below both $(BUILD) and the prefix.
 built = $(patsubst $(BUILD)/%,%,$(1))
 RECORDER_FILES := $(call built,$(RECORDER) $(AUDIT) $(CUDA_STAND_IN) $(HANDLER) $(SENDER) $(SDK)) \
@@ -9,7 +11,7 @@ RECORDER_FILES := $(call built,$(RECORDER) $(AUDIT) $(CUDA_STAND_IN) $(HANDLER) 
 TOOL_FILES     := $(call built,$(TOOL) $(WORKER) $(INSPECTOR) $(SYNTAX) $(PTX_DRIVER)) \
                   share/man/man1/crashtool.1 share/bash-completion/completions/crashtool \
                   lib/systemd/system/crashtool.service \
-                  $(addprefix share/doc/crashtool/,README.md $(wildcard docs/*))
+                  $(addprefix share/doc/crashtool/,$(MANUAL))
 
 $(BUILD)/share/man/man1/crashtool.1: packaging/crashtool.1.in $(TOOL)
 	$(call step,GEN) $(TOOL) describe man | \
@@ -49,7 +51,8 @@ install-tool: $(addprefix $(BUILD)/,$(TOOL_FILES))
 
 uninstall: ## remove what `make install` put there; reports are left alone
 	@for file in $(RECORDER_FILES) $(TOOL_FILES); do rm -f '$(DESTDIR)$(PREFIX)'/$$file; done
-	@for folder in libexec/crashtool share/doc/crashtool/docs share/doc/crashtool; do \
+	@for folder in libexec/crashtool $(addprefix share/doc/crashtool/,docs/reference docs packaging) \
+	        share/doc/crashtool; do \
 	    rmdir '$(DESTDIR)$(PREFIX)'/$$folder 2>/dev/null || true; \
 	done
 
@@ -61,6 +64,6 @@ deb: ## build the packages crashtool and crashtool-recorder in build/deb/
 	@packaging/make-deb $(VERSION) $(BUILD)/deb/crashtool-recorder
 	@packaging/make-deb $(VERSION) $(BUILD)/deb/crashtool
 
-reference: $(TOOL) ## write the verbs' help into docs/commands.md
-	@sed -i '/^<!-- `make reference` writes the rest/q' docs/commands.md
-	@$(TOOL) describe markdown >>docs/commands.md
+reference: $(TOOL) ## write the verbs' help into docs/reference/commands.md
+	@sed -i '/^<!-- `make reference` writes the rest/q' docs/reference/commands.md
+	@$(TOOL) describe markdown >>docs/reference/commands.md

@@ -57,7 +57,7 @@ static struct error *find_in_api(struct request *request, const char *path)
 
     if (allowed->len)
         return refuse_method(request, allowed->str);
-    return error_new(ERROR_NOT_FOUND, "there is no such route; docs/api.md lists them");
+    return error_new(ERROR_NOT_FOUND, "there is no such route; docs/reference/api.md lists them");
 }
 
 struct error *route_find(struct request *request)

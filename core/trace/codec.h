@@ -1,6 +1,6 @@
 /*
  * A trace as JSON lines, with its larger byte strings beside them as blobs. This is the form in
- * report files and in the database; docs/report-format.md describes it.
+ * report files and in the database; docs/reference/formats.md describes it.
  */
 #pragma once
 

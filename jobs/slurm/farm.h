@@ -1,4 +1,4 @@
-/* A lab of machines under Slurm, as its file describes it; see docs/slurm.md. */
+/* A lab of machines under Slurm, as its file describes it; see docs/reference/server.md. */
 #pragma once
 
 #include "jobs/executor.h"

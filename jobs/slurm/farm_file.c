@@ -37,7 +37,8 @@ static struct error *set_option(struct string_list *options, const char *key, co
         return NULL;
     }
     if (strcmp(key, "options") != 0)
-        return error_new(ERROR_INVALID, "there is no setting '%s'; docs/slurm.md lists them", key);
+        return error_new(ERROR_INVALID,
+                         "there is no setting '%s'; docs/reference/server.md lists them", key);
 
     g_auto(GStrv) words = NULL;
     GError *failure = NULL;

@@ -50,7 +50,7 @@ def project(tool):
 
 
 def test_the_manuals_recipe_names_the_failing_tests_in_junit(project):
-    recipe = re.search(r"```sh\n(.*?)```", (ROOT / "docs/checking.md").read_text(), re.S)[1]
+    recipe = re.search(r"```shell\n(.*?)```", (ROOT / "docs/checking.md").read_text(), re.S)[1]
     path = os.pathsep.join([str(CRASHTOOL.parent), os.path.dirname(sys.executable), os.defpath])
     done = project.execute("sh", "-ec", recipe, env={"PATH": path}, status=1)
     assert "4 passed" in done.stdout and TESTS[0] in done.stdout and "\x1b" not in done.stdout

@@ -42,7 +42,7 @@ def test_help_wraps_its_paragraph(tool):
 
 
 def test_the_command_reference_is_current(tool):
-    reference = (ROOT / "docs" / "commands.md").read_text()
+    reference = (ROOT / "docs/reference/commands.md").read_text()
     assert reference.endswith(tool.run("describe", "markdown").stdout), "run `make reference`"
 
 

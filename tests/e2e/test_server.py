@@ -69,8 +69,8 @@ def test_a_home_or_a_port_in_use_is_refused(serve, tool):
 
 
 def test_every_route_is_documented():
-    documented = re.findall(r"^\| ([A-Z]+) \| `(\S+)` \|", (ROOT / "docs" / "api.md").read_text(),
-                            re.MULTILINE)
+    manual = (ROOT / "docs/reference/api.md").read_text()
+    documented = re.findall(r"^\| ([A-Z]+) \| `(\S+)` \|", manual, re.MULTILINE)
     assert ({(method, re.sub("[A-Z]+", "*", path)) for method, path in documented} ==
             {(method, path) for method, path, _ in ROUTES})
 

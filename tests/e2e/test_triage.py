@@ -51,7 +51,7 @@ def test_every_rule_is_tested_and_documented():
                                                   *(ROOT / "tests/e2e").glob("*.py")])
     in_table = {row["rule"] for row in EXPECTED.values()}
     assert {rule for rule in rules - in_table if f'"{rule}"' not in tests} == set()
-    manual = (ROOT / "docs" / "triage.md").read_text()
+    manual = (ROOT / "docs/reference/triage.md").read_text()
     assert {rule for rule in rules if f"`{rule}`" not in manual} == set()
 
 

@@ -1,4 +1,4 @@
-/** What the API sends, as far as the page reads it. docs/api.md has the meaning of each field. */
+/** What the API sends, as far as the page reads it. docs/reference/api.md explains each field. */
 
 /**
  * @typedef {object} Bucket
