@@ -27,13 +27,13 @@ ROUNDS_A_BLOCK = 200
 # What it is, its argument, and its pairs of blocks in each process.
 LOOPS = [
     ("tiny launches, four arguments", "launches", 200),
-    ("tasks as StarPU makes them, with polling", "tasks", 30),
+    ("tasks as StarPU makes them, with polling", "tasks", 10),
 ]
 
 # What it is, its arguments, whether the whole process is timed or only its loop, and the aim.
 RUNS = [
     ("kernels on 64 MiB buffers", "large", 20, False, 1.05),
-    ("64 MiB uploaded before every launch", "uploads", 20, False, 1.15),
+    ("64 MiB uploaded before every launch", "uploads", 40, False, 1.15),
     ("a short program", "short", 10, True, 1.05),
     ("a short program with a 64 MiB buffer", "short-large", 10, True, 1.03),
 ]
