@@ -208,7 +208,7 @@ static const char *const migrations[] = {
     "ALTER TABLE counted ADD driver TEXT;"
     "ALTER TABLE counted ADD driver_version TEXT;",
 
-    /* Announcements, which are noted in the transaction that causes them; and the health check. */
+    /* What a team needs. Announcements are noted in the transaction that causes them. */
     "CREATE TABLE receivers (name TEXT PRIMARY KEY);"
     "CREATE TABLE announcements ("
     "  number INTEGER PRIMARY KEY,"
@@ -226,7 +226,9 @@ static const char *const migrations[] = {
     "  WHEN old.state = 'fixed' AND new.state = 'open' AND new.reopened_by IS NOT NULL"
     "  BEGIN INSERT INTO announcements (receiver, bucket, reopened_by, time)"
     "  SELECT name, new.id, new.reopened_by, unixepoch() FROM receivers; END;"
-    "CREATE TABLE trial_writes (data BLOB NOT NULL);",
+
+    /* For the health check. */
+    "CREATE TABLE trial_writes (data BLOB NOT NULL);"
 
     /* The maker's debug files, and the reports and buckets that they name. */
     "CREATE TABLE symbol_sources ("
@@ -270,12 +272,14 @@ static const char *const migrations[] = {
     "  build_id TEXT NOT NULL,"
     "  named_digest TEXT NOT NULL,"
     "  is_parted INTEGER NOT NULL DEFAULT 0," /* names have shown it to be several bugs */
-    "  PRIMARY KEY (key_digest, build_id)) WITHOUT ROWID;",
+    "  PRIMARY KEY (key_digest, build_id)) WITHOUT ROWID;"
 
-    /* Users' devices, finding a counted crash by its id, and what a replay's job found. */
-    "ALTER TABLE counted ADD device TEXT;"
+    /* To find a counted crash by its id, and a bucket's cause in any of its reports. */
     "CREATE INDEX counted_by_report ON counted (report);"
     "CREATE INDEX diagnosed_reports ON reports (bucket, worth) WHERE worth & 1;"
+
+    /* Users' devices. */
+    "ALTER TABLE counted ADD device TEXT;"
     "ALTER TABLE reports ADD device TEXT;"
     "UPDATE reports SET device ="
     "  (SELECT iif(json_valid(facts), substr(facts ->> '$.device.name', 1, 100), NULL)"
@@ -298,6 +302,7 @@ static const char *const migrations[] = {
     "   WHERE bucket = seen.bucket AND driver = name AND driver_version = version) AS rest"
     "  FROM bucket_versions AS seen WHERE subject = 'driver' AND rest > 0;"
 
+    /* What a replay's job found. */
     "CREATE TABLE job_replays ("
     "  job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,"
     "  device TEXT NOT NULL,"
@@ -307,12 +312,12 @@ static const char *const migrations[] = {
     "  hits INTEGER NOT NULL,"
     "  runs INTEGER NOT NULL,"
     "  detail TEXT,"
-    "  PRIMARY KEY (job, device));",
+    "  PRIMARY KEY (job, device));"
 
     /* The driver that each device was last seen with. */
     "ALTER TABLE known_devices ADD driver TEXT;"
     "ALTER TABLE known_devices ADD version TEXT;"
-    "ALTER TABLE known_devices ADD seen INTEGER NOT NULL DEFAULT 0;",
+    "ALTER TABLE known_devices ADD seen INTEGER NOT NULL DEFAULT 0;"
 
     /* A small upload that repeats a crash stays one file. Its row's json and trace are ''. */
     "CREATE TABLE report_files ("
