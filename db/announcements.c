@@ -1,21 +1,28 @@
 #include "db/announcements.h"
 
+#include "db/shared_sql.h"
 #include "db/statement.h"
 #include "db/symbol_sources.h"
 
 /* A duplicate's crash may be the one that has reopened its original. */
+#define MEMBERS WITH_DUPLICATES("announcements.bucket")
+
 #define AWAITS_TRIAGE                                                                              \
     "EXISTS (SELECT 1 FROM buckets"                                                                \
-    " WHERE (id = announcements.bucket OR duplicate_of = announcements.bucket)"                    \
-    " AND (report IS NOT queued_report"                                                            \
+    " WHERE id IN " MEMBERS " AND (report IS NOT queued_report"                                    \
     "  OR id IN (SELECT bucket FROM reports WHERE wants_triage)"                                   \
     "  OR EXISTS (SELECT 1 FROM jobs WHERE bucket = buckets.id AND kind = 'triage'"                \
     "             AND +state IN ('queued', 'running'))))"
 
-/* Each build of a stripped program makes a bucket, which its names then join to the known one. */
+/*
+ * Each build of a stripped program makes a bucket, which its names then join to the known one. And
+ * names may show that the crash which has reopened a bucket is another bug. Later reports do not
+ * count, or a crash that keeps coming would hold its announcement back.
+ */
 #define AWAITS_NAMES                                                                               \
     "EXISTS (SELECT 1 FROM symbol_sources, reports"                                                \
-    " WHERE reports.id = (SELECT report FROM buckets WHERE id = announcements.bucket)"             \
+    " WHERE reports.bucket IN " MEMBERS " AND (received <= announcements.time"                     \
+    "  OR reports.id = (SELECT report FROM buckets WHERE id = announcements.bucket))"              \
     " AND (reports.number > (SELECT ifnull(max(report), 0) FROM examined_reports)"                 \
     "  OR EXISTS (SELECT 1 FROM unnamed_builds AS unnamed WHERE report = reports.number AND"       \
     "   ifnull((SELECT max(tried < " FILE_WORTH ") FROM debug_files"                               \

@@ -236,11 +236,16 @@ def test_one_bug_has_one_bucket_through_all_builds(tool, shipped, files, serve):
     assert counts(server) == {second["bucket"]: 5}
 
 
-def test_a_known_bug_in_a_new_build_is_not_announced(shipped, serve, webhook, tmp_path):
+@pytest.fixture
+def announcing(serve, webhook, tmp_path):
     settings = tmp_path / "announce.conf"
     settings.write_text("[announce]\npublic_url = https://example.org\n" + webhook.section())
     webhook.start()
-    server = serve("--announce", settings)
+    return serve("--announce", settings)
+
+
+def test_a_known_bug_in_a_new_build_is_not_announced(shipped, announcing, webhook):
+    server = announcing
     for build in "first", "second":
         server.tool.run("symbols", "add", shipped.build(build))
 
@@ -250,6 +255,23 @@ def test_a_known_bug_in_a_new_build_is_not_announced(shipped, serve, webhook, tm
     other = server.send(shipped.again("call"))
     wait_for(lambda: len(webhook.taken) > 1)
     assert webhook.events() == [("new", first["bucket"]), ("new", other["bucket"])]
+
+
+def test_a_fixed_bucket_does_not_come_back_for_another_callers_crash(shipped, announcing, webhook):
+    def of_version_2(report):
+        report["application"]["version"] = "2.0"
+
+    server = announcing
+    server.tool.run("symbols", "add", shipped.build())
+    fixed = server.send(shipped.again("top"))["bucket"]
+    wait_for(lambda: webhook.taken)
+    server.request("PATCH", f"buckets/{fixed}", {"state": "fixed", "fixed_in": "2.0"}, status=200)
+
+    receipt = server.send(shipped.again("bottom", change=of_version_2))
+    other = wait_for_names(server, receipt)["bucket"]
+    wait_for(lambda: len(webhook.taken) > 1)
+    assert webhook.events() == [("new", fixed), ("new", other)]
+    assert server.get(f"buckets/{fixed}")["state"] == "fixed"
 
 
 def test_names_part_two_callers_of_one_helper(tool, shipped, serve):
