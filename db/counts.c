@@ -9,8 +9,11 @@
 #define CRASH_COLUMNS "time, application, application_version, driver, driver_version, device"
 
 enum {
-    /* A repeated upload must be known for one, and a user may quote an id months later. */
+    /* A user may quote an id months later. */
     COUNTED_SECONDS = 365 * SECONDS_IN_A_DAY,
+    /* Longer than a client keeps trying, so that a repeated upload is still known for one. */
+    LEAST_COUNTED_SECONDS = 60 * SECONDS_IN_A_DAY,
+    IDS_AT_ONCE = 1000,
 };
 
 static struct error *read_day(sqlite3_stmt *row, void *counts)
@@ -201,6 +204,16 @@ struct error *db_forget_counted_ids(struct db *db)
 {
     return sql_run(db, "DELETE FROM counted WHERE time < unixepoch() - ?1",
                    VALUES(INTEGER(COUNTED_SECONDS)));
+}
+
+struct error *db_forget_spare_ids(struct db *db, bool *had_any)
+{
+    TRY(sql_run(db,
+                "DELETE FROM counted WHERE (time, report) IN (SELECT time, report FROM counted"
+                " WHERE time < unixepoch() - ?1 ORDER BY time LIMIT ?2)",
+                VALUES(INTEGER(LEAST_COUNTED_SECONDS), INTEGER(IDS_AT_ONCE))));
+    *had_any = sql_changes(db) > 0;
+    return NULL;
 }
 
 struct claim {

@@ -32,6 +32,9 @@ MUST_CHECK struct error *db_keep_only_count(struct db *db, const char *id);
 /* Forgets the ids of crashes that were counted long ago; the counts stay. */
 MUST_CHECK struct error *db_forget_counted_ids(struct db *db);
 
+/* To make room: forgets the oldest few of the ids that no client can send again. */
+MUST_CHECK struct error *db_forget_spare_ids(struct db *db, bool *had_any);
+
 /* Takes a stored report out of the counts. */
 MUST_CHECK struct error *db_uncount_report(struct db *db, const char *id);
 

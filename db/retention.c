@@ -9,6 +9,7 @@
 #include "db/statement.h"
 
 #define MOST_MICROSECONDS (G_USEC_PER_SEC / 4)
+#define ALL_RECEIVED INT64_MAX /* the cutoff of a database that is too large */
 
 enum {
     MOST_AT_ONCE = 1000
@@ -18,6 +19,7 @@ struct round {
     const struct retention *retention;
     int64_t cutoff;
     int pruned;
+    bool has_forgotten_ids;
 };
 
 /* Reports that were received up to this time are to go. */
@@ -28,7 +30,7 @@ static struct error *find_cutoff(struct db *db, struct round *round)
     TRY(db_size(db, &size));
 
     if (retention->size && size > retention->size)
-        round->cutoff = INT64_MAX;
+        round->cutoff = ALL_RECEIVED;
     else if (retention->days > 0)
         round->cutoff = time(NULL) - (int64_t)MIN(retention->days * SECONDS_IN_A_DAY, INT32_MAX);
     else
@@ -73,6 +75,22 @@ static struct error *remove_spare_reports(struct db *db, void *context)
     return db_forget_counted_ids(db);
 }
 
+/* A year's ids of a frequent crash may outgrow any limit. */
+static struct error *forget_spare_ids(struct db *db, void *context)
+{
+    struct round *round = context;
+    gint64 deadline = g_get_monotonic_time() + MOST_MICROSECONDS;
+    for (bool had_any = true; had_any && g_get_monotonic_time() < deadline;) {
+        TRY(find_cutoff(db, round));
+        if (round->cutoff != ALL_RECEIVED)
+            break;
+
+        TRY(db_forget_spare_ids(db, &had_any));
+        round->has_forgotten_ids |= had_any;
+    }
+    return NULL;
+}
+
 static struct error *strip_oldest_minimized(struct db *db, struct round *round)
 {
     g_autofree char *id = NULL;
@@ -96,9 +114,11 @@ struct error *db_apply_retention(struct db *db, const struct retention *retentio
     TRY(find_cutoff(db, &round));
     TRY(db_transact(db, remove_spare_reports, &round));
     if (round.pruned == 0)
+        TRY(db_transact(db, forget_spare_ids, &round));
+    if (round.pruned == 0 && !round.has_forgotten_ids)
         TRY(strip_oldest_minimized(db, &round));
 
-    if (round.pruned)
+    if (round.pruned || round.has_forgotten_ids)
         TRY(db_shrink(db));
     *pruned = round.pruned;
     return NULL;

@@ -362,3 +362,20 @@ def test_retention_by_size_prunes_the_oldest_and_shrinks_the_file(serve):
     server.stop()
     assert [row["id"] for row in server.tool.json("list")] == [ids[5], ids[4], ids[0]]
     assert (server.tool.home / "crashtool.db").stat().st_size < 4 << 20
+
+
+def test_old_ids_of_counted_crashes_do_not_outgrow_the_size(serve):
+    server = serve("--samples", 1)
+    bucket = server.send(made_up_report())["bucket"]
+    recent = sight(server, time=int(time.time()) - 59 * DAY)["id"]
+    server.stop()
+    database = server.tool.home / "crashtool.db"
+    with sqlite3.connect(database) as db:
+        db.executemany("INSERT INTO counted (time, report, bucket) VALUES (?, ?, ?)", [
+            (int(time.time()) - 61 * DAY - age, f"{age:012x}", bucket) for age in range(20_000)])
+    assert database.stat().st_size > 1 << 20
+
+    server.start("--keep-size", "1M")
+    wait_for(lambda: database.stat().st_size <= 1 << 20)
+    found = [server.get(f"buckets?q={id}")["total"] for id in (recent, "0" * 12, f"{19_999:012x}")]
+    assert found == [1, 1, 0]
