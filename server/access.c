@@ -104,15 +104,18 @@ static struct error *identify_bearer(struct request *request, const char *secret
     return NULL;
 }
 
-struct error *access_confirm_submitter(struct request *request, struct db *db)
+struct error *access_confirm_submitter(struct request *request, struct db *db,
+                                       struct error **refusal)
 {
     if (request->token.id)
         return NULL;
 
     AUTO(error) error = db_find_token(db, bearer_secret(request), &request->token);
-    if (error && error->kind == ERROR_NOT_FOUND)
-        return refuse_stranger(request, error->message);
-    return g_steal_pointer(&error);
+    if (!error || error->kind != ERROR_NOT_FOUND)
+        return g_steal_pointer(&error);
+
+    *refusal = refuse_stranger(request, error->message);
+    return NULL;
 }
 
 static struct error *identify(struct request *request)

@@ -6,8 +6,9 @@
 /* Decides by the headers alone, and sets the request's token. */
 MUST_CHECK struct error *access_check(struct request *request);
 
-/* A submitter may have been let in by known_tokens.h. This refuses one whose token has gone. */
-MUST_CHECK struct error *access_confirm_submitter(struct request *request, struct db *db);
+/* A submitter may have been let in by known_tokens.h. Sets `refusal` if its token has gone. */
+MUST_CHECK struct error *access_confirm_submitter(struct request *request, struct db *db,
+                                                  struct error **refusal);
 
 /* Refuses with 401 where the secret is no good. */
 MUST_CHECK struct error *access_find_token(struct request *request, const char *secret,

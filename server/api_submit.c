@@ -27,7 +27,7 @@ static void submission_clear(struct submission *submission)
 static struct error *work_if_allowed(struct db *db, void *context)
 {
     struct submission *submission = context;
-    submission->refusal = access_confirm_submitter(submission->request, db);
+    TRY(access_confirm_submitter(submission->request, db, &submission->refusal));
     return submission->refusal ? NULL : submission->work(db, submission);
 }
 
@@ -36,7 +36,7 @@ static struct error *commit(struct request *request, db_work *work, struct submi
 {
     submission->work = work;
     AUTO(error) error = group_commit_run(request->server->submissions, work_if_allowed, submission);
-    if (error)
+    if (error && !submission->refusal)
         return error_new(ERROR_FAILED, "%s", error->message);
     return g_steal_pointer(&submission->refusal);
 }

@@ -1,6 +1,7 @@
-"""`health` follows a disk that really fills up."""
+"""`health` follows a disk that really fills up, and a damaged database."""
 import os
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,16 @@ def test_room_for_small_reports_alone_is_not_health(server):
     server.filler.unlink()
     assert health(server) == 200
     server.send(large)
+
+
+def test_a_damaged_table_of_tokens_is_the_servers_failure(serve):
+    server = serve()
+    server.send(made_up_report())
+    with closing(sqlite3.connect(server.tool.home / "crashtool.db", timeout=60)) as db:
+        [version] = db.execute("PRAGMA schema_version").fetchone()
+        db.executescript("PRAGMA writable_schema = ON; BEGIN;"
+                         "UPDATE sqlite_master SET sql = 'CREATE TABLE' WHERE name = 'tokens';"
+                         f"PRAGMA schema_version = {version + 1}; COMMIT")
+
+    assert str(server.tool.home) not in server.send(made_up_report(), status=500)["error"]
+    assert health(server) == 503
