@@ -1,5 +1,6 @@
 #include "cli/output.h"
 #include "cli/verb.h"
+#include "core/base/empty_folder.h"
 #include "core/base/paths.h"
 #include "db/home_copy.h"
 
@@ -7,6 +8,7 @@ static struct error *run_restore(struct invocation *invocation)
 {
     const char *folder = invocation->arguments[0];
     g_autofree char *home = path_of_home();
+    TRY(error_wrap(folder_check_empty(home), "cannot restore into CRASHTOOL_HOME"));
     TRY(home_copy(folder, home));
 
     print_line("Restored %s from %s", home, folder);

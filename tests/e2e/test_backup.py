@@ -46,7 +46,8 @@ def test_a_restored_server_serves_all_that_was_acknowledged(serve, tmp_path):
     assert meanwhile > 0
     assert sorted(path.name for path in backup.iterdir()) == ["crashtool.db", "devices"]
     assert not any(path.stat().st_mode & 0o077 for path in [backup, *backup.rglob("*")])
-    assert "not empty" in tool.run("restore", backup, status=1).stderr
+    assert f"CRASHTOOL_HOME: {tool.home} is not empty" in tool.run(
+        "restore", backup, status=1).stderr
 
     server.stop()
     shutil.rmtree(tool.home)
