@@ -97,6 +97,12 @@ struct error *db_merge_announcements(struct db *db, const char *from, const char
                    VALUES(TEXT(from), TEXT(to)));
 }
 
+struct error *db_withdraw_new_bucket(struct db *db, const char *bucket)
+{
+    return sql_run(db, "DELETE FROM announcements WHERE bucket = ?1 AND reopened_by IS NULL",
+                   VALUES(TEXT(bucket)));
+}
+
 struct error *db_withdraw_reopening(struct db *db, const char *bucket)
 {
     return sql_run(db,

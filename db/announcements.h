@@ -31,5 +31,8 @@ MUST_CHECK struct error *db_put_off_announcement(struct db *db, const char *id, 
 /* Before `from` is merged into `to`. Who knows of either is not told that the whole is new. */
 MUST_CHECK struct error *db_merge_announcements(struct db *db, const char *from, const char *to);
 
+/* For one that has turned out to be a duplicate, and so is not new. */
+MUST_CHECK struct error *db_withdraw_new_bucket(struct db *db, const char *bucket);
+
 /* Before the reopening of the bucket, or of its original, is taken back. */
 MUST_CHECK struct error *db_withdraw_reopening(struct db *db, const char *bucket);

@@ -115,6 +115,8 @@ static struct error *save_verdict(struct db *db, void *context)
                 VALUES(TEXT(saving->bucket), TEXT(bucket_state_names[verdict->state]),
                        TEXT(verdict->note), TEXT(verdict->link), TEXT(verdict->fixed_in),
                        TEXT(original))));
+    if (original)
+        TRY(db_withdraw_new_bucket(db, saving->bucket));
     return update_duplicates(db, saving->bucket);
 }
 

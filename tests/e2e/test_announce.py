@@ -120,6 +120,18 @@ def test_a_bucket_whose_triage_fails_or_never_ends_is_announced(serve, settings,
     assert webhook.events() == [("new", failed), ("new", stuck)]
 
 
+def test_a_bucket_that_is_marked_a_duplicate_meanwhile_is_not_new(serve, settings, webhook):
+    server = serve("--announce", settings(webhook.section()))
+    copy, original = (server.send(made_up_report(kernel))["bucket"] for kernel in "ab")
+    server.request("PATCH", f"buckets/{copy}", {"state": "duplicate", "duplicate_of": original},
+                   status=200)
+    server.stop()
+
+    webhook.start()
+    settle(server.start())
+    assert webhook.events() == [("new", original)]
+
+
 def test_nothing_is_lost_while_a_receiver_is_down(serve, settings, webhook, mail):
     server = serve("--announce", settings(webhook.section(), mail.start().section()))
     buckets = [server.send(made_up_report(kernel))["bucket"] for kernel in "abc"]
