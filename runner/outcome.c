@@ -187,6 +187,9 @@ static struct outcome_detail judge(const struct report *report, const struct tra
         return (struct outcome_detail){
             OUTCOME_REPRODUCED,
             build_log_summary(trace, trace_call(trace, fault->call_number), run.build_log)};
+    const char *lack = result_of_call(trace, result, fault->call_number)->lack;
+    if (run.status && lack)
+        return with_detail(OUTCOME_UNSUPPORTED, lack);
     if (run.status) {
         g_autofree char *status = status_text(run.status);
         return (struct outcome_detail){

@@ -14,6 +14,8 @@ void replay_result_clear(struct replay_result *result)
     g_free(result->detail);
     fault_clear(&result->fault);
     stack_clear(&result->stack);
+    FOR_EACH (call, result->calls)
+        g_free(call->lack);
     g_free(result->calls.items);
     g_free(result->output);
     g_free(result->dumped_place);

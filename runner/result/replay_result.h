@@ -19,6 +19,7 @@ struct call_result {
     bool began;
     bool ended;
     int status;
+    char *lack; /* where it failed in the application too, and here for what the device lacks */
 };
 
 /* What a snapshot_request read. Memory that no call wrote in between shares one GBytes. */

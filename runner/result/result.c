@@ -77,7 +77,7 @@ static void read_calls(const struct worker_output *left, struct replay_result *r
         if (origin->call != NO_CALL && step->state != STEP_WAITING) {
             bool ended = step->state == STEP_ENDED || step->status != 0;
             result->calls.items[trace_call_index(trace, origin->began)] =
-                (struct call_result){true, ended, step->status};
+                (struct call_result){true, ended, step->status, NULL};
             result->call_number = origin->began;
         }
         step++;
@@ -331,6 +331,18 @@ static void read_rejection(const struct worker_output *left, struct replay_resul
         result->detail = g_strdup_printf("%s returned %s", call_api(call)->name, status);
 }
 
+/* A replay goes on after a call that had failed before, whatever its error is now. */
+static void read_lacks(const struct script_builder *builder, struct replay_result *result)
+{
+    for (size_t i = 0; i < result->calls.count; i++) {
+        const struct call *call = builder->original->calls.items[i];
+        struct call_result *now = &result->calls.items[i];
+        if (call->status && now->status && now->status != call->status)
+            now->lack = device_replay(builder->device)
+                            ->lacks_after(builder->device, call, now->status, result->build_log);
+    }
+}
+
 static bool ended_well(const struct progress *progress)
 {
     return progress->ending == WORKER_FINISHED ||
@@ -344,6 +356,7 @@ static struct error *read_ending(const struct worker_output *left, struct replay
         return error_new(ERROR_FAILED, "%s", progress->text);
     if (*progress->text)
         result->build_log = g_strdup(progress->text);
+    read_lacks(left->builder, result);
 
     int device_status = device_fault_status(left->builder, left->results);
     if (device_status) {

@@ -15,7 +15,7 @@ enum {
 
 static const char *way;
 static jmp_buf outside;
-static cl_api_clCreateBuffer drivers_create;
+static __typeof__(clCreateBuffer) *drivers_create;
 
 static cl_mem create(cl_context owner, cl_mem_flags flags, size_t size, void *data, cl_int *status)
 {

@@ -46,7 +46,7 @@ struct worker {
 };
 
 static struct worker workers[WORKERS];
-static cl_api_clEnqueueReadBuffer drivers_read;
+static __typeof__(clEnqueueReadBuffer) *drivers_read;
 
 static unsigned pick(struct worker *worker, unsigned count)
 {

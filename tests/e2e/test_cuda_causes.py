@@ -1,7 +1,7 @@
 """The cause of each CUDA program after a public report: as recorded on an H200, or run on ptx."""
 import pytest
 
-from support.cuda import ON_PTX, PROGRAMS, RECORDED
+from support.cuda import ON_PTX, PROGRAMS, RECORDED, cuda_toolkit
 from support.faults import line_of
 
 REPORTED = PROGRAMS / "reported"
@@ -10,6 +10,12 @@ MISTAKES = REPORTED / "mistakes_pycuda.py"
 
 def case(name, *rest, marks=()):
     return pytest.param(name, *rest, id=name, marks=marks)
+
+
+def import_recorded(tool, name):
+    if name in ("slice_cupy", "block"):  # these have source and no PTX
+        cuda_toolkit()
+    tool.run("import", RECORDED / "reported" / f"{name}.crash")
 
 
 def diagnosed(tool):
@@ -43,7 +49,7 @@ FROM_A_GPU = [
 
 @pytest.mark.parametrize("name, program, rule, words, thread", FROM_A_GPU)
 def test_a_report_from_a_gpu_gets_its_cause_with_none(tool, name, program, rule, words, thread):
-    tool.run("import", RECORDED / "reported" / f"{name}.crash")
+    import_recorded(tool, name)
     found, shown = diagnosed(tool)
 
     assert (found["rule"], found["blame"]) == (rule, "application")
@@ -86,11 +92,17 @@ def test_packed_arguments_are_set_against_the_parameters(tool):
     case("fork", "forked-child", "from fork at mistakes_pycuda.py"),
 ])
 def test_a_call_that_a_gpu_refused_pycuda_is_explained(tool, name, rule, words):
-    tool.run("import", RECORDED / "reported" / f"{name}.crash")
+    import_recorded(tool, name)
     found, _ = diagnosed(tool)
 
     assert found["rule"] == rule and words in found["cause"]
     assert found["replays"][0]["outcome"] == "reproduced"
+
+
+def test_a_refused_launch_that_cannot_be_compiled_here_is_unsupported(tool):
+    tool.run("import", RECORDED / "reported" / "block.crash")
+    [row] = tool.json("replay", "last", "-d", "ptx", env={"CRASHTOOL_NVRTC": "/none"}, status=125)
+    assert row["outcome"] == "unsupported" and "NVRTC" in row["detail"]
 
 
 SLOW, EXHAUSTIVE = pytest.mark.slow, pytest.mark.exhaustive

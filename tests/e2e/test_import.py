@@ -7,6 +7,7 @@ from email.message import EmailMessage
 import pytest
 
 from support import mangling
+from support.drivers import has_pocl_3_1
 from support.paths import CRASHTOOL
 from support.service import compress, made_up_report
 from support.tool import Tool
@@ -100,7 +101,8 @@ def slow(name):
 @pytest.mark.parametrize("name", [
     "gdb-bt.null-build-options",
     "gdb-thread-apply-all-bt.index-from-earlier-kernel",
-    "mail-quoted.goto-into-barrier-loop",
+    pytest.param("mail-quoted.goto-into-barrier-loop", marks=pytest.mark.skipif(
+        not has_pocl_3_1(), reason="the mail shows an assertion of PoCL 3.1's")),
     "valgrind.host-array-as-kernel-argument",
     slow("asan.staging-freed-before-write"),
     slow("eu-stack.user-event-never-set"),

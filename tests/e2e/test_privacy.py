@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import mangling
+from support.drivers import has_pocl_3_1
 from support.faults import ABRT, SEGV, SOURCES
 from support.handmade import replay
 from support.paths import RECORDER, ROOT
@@ -80,6 +81,7 @@ def test_a_bucket_made_from_a_whole_report_goes_on_receiving_its_crashes(tool, p
     assert sorted(counts.values()) == [1, 3]
 
 
+@pytest.mark.skipif(not has_pocl_3_1(), reason="a later PoCL crashes there with no assertion")
 def test_a_drivers_assertion_is_sent_with_the_stack(crashed):
     tool = crashed("goto-into-barrier-loop")
     condition = tool.json("show", "last")["fault"]["message"].partition("Assertion")[2].strip()

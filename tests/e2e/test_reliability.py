@@ -216,7 +216,7 @@ OPENING = b'{"format":1,"api":"opencl"}\n'
 @pytest.mark.parametrize("name, contents, reason", [
     ("blobs/" + "0" * 64, 6 << 30, "limit"),
     ("report.json", 1 << 30, "limit"),
-    ("report.json", b"[" * 100_000, "depth"),
+    ("report.json", b'{"later":' + b"[" * 100_000, "not valid JSON"),
     ("report.json", b'{"format":99}', "newer crashtool"),
     ("report.json", b'{"format":1,"id":"../../escape"}', "its id"),
     ("trace.jsonl", OPENING + b"{}\n" * 3_000_000, "limit"),
