@@ -2,6 +2,7 @@
  * The journal: shared memory in which the recorder keeps an application's calls, and from which
  * another process makes a trace. It opens with `struct journal`; all else is found by offsets from
  * its start, where 0 means none. Both sides come from one build, so the layout may change freely.
+ * The application may overwrite any byte, so no field is a bool, which has invalid values.
  *
  * A call is first written to its thread's stage, then forwarded, then moved to the log of the
  * current epoch. Each epoch but the first opens with a checkpoint, which makes older ones needless.
@@ -47,7 +48,7 @@ struct journal_epoch {
     uint32_t seals;        /* how many of the journal's seals its reads have yet to set, or 0 */
     uint16_t supersedes;   /* once sealed, it makes as good a start as any earlier epoch */
     uint16_t hasty;        /* commands of earlier epochs may have been unfinished even so */
-    bool lacks_callbacks;  /* some that earlier calls registered had yet to come */
+    uint16_t lacks_callbacks; /* some that earlier calls registered had yet to come */
 };
 
 struct journal_thread {
