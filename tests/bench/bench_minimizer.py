@@ -5,6 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
+
 from cvise import TESTS, children_cpu_seconds, reduce_with_cvise
 from support.crashes import Crashes
 from support.paths import ROOT
@@ -42,7 +44,13 @@ def main(folder):
                      "bytes", "bug"))
     ours, ratios = {}, []
     for program in PROGRAMS:
-        ours[program] = minimize(crashes.copy_into(Tool(folder / program), program, "captured"))
+        try:
+            tool = crashes.copy_into(Tool(folder / program), program, "captured")
+        except pytest.skip.Exception as reason:
+            print(f"{program:<24} skipped: {reason}")
+            continue
+
+        ours[program] = minimize(tool)
         show(program, "crashtool", ours[program], program)
         if with_cvise and program in TESTS:
             theirs = reduce_with_cvise(program, folder / "cvise" / program)
