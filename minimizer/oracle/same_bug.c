@@ -166,6 +166,21 @@ void same_bug_find_statements(struct same_bug *bug, const struct trace *trace)
                             &bug->statements);
 }
 
+/* A loop uses up all the time that it gets, so only a driver that still compiles gets more. */
+static struct replay_result replay_warm(const struct same_bug *bug, const struct trace *trace,
+                                        int thread_index)
+{
+    if (bug->loop_patience > 0) {
+        struct replay_options options = bug->warm_options;
+        options.final_hang_timeout = bug->loop_patience;
+        SCOPED(replay_result) result =
+            testbed_replay(bug->testbed, TARGET_WARM, trace, &options, thread_index);
+        if (!replay_ran_out_of_time(&result) || result.fault.place == PLACE_KERNEL)
+            return TAKE(result);
+    }
+    return testbed_replay(bug->testbed, TARGET_WARM, trace, &bug->warm_options, thread_index);
+}
+
 /* For a hang that it shows too, the checker may stand in: it needs far less patience. */
 static struct replay_result replay_on_target(const struct same_bug *bug, const struct trace *trace,
                                              enum check_level level, int thread_index)
@@ -175,7 +190,7 @@ static struct replay_result replay_on_target(const struct same_bug *bug, const s
                               thread_index);
     if (level == LEVEL_FRESH)
         return testbed_replay(bug->testbed, TARGET_FRESH, trace, &bug->fresh_options, thread_index);
-    return testbed_replay(bug->testbed, TARGET_WARM, trace, &bug->warm_options, thread_index);
+    return replay_warm(bug, trace, thread_index);
 }
 
 bool same_bug_faults_on_device(const struct same_bug *bug, const struct trace *trace,

@@ -27,7 +27,8 @@ struct same_bug {
     struct report *report;
     struct replay_options warm_options;
     struct replay_options fresh_options;
-    int trials; /* how often a candidate is replayed before the fault counts as gone */
+    double loop_patience; /* in seconds, for a warm replay that is then inside its kernel; or 0 */
+    int trials;           /* how often a candidate is replayed before the fault counts as gone */
     bool has_retried_original;
     double device_seconds;
 

@@ -31,6 +31,7 @@ static const double least_patience = 0.15;
 static const double least_build = 0.5; /* in seconds, with a driver's start */
 
 static const double hang_glimpse = 0.1; /* a sample that hangs takes all the time that it gets */
+static const double loop_share = 0.16;  /* of the patience, which is mostly for builds */
 static const double quick_check = 0.5;  /* in seconds: stricter checks are worth trying */
 
 /* The checker's slower checks. */
@@ -125,14 +126,18 @@ static void take_clues_of_stop(struct same_bug *bug, const struct replay_result 
     memcpy(clues->work_item, finding->work_item, sizeof clues->work_item);
 }
 
+static bool is_small_hang(const struct same_bug *bug, const struct trace *trace)
+{
+    return bug->report->fault.kind == FAULT_HANG &&
+           trace_size(trace).of[MEASURE_WORK_ITEMS] <= FEW_WORK_ITEMS;
+}
+
 /* Where the original hangs, the checker mostly uses up all of it. */
 static int checker_patience(const struct same_bug *bug, const struct trace *trace)
 {
-    bool is_small_hang = bug->report->fault.kind == FAULT_HANG &&
-                         trace_size(trace).of[MEASURE_WORK_ITEMS] <= FEW_WORK_ITEMS;
     if (!is_about_kernel(bug))
         return CALL_PATIENCE;
-    return is_small_hang ? LOOP_PATIENCE : KERNEL_PATIENCE;
+    return is_small_hang(bug, trace) ? LOOP_PATIENCE : KERNEL_PATIENCE;
 }
 
 /* False, and the earlier view stays, where the checker has another under these checks. */
@@ -461,6 +466,9 @@ bool same_bug_start_from(struct same_bug *bug, struct trace *trace)
     set_options(bug, trace);
     allow_for_builds(&bug->fresh_options, bug->build_seconds);
     allow_for_builds(&bug->warm_options, bug->build_seconds);
+    bool hangs_soon =
+        bug->test.clues.is_hang && is_small_hang(bug, trace) && !checker_is_device(bug);
+    bug->loop_patience = hangs_soon ? bug->warm_options.final_hang_timeout * loop_share : 0;
 
     bug->test.level = LEVEL_STAND_IN;
     if (bug->view == VIEW_BAD_ACCESS || failed_build_use_checker(bug, trace))

@@ -89,6 +89,13 @@ static void add_pause(struct script_builder *builder, const struct call *call)
     script_add_step(&builder->script, &builder->origin, ACTION_PAUSE, NULL, 0);
 }
 
+/* A driver with one thread runs a kernel inside its launch, and not in the wait that follows. */
+static bool may_be_last(const struct trace *trace, const struct call *call, uint32_t index)
+{
+    const struct call *next = index + 1 < trace->calls.count ? trace->calls.items[index + 1] : NULL;
+    return !call->ended || (call_has(call, EFFECT_LAUNCH) && next && !next->ended);
+}
+
 static void add_step(struct script_builder *builder, const struct call *call,
                      const struct call *replayed, uint32_t index, uint64_t repeats)
 {
@@ -96,7 +103,7 @@ static void add_step(struct script_builder *builder, const struct call *call,
     if (step) {
         step->repeats = repeats;
         step->must_succeed = call->status == 0;
-        step->may_hang = !call->ended && builder->options->expects_hang;
+        step->may_hang = builder->options->expects_hang && may_be_last(builder->trace, call, index);
     }
 }
 
