@@ -3,11 +3,13 @@
 
 #include "api/opencl/replay/build_options.h"
 #include "core/base/files.h"
+#include "core/edit/changes.h"
 #include "runner/apis/checker.h"
 #include "runner/outcome.h"
 #include "runner/result/result.h"
 #include "runner/script/translate.h"
 #include "tests/unit/random_trace.h"
+#include "tests/unit/scene.h"
 
 static void assert_kept(const char *options, const char *expected)
 {
@@ -130,6 +132,27 @@ TEST(any_trace_is_translated_and_any_progress_is_read)
     assert_in_range(replayed, 50, 200);
 }
 
+TEST(the_wait_for_a_hang_begins_at_the_last_launch)
+{
+    SCOPED(scene) scene = scene_new("kernel void work() {}");
+    scene_launch(&scene, 4, 4);
+    const struct call *last = scene_launch(&scene, 8, 4);
+    trace_add_finish(scene.trace, last);
+
+    struct device device = {.info = {.platform_version = "OpenCL 3.0", .type = "cpu"}};
+    SCOPED(worker_files) files = {-1, -1, -1};
+    SCOPED(script_builder) builder = {0};
+    struct replay_options options = {.expects_hang = true};
+    assert_ok(worker_files_open(&files));
+    assert_ok(script_translate(scene.trace, &device, &options, files.script, &builder));
+
+    const struct script *script = &builder.script;
+    uint64_t first = 0;
+    for (size_t i = 0; !first && i < script->steps.count; i++)
+        first = script->steps.items[i].may_hang ? script->origins.items[i].began : 0;
+    assert_int_equal(first, last->began);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +161,7 @@ int main(void)
         cmocka_unit_test(findings_are_parsed),
         cmocka_unit_test(an_update_out_of_bounds_is_flagged_as_a_write),
         cmocka_unit_test(any_trace_is_translated_and_any_progress_is_read),
+        cmocka_unit_test(the_wait_for_a_hang_begins_at_the_last_launch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
