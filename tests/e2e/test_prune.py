@@ -4,6 +4,7 @@ import secrets
 import time
 
 from support.handmade import IN_KERNEL, Handmade
+from support.service import wait_for
 
 MIB = 1 << 20
 
@@ -79,6 +80,9 @@ def test_it_runs_by_itself_after_a_crash_and_spares_what_is_not_sent_yet(tool, c
     tool.env["CRASHTOOL_KEEP_SIZE"] = "1K"
     for _ in range(3):
         tool.record(*command, env={"CRASHTOOL_CONSENT": "none"})
+
+    # The crash's own collector may still be pruning.
+    wait_for(lambda: len(tool.json("list")) == 3 and len(list(tool.home.glob("outbox/*.json"))) < 3)
     last, *others = (row["id"] for row in tool.json("list"))
     assert others == [unsent, first]
     assert contents(tool, last, unsent, first) == ["data", "data", "source"]
