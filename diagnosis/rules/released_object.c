@@ -2,6 +2,7 @@
  * An object was used after its last release. A driver may take such a call and fail much later, so
  * the whole trace is searched.
  */
+#include "core/edit/dependence.h"
 #include "diagnosis/rules/rules.h"
 
 struct stale_use {
@@ -170,8 +171,7 @@ static enum trial try_without(struct diagnosis_context *context, const struct ca
     for (size_t i = 0; i < trace->calls.count; i++)
         is_kept[i] = trace->calls.items[i] != release;
 
-    AUTO(trace) mended = trace_copy(trace);
-    trace_keep_calls(mended, is_kept);
+    AUTO(trace) mended = trace_with_calls(trace, is_kept);
     return try_change(context, mended, "without the surplus release");
 }
 
