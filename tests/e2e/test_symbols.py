@@ -123,7 +123,7 @@ def test_a_cause_that_was_found_before_gains_the_names(tool, shipped):
     "objcopy --compress-debug-sections=zlib {build}/app.debug app.debug",
     "objcopy --compress-debug-sections=zlib-gnu {build}/app.debug app.debug",
     "cp {build}/bin/app app && strip -g -o names {build}/whole/app && cp {build}/app.debug z",
-    "cp {build}/app.debug a && cp {other}/app.debug b && dwz -m shared -M /nowhere/shared a b",
+    "cp {build}/app.debug a && cp {other}/app.debug b && dwz -m common -M /nowhere/common a b",
     "cp {build}/app.debug good && head -c 99999 /dev/zero >junk &&"
     " objcopy --update-section .debug_info=junk --remove-section .debug_line good larger",
 ])
@@ -163,12 +163,12 @@ def test_only_the_build_id_chooses_a_file(tool, shipped, files):
 
 def test_names_come_first_and_lines_once_the_supplement_is_there(tool, shipped, files):
     shell(f"cp {shipped.build()}/app.debug a && cp {shipped.build('second')}/app.debug b &&"
-          " dwz -m ../shared a b", files)
+          " dwz -m ../common a b", files)
     store(tool, shipped.again())
     assert "needs the file that dwz made" in tool.run("symbols", "add", files).stderr
     assert own_frames(tool.json("show", "last"))[0][0] == ("fill", None, 0, False)
 
-    shutil.move(files.parent / "shared", files)
+    shutil.move(files.parent / "common", files)
     assert functions(tool.json("show", "last")) == NAMED
     assert tool.json("buckets")[0]["title"] == "SIGSEGV in store"
 
@@ -310,7 +310,7 @@ def test_a_server_fetches_from_debuginfod(shipped, files, serve, debuginfod):
     server.tool.run("symbols", "add", debuginfod)
 
     shell(f"cp {shipped.build()}/app.debug ../a && cp {shipped.build('second')}/app.debug ../b &&"
-          " dwz -m ../shared ../a ../b && mv ../a ../b ../shared .", files)
+          " dwz -m ../common ../a ../b && mv ../a ../b ../common .", files)
     assert functions(wait_for_names(server, receipt)) == NAMED
     assert server.tool.json("symbols")[0]["builds"] == 2
 
