@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from support.crashes import RACY, Crashes
-from support.cuda import cuda_toolkit
-from support.drivers import EXTRA_DRIVERS, HAS_OCLGRIND
+from support.cuda import pycuda_python
+from support.drivers import HAS_OCLGRIND
 from support.receivers import Webhook
 from support.service import Server
 from support.tool import Tool
@@ -25,12 +25,7 @@ def tool(tmp_path):
 
 @pytest.fixture
 def pycuda(tool):
-    """A Python that has PyCUDA; and `tool` finds nvcc, which that compiles with."""
-    python = EXTRA_DRIVERS / "envs/cuda/bin/python"
-    if not python.exists():
-        pytest.skip("PyCUDA is not installed; run scripts/extra-drivers")
-    tool.env["PATH"] += f":{cuda_toolkit() / 'bin'}"
-    return python
+    return pycuda_python(tool)
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support.cuda_programs import PLANTED, planted_mistakes, pycuda_python
+import pytest
+
+from support.cuda import PLANTED, planted_mistakes, pycuda_python
 from support.tool import Tool
 
 
@@ -70,11 +72,10 @@ def measure(tool, python):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         tool = Tool(Path(folder))
-        python = pycuda_python(tool)
-        if python:
-            measure(tool, python)
-        else:
-            print("PyCUDA or nvcc is not installed; see scripts/extra-drivers")
+        try:
+            measure(tool, pycuda_python(tool))
+        except pytest.skip.Exception as missing:
+            print(missing)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """The minimizer's cost and result for a PyCUDA source of 2,000 tokens, on `ptx`."""
 import ctypes
 import os
-import sys
 import tempfile
 from pathlib import Path
 
 from cvise import children_cpu_seconds
-from support.cuda import ON_PTX, PROGRAMS, cuda_toolkit
-from support.drivers import EXTRA_DRIVERS
+from support.cuda import ON_PTX, PROGRAMS, pycuda_python
 from support.tool import Tool
 
 MOST_SECONDS, MOST_TOKENS = 60, 80
@@ -25,15 +23,11 @@ def cpu_seconds():
 
 
 def main(folder):
-    python = EXTRA_DRIVERS / "envs/cuda/bin/python"
-    if not python.exists():
-        sys.exit("PyCUDA is not installed; run scripts/extra-drivers")
-
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     print(ROW.format("verb", "CPU s", "candidates", "tokens before", "after", "bytes", "aim"))
     for verb in "minimize", "triage":
         tool = Tool(folder / verb)
-        tool.env["PATH"] += f":{cuda_toolkit() / 'bin'}"
+        python = pycuda_python(tool)
         tool.record(python, PROGRAMS / "particles_pycuda.py", flags=ON_PTX, status=1)
 
         before = cpu_seconds()

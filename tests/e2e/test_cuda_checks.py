@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from support.cuda import ON_PTX, PROGRAMS, RECORDED
-from support.cuda_programs import PLANTED, planted_mistakes
+from support.cuda import ON_PTX, PLANTED, PROGRAMS, RECORDED, planted_mistakes
 
 GATHER = [sys.executable, PROGRAMS / "gather_ptx.py"]
 MISTAKES = planted_mistakes()

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from support.cuda import ON_PTX, PROGRAMS, cuda_toolkit
+from support.cuda import ON_PTX, PROGRAMS, cuda_include_flags
 from support.faults import only_report
 from support.paths import BUILD, RECORDER, ROOT
 
@@ -16,7 +16,7 @@ def outcome(tool):
 
 
 def test_the_tables_agree_with_the_toolkits_headers(tool):
-    tool.execute("cc", "-xc", "-fsyntax-only", "-I", ROOT, "-I", cuda_toolkit() / "include",
+    tool.execute("cc", "-xc", "-fsyntax-only", "-I", ROOT, *cuda_include_flags(),
                  PROGRAMS / "matches_the_header.cu", status=0)
 
 

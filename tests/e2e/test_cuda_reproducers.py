@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.cuda import ON_PTX, PROGRAMS, RECORDED, cuda_toolkit
+from support.cuda import ON_PTX, PROGRAMS, RECORDED, cuda_include_flags, put_nvcc_on_path
 from support.paths import BUILD, ROOT
 from support.service import pack, unpack
 
@@ -17,7 +17,7 @@ OPENCL_WORDS = re.compile(r"(?i)opencl|clinfo|work-item|work-group|oclgrind|loca
 
 @pytest.fixture
 def toolkit(tool):
-    tool.env["PATH"] += f":{cuda_toolkit() / 'bin'}"
+    put_nvcc_on_path(tool)
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_a_binary_kernel_gives_a_c_file_and_its_cubin(tool, toolkit, serve):
     cubin, = tool.folder.glob("repro-*.cubin")
     assert cubin.read_bytes().startswith(b"\x7fELF") and "only a GPU" in done.stderr
     assert cubin.name in (tool.folder / "repro.c").read_text()
-    tool.execute("cc", "repro.c", "-I", cuda_toolkit() / "include", "-Wall", "-Werror", status=0)
+    tool.execute("cc", "repro.c", *cuda_include_flags(), "-Wall", "-Werror", status=0)
 
     server = serve(tool=tool)
     reply = server.request("GET", "reports/last/exports/c", status=200)
