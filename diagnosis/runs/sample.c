@@ -65,8 +65,12 @@ static bool replay_sample_as_box(const struct sample *sample, const struct chang
     if (change->scalar)
         set_scalar(context, bare, change);
 
-    struct box_run run = {bare, changed_contents(sample, change), &box, sample->output,
-                          .time_limit = sample->time_limit};
+    struct box_run run = {bare,
+                          changed_contents(sample, change),
+                          &box,
+                          sample->output,
+                          sample->time_limit,
+                          sample->settings};
     g_autofree struct contents *contents = run.inputs.items;
     return replay_box(context, &run, result);
 }

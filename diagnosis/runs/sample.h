@@ -24,6 +24,7 @@ struct sample {
     observer *observe;
     const void *sought; /* for the observer */
     uint64_t work_item[MAX_DIMENSIONS];
+    const char *const *settings; /* for a checker that stands in for the device; or NULL */
     uint32_t output; /* memory of which the observer gets a snapshot after the launch, or 0 */
 
     /* Set by sample_start(). */

@@ -70,7 +70,7 @@ static void read_overflow(const char *details, struct explanation *explanation)
     explanation->exact_offset = g_ascii_strtoll(groups[3], NULL, 10);
 }
 
-static const char *comparisons_in(struct diagnosis_context *context, const char *details)
+const char *comparisons_in(struct diagnosis_context *context, const char *details)
 {
     static const char start[] = " It ";
     SCOPED(string_list) pairs = {0};

@@ -8,6 +8,9 @@
 /* What ends a launch on `ptx` that may be the one at fault; or NULL. */
 const struct checker_finding *find_ending(struct diagnosis_context *context);
 
+/* "compares 7 with 3", from a finding's details; or NULL. */
+const char *comparisons_in(struct diagnosis_context *context, const char *details);
+
 struct explanation {
     bool has_pointer;
     uint64_t pointer;

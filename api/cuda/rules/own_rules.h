@@ -7,6 +7,7 @@
 bool rule_context_after_fork(struct diagnosis_context *context);
 bool rule_no_code(struct diagnosis_context *context);
 bool rule_argument_sizes(struct diagnosis_context *context);
+bool rule_stuck_thread(struct diagnosis_context *context);
 bool rule_stream_order(struct diagnosis_context *context);
 bool rule_element_type(struct diagnosis_context *context);
 bool rule_assertion(struct diagnosis_context *context);

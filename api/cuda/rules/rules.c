@@ -7,6 +7,7 @@ static const struct rule rules[] = {
     {"forked-child", rule_context_after_fork, "mismatch"},
     {"no-code", rule_no_code, "foreign-call"},
     {"argument-size", rule_argument_sizes, "bad-handle"},
+    {"hang", rule_stuck_thread, "compiler"},
     {"stream-order", rule_stream_order, "misalignment"},
     {"argument-type", rule_element_type, "misalignment"},
     {"assertion", rule_assertion, "misalignment"},

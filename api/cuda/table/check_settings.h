@@ -16,3 +16,13 @@
 
 /* "X Y Z SYMBOL": for that thread of that kernel, it tells what led to a fault. */
 #define PTX_FOLLOWS "CRASHTOOL_PTX_FOLLOWS"
+
+/*
+ * A number: it ends a launch with a time-out once a thread has taken that many turns of loops, and
+ * tells of the loop in one of these ways. Threads that wait for each other share the number.
+ */
+#define PTX_MOST_TURNS "CRASHTOOL_PTX_MOST_TURNS"
+#define LOOP_TEXT "Loop "
+#define LOOP_IS_ENDLESS LOOP_TEXT "with no end"
+#define LOOP_REPEATS LOOP_TEXT "that repeats its values" /* but other stores may yet end it */
+#define LOOP_GOES_ON LOOP_TEXT "that goes on after "     /* the number of turns */

@@ -4,6 +4,7 @@
 #include "api/cuda/ptx/runtime/barriers.h"
 #include "api/cuda/ptx/runtime/faults.h"
 #include "api/cuda/ptx/runtime/history.h"
+#include "api/cuda/ptx/runtime/loops.h"
 #include "api/cuda/ptx/runtime/races.h"
 #include "api/cuda/ptx/runtime/scheduler.h"
 #include "api/cuda/ptx/runtime/settings.h"
@@ -22,8 +23,8 @@ static void exit_thread(struct thread_of_block *thread)
 }
 
 static const struct services services = {
-    faults_origin_of, faults_reach,   faults_stop,        exit_thread, waits_yield,
-    waits_barrier,    waits_exchange, waits_active_lanes, system_call, history_note,
+    faults_origin_of, faults_reach,       faults_stop, exit_thread,  waits_yield,     waits_barrier,
+    waits_exchange,   waits_active_lanes, system_call, history_note, loops_note_turn,
 };
 
 static void prepare_thread(struct running_launch *launch, unsigned number, bool is_watched)
@@ -42,6 +43,7 @@ static void prepare_thread(struct running_launch *launch, unsigned number, bool 
     if (visible->is_followed)
         history_begin();
 
+    visible->turns = 0;
     thread->state = THREAD_READY;
     thread->passage = (struct passage){0};
 }
@@ -99,6 +101,7 @@ void grid_run(struct running_launch *launch)
     allocations_bounds(&block->lowest, &block->highest);
 
     launch->thread_count = block->size[0] * block->size[1] * block->size[2];
+    block->free_turns = loops_free_turns(launch);
     launch->threads = scheduler_threads();
     if (!launch->threads)
         launch->status = CODE_CUDA_ERROR_OUT_OF_MEMORY;

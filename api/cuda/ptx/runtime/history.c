@@ -9,6 +9,7 @@ static GHashTable *registers; /* steps by register_key() */
 static GHashTable *stores;    /* the steps of the stored values, by their addresses */
 static uint64_t last_address;
 static uint32_t last_guard;
+static bool has_written;
 
 void history_begin(void)
 {
@@ -17,6 +18,7 @@ void history_begin(void)
     registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     stores = g_hash_table_new(NULL, NULL);
     last_guard = 0;
+    has_written = false;
 
     g_free(TAKE(steps).items);
     list_add(&steps);
@@ -25,6 +27,16 @@ void history_begin(void)
 const struct history_step *history_step(uint32_t number)
 {
     return &steps.items[number];
+}
+
+uint32_t history_last_step(void)
+{
+    return steps.count - 1;
+}
+
+bool history_has_written(void)
+{
+    return has_written;
 }
 
 static char *register_key(const struct ptx_function *function, const char *name)
@@ -98,6 +110,7 @@ void history_note_access(const struct thread_of_block *thread, uint64_t address,
     const struct ptx_statement *statement = known->statement;
     const struct ptx_type *type = last_type(statement);
     last_address = address;
+    has_written |= known->access != KIND_READ;
     if (!type || !g_str_has_prefix(statement->name, "st.") || statement->operands.count < 2)
         return;
 

@@ -31,6 +31,10 @@ void history_note_access(const struct thread_of_block *thread, uint64_t address,
 
 /* They count from 1, and each comes after its inputs. */
 const struct history_step *history_step(uint32_t number);
+uint32_t history_last_step(void);
+
+/* Whether the thread has written to memory. */
+bool history_has_written(void);
 
 /* The step that last wrote the register in that function, or 0. */
 uint32_t history_of_register(const struct ptx_function *function, const char *name);

@@ -26,6 +26,7 @@ struct running_thread {
     uint64_t value;
     unsigned answer;
     unsigned answered_count;
+    uint64_t pauses; /* in which other threads could run */
 
     /* For barriers.h. Sites count from 1 here. */
     struct passage {

@@ -85,6 +85,7 @@ static void run_in_order(struct running_launch *launch)
 
         memcpy(own->id, next->id, sizeof own->id);
         own->number = i;
+        own->turns = 0;
         own->is_watched = next->is_watched;
         own->is_followed = next->is_followed;
         resume(first);
@@ -122,6 +123,7 @@ void scheduler_run_block(struct running_launch *launch,
 void scheduler_pause(struct running_thread *thread, enum thread_state state)
 {
     thread->state = state;
+    thread->pauses++;
     switch_context(thread->context, scheduler_context);
 }
 

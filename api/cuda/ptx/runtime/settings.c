@@ -26,6 +26,7 @@ const struct check_settings *check_settings(void)
     settings.is_quiet = g_getenv(PTX_IS_QUIET) != NULL;
     settings.checks_order = g_getenv(PTX_CHECKS_ORDER) != NULL;
     read_numbers(PTX_PART, settings.part, G_N_ELEMENTS(settings.part));
+    read_numbers(PTX_MOST_TURNS, &settings.most_turns, 1);
     settings.followed_kernel =
         read_numbers(PTX_FOLLOWS, settings.followed_thread, G_N_ELEMENTS(settings.followed_thread));
     return &settings;
@@ -55,7 +56,8 @@ bool settings_include_thread(const struct thread_of_block *thread)
 
 bool settings_follow_kernel(const char *symbol)
 {
-    return g_strcmp0(check_settings()->followed_kernel, symbol) == 0;
+    const struct check_settings *settings = check_settings();
+    return settings->most_turns || g_strcmp0(settings->followed_kernel, symbol) == 0;
 }
 
 bool settings_follow_thread(const struct thread_of_block *thread)
@@ -66,5 +68,5 @@ bool settings_follow_thread(const struct thread_of_block *thread)
             check_settings()->followed_thread[i])
             return false;
     }
-    return true;
+    return check_settings()->followed_kernel != NULL;
 }

@@ -9,6 +9,28 @@ static const char *label_of(struct translator *translator, const struct ptx_oper
     return label ?: lack(translator);
 }
 
+static void count_turn(struct translator *translator, const char *label)
+{
+    const struct ptx_statement *start = translator->statement;
+    while (start > translator->function->body.items &&
+           (start->kind != PTX_LABEL || start->name != label))
+        start--;
+    if (start->kind != PTX_LABEL || start->name != label)
+        return;
+
+    unsigned site = add_site(translator, PTX_GENERIC, KIND_READ);
+    translator->result.sites.items[site].loop_start = start;
+    emit(translator, "if (++t->turns > t->block->free_turns) SERVICES.turn(t, %u);", site);
+}
+
+static void branch(struct translator *translator)
+{
+    const struct ptx_operand *target = operand_at(translator, 0);
+    if (translator->result.notes_values)
+        count_turn(translator, target->name);
+    emit(translator, "goto %s;", label_of(translator, target));
+}
+
 static void branch_by_index(struct translator *translator)
 {
     const char *list = operand_at(translator, 1)->name;
@@ -106,7 +128,7 @@ static void call(struct translator *translator)
 bool translate_control(struct translator *translator, const char *opcode)
 {
     if (strcmp(opcode, "bra") == 0)
-        emit(translator, "goto %s;", label_of(translator, operand_at(translator, 0)));
+        branch(translator);
     else if (strcmp(opcode, "brx") == 0)
         branch_by_index(translator);
     else if (strcmp(opcode, "call") == 0)

@@ -57,6 +57,8 @@ struct services {
     void (*call)(struct thread_of_block *, void **parameters, unsigned site);
     /* Hears what a followed thread has put in a register, or has found in a branch's guard. */
     void (*note)(struct thread_of_block *, uint64_t value, unsigned site);
+    /* Hears of each branch back, once the thread has taken its free turns. */
+    void (*turn)(struct thread_of_block *, unsigned site);
 };
 
 struct block_of_grid {
@@ -70,6 +72,7 @@ struct block_of_grid {
     uint64_t clock;
     uint64_t lowest; /* no allocation lies outside these */
     uint64_t highest;
+    uint64_t free_turns;
     struct services services;
 };
 
@@ -79,6 +82,7 @@ struct thread_of_block {
     uint32_t number;    /* in its block */
     uint8_t is_watched; /* all its accesses go through the services */
     uint8_t is_followed;
+    uint64_t turns; /* branches back that it has taken, where values are noted */
     uint64_t exchanged[WARP_SIZE];
 };
 

@@ -17,6 +17,8 @@ struct ptx_site {
     /* Where a value is noted: its register, or NULL for a branch's guard. */
     const char *written;
     const struct ptx_function *function;
+
+    const struct ptx_statement *loop_start; /* of a branch back: its label */
 };
 
 /* A variable in shared memory. */
