@@ -63,23 +63,9 @@ bool contents_hold_addresses(const struct listing *listing, const struct value *
     return false;
 }
 
-/* Contents are kept less their trailing zeros, and a last address ends in some. */
-static GBytes *in_whole_words(const struct value *pointer)
-{
-    size_t size = value_byte_count(pointer);
-    size_t whole = size + -size % sizeof(void *);
-    if (whole == size || whole > pointer->size)
-        return pointer->bytes ? g_bytes_ref(pointer->bytes) : NULL;
-
-    char *padded = g_malloc0(whole);
-    memcpy(padded, g_bytes_get_data(pointer->bytes, NULL), size);
-    return g_bytes_new_take(padded, whole);
-}
-
 static void relocate_addresses(struct listing *listing, const struct value *pointer)
 {
-    g_autoptr(GBytes) bytes = in_whole_words(pointer);
-    struct elements words = elements_of(unsigned_type(sizeof(void *)), bytes);
+    struct elements words = elements_of(unsigned_type(sizeof(void *)), pointer->bytes);
     bool can_hold_addresses =
         listing->variables.svm.count > 0 && pointer->number % sizeof(void *) == 0;
 

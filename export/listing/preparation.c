@@ -95,6 +95,26 @@ static void guard_buffers(struct trace *trace, bool all)
     }
 }
 
+/* ---- Contents and calls */
+
+/* Contents are kept less their trailing zeros, in which a last number or address may end. */
+static void complete_last_words(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->calls.count; i++) {
+        const struct value *upload = call_upload(trace->calls.items[i]);
+        size_t size = value_byte_count(upload);
+        size_t whole = MIN(size + -size % sizeof(uint64_t), upload->size);
+        if (upload->kind != VALUE_POINTER || whole <= size)
+            continue;
+
+        char *padded = g_malloc0(whole);
+        memcpy(padded, g_bytes_get_data(upload->bytes, NULL), size);
+        struct value *own = call_edit_upload(trace_edit_call(trace, i));
+        g_bytes_unref(own->bytes);
+        own->bytes = g_bytes_new_take(padded, whole);
+    }
+}
+
 /* Where any later call may be the one to tell of a kernel's fault, the last wait does as well. */
 static void drop_calls_after_fault(struct trace *trace, const struct fault *fault)
 {
@@ -119,6 +139,7 @@ struct trace *trace_prepare_for_listing(const struct trace *trace, const struct 
 
     drop_calls_after_fault(prepared, fault);
     guard_buffers(prepared, fault->place == PLACE_HEAP && !has_guards(trace));
+    complete_last_words(prepared);
     hide_paths(prepared, privacy);
     trace_hide_names(prepared, privacy);
 

@@ -31,6 +31,21 @@ int main(void)
     return clFinish(queue);
 }
 """
+FAR_INDEX = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include "host.h"
+
+int main(void)
+{
+    open_device();
+    cl_program program = build("kernel void k(global long *data) { data[*data] = 1; }", "");
+    cl_kernel kernel = new_kernel(program, "k");
+    cl_mem data = new_buffer(24, (long[]){5000000000, 7, 7});
+    CHECK(clSetKernelArg(kernel, 0, sizeof data, &data));
+    launch(kernel, 1, 1);
+    return clFinish(queue);
+}
+"""
 COMMON = """/* Shared by all kernels. */
 
 static void put(global int *data, int at)
@@ -222,6 +237,16 @@ def test_values_are_shown_and_exported_in_their_types(tool):
     for part in ["np.float32(1.0)", "mass=0.25, next=-1)", "= np.nan", "= -np.inf",
                  "taps=[1, -2, 3]"]:
         assert part in texts["python"]
+
+
+def test_a_reproducers_last_number_is_whole_though_it_ends_in_zero_bytes(tool):
+    (tool.folder / "main.c").write_text(FAR_INDEX)
+    tool.record(compile_c(tool, "main.c"))
+    tool.run("minimize", "last")
+
+    for language in "c", "python":
+        text = tool.run("export", "last", "--format", language, "--no-check").stdout
+        assert re.search(r"data_data\[0\] = \d{6}", text), text
 
 
 def test_repeats_whose_numbers_follow_no_rule_are_loops(tool):
