@@ -232,7 +232,8 @@ struct report *assemble_hang(const struct journal_file *file, const struct stopp
     const struct journal_crash *crash = &file->journal->crash;
     struct report *report = begin_report(crash);
     report->fault.kind = FAULT_HANG;
-    string_list_add(&report->notes, "No command completed for %g seconds.", seconds);
+    string_list_add(&report->notes, "No command completed for %g second%s.", seconds,
+                    seconds == 1 ? "" : "s");
 
     int blocked = recording_blocked_thread(file);
     complete_report(report, file,

@@ -27,6 +27,18 @@ static int line_of(const struct reading *reading, size_t token)
     return source_origin(&reading->expanded, reading->tokens.items[token].line, &path);
 }
 
+static bool is_member(const struct token_list *tokens, size_t index)
+{
+    return token_list_has(tokens, index - 1, ".") || token_list_has(tokens, index - 1, "->");
+}
+
+/* And not a namespace, a class or an `extern "C"`. */
+static bool opens_function(const struct token_list *tokens, size_t brace)
+{
+    return token_list_has(tokens, brace - 1, ")") || token_list_has(tokens, brace - 1, "const") ||
+           token_list_has(tokens, brace - 1, "noexcept");
+}
+
 /* Gives the line's first token, and that of the body of its function. */
 static size_t read_subscripts(struct reading *reading, int line, size_t *body)
 {
@@ -35,15 +47,16 @@ static size_t read_subscripts(struct reading *reading, int line, size_t *body)
     int braces = 0;
     int brackets = 0;
     for (size_t i = 0; i < tokens->count && line_of(reading, i) <= line; i++) {
-        if (token_list_has(tokens, i, "{") && braces++ == 0)
+        if (braces == 0 && line_of(reading, i) < line)
             *body = i;
-        braces -= token_list_has(tokens, i, "}");
+        braces += token_list_has(tokens, i, "{") && (braces > 0 || opens_function(tokens, i));
+        braces -= braces > 0 && token_list_has(tokens, i, "}");
         if (line_of(reading, i) != line)
             continue;
 
         first = first ?: i;
         brackets += token_list_has(tokens, i, "[") - token_list_has(tokens, i, "]");
-        if (brackets > 0 && tokens->items[i].kind == TOKEN_WORD)
+        if (brackets > 0 && tokens->items[i].kind == TOKEN_WORD && !is_member(tokens, i))
             g_hash_table_add(reading->names, token_list_join(tokens, i, i + 1, ""));
     }
     return first;
@@ -54,8 +67,7 @@ static bool is_set_at(const struct token_list *tokens, size_t index)
     static const char *const operators[] = {
         "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", NULL};
     g_autofree char *next = token_list_join(tokens, index + 1, index + 2, "");
-    return g_strv_contains(operators, next) && !token_list_has(tokens, index - 1, ".") &&
-           !token_list_has(tokens, index - 1, "->");
+    return g_strv_contains(operators, next) && !is_member(tokens, index);
 }
 
 void cite_index_statements(struct diagnosis_context *context, int line)

@@ -65,12 +65,6 @@ static const char *unfinished_kernels(struct diagnosis_context *context)
     return launches ? keep(context, g_strjoinv(" or ", names.items)) : NULL;
 }
 
-/* A checker that stands in for a device runs a kernel inside the call that launches it. */
-static bool runs_in_launch(const struct diagnosis_context *context)
-{
-    return context->row && context->device == standing_checker(context) && is_about_launch(context);
-}
-
 bool rule_hang(struct diagnosis_context *context)
 {
     if (context->fault->kind != FAULT_HANG)
@@ -80,7 +74,7 @@ bool rule_hang(struct diagnosis_context *context)
     const char *waiter = blocked ? blocked_phrase(context, blocked) : context->fault->call;
     const char *kernel = context->fault->kernel ?: unfinished_kernels(context);
 
-    if (kernel && (context->fault->place == PLACE_KERNEL || blocked || runs_in_launch(context)))
+    if (kernel && (context->fault->place == PLACE_KERNEL || blocked))
         return conclude(context, BLAMES_NOBODY,
                         "The program hangs: %s waits for kernel %s, which does not finish%s.",
                         waiter ?: "it", kernel, hang_advice(context));

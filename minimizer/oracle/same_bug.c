@@ -127,6 +127,15 @@ static bool plants_null_pointer(const struct same_bug *bug, const struct fault *
            !is_at_null(expected) && is_at_null(seen);
 }
 
+static bool stops_otherwise(const struct same_bug *bug, const struct replay_result *result)
+{
+    FOR_EACH (finding, result->checker_findings) {
+        if (bug->stop && finding->ends_launch)
+            return strcmp(finding->text, bug->stop) != 0;
+    }
+    return false;
+}
+
 /* Two replays on one device can agree in more than replay_outcome() asks of any two. */
 bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                        const struct replay_result *result)
@@ -136,7 +145,7 @@ bool same_bug_is_fault(const struct same_bug *bug, const struct trace *trace,
                   misuse_has_stale_objects(&bug->misuse) || bug->view == VIEW_BAD_ACCESS;
     struct run_ending run = replay_observe(expected, trace, result);
     if (!fault_is_shown(expected, &run, varies ? AGREE_ON_ONE_DEVICE : AGREE_IN_EVERY_RUN) ||
-        plants_null_pointer(bug, &result->fault))
+        plants_null_pointer(bug, &result->fault) || stops_otherwise(bug, result))
         return false;
 
     /* A failed assertion is no bad access, though both are a device's faults in the same kernel. */

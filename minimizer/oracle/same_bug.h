@@ -45,6 +45,8 @@ struct same_bug {
     struct flaw_list sample_flaws;
     bool sample_hangs;
     struct flagged_access access;
+    const char
+        *stop; /* the checker's words for a kernel's end that has no kind; interned, or NULL */
     struct flaw_list flaws;
     struct flagged_statements statements; /* of a violation that is no bad access */
     struct string_list stuck_loops;       /* of a hang, by their keys */

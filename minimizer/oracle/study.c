@@ -122,6 +122,7 @@ static void take_clues_of_stop(struct same_bug *bug, const struct replay_result 
         return;
 
     struct clues *clues = &bug->test.clues;
+    bug->stop = finding->kind == FINDING_OTHER ? g_intern_string(finding->text) : NULL;
     clues->is_assertion = clues->has_work_item = true;
     memcpy(clues->work_item, finding->work_item, sizeof clues->work_item);
 }
@@ -318,16 +319,6 @@ static struct report *report_as_replayed(const struct report *report,
     return replayed;
 }
 
-/* Such a checker runs a kernel inside the call that launches it. */
-static void place_hang_in_kernel(struct same_bug *bug, const struct trace *trace)
-{
-    struct fault *fault = &bug->report->fault;
-    const struct call *call = trace_call(trace, fault->call_number);
-    if (fault->kind == FAULT_HANG && call && call_has(call, EFFECT_LAUNCH) &&
-        checker_is_device(bug))
-        fault->place = PLACE_KERNEL;
-}
-
 struct same_bug *same_bug_new(const struct testbed *testbed, const struct report *report,
                               const struct replay_table *replays, const struct replay *replay,
                               const struct replay_result *telling)
@@ -336,7 +327,6 @@ struct same_bug *same_bug_new(const struct testbed *testbed, const struct report
     bug->testbed = testbed;
     bug->replays = replays;
     bug->report = report_as_replayed(report, telling);
-    place_hang_in_kernel(bug, report->trace);
     bug->trials = trials_for(replay->hits, replay->runs);
     bug->misuse = misuse_of_original(bug->report, report->trace);
     bug->device_seconds = working_seconds(&testbed->device, telling);

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support.cuda import ON_PTX, PROGRAMS
-from support.faults import line_of
+from support.faults import line_of, only_report
 
 HANGS = PROGRAMS / "hangs_pycuda.py"
 SLOW, EXHAUSTIVE = pytest.mark.slow, pytest.mark.exhaustive
@@ -71,6 +71,7 @@ def test_a_hang_in_ptx_alone_gets_its_thread(tool):
     launch_loop(tool, LOOPS["cycle"][0], "--hang-timeout", "2")
     found = diagnosed(tool)
 
+    assert only_report(tool)["title"] == "hang in kernel spin"
     assert (found["rule"], found["blame"]) == ("hang", "application")
     assert "In kernel spin, thread 0 of block 0 never leaves the loop" in found["cause"]
 

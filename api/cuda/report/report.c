@@ -17,6 +17,8 @@ static const char *call_name(const char *function)
 const struct api_report cuda_report = {
     .patterns =
         {
+            /* `ptx` runs a kernel inside the call that launches it. */
+            [OWNER_KERNEL] = {PATTERNS("*.ptx.so"), PATTERNS("ptx_run_*"), NULL},
             [OWNER_DRIVER] = {PATTERNS("libcuda.so*"), NULL, NULL},
             [OWNER_BINDING] = {PATTERNS("libcudart*", "_driver.*so", "__triton_launcher*",
                                         "cuda_utils*", "libc10*", "libtorch*"),

@@ -2,9 +2,9 @@
 #include "api/cuda/rules/explanation.h"
 #include "api/cuda/rules/given_memory.h"
 #include "api/cuda/rules/own_rules.h"
+#include "api/cuda/rules/stopped_thread.h"
 #include "diagnosis/access/access_phrases.h"
 #include "diagnosis/access/checked_access.h"
-#include "diagnosis/access/provenance.h"
 #include "diagnosis/runs/checks.h"
 
 struct message {
@@ -43,29 +43,8 @@ static const char *assertion_phrase(struct diagnosis_context *context,
 
 /* ---- On ptx */
 
-static struct observation observe_assertion(G_GNUC_UNUSED const struct sample *sample,
-                                            const struct replay_result *result,
-                                            G_GNUC_UNUSED const uint64_t *work_item)
-{
-    FOR_EACH (finding, result->checker_findings) {
-        if (finding->kind == FINDING_ASSERTION)
-            return (struct observation){true, true, 0};
-    }
-    return (struct observation){.is_valid = result->ending == ENDING_FINISHED};
-}
-
-static const char *input_phrase(struct diagnosis_context *context, const struct bad_access *access)
-{
-    struct sample sample = {context, context->replayed, context->checker,
-                            .observe = observe_assertion};
-    memcpy(sample.work_item, access->work_item, sizeof sample.work_item);
-    announce(context, "changing the inputs of %s one by one", context->launch.name);
-
-    const char *input = sample_start(&sample) ? deciding_input_phrase(&sample) : NULL;
-    return input ? phrase(context, "; it holds with another value for %s", input) : "";
-}
-
-static bool conclude_from_run(struct diagnosis_context *context, struct bad_access *access)
+static bool conclude_from_run(struct diagnosis_context *context,
+                              const struct checker_finding *finding, struct bad_access *access)
 {
     struct message message = read_message(context, context_checks(context)->result->output);
     const char *comparisons = explain(context, access).comparisons;
@@ -76,10 +55,11 @@ static bool conclude_from_run(struct diagnosis_context *context, struct bad_acce
             context, &(struct frame){.file = (char *)message.file, .line = message.line});
 
     const char *opening = actor_opening(context, access);
-    const char *input = input_phrase(context, access);
-    return conclude(context, certainty_of_run(context), "%s fails %s%s%s%s.", opening,
+    const char *input = stopping_input_phrase(context, finding);
+    return conclude(context, certainty_of_run(context), "%s fails %s%s%s%s%s.", opening,
                     assertion_phrase(context, &message), comparisons ? ", where it " : "",
-                    comparisons ?: "", input);
+                    comparisons ?: "", input ? "; it holds with another value for " : "",
+                    input ?: "");
 }
 
 /* ---- From the message */
@@ -110,6 +90,6 @@ bool rule_assertion(struct diagnosis_context *context)
     const struct checker_finding *finding = find_ending(context);
     struct bad_access access;
     if (finding && finding->kind == FINDING_ASSERTION && take_finding(context, finding, &access))
-        return conclude_from_run(context, &access);
+        return conclude_from_run(context, finding, &access);
     return is_about_launch(context) && conclude_from_message(context);
 }

@@ -11,6 +11,7 @@ bool rule_stuck_thread(struct diagnosis_context *context);
 bool rule_stream_order(struct diagnosis_context *context);
 bool rule_element_type(struct diagnosis_context *context);
 bool rule_assertion(struct diagnosis_context *context);
+bool rule_stopped_thread(struct diagnosis_context *context);
 bool rule_stray_pointer(struct diagnosis_context *context);
 bool rule_index_overflow(struct diagnosis_context *context);
 bool rule_misaligned_access(struct diagnosis_context *context);

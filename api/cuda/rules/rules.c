@@ -11,6 +11,7 @@ static const struct rule rules[] = {
     {"stream-order", rule_stream_order, "misalignment"},
     {"argument-type", rule_element_type, "misalignment"},
     {"assertion", rule_assertion, "misalignment"},
+    {"stopped-thread", rule_stopped_thread, "misalignment"},
     {"bad-pointer", rule_stray_pointer, "misalignment"},
     {"index-overflow", rule_index_overflow, "misalignment"},
     {"unaligned-access", rule_misaligned_access, "misalignment"},

@@ -1,4 +1,7 @@
-/* The variables that tell the device `ptx` what to check. The first three need only be set. */
+/*
+ * The variables that tell the device `ptx` what to check, of which the first three need only be
+ * set; and the words by which its findings are told apart.
+ */
 #pragma once
 
 /* It goes on after an access that is out of bounds, but so near that a GPU would mostly let it be.
@@ -26,3 +29,10 @@
 #define LOOP_IS_ENDLESS LOOP_TEXT "with no end"
 #define LOOP_REPEATS LOOP_TEXT "that repeats its values" /* but other stores may yet end it */
 #define LOOP_GOES_ON LOOP_TEXT "that goes on after "     /* the number of turns */
+
+/* What else may end a launch. */
+#define STOP_TRAP "Trace/breakpoint trap"
+#define STOP_BAD_JUMP "Invalid PC"
+#define STOP_OVERFLOW "Stack overflow"
+#define STOP_FULL_HEAP "Use of a null pointer from malloc"
+#define STOP_BAD_FREE "Malloc/Free error encountered : Invalid pointer to free"

@@ -9,6 +9,7 @@ enum {
     VERSION = 13000,
     DEEPEST_STACK = 64,
     LIMITS = 16,
+    HEAP_LIMIT = 2,
 };
 
 static char primary_context;
@@ -212,6 +213,11 @@ EXPORT(cuCtxGetApiVersion, G_GNUC_UNUSED void *context, unsigned *version)
 {
     *version = VERSION;
     return 0;
+}
+
+size_t device_heap_size(void)
+{
+    return limits[HEAP_LIMIT];
 }
 
 EXPORT(cuCtxSetLimit, unsigned limit, size_t value)

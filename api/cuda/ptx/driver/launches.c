@@ -81,6 +81,7 @@ static int run(const struct loaded_kernel *kernel, const struct cuda_launch_conf
         .translation = &kernel->translation,
         .code = kernel->code,
         .parameters = parameters,
+        .heap_size = device_heap_size(),
         .told_sites = kernel->told_sites,
     };
     memcpy(launch.block.size, config->block, sizeof launch.block.size);
@@ -89,7 +90,7 @@ static int run(const struct loaded_kernel *kernel, const struct cuda_launch_conf
     fenv_t own;
     fegetenv(&own);
     fesetenv(FE_DFL_ENV);
-    grid_run(&launch);
+    ptx_run_grid(&launch);
     fesetenv(&own);
     fflush(stdout);
 

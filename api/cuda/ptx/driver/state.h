@@ -29,6 +29,9 @@ extern GRecMutex driver_lock;
 /* As with a GPU, a child cannot use what its parent has started: from here on, its calls fail. */
 int state_start(void);
 
+/* How much kernels may have from malloc() at once. */
+size_t device_heap_size(void);
+
 void state_note_fault(int status);
 void state_forget_fault(void);
 

@@ -12,6 +12,7 @@ enum allocation_kind {
     ALLOCATED_BY_APPLICATION, /* and only registered */
     ALLOCATED_AS_RANGE,       /* which is one with those that it touches */
     ALLOCATED_FOR_MODULE,
+    ALLOCATED_BY_KERNEL,
 };
 
 /* One that is freed is kept, with a region of no size, until another takes its place. */

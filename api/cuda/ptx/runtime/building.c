@@ -90,7 +90,7 @@ translated_function *kernel_build(const char *code, char **problem)
     g_autofree char *whole = g_strconcat("#line 1 \"<ptx>\"\n", prelude_text, code, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
     g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "crashtool", "ptx", NULL);
-    g_autofree char *path = g_strconcat(folder, "/", digest, ".so", NULL);
+    g_autofree char *path = g_strconcat(folder, "/", digest, ".ptx.so", NULL);
 
     g_mkdir_with_parents(folder, PRIVATE_FOLDER);
     if (!g_file_test(path, G_FILE_TEST_EXISTS) && !compile(whole, path, problem))

@@ -10,6 +10,7 @@
 #include "api/cuda/ptx/runtime/scheduler.h"
 #include "api/cuda/ptx/runtime/settings.h"
 #include "api/cuda/ptx/runtime/telling.h"
+#include "api/cuda/table/check_settings.h"
 #include "api/cuda/table/driver_types.h"
 
 /* How far beside its memory a GPU mostly lets an access be. */
@@ -141,6 +142,15 @@ static void tell_access(const struct bad_access *access, typeof(tell_fault) *tel
     tell(thread, access->site, what, details);
 }
 
+/* Frees the details, as it does not return. */
+static void stop(struct thread_of_block *thread, unsigned site, const char *what, char *details,
+                 int status)
+{
+    tell_fault(thread, site, what, details);
+    g_free(details);
+    scheduler_end_launch(running(thread), status);
+}
+
 /* ---- Accesses */
 
 static bool lies_near(struct region region, uint64_t address, uint64_t reach)
@@ -210,6 +220,8 @@ void *faults_reach(struct thread_of_block *thread, uint64_t address, unsigned si
         return forgive(&access);
     if (!settings_include_thread(thread))
         scheduler_end_thread(running(thread));
+    if (!origin && address < running(thread)->refused_size)
+        stop(thread, site, STOP_FULL_HEAP, NULL, CODE_CUDA_ERROR_ILLEGAL_ADDRESS);
 
     tell_access(&access, tell_fault);
     scheduler_end_launch(running(thread), place ? CODE_CUDA_ERROR_MISALIGNED_ADDRESS
@@ -228,9 +240,13 @@ void faults_stop(struct thread_of_block *thread, unsigned site)
     if (known->is_lacking)
         fault_lack(thread, "instruction", known->statement->name);
 
-    bool is_jump = g_str_has_prefix(known->statement->name, "call") ||
-                   g_str_has_prefix(known->statement->name, "brx");
-    tell_fault(thread, site, is_jump ? "Invalid PC" : "Trace/breakpoint trap", NULL);
-    scheduler_end_launch(running(thread),
-                         is_jump ? CODE_CUDA_ERROR_INVALID_PC : CODE_CUDA_ERROR_LAUNCH_FAILED);
+    if (!settings_include_thread(thread))
+        scheduler_end_thread(running(thread));
+
+    const char *name = known->statement->name;
+    if (known->checks_stack)
+        stop(thread, site, STOP_OVERFLOW, NULL, CODE_CUDA_ERROR_ILLEGAL_ADDRESS);
+    if (g_str_has_prefix(name, "call") || g_str_has_prefix(name, "brx"))
+        stop(thread, site, STOP_BAD_JUMP, NULL, CODE_CUDA_ERROR_INVALID_PC);
+    stop(thread, site, STOP_TRAP, explain_branch(thread), CODE_CUDA_ERROR_LAUNCH_FAILED);
 }

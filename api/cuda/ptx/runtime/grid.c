@@ -44,6 +44,7 @@ static void prepare_thread(struct running_launch *launch, unsigned number, bool 
         history_begin();
 
     visible->turns = 0;
+    thread->refused_size = 0;
     thread->state = THREAD_READY;
     thread->passage = (struct passage){0};
 }
@@ -89,7 +90,7 @@ static bool starts_with_last(const struct running_launch *launch, uint64_t count
     return true;
 }
 
-void grid_run(struct running_launch *launch)
+void ptx_run_grid(struct running_launch *launch)
 {
     static _Alignas(DYNAMIC_ALIGNMENT) char shared[SHARED_MEMORY_SIZE + DYNAMIC_ALIGNMENT];
     struct block_of_grid *block = &launch->block;

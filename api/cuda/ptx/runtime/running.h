@@ -6,7 +6,8 @@
 enum {
     MOST_BLOCK_THREADS = 1024,
     BARRIERS = 16,
-    THREAD_STACK_SIZE = 256 << 10,
+    THREAD_STACK_SIZE = 1 << 20,
+    LARGEST_FRAME = 640 << 10, /* a GPU gives a thread 512 KiB of local memory at most */
 };
 
 enum thread_state {
@@ -26,7 +27,8 @@ struct running_thread {
     uint64_t value;
     unsigned answer;
     unsigned answered_count;
-    uint64_t pauses; /* in which other threads could run */
+    uint64_t refused_size; /* of its last malloc(), if that gave a null pointer */
+    uint64_t pauses;       /* in which other threads could run */
 
     /* For barriers.h. Sites count from 1 here. */
     struct passage {
@@ -48,6 +50,7 @@ struct running_launch {
     const struct translation *translation;
     translated_function *code;
     void **parameters;
+    size_t heap_size;
     bool *told_sites; /* of the kernel, so that a mistake that ends no launch is told once */
 
     struct running_thread *threads;

@@ -25,7 +25,7 @@ __attribute__((noinline)) static void switch_context(void **from, void **to)
 }
 
 /* One that ends from within a call is started anew, so this is the only frame at its start. */
-static void run_kernels(void)
+static void ptx_run_threads(void)
 {
     for (struct running_thread *thread = current;;) {
         const struct running_launch *launch = launch_of(&thread->visible);
@@ -42,7 +42,7 @@ __attribute__((noinline)) static void start_anew(struct running_thread *thread)
     getcontext(&start);
     start.uc_stack = (stack_t){.ss_sp = thread->stack, .ss_size = THREAD_STACK_SIZE};
     start.uc_link = NULL;
-    makecontext(&start, run_kernels, 0);
+    makecontext(&start, ptx_run_threads, 0);
     if (!__builtin_setjmp(scheduler_context))
         setcontext(&start);
 }
@@ -69,6 +69,7 @@ struct running_thread *scheduler_threads(void)
     for (size_t i = 0; i < MOST_BLOCK_THREADS; i++) {
         mprotect(stacks + i * span, getpagesize(), PROT_NONE);
         threads[i].stack = stacks + i * span + getpagesize();
+        threads[i].visible.stack_limit = (uint64_t)threads[i].stack + LARGEST_FRAME;
     }
     return threads;
 }
@@ -85,7 +86,7 @@ static void run_in_order(struct running_launch *launch)
 
         memcpy(own->id, next->id, sizeof own->id);
         own->number = i;
-        own->turns = 0;
+        own->turns = first->refused_size = 0;
         own->is_watched = next->is_watched;
         own->is_followed = next->is_followed;
         resume(first);

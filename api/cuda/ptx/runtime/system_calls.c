@@ -8,11 +8,14 @@
 #include "api/cuda/ptx/runtime/scheduler.h"
 #include "api/cuda/ptx/runtime/settings.h"
 #include "api/cuda/ptx/runtime/telling.h"
+#include "api/cuda/table/check_settings.h"
 #include "api/cuda/table/driver_types.h"
 
 enum {
     LONGEST_TEXT = 4096
 };
+
+static uint64_t heap_in_use;
 
 struct request {
     struct thread_of_block *thread;
@@ -127,8 +130,13 @@ static void fail_assertion(const struct request *request)
 
 static void allocate(const struct request *request)
 {
+    uint64_t size = word_at(request, 1);
+    uint64_t heap_size = launch_of(request->thread)->heap_size;
+    bool fits = size <= heap_size - MIN(heap_in_use, heap_size);
     const struct allocation *allocation =
-        allocation_new(0, word_at(request, 1), ALLOCATED_ON_DEVICE);
+        fits ? allocation_new(0, size, ALLOCATED_BY_KERNEL) : NULL;
+    heap_in_use += allocation ? size : 0;
+    running(request->thread)->refused_size = allocation ? 0 : size;
     *(uint64_t *)request->parameters[0] = allocation ? allocation->region.start : 0;
     allocations_bounds(&request->thread->block->lowest, &request->thread->block->highest);
 }
@@ -136,13 +144,15 @@ static void allocate(const struct request *request)
 static void release(const struct request *request)
 {
     struct allocation *allocation = allocation_at(word_at(request, 0));
-    if (allocation && allocation->region.start == word_at(request, 0))
+    if (allocation && allocation->region.start == word_at(request, 0) &&
+        allocation->kind == ALLOCATED_BY_KERNEL) {
+        heap_in_use -= allocation->size;
         return allocation_free(allocation);
+    }
     if (word_at(request, 0) == 0)
         return;
 
-    tell_fault(request->thread, request->site,
-               "Malloc/Free error encountered : Invalid pointer to free", NULL);
+    tell_fault(request->thread, request->site, STOP_BAD_FREE, NULL);
     scheduler_end_launch(running(request->thread), CODE_CUDA_ERROR_ILLEGAL_ADDRESS);
 }
 

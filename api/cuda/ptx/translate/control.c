@@ -102,10 +102,19 @@ static void call_by_address(struct translator *translator, const struct ptx_oper
          add_site(translator, PTX_GENERIC, KIND_READ));
 }
 
+static void check_stack(struct translator *translator)
+{
+    unsigned site = add_site(translator, PTX_GENERIC, KIND_READ);
+    translator->result.sites.items[site].checks_stack = true;
+    emit(translator, "if ((u64)__builtin_frame_address(0) < t->stack_limit) SERVICES.stop(t, %u);",
+         site);
+}
+
 static void call(struct translator *translator)
 {
     const struct ptx_operand *callee = NULL;
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    check_stack(translator);
     emit(translator, "void *parameters[] = {");
     FOR_EACH (operand, translator->statement->operands) {
         if (operand->kind == PTX_LIST)

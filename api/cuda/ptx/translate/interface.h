@@ -41,7 +41,7 @@ struct services {
     /* Where the bytes lie. It does not return for a bad access. */
     void *(*reach)(struct thread_of_block *, uint64_t address, unsigned size,
                    const struct region *origin, unsigned site);
-    /* Ends the launch: for a trap, or for an instruction that the device lacks. */
+    /* Ends the launch: for a trap, a bad call, or an instruction that the device lacks. */
     void (*stop)(struct thread_of_block *, unsigned site);
     void (*exit)(struct thread_of_block *);
     void (*yield)(struct thread_of_block *);
@@ -82,7 +82,8 @@ struct thread_of_block {
     uint32_t number;    /* in its block */
     uint8_t is_watched; /* all its accesses go through the services */
     uint8_t is_followed;
-    uint64_t turns; /* branches back that it has taken, where values are noted */
+    uint64_t stack_limit; /* below which it may call no function */
+    uint64_t turns;       /* branches back that it has taken, where values are noted */
     uint64_t exchanged[WARP_SIZE];
 };
 

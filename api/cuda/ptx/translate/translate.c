@@ -48,7 +48,8 @@ static void translate_instruction(struct translator *translator,
 {
     translator->statement = statement;
     emit(translator, "%s", line_directive(translator, statement->place));
-    if (statement->guard.name && g_str_has_prefix(statement->name, "bra"))
+    if (statement->guard.name &&
+        (g_str_has_prefix(statement->name, "bra") || strcmp(statement->name, "trap") == 0))
         note_value(translator, NULL, "0");
     if (statement->guard.name)
         emit(translator, "if %s", value_of(translator, &statement->guard, ptx_type_named("pred")));

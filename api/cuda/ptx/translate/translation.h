@@ -11,6 +11,7 @@ struct ptx_site {
     enum access_kind access;
     const char *callee; /* that the driver is to define, or NULL */
     bool is_lacking;    /* the device does not have the instruction */
+    bool checks_stack;  /* it is a call, for which the stack may have no room */
     bool is_strong;     /* it is atomic or volatile, and so may wait for another thread's store */
     bool may_lock;      /* and it is of a kind that takes or frees a lock */
 
