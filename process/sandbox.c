@@ -291,6 +291,11 @@ enum sandbox_event sandbox_wait(struct sandbox *sandbox, int descriptor, double 
     }
 }
 
+const GString *sandbox_output(const struct sandbox *sandbox)
+{
+    return sandbox->output;
+}
+
 char *sandbox_take_output(struct sandbox *sandbox)
 {
     gather_output(sandbox);

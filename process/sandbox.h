@@ -65,6 +65,9 @@ enum sandbox_event {
 enum sandbox_event sandbox_wait(struct sandbox *sandbox, int descriptor, double seconds,
                                 const atomic_bool *cancel);
 
+/* What it has printed and is not yet taken. It lasts until the next wait. */
+const GString *sandbox_output(const struct sandbox *sandbox);
+
 /* What it printed since this was last asked. The caller frees it. */
 char *sandbox_take_output(struct sandbox *sandbox);
 

@@ -41,6 +41,8 @@ struct replay_options replay_options_for(const struct report *report)
         .read_before = fault->kind == FAULT_MISMATCH ? UINT64_MAX : 0,
         .fills_stacks = fault->kind == FAULT_MISMATCH,
         .expects_hang = fault->kind == FAULT_HANG,
+        .overrun_patience =
+            fault_may_be_stray_access(fault) || fault_may_be_overrun(fault) ? OVERRUN_PATIENCE : 0,
     };
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/files.h"
 #include "core/base/scratch.h"
+#include "runner/apis/checker.h"
 #include "runner/apis/replay.h"
 #include "runner/result/result.h"
 #include "runner/script/translate.h"
@@ -16,6 +17,8 @@ enum {
     START_TIME_LIMIT = 120,
     STOP_TIME_LIMIT = 30,
 };
+
+static const double look_seconds = 0.02; /* between two looks at what the checker has printed */
 
 struct warm_worker {
     struct device device;
@@ -125,6 +128,36 @@ static double time_limit(const struct warm_worker *worker, const struct replay_o
     return device_is_checker(&worker->device) ? CHECKER_TIME_LIMIT : DEFAULT_TIME_LIMIT;
 }
 
+static bool has_told_all_accesses(const struct warm_worker *worker)
+{
+    SCOPED(checker_finding_list) findings =
+        api_checkers[worker->device.api]->parse(sandbox_output(worker->sandbox)->str);
+    return findings.is_cut_off && findings.count > 0 && is_invalid_access(findings.items);
+}
+
+static enum sandbox_event await_replay(const struct warm_worker *worker,
+                                       const struct replay_options *options)
+{
+    double limit = time_limit(worker, options);
+    if (!options->overrun_patience || !device_is_checker(&worker->device))
+        return await_answer(worker, limit, options->cancel);
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (size_t seen = 0, read = 0; g_timer_elapsed(timer, NULL) < limit;) {
+        enum sandbox_event event = await_answer(worker, look_seconds, options->cancel);
+        if (event != SANDBOX_TIMED_OUT)
+            return event;
+
+        /* It is read once it has fallen silent. */
+        size_t printed = sandbox_output(worker->sandbox)->len;
+        if (printed == seen && printed != read && has_told_all_accesses(worker))
+            return await_answer(worker, options->overrun_patience, options->cancel);
+        read = printed == seen ? printed : read;
+        seen = printed;
+    }
+    return SANDBOX_TIMED_OUT;
+}
+
 static struct error *run_script(struct warm_worker *worker, const struct script_builder *builder,
                                 struct replay_result *result)
 {
@@ -132,10 +165,8 @@ static struct error *run_script(struct warm_worker *worker, const struct script_
     TRY(ensure_worker(worker, builder));
 
     g_autoptr(GTimer) timer = g_timer_new();
-    double limit = time_limit(worker, builder->options);
-    enum sandbox_event event = command(worker, COMMAND_REPLAY)
-                                   ? await_answer(worker, limit, builder->options->cancel)
-                                   : SANDBOX_ENDED;
+    enum sandbox_event event =
+        command(worker, COMMAND_REPLAY) ? await_replay(worker, builder->options) : SANDBOX_ENDED;
     bool timed_out = event == SANDBOX_TIMED_OUT;
     if ((timed_out || event == SANDBOX_CANCELLED) && command(worker, COMMAND_CANCEL))
         event = await_answer(worker, STOP_TIME_LIMIT, NULL);

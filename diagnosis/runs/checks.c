@@ -187,11 +187,6 @@ const struct checker_finding_list *context_checker_findings(struct diagnosis_con
     return result ? &result->checker_findings : &none;
 }
 
-bool is_invalid_access(const struct checker_finding *finding)
-{
-    return finding->kind == FINDING_INVALID_READ || finding->kind == FINDING_INVALID_WRITE;
-}
-
 const char *finding_phrase(struct diagnosis_context *context, const struct checker_finding *finding)
 {
     SCOPED(launch) launch = {0};

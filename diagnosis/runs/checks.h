@@ -31,8 +31,6 @@ const struct replay_result *check_changed(struct diagnosis_context *context, con
 /* What the checker said; never NULL. */
 const struct checker_finding_list *context_checker_findings(struct diagnosis_context *context);
 
-bool is_invalid_access(const struct checker_finding *finding);
-
 /* Oclgrind reports "Invalid read of size 4" in kernel add at line 4 */
 const char *finding_phrase(struct diagnosis_context *context,
                            const struct checker_finding *finding);

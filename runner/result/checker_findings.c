@@ -70,6 +70,11 @@ bool checker_finding_to_fault(const struct checker_finding *finding, struct faul
     return true;
 }
 
+bool is_invalid_access(const struct checker_finding *finding)
+{
+    return finding->kind == FINDING_INVALID_READ || finding->kind == FINDING_INVALID_WRITE;
+}
+
 bool checker_gave_up(const struct checker_finding_list *findings)
 {
     FOR_EACH (finding, *findings) {

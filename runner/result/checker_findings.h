@@ -64,6 +64,8 @@ void checker_finding_list_clear(struct checker_finding_list *findings);
 /* False for one that shows no mistake of a kernel's. The fault borrows the finding's strings. */
 bool checker_finding_to_fault(const struct checker_finding *finding, struct fault *fault);
 
+bool is_invalid_access(const struct checker_finding *finding);
+
 /* Whether the checker gave up on a kernel. */
 bool checker_gave_up(const struct checker_finding_list *findings);
 

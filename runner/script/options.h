@@ -7,10 +7,11 @@
 #include "core/model/device_memory.h"
 #include "core/report/symptoms/violation.h"
 
-/* The defaults of `hang_timeout`, in seconds. */
+/* Defaults, in seconds. */
 enum {
     DEFAULT_HANG_TIMEOUT = 60,
     EXPECTED_HANG_TIMEOUT = 6, /* once the replay is where the application hung */
+    OVERRUN_PATIENCE = 1,
 };
 
 /*
@@ -76,6 +77,9 @@ struct replay_options {
     double hang_timeout;       /* seconds of work in which no call returns; 0 for a default */
     double final_hang_timeout; /* likewise once it is where the application hung; 0 for the same */
     double time_limit;         /* seconds for the whole replay; 0 for a default */
-    bool skip_stack;           /* saves time, but the fault's place then rests on the calls alone */
+    /* Seconds that the checker may go on once it has told of all the bad accesses that it will; 0
+     * for no limit. A loop that has left its buffer soon faults on a device, but not there. */
+    double overrun_patience;
+    bool skip_stack; /* saves time, but the fault's place then rests on the calls alone */
     const atomic_bool *cancel;
 };
