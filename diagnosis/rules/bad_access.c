@@ -1,4 +1,6 @@
 /* A kernel reads or writes outside the memory that it was given. */
+#include <inttypes.h>
+
 #include "diagnosis/access/access_phrases.h"
 #include "diagnosis/access/checked_access.h"
 #include "diagnosis/access/conversion.h"
@@ -135,6 +137,21 @@ static const struct checker_finding *match_real_fault(struct diagnosis_context *
     return NULL;
 }
 
+/* The checker has run out of messages on the way there. NULL where it saw no such start. */
+static const struct checker_finding *start_of_long_overrun(struct diagnosis_context *context,
+                                                           const struct bad_access *access)
+{
+    const struct checker_finding_list *findings = context_checker_findings(context);
+    FOR_EACH (finding, *findings) {
+        if (findings->is_cut_off && is_invalid_access(finding) && access->object &&
+            finding->object == access->object && finding->line == access->line &&
+            memcmp(finding->work_item, access->work_item, sizeof access->work_item) == 0 &&
+            (uint64_t)access->offset - finding->offset <= LONGEST_OVERRUN)
+            return finding;
+    }
+    return NULL;
+}
+
 static bool find_real_access(struct diagnosis_context *context, const struct checker_finding *other,
                              struct bad_access *access)
 {
@@ -148,7 +165,14 @@ static bool find_real_access(struct diagnosis_context *context, const struct che
         return false;
 
     place_access_in_module(context, access);
-    bool is_same = other && other->line == access->line && other->object == access->object;
+    const struct checker_finding *start = other ? start_of_long_overrun(context, access) : NULL;
+    if (start && start->offset != access->offset)
+        add_evidence(context,
+                     "The overrun starts at offset %" PRId64 ", and goes on until it faults.",
+                     start->offset);
+
+    bool is_same =
+        start || (other && other->line == access->line && other->object == access->object);
     if (other && !is_same)
         add_evidence(context, "Apart from the fault, %s.", finding_phrase(context, other));
 

@@ -46,6 +46,28 @@ int main(void)
     return clFinish(queue);
 }
 """
+RUNAWAY = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include "host.h"
+
+int main(void)
+{
+    open_device();
+    cl_kernel kernel = new_kernel(build(
+        "kernel void sum_rows(global int *starts, global int *weights, global int *values) {\n"
+        "    int row = get_global_id(0), sum = 0;\n"
+        "    for (int k = starts[row]; k < starts[row + 1]; k++)\n"
+        "        sum += weights[k] * values[k];\n"
+        "    starts[4 + row] = sum;\n"
+        "}", ""), "sum_rows");
+    cl_mem buffers[] = {new_buffer(32, (int[8]){0, 2, 4, 1 << 30}), new_buffer(32, (int[8]){1}),
+                        new_buffer(32, (int[8]){1})};
+    for (int i = 0; i < 3; i++)
+        CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
+    launch(kernel, 3, 1);
+    return clFinish(queue);
+}
+"""
 COMMON = """/* Shared by all kernels. */
 
 static void put(global int *data, int at)
@@ -247,6 +269,20 @@ def test_a_reproducers_last_number_is_whole_though_it_ends_in_zero_bytes(tool):
     for language in "c", "python":
         text = tool.run("export", "last", "--format", language, "--no-check").stdout
         assert re.search(r"data_data\[0\] = \d{6}", text), text
+
+
+@pytest.mark.slow
+@pytest.mark.oclgrind
+def test_a_loop_that_runs_far_past_its_buffers_is_one_overrun_and_is_cut_down(tool):
+    (tool.folder / "main.c").write_text(RUNAWAY)
+    tool.record(compile_c(tool, "main.c"))
+    found = tool.json("triage", "last", "--no-experiments")
+
+    assert found["blame"] == "application" and "element 3 of `starts`" in found["cause"]
+    assert "The overrun starts at offset 32, and goes on until it faults." in found["evidence"]
+    assert [line for line in found["evidence"] if "Apart from" in line] == []
+    reproducer = tool.json("show", "last")["reproducer"]
+    assert reproducer["finished"] and "for (" in reproducer["source"]
 
 
 def test_repeats_whose_numbers_follow_no_rule_are_loops(tool):
