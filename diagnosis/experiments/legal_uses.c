@@ -107,7 +107,8 @@ static void note_call(const struct call *call, GHashTable *threads, struct strin
         string_list_add(names, "%s", call_api(call)->name);
 }
 
-static void find_overlaps(const struct trace *trace, GHashTable *threads, struct string_list *names)
+static void find_overlaps(const struct trace *trace, size_t recent, GHashTable *threads,
+                          struct string_list *names)
 {
     size_t count = trace->calls.count;
     const struct call *longest = NULL; /* of the earlier calls, the one that ends last */
@@ -119,7 +120,7 @@ static void find_overlaps(const struct trace *trace, GHashTable *threads, struct
             continue;
 
         bool overlaps = longest && (!longest->ended || longest->ended > call->began);
-        if (overlaps && longest->thread != call->thread && count - i <= RECENT_CALLS) {
+        if (overlaps && longest->thread != call->thread && count - i <= recent) {
             note_call(longest, threads, names);
             note_call(call, threads, names);
         }
@@ -132,8 +133,14 @@ static struct use remove_threads(struct diagnosis_context *context, struct trace
 {
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     SCOPED(string_list) names = {0};
-    if (is_in_driver(context->fault))
-        find_overlaps(trace, threads, &names);
+    if (!is_in_driver(context->fault))
+        return (struct use){0};
+
+    /* Damage that was done earlier counts only where one thread is seen to cure it. */
+    find_overlaps(trace, RECENT_CALLS, threads, &names);
+    bool is_recent = names.count > 0;
+    if (!is_recent && context->row)
+        find_overlaps(trace, SIZE_MAX, threads, &names);
     if (names.count == 0)
         return (struct use){0};
 
@@ -143,7 +150,7 @@ static struct use remove_threads(struct diagnosis_context *context, struct trace
                context->call ? " in " : "",
                context->call ? call_phrase(context, context->call) : "", g_hash_table_size(threads),
                keep(context, string_list_in_prose(&names)), api_title(context)),
-        .is_at_fault = true,
+        .is_at_fault = is_recent,
     };
 }
 

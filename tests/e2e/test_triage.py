@@ -76,6 +76,9 @@ def test_cause_and_blame_of_every_program(tool, crashed, crashes, program):
     if program in RACES and not any(row["hits"] for row in found["replays"]):
         # The race did not come back, and then no driver may be blamed.
         blame = blame.replace("driver", "unknown")
+        if found["rule"] == "unexplained":  # nor did it lie among the last calls
+            assert found["blame"] == "unknown"
+            return
     assert_as_expected(found, program, blame)
 
 

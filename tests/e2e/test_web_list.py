@@ -289,6 +289,7 @@ def test_a_pasted_backtrace_becomes_a_bucket(serve, browser):
     assert browser.texts("#exports :not(p) > code") == ["report.eml", "report.md", "report.crash"]
 
     browser.click("Paste a backtrace")
+    browser.sees("Paste a backtrace", "h1")  # the bucket's page has a text field too
     browser.fill("textarea", TRACES["made-up.localised-two-crashes"].text.decode())
     browser.click("Store")
     browser.sees("Found 2 crashes")

@@ -86,12 +86,14 @@ class Browser:
         webdriver.ActionChains(self.driver, duration=0).double_click(element).perform()
 
     def choose(self, selector, value):
-        self.find(f"{selector} option[value='{value}']").click()
+        self.until(lambda: self.find(f"{selector} option[value='{value}']").click() or True)
 
     def fill(self, selector, text):
         """Replaces a field's text at one stroke, as pasting does."""
-        self.script("arguments[0].focus(); arguments[0].select()", self.find(selector))
-        self.script("document.execCommand('insertText', false, arguments[0])", text)
+        self.until(lambda: self.script(
+            "arguments[0].focus(); arguments[0].select();"
+            "document.execCommand('insertText', false, arguments[1]); return true",
+            self.find(selector), text))
 
     def press(self, *keys):
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
