@@ -315,3 +315,15 @@ bool loop_state_read(const struct replay_result *result, const uint64_t *work_it
     }
     return false;
 }
+
+bool loop_first_work_item(const struct replay_result *result, uint64_t *work_item)
+{
+    char *mark = result->output ? strstr(result->output, STATE_MARK) : NULL;
+    if (!mark)
+        return false;
+
+    char *at = mark + strlen(STATE_MARK);
+    for (int i = 0; i < MAX_DIMENSIONS; i++)
+        work_item[i] = g_ascii_strtoull(at, &at, 10);
+    return true;
+}

@@ -57,3 +57,6 @@ struct loop_state {
 /* What the work-item printed first in a replay of such a trace. False for nothing. */
 bool loop_state_read(const struct replay_result *result, const uint64_t *work_item,
                      struct loop_state *state);
+
+/* The first work-item that printed there. False for none. */
+bool loop_first_work_item(const struct replay_result *result, uint64_t *work_item);

@@ -136,6 +136,22 @@ static bool watch_loop(struct search *search, bool leaves_function)
     return sample->unchanged.is_valid;
 }
 
+/* A work-item that ends by itself may be kept in the loop by what the others write. */
+static bool is_stuck_among_others(struct search *search)
+{
+    struct diagnosis_context *context = search->context;
+    struct replay_options options = plain_options(context);
+    options.finish_from = 1;
+    options.skip_stack = true;
+    options.hang_timeout = LIMIT_SECONDS;
+
+    SCOPED(replay_result) result = {0};
+    return !search->values.are_all &&
+           try_warm_replay(context, search->watched, context->device, &options, &result) &&
+           loop_first_work_item(&result, search->sample.work_item) &&
+           loop_state_read(&result, search->sample.work_item, &search->state);
+}
+
 /* False where the loop ends after all. */
 static bool read_values(struct search *search)
 {
@@ -148,7 +164,7 @@ static bool read_values(struct search *search)
     /* No work-item may return before a barrier. */
     bool needs_group = launch_needs_group(context);
     bool is_told = watch_loop(search, !needs_group) || watch_loop(search, needs_group);
-    return !is_told || search->sample.unchanged.is_bad;
+    return !is_told || search->sample.unchanged.is_bad || is_stuck_among_others(search);
 }
 
 static bool find_loop(struct search *search)
@@ -258,6 +274,15 @@ static void cite_loop(const struct search *search)
     cite_call(context, "Launched by", context->call);
 }
 
+static const char *origin_phrase(const struct search *search)
+{
+    if (!search->state.turns)
+        return NULL;
+    return search->sample.unchanged.is_bad
+               ? deciding_input_phrase(&search->sample)
+               : "what other work-items write, as by itself it leaves the loop";
+}
+
 struct endless_loop find_endless_loop(struct diagnosis_context *context)
 {
     if (!context->row || !device_is_processor(context->device) ||
@@ -278,7 +303,7 @@ struct endless_loop find_endless_loop(struct diagnosis_context *context)
     }
 
     cite_loop(&search);
-    const char *origin = search.state.turns ? deciding_input_phrase(&search.sample) : NULL;
+    const char *origin = origin_phrase(&search);
     return (struct endless_loop){
         phrase(context, "in kernel %s at %s, %s %s%s%s", context->launch.name,
                line_phrase(context, search.loop->line),

@@ -95,6 +95,8 @@ def test_a_time_out_of_a_loop_that_ends_blames_nobody(tool):
                  "stride /= 2", 0, marks=EXHAUSTIVE),
     pytest.param("held_lock", "unknown", ["does not leave", "element 0 of `lock`"],
                  "atomicCAS", 0, marks=EXHAUSTIVE),
+    pytest.param("full_table", "unknown", ["does not leave", "what other threads write"],
+                 "&table[slot]", 64, marks=EXHAUSTIVE),
     pytest.param("narrow_counter", "unknown", ["is still in the loop"],
                  "round < rounds", 0, marks=EXHAUSTIVE),
     pytest.param("huge_count", "unknown", ["is still in the loop"],

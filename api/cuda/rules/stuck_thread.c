@@ -21,6 +21,7 @@ struct stuck_thread {
     const struct checker_finding *finding;
     struct bad_access place;
     uint64_t limit;
+    bool needs_others;
 };
 
 static const struct checker_finding *loop_finding(const struct replay_result *result)
@@ -100,12 +101,22 @@ static bool ends_later(struct diagnosis_context *context, const struct stuck_thr
     return !is_endless(stuck) && !sample_start(&sample) && sample.unchanged.is_valid;
 }
 
+static bool is_same_place(const struct bad_access *a, const struct bad_access *b)
+{
+    return a->launch == b->launch && a->line == b->line &&
+           memcmp(a->work_item, b->work_item, sizeof a->work_item) == 0;
+}
+
+/* One that leaves the loop by itself may be kept there by what the others write. */
 static bool find_stuck_thread(struct diagnosis_context *context, struct stuck_thread *stuck)
 {
+    struct bad_access earlier = {0};
     for (stuck->limit = FIRST_LIMIT; stuck->limit <= LAST_LIMIT && run_to_limit(context, stuck);
          stuck->limit *= PATIENCE) {
-        if (!ends_later(context, stuck))
+        stuck->needs_others = is_same_place(&earlier, &stuck->place);
+        if (stuck->needs_others || !ends_later(context, stuck))
             return true;
+        earlier = stuck->place;
     }
     return false;
 }
@@ -128,6 +139,9 @@ static const char *course_phrase(struct diagnosis_context *context,
 
 static const char *input_phrase(struct diagnosis_context *context, const struct stuck_thread *stuck)
 {
+    if (stuck->needs_others)
+        return "; it depends on what other threads write, as by itself it leaves the loop";
+
     const char *const settings[] = {limit_setting(context, stuck->limit), NULL};
     struct sample sample = sample_of(context, stuck, settings);
     announce(context, "changing the inputs of %s one by one", context->launch.name);

@@ -54,6 +54,13 @@ __global__ void add_locked(int *lock, int *total)
     atomicExch(lock, 0);
 }
 
+__global__ void insert(int *table, int size)
+{
+    int key = blockIdx.x * blockDim.x + threadIdx.x, slot = key % size;
+    while (atomicCAS(&table[slot], 0, key + 1) != 0)
+        slot = (slot + 1) % size;
+}
+
 __global__ void hash_all(unsigned *out, unsigned long long count)
 {
     unsigned hash = threadIdx.x;
@@ -88,6 +95,11 @@ def zero_stride():
 
 def held_lock():
     kernel("add_locked")(cuda.In(np.int32([1])), out, block=(32, 1, 1))  # held_lock
+
+
+def full_table():
+    kernel("insert")(cuda.In(np.zeros(64, np.int32)), np.int32(64), block=(32, 1, 1),  # full_table
+                     grid=(3, 1))
 
 
 def huge_count():
