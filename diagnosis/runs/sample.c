@@ -93,6 +93,7 @@ static bool replay_sample(const struct sample *sample, const struct change *chan
         .centers_buffers = true,
         .lifts_limits = true,
         .time_limit = sample->time_limit,
+        .overrun_patience = LEAST_OVERRUN_PATIENCE,
         .skip_stack = true,
     };
     uint32_t output = sample->output;

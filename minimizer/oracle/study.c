@@ -28,7 +28,6 @@ enum {
 
 static const double tolerated_miss = 0.1; /* the chance of dropping a good, flaky candidate */
 static const double least_patience = 0.15;
-static const double least_overrun_patience = 0.001;
 static const double least_build = 0.5; /* in seconds, with a driver's start */
 
 static const double hang_glimpse = 0.1; /* a sample that hangs takes all the time that it gets */
@@ -173,7 +172,7 @@ static bool consult_checker(struct same_bug *bug, const struct trace *trace, enu
     bug->checker_seconds = working_seconds(bug->testbed->checker, &checked);
     bug->checker_options = options;
     /* A candidate must run on only where the original does. */
-    bug->checker_options.overrun_patience = bug->checker_was_slow ? least_overrun_patience : 0;
+    bug->checker_options.overrun_patience = bug->checker_was_slow ? LEAST_OVERRUN_PATIENCE : 0;
     bug->checker_options.hang_timeout = patience_after(bug->checker_seconds + bug->build_seconds);
     return true;
 }

@@ -14,6 +14,9 @@ enum {
     OVERRUN_PATIENCE = 1,
 };
 
+/* For where the first bad access is all that counts. */
+#define LEAST_OVERRUN_PATIENCE 0.001
+
 /*
  * What to do with the device's memory at one command, once all earlier work is over. It owns
  * nothing. It is passed over inside a callback, and while the host has an event yet to signal.
