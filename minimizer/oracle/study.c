@@ -376,14 +376,16 @@ void same_bug_free(struct same_bug *bug)
 
 /*
  * Of a run up to the call at fault. It has to build its programs as any candidate will, so it is
- * given an option that no shared build had.
+ * given an option that no shared build had, not even that of an earlier such run.
  */
 static double passing_seconds(const struct same_bug *bug, const struct trace *trace,
                               enum replay_target target)
 {
+    static atomic_int runs;
+    g_autofree char *unbuilt = g_strdup_printf("-D crashtool_unbuilt%d", runs++);
     struct replay_options options = replay_options_for(bug->report);
     options.read_before = bug->test.clues.call_number;
-    options.build_options = builds_are_shared() ? "-D crashtool_unbuilt" : NULL;
+    options.build_options = builds_are_shared() ? unbuilt : NULL;
     SCOPED(replay_result) passing = testbed_replay(bug->testbed, target, trace, &options, 0);
     return working_seconds(&bug->testbed->device, &passing);
 }

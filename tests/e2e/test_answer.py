@@ -68,6 +68,26 @@ int main(void)
     return clFinish(queue);
 }
 """
+FULL_TABLE = r"""
+#define CL_TARGET_OPENCL_VERSION 120
+#include "host.h"
+
+int main(void)
+{
+    open_device();
+    cl_kernel kernel = new_kernel(build(
+        "kernel void clear(global int *table) { table[get_global_id(0)] = 0; }\n"
+        "kernel void insert(global int *table) {\n"
+        "    int key = get_global_id(0) + 1, slot = key % 8;\n"
+        "    while (atomic_cmpxchg(&table[slot], 0, key) != 0)\n"
+        "        slot = (slot + 1) % 8;\n"
+        "}", ""), "insert");
+    cl_mem table = new_buffer(32, (int[8]){0});
+    CHECK(clSetKernelArg(kernel, 0, sizeof table, &table));
+    launch(kernel, 9, 9);
+    return clFinish(queue);
+}
+"""
 COMMON = """/* Shared by all kernels. */
 
 static void put(global int *data, int at)
@@ -283,6 +303,17 @@ def test_a_loop_that_runs_far_past_its_buffers_is_one_overrun_and_is_cut_down(to
     assert [line for line in found["evidence"] if "Apart from" in line] == []
     reproducer = tool.json("show", "last")["reproducer"]
     assert reproducer["finished"] and "for (" in reproducer["source"]
+
+
+@pytest.mark.exhaustive
+def test_a_loop_that_other_work_items_make_endless_is_found_and_cut_down(tool):
+    (tool.folder / "main.c").write_text(FULL_TABLE)
+    tool.record(compile_c(tool, "main.c"), flags=["--hang-timeout", "8"])
+    cause = tool.json("triage", "last", "--no-experiments")["cause"]
+
+    assert "at line 4" in cause and "every 8 turns" in cause
+    assert "what other work-items write" in cause
+    assert "clear" not in tool.json("show", "last")["reproducer"]["source"]
 
 
 def test_repeats_whose_numbers_follow_no_rule_are_loops(tool):
