@@ -42,7 +42,7 @@ struct replay_options replay_options_for(const struct report *report)
         .fills_stacks = fault->kind == FAULT_MISMATCH,
         .expects_hang = fault->kind == FAULT_HANG,
         .overrun_patience =
-            fault_may_be_stray_access(fault) || fault_may_be_overrun(fault) ? OVERRUN_PATIENCE : 0,
+            fault->kind == FAULT_SIGNAL || fault->kind == FAULT_DEVICE ? OVERRUN_PATIENCE : 0,
     };
 }
 
