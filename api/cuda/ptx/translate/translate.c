@@ -115,6 +115,7 @@ static void translate_statement(struct translator *translator,
 
 static void translate_for_debugger(struct translator *translator, unsigned index, GString *code)
 {
+    g_string_append_printf(translator->globals, "static translated_function f%u;\n", index);
     view_open_function(translator);
     FOR_EACH (statement, translator->function->body) {
         view_before_statement(translator, statement);
@@ -123,6 +124,17 @@ static void translate_for_debugger(struct translator *translator, unsigned index
         view_after_statement(translator, statement);
     }
     view_close_function(translator, index, code);
+}
+
+/* Backtraces show a symbol up to its dot. What follows keeps it apart from the C library's. */
+static void name_for_backtraces(struct translator *translator, unsigned index)
+{
+    g_autofree char *name = g_strdup(translator->function->name);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    g_string_append_printf(
+        translator->globals,
+        "static translated_function f%u __asm__(\"%s.ptx%u\") __attribute__((noinline));\n", index,
+        name, index);
 }
 
 static void translate_function(struct translator *translator, unsigned index, GString *code)
@@ -138,10 +150,10 @@ static void translate_function(struct translator *translator, unsigned index, GS
     open_scope(translator, function->body.items);
     for (size_t i = 0; i < function->parameters.count; i++)
         declare(translator, &function->parameters.items[i], text(translator, "(u64)given[%zu]", i));
-    g_string_append_printf(translator->globals, "static translated_function f%u;\n", index);
     if (translator->view)
         return translate_for_debugger(translator, index, code);
 
+    name_for_backtraces(translator, index);
     FOR_EACH (statement, function->body)
         translate_statement(translator, statement);
     g_string_append_printf(code, "static void f%u(thread t, void **given) {u8 carry = 0; %s%s\n}\n",
