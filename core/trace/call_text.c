@@ -63,13 +63,22 @@ static enum api_constants item_constants(enum api_role role, size_t index)
 static void append_value(GString *text, const struct trace *trace, const struct value *value,
                          enum api_role role, enum api_constants constants);
 
+static bool append_typed(GString *text, const struct argument_types *types, size_t index,
+                         const struct value *value)
+{
+    g_autofree char *typed = types ? types->text(types->context, index, value) : NULL;
+    g_string_append(text, typed ?: "");
+    return typed != NULL;
+}
+
 static void append_list(GString *text, const struct trace *trace, const struct value *value,
-                        enum api_role role)
+                        enum api_role role, const struct argument_types *types)
 {
     g_string_append_c(text, '{');
     for (size_t i = 0; i < MIN(value->list.count, LONGEST_LIST); i++) {
         g_string_append(text, i ? ", " : "");
-        append_value(text, trace, &value->list.items[i], role, item_constants(role, i));
+        if (!append_typed(text, types, i, &value->list.items[i]))
+            append_value(text, trace, &value->list.items[i], role, item_constants(role, i));
     }
     g_string_append(text, value->list.count > LONGEST_LIST ? ", ...}" : "}");
 }
@@ -88,7 +97,7 @@ static void append_value(GString *text, const struct trace *trace, const struct 
     } else if (value->kind == VALUE_BYTES) {
         append_bytes(text, value, role);
     } else if (value->kind == VALUE_LIST) {
-        append_list(text, trace, value, role);
+        append_list(text, trace, value, role, NULL);
     } else if (value->kind == VALUE_WILD) {
         g_string_append_printf(text, "%#" PRIx64, value->number);
     } else {
@@ -96,15 +105,28 @@ static void append_value(GString *text, const struct trace *trace, const struct 
     }
 }
 
-char *call_argument_text(const struct trace *trace, const struct call *call, int position)
+static void append_argument(GString *text, const struct trace *trace, const struct call *call,
+                            int position, const struct argument_types *types)
 {
     const struct api_parameter *parameter = &call_api(call)->parameters[position];
+    const struct value *value = &call->arguments[position];
+    if (parameter->meaning == MEANS_ARGUMENTS && value->kind == VALUE_LIST)
+        return append_list(text, trace, value, parameter->role, types);
+
+    uint64_t index = call_value(call, MEANS_ARGUMENT_INDEX)->number;
+    if (parameter->meaning != MEANS_ARGUMENT || !append_typed(text, types, index, value))
+        append_value(text, trace, value, parameter->role, parameter->constants);
+}
+
+char *call_argument_text(const struct trace *trace, const struct call *call, int position)
+{
     GString *text = g_string_new(NULL);
-    append_value(text, trace, &call->arguments[position], parameter->role, parameter->constants);
+    append_argument(text, trace, call, position, NULL);
     return g_string_free(text, FALSE);
 }
 
-char *call_text_binding(const struct trace *trace, const struct call *call, const char *bound)
+char *call_text_with_types(const struct trace *trace, const struct call *call,
+                           const struct argument_types *types)
 {
     const struct api_call *api = call_api(call);
     GString *text = g_string_new(api->name);
@@ -114,10 +136,7 @@ char *call_text_binding(const struct trace *trace, const struct call *call, cons
         if (api->parameters[i].role == ROLE_STATUS)
             continue;
         g_string_append(text, i ? ", " : "");
-        if (bound && api->parameters[i].meaning == MEANS_ARGUMENT)
-            g_string_append(text, bound);
-        else
-            append_owned(text, call_argument_text(trace, call, i));
+        append_argument(text, trace, call, i, types);
     }
     g_string_append_c(text, ')');
 
@@ -133,5 +152,5 @@ char *call_text_binding(const struct trace *trace, const struct call *call, cons
 
 char *call_text(const struct trace *trace, const struct call *call)
 {
-    return call_text_binding(trace, call, NULL);
+    return call_text_with_types(trace, call, NULL);
 }

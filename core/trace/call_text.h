@@ -13,8 +13,15 @@ char *call_argument_text(const struct trace *trace, const struct call *call, int
 /* As in C, with the names of objects and constants, and then " = " and its result or error. */
 char *call_text(const struct trace *trace, const struct call *call);
 
-/* Likewise, with `bound`, unless that is NULL, for the value that it gives a kernel. */
-char *call_text_binding(const struct trace *trace, const struct call *call, const char *bound);
+/* Gives a value in the type of the kernel's parameter `index`, or NULL where it cannot. */
+struct argument_types {
+    char *(*text)(const void *context, size_t index, const struct value *value);
+    const void *context;
+};
+
+/* Like call_text(), with `types` for the values that it gives a kernel. */
+char *call_text_with_types(const struct trace *trace, const struct call *call,
+                           const struct argument_types *types);
 
 /* The code's name and then its number in brackets, or "error -30". */
 char *status_text(int status);

@@ -84,14 +84,21 @@ char *argument_text(const struct model *model, const struct launch *launch, size
                                      api_find_meaning(setter->id, MEANS_ARGUMENT));
 }
 
+static char *in_parameters_type(const void *kernel, size_t index, const struct value *value)
+{
+    const struct source_parameter *parameter = function_parameter(kernel, index);
+    return parameter && is_value_of(value, &parameter->type)
+               ? value_in_type(&parameter->type, g_bytes_get_data(value->bytes, NULL))
+               : NULL;
+}
+
 char *typed_call_text(struct source_reader *reader, const struct trace *trace,
                       const struct call *call)
 {
-    const struct source_parameter *parameter = parameter_bound_by(reader, call);
-    const struct value *value = call_value(call, MEANS_ARGUMENT);
-    g_autofree char *bound =
-        parameter && is_value_of(value, &parameter->type)
-            ? value_in_type(&parameter->type, g_bytes_get_data(value->bytes, NULL))
-            : NULL;
-    return call_text_binding(trace, call, bound);
+    if (!call_has(call, EFFECT_BIND) && call_value(call, MEANS_ARGUMENTS)->kind != VALUE_LIST)
+        return call_text(trace, call);
+
+    uint32_t kernel = call_value(call, MEANS_KERNEL)->object;
+    struct argument_types types = {in_parameters_type, kernel_function(reader, kernel, NULL)};
+    return call_text_with_types(trace, call, &types);
 }

@@ -12,6 +12,6 @@ uint32_t argument_object(const struct launch_argument *argument,
 char *argument_text(const struct model *model, const struct launch *launch, size_t index,
                     const struct source_parameter *parameter);
 
-/* Like call_text(), with a value that the call gives a kernel in its parameter's type. */
+/* Like call_text(), with the values that the call gives a kernel in their parameters' types. */
 char *typed_call_text(struct source_reader *reader, const struct trace *trace,
                       const struct call *call);
