@@ -47,6 +47,20 @@ again:
     ret;
 }
 """
+KERNEL_THAT_CALLS = """.version 8.0
+.target sm_90
+.address_size 64
+.func _ZN4tree7descendEv()
+{
+again:
+    bra again;
+}
+.visible .entry memset(.param .u32 unused)
+{
+    call _ZN4tree7descendEv, ();
+    ret;
+}
+"""
 
 
 def launch_loop(tool, body, *flags, **how):
@@ -74,6 +88,16 @@ def test_a_hang_in_ptx_alone_gets_its_thread(tool):
     assert only_report(tool)["title"] == "hang in kernel spin"
     assert (found["rule"], found["blame"]) == ("hang", "application")
     assert "In kernel spin, thread 0 of block 0 never leaves the loop" in found["cause"]
+
+
+@SLOW
+def test_a_backtrace_on_ptx_has_the_names_of_the_kernel_and_its_functions(tool):
+    (tool.folder / "calls.ptx").write_text(KERNEL_THAT_CALLS)
+    tool.record(sys.executable, PROGRAMS / "launch_image.py", "calls.ptx", "memset",
+                flags=[*ON_PTX, "--hang-timeout", "2"])
+
+    functions = [frame.get("function") for frame in tool.json("show", "last")["frames"]]
+    assert functions[functions.index("memset") - 1] == "tree::descend"
 
 
 @SLOW
@@ -111,3 +135,12 @@ def test_a_hang_in_pycuda_gets_its_loop(tool, pycuda, name, blame, words, statem
     assert statement in shown["location"]["statement"]
     assert shown["work_item"] == [thread]
     assert shown["caller"]["line"] == line_of(HANGS, f"  # {name}")
+
+
+@SLOW
+def test_a_launch_shows_its_values_in_their_types(tool, pycuda):
+    tool.record(pycuda, HANGS, "small_step", flags=[*ON_PTX, "--hang-timeout", "3"])
+    shown = tool.json("show", "last")
+
+    assert "1000.0f, 1001.0f, 1e-05f}" in shown["call_at_fault"]["text"]
+    assert "1000.0f, 1001.0f, 1e-05f}" in shown["last_calls"][-1]["text"]
