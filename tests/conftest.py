@@ -105,9 +105,12 @@ def browser(request, serve, tmp_path):
 
 
 def pytest_configure(config):
-    # A shell's background job ignores SIGINT, and the programs under test would inherit that.
+    # A shell's background job ignores SIGINT and SIGQUIT, and nohup ignores SIGHUP. The programs
+    # under test would inherit that.
     if not hasattr(config, "workerinput"):
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number in signal.SIGQUIT, signal.SIGHUP:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def needs_oclgrind(item):
