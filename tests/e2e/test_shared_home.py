@@ -14,6 +14,7 @@ from contextlib import closing
 
 import pytest
 
+from support.cuda import ON_PTX, PROGRAMS
 from support.faults import endings
 from support.paths import CRASHTOOL
 from support.service import made_up_report
@@ -21,6 +22,17 @@ from support.service import made_up_report
 HOSTS = 8
 MOUNT = ["bindfs", "--multithreaded", "--enable-lock-forwarding", "--no-allow-other",
          "-o", "direct_io,attr_timeout=0"]
+
+# Both builds have begun before the first goes on, and that is done before the second does.
+COMPILER_IN_TURNS = """#!/bin/sh
+if mkdir first 2>/dev/null; then
+    until [ -e second ]; do sleep 0.01; done
+else
+    touch second
+    until ls cache/crashtool/ptx/*.ptx.so >/dev/null 2>&1; do sleep 0.01; done
+fi
+exec {compiler} "$@"
+"""
 
 
 def on_host(name):
@@ -125,3 +137,21 @@ def test_a_lock_that_a_dead_host_holds_costs_no_report(tool, crashes):
         fcntl.flock(ledger, fcntl.LOCK_EX)
         tool.record(endings(crashes), "write_badly")
     assert tool.json("show", "last")["content"] == "data"
+
+
+def test_two_hosts_build_one_kernel_for_ptx_at_once(tool):
+    """Their processes have the same ids, as those in two sandboxes do."""
+    compiler = tool.folder / "bin" / "cc"
+    compiler.parent.mkdir()
+    compiler.write_text(COMPILER_IN_TURNS.format(compiler=shutil.which("cc")))
+    compiler.chmod(0o755)
+
+    def gather(host):
+        return tool.execute(*on_host(host), CRASHTOOL, "run", *ON_PTX, "--", sys.executable,
+                            PROGRAMS / "gather_ptx.py", "sound", timeout=120,
+                            env={"PATH": f"{compiler.parent}:{tool.env['PATH']}"})
+
+    with ThreadPoolExecutor() as pool:
+        runs = [(done.stdout, done.stderr) for done in pool.map(gather, ["a", "b"])]
+    assert runs == [("2540 2550 2520 2530\n", "")] * 2
+    assert [path.suffix for path in (tool.folder / "cache/crashtool/ptx").iterdir()] == [".so"]

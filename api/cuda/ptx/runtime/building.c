@@ -1,6 +1,7 @@
 #include "api/cuda/ptx/runtime/building.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <stdbool.h>
@@ -72,16 +73,24 @@ static bool compile_for_debugger(const char *whole, const char *source, const ch
     return run_compiler(restored, source, "-xassembler", made, problem);
 }
 
+/* Others may build the same kernel now, and in a sandbox they have the same process id. */
 static bool compile(const char *whole, const char *path, char **problem)
 {
-    g_autofree char *source = g_strdup_printf("%s.%d.in", path, getpid());
-    g_autofree char *made = g_strdup_printf("%s.%d", path, getpid());
+    g_autofree char *folder = g_strconcat(path, ".XXXXXX", NULL);
+    if (!mkdtemp(folder)) {
+        *problem = g_strdup_printf("cannot make the folder %s: %s", folder, g_strerror(errno));
+        return false;
+    }
+
+    g_autofree char *source = g_build_filename(folder, "source", NULL);
+    g_autofree char *made = g_build_filename(folder, "made", NULL);
     const char *options = strlen(whole) > LONGEST_OPTIMIZED ? "-Og -g1 -xc" : "-O1 -g1 -xc";
     bool is_made = g_getenv(PTX_DEBUG_VARIABLE)
                        ? compile_for_debugger(whole, source, made, problem)
                        : run_compiler(whole, source, options, made, problem);
     if (is_made)
         g_rename(made, path);
+    g_rmdir(folder);
     return is_made;
 }
 
