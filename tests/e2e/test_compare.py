@@ -131,6 +131,7 @@ def test_a_field_of_a_struct_is_named_in_its_type(compared, tool):
     assert "out[5].cell.y" in tool.run("show", "last").stdout
 
 
+@pytest.mark.slow
 def test_the_applications_own_results_are_compared(tool):
     found = compare(tool, on("oclgrind", command("unsound.cl", "-DRACE", "total")), "-d", "pocl",
                     status=1)
@@ -163,6 +164,7 @@ def test_a_mismatch_replays_and_tests_a_fix(compared, tool):
 
 
 @pytest.mark.parametrize("format", ["c", "python"])
+@pytest.mark.slow
 def test_an_export_prints_both_values_and_fails_where_they_differ(compared, tool, format):
     compared("RACE", "total")
     text = export(tool, format, check=True)
