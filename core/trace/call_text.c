@@ -113,9 +113,11 @@ static void append_argument(GString *text, const struct trace *trace, const stru
     if (parameter->meaning == MEANS_ARGUMENTS && value->kind == VALUE_LIST)
         return append_list(text, trace, value, parameter->role, types);
 
-    uint64_t index = call_value(call, MEANS_ARGUMENT_INDEX)->number;
-    if (parameter->meaning != MEANS_ARGUMENT || !append_typed(text, types, index, value))
-        append_value(text, trace, value, parameter->role, parameter->constants);
+    if (parameter->meaning == MEANS_ARGUMENT &&
+        append_typed(text, types, call_value(call, MEANS_ARGUMENT_INDEX)->number, value))
+        return;
+
+    append_value(text, trace, value, parameter->role, parameter->constants);
 }
 
 char *call_argument_text(const struct trace *trace, const struct call *call, int position)

@@ -30,26 +30,25 @@ static char *object_argument_text(const struct model *model, const struct call *
     return g_string_free(text, FALSE);
 }
 
-static bool is_value_of(const struct value *value, const struct source_type *type)
+/* NULL where it is no value of that type. */
+static char *typed_text(const struct value *value, const struct source_type *type)
 {
-    return value->kind == VALUE_BYTES && value->exactness != DATA_MISSING && !type->is_pointer &&
-           type_has_values(type) && value_byte_count(value) == type->size;
+    bool fits = value->kind == VALUE_BYTES && value->exactness != DATA_MISSING &&
+                !type->is_pointer && type_has_values(type) && value_byte_count(value) == type->size;
+    return fits ? value_in_type(type, g_bytes_get_data(value->bytes, NULL)) : NULL;
 }
 
 /* NULL where the type says nothing about the bytes. */
 static char *bytes_text(const struct value *value, const struct source_type *type)
 {
-    size_t size = value_byte_count(value);
-    const char *data = size ? g_bytes_get_data(value->bytes, NULL) : "";
-
-    if (is_value_of(value, type))
-        return value_in_type(type, data);
+    if (!type->is_pointer)
+        return typed_text(value, type);
 
     uint64_t handle = 0;
-    if (!type->is_pointer || size != sizeof handle)
+    if (value_byte_count(value) != sizeof handle)
         return NULL;
 
-    memcpy(&handle, data, sizeof handle);
+    memcpy(&handle, g_bytes_get_data(value->bytes, NULL), sizeof handle);
     return handle ? g_strdup_printf("%#" PRIx64 ", not a memory object", handle) : g_strdup("NULL");
 }
 
@@ -87,9 +86,7 @@ char *argument_text(const struct model *model, const struct launch *launch, size
 static char *in_parameters_type(const void *kernel, size_t index, const struct value *value)
 {
     const struct source_parameter *parameter = function_parameter(kernel, index);
-    return parameter && is_value_of(value, &parameter->type)
-               ? value_in_type(&parameter->type, g_bytes_get_data(value->bytes, NULL))
-               : NULL;
+    return parameter ? typed_text(value, &parameter->type) : NULL;
 }
 
 char *typed_call_text(struct source_reader *reader, const struct trace *trace,
