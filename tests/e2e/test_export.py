@@ -1,4 +1,5 @@
 """Real crashes, exported: the programs fault the same way with crashtool absent."""
+import shutil
 import signal
 import subprocess
 
@@ -132,3 +133,23 @@ def test_reproducer_as_c(minimized, name):
 @pytest.mark.parametrize("name", PYTHON_CASES)
 def test_reproducer_as_python(minimized, name):
     assert_faults_the_same_way(minimized(name), name, "python")
+
+
+def test_a_program_whose_first_runs_pass_is_tried_further(crashed):
+    """The compiler adds code that ends the first two runs well."""
+    tool = crashed("sampler-bad-handle")
+    (tool.folder / "passing.c").write_text(f"""
+        #include <fcntl.h>
+        #include <unistd.h>
+        __attribute__((constructor)) static void pass_twice(void) {{
+            int runs = open("{tool.folder}/runs", O_WRONLY | O_CREAT | O_APPEND, 0600);
+            if (write(runs, "", 1) && lseek(runs, 0, SEEK_CUR) <= 2)
+                _exit(0);
+        }}""")
+    compiler = tool.folder / "bin" / "cc"
+    compiler.parent.mkdir()
+    compiler.write_text(f'#!/bin/sh\nexec {shutil.which("cc")} {tool.folder}/passing.c "$@"\n')
+    compiler.chmod(0o755)
+
+    text = export(tool, "c", check=True, env={"PATH": f"{compiler.parent}:{tool.env['PATH']}"})
+    assert "faulted that way in 8 of 10 runs." in in_one_line(text)

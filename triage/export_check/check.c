@@ -10,8 +10,8 @@
 #include "triage/export_check/violation.h"
 
 enum {
-    PLAIN_RUNS = 2,
-    PLAIN_RUNS_IF_FLAKY = 9,
+    STEADY_RUNS = 2, /* suffice where all of them show the fault */
+    MOST_PLAIN_RUNS = 9,
     PATIENCE_SECONDS = 60, /* after which no further run of a flaky program starts */
 };
 
@@ -93,13 +93,13 @@ static void note_miss(struct replay *tally, const struct sandbox_result *result)
         note(tally, OUTCOME_PASSED, g_strdup("it ran to its end"));
 }
 
+/* Any program may be flaky: whether a bad access faults can depend on where memory is mapped. */
 static struct error *run_plainly(const struct export_trial *trial, struct replay *tally)
 {
     const struct runnable *runnable = trial->runnable;
-    bool is_flaky = runnable_may_be_flaky(runnable);
     int64_t deadline = g_get_monotonic_time() + (int64_t)PATIENCE_SECONDS * G_USEC_PER_SEC;
 
-    while (tally->runs < (is_flaky ? PLAIN_RUNS_IF_FLAKY : PLAIN_RUNS)) {
+    while (tally->runs < MOST_PLAIN_RUNS) {
         SCOPED(sandbox_result) result = {0};
         TRY(export_trial_run(trial, &result));
 
@@ -109,10 +109,9 @@ static struct error *run_plainly(const struct export_trial *trial, struct replay
         else
             note_miss(tally, &result);
 
-        bool is_settled = tally->hits == tally->runs && tally->runs >= PLAIN_RUNS;
+        bool is_settled = tally->hits == tally->runs && tally->runs >= STEADY_RUNS;
         if (is_settled || g_get_monotonic_time() > deadline)
             break;
-        is_flaky |= tally->hits > 0 && tally->hits < tally->runs;
     }
     return NULL;
 }
