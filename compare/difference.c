@@ -224,10 +224,10 @@ static bool checker_objects(const struct question *question)
 /* ---- Memory that nothing wrote */
 
 /* The application found other bytes there than a replay does, and often ignores what they give. */
-static void leave_out_garbage(struct question *question)
+static void leave_out_garbage(struct question *question, enum variant garbage)
 {
     const struct results *results =
-        variant_results(question->batch, question->launch, question->party, VARIANT_OTHER_GARBAGE);
+        variant_results(question->batch, question->launch, question->party, garbage);
     g_autoptr(GBytes) varied = part_of(question->numbers, &results->after);
     size_t kept = 0;
     FOR_EACH (n, question->beyond) {
@@ -373,7 +373,9 @@ struct difference difference_find(struct batch *batch, const struct compared_lau
         return (struct difference){0};
 
     if (question.base != REFERENCE)
-        leave_out_garbage(&question);
+        leave_out_garbage(&question, VARIANT_NAN_GARBAGE);
+    if (question.base != REFERENCE && question.beyond.count > 0)
+        leave_out_garbage(&question, VARIANT_FINITE_GARBAGE);
     if (question.beyond.count == 0)
         return (struct difference){0};
 

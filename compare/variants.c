@@ -8,6 +8,12 @@
 #include "core/edit/changes.h"
 #include "core/edit/isolate.h"
 
+/* Bytes that fill a half, a float or a double with such a number. */
+enum {
+    NAN_BYTE = 0xff,
+    FINITE_BYTE = 0x4d,
+};
+
 struct variant_run {
     struct results *items;
     size_t count;
@@ -43,8 +49,7 @@ static void change_program(const struct session *session, struct trace *trace, u
     program_set_source(trace, program, text);
 }
 
-/* All ones are a NaN, which spreads to all that is computed from it. */
-static void fill_new_memory(const struct session *session, struct trace *trace)
+static void fill_new_memory(const struct session *session, struct trace *trace, uint8_t byte)
 {
     FOR_EACH (object, session->trace->objects) {
         const struct call *maker = model_object(session->model, object->id)->maker;
@@ -52,8 +57,8 @@ static void fill_new_memory(const struct session *session, struct trace *trace)
             object->size > G_MAXINT32)
             continue;
 
-        void *ones = memset(g_malloc(object->size + 1), UINT8_MAX, object->size);
-        g_autoptr(GBytes) bytes = g_bytes_new_take(ones, object->size);
+        void *filled = memset(g_malloc(object->size + 1), byte, object->size);
+        g_autoptr(GBytes) bytes = g_bytes_new_take(filled, object->size);
         trace_set_first_contents(trace, &(struct contents){object->id, bytes});
     }
 }
@@ -61,10 +66,10 @@ static void fill_new_memory(const struct session *session, struct trace *trace)
 static struct trace *trace_for(const struct session *session, enum variant variant)
 {
     struct trace *trace = trace_copy(session->trace);
-    if (variant == VARIANT_OTHER_GARBAGE)
-        fill_new_memory(session, trace);
-    if (variant == VARIANT_NONE || variant == VARIANT_NUDGED_INPUTS ||
-        variant == VARIANT_OTHER_GARBAGE)
+    bool has_garbage = variant == VARIANT_NAN_GARBAGE || variant == VARIANT_FINITE_GARBAGE;
+    if (has_garbage)
+        fill_new_memory(session, trace, variant == VARIANT_NAN_GARBAGE ? NAN_BYTE : FINITE_BYTE);
+    if (variant == VARIANT_NONE || variant == VARIANT_NUDGED_INPUTS || has_garbage)
         return trace;
 
     SCOPED(program_list) programs = trace_source_programs(trace);

@@ -12,8 +12,9 @@ enum variant {
     VARIANT_EXACT_ROUNDING,
     VARIANT_ERRORS_UP,
     VARIANT_ERRORS_DOWN,
-    VARIANT_NUDGED_INPUTS, /* as if the first operations on them had rounded the other way */
-    VARIANT_OTHER_GARBAGE, /* in memory that is made without contents */
+    VARIANT_NUDGED_INPUTS,  /* as if the first operations on them had rounded the other way */
+    VARIANT_NAN_GARBAGE,    /* in memory that is made without contents; it spreads to all results */
+    VARIANT_FINITE_GARBAGE, /* likewise, for kernels that leave a NaN out */
     VARIANT_COUNT,
 };
 

@@ -80,10 +80,13 @@ def test_sound_kernels_are_the_same_on_other_drivers(tool):
     assert found["devices"] == ["pocl", "intel", "application"]
 
 
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("name", ["clblast-gemm-offset", "clblast-dot-index", "clfft-distance",
-                                  "viennacl-cg", "pyfai-csr", "pyopencl-sort", "pyopencl-random",
-                                  "opencv-resize", "silx-median", "sasmodels-index"])
+@pytest.mark.parametrize("name", [
+    # It reads memory that nothing wrote, and leaves NaNs out.
+    pytest.param("pyfai-csr", marks=pytest.mark.slow),
+    *[pytest.param(name, marks=pytest.mark.exhaustive) for name in [
+        "clblast-gemm-offset", "clblast-dot-index", "clfft-distance", "viennacl-cg",
+        "pyopencl-sort", "pyopencl-random", "opencv-resize", "silx-median", "sasmodels-index"]],
+])
 def test_unharmed_libraries_are_the_same(crashes, tool, name):
     add_devices(tool, "intel")
     program, env = real_program(crashes, name, tool, harmed=False)
