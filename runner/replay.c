@@ -199,13 +199,13 @@ static bool may_need_guards(const struct attempt *attempt)
 {
     const struct fault *fault = &attempt->request->report->fault;
     enum outcome outcome = attempt->row.outcome;
-    if (attempt->options.guard_buffers)
+    if (attempt->options.guard_buffers ||
+        (outcome != OUTCOME_PASSED && outcome != OUTCOME_DIFFERENT))
         return false;
-    if (fault_may_be_overrun(fault))
-        return outcome == OUTCOME_PASSED || outcome == OUTCOME_DIFFERENT;
 
-    return outcome == OUTCOME_PASSED && fault_may_be_stray_access(fault) &&
-           device_is_processor(attempt->device) && !device_is_checker(attempt->device);
+    return fault_may_be_overrun(fault) ||
+           (fault_may_be_stray_access(fault) && device_is_processor(attempt->device) &&
+            !device_is_checker(attempt->device));
 }
 
 /* Guards move the buffers too, so only a fault that they catch counts. */

@@ -125,7 +125,7 @@ def test_from_the_gpus_abort_to_the_mail_on_a_cpu(tool, crashes, program, vendor
     assert "GPU" in tool.json("show", "last")["fault"]["message"] and FAR_PAGE in mail
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 def test_minimizing_alone_finds_the_kernel_of_a_small_overrun(tool, crashes, program):
     use_fake_gpu(tool, crashes, "amd")
     tool.record(program, "finish", 70, 0, status=ABRT)
