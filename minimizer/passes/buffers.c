@@ -62,13 +62,36 @@ static uint64_t end_of_data(const struct subject *subject)
     return end;
 }
 
+/* In bytes, as the kernel of the launch at fault takes the buffer; 0 where it does not. */
+static uint64_t element_size(const struct subject *subject)
+{
+    const struct call *call = trace_call(subject->trace, subject->clues->call_number);
+    const struct node *kernel = NULL;
+    SCOPED(launch) launch = {0};
+    if (!call || !model_launch(subject->parsed->model, call, &launch) ||
+        !parsed_trace_find_kernel(subject->parsed, launch.kernel, &kernel))
+        return 0;
+
+    uint64_t size = 0;
+    for (size_t i = 0; i < launch.arguments.count; i++) {
+        const struct node *parameter = node_nth_child(kernel, NODE_PARAMETER, i);
+        if (parameter && launch.arguments.items[i].value->object == subject->call->result.object)
+            size = MAX(size, parameter->size);
+    }
+    return size;
+}
+
 struct trace *shorten_buffer(const struct subject *subject)
 {
+    if (!call_makes_memory(subject->call))
+        return NULL;
+
+    /* Data that zeros could not stand in for is read. So is a whole vector, unless optimized. */
+    uint64_t needed = MAX(end_of_data(subject), element_size(subject));
     const struct object *buffer = trace_object(subject->trace, subject->call->result.object);
     uint64_t smallest = buffer && buffer->guarded ? SMALLEST_GUARDED_BUFFER : SMALLEST_BUFFER;
     for (uint64_t size = smallest; size && is_larger(subject, subject->call, size); size *= 2) {
-        /* Data that zeros could not stand in for is read. */
-        if (size < end_of_data(subject) || !IS_NEW(subject, subject->call->began, size))
+        if (size < needed || !IS_NEW(subject, subject->call->began, size))
             continue;
 
         struct trace *candidate = trace_copy(subject->trace);

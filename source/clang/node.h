@@ -82,7 +82,7 @@ struct node {
     uint32_t name;   /* of a declaration; for one with none, where libclang places it */
     uint32_t record; /* `name` of the struct that a declaration is or points to, plus 1; or 0 */
     uint32_t callee; /* `name` of the operator that an expression calls, plus 1; or 0 */
-    uint32_t size;   /* of a record or field, in bytes */
+    uint32_t size;   /* in bytes, of a record, a field, or what a parameter is or points to */
     uint32_t offset; /* of a field */
     struct conversion conversion;
     struct bounds bounds;

@@ -381,6 +381,14 @@ def assert_cause_is_unchanged(tool):
     assert (after["rule"], after["blame"]) == (before["rule"], before["blame"]), (before, after)
 
 
+@pytest.mark.slow
+def test_a_buffer_keeps_a_whole_struct(minimized):
+    """Unoptimized, the kernel reads all of the vector that it takes one number from."""
+    found = minimized("escaped-particle").json("triage", "last", "--reproducer", "--no-experiments")
+    assert found["blame"] == "application"
+    assert not any("Apart from the fault" in line for line in found["evidence"])
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("program", MAIN_PROGRAMS + OTHER_PROGRAMS)
 def test_the_cause_is_unchanged(minimized, program):

@@ -204,6 +204,8 @@ static void describe_declaration(const struct builder *builder, CXCursor cursor,
         node->offset = MAX(clang_Cursor_getOffsetOfField(cursor), 0) / CHAR_BIT;
 
     CXType target = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
+    if (node->kind == NODE_PARAMETER)
+        node->size = MAX(clang_Type_getSizeOf(target), 0);
     if (target.kind == CXType_Record) {
         CXCursor record = clang_getTypeDeclaration(target);
         node->record = token_at(builder, clang_getCursorLocation(record)) + 1;
