@@ -78,6 +78,7 @@ class Crashes:
             if done.returncode < 0:
                 assert len(tool.json("list")) == 1, f"it crashed with no report: {done.stderr}"
                 return
+            shutil.rmtree(tool.home, ignore_errors=True)  # a race may end in a failed call instead
         pytest.skip(f"{name} depends on timing, and did not crash in {CAPTURE_ATTEMPTS} runs")
 
     def minimized(self, name, driver=None):

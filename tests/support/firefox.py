@@ -29,7 +29,7 @@ COMMANDS = {
     "findElements": "FindElements", "clickElement": "ElementClick",
     "getElementText": "GetElementText", "getElementProperty": "GetElementProperty",
     "w3cExecuteScript": "ExecuteScript", "actions": "PerformActions",
-    "screenshot": "TakeScreenshot", "getCookies": "GetCookies",
+    "screenshot": "TakeScreenshot", "getCookies": "GetCookies", "getPageSource": "GetPageSource",
 }
 
 

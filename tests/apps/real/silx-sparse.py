@@ -12,4 +12,4 @@ if sys.argv[1] == "bad":
     sparse.indices[3000] = 2000000000
 
 converter = CSR(dense.shape, max_nnz=sparse.nnz, platformid=0, deviceid=0)
-print("%.1f" % converter.densify(sparse.data, sparse.indices, sparse.indptr).get().sum())
+print("%.1f" % converter.densify(sparse.data, sparse.indices, sparse.indptr).sum())
